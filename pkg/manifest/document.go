@@ -1,0 +1,129 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+)
+
+// Document is one document of a YAML or JSON stream. It need not be an object.
+type Document struct {
+	// Value holds JSON types only, as Object.Data does.
+	Value    any
+	Origin   Origin
+	Repeated []Path
+}
+
+// Error is a fault at a known place.
+type Error struct {
+	Position
+	Reason string
+}
+
+func (e *Error) Error() string { return e.Position.String() + ": " + e.Reason }
+
+// Decode reads a stream as Argo CD reads a plugin's output: as JSON values if it is JSON, else as YAML 1.1.
+// Empty documents are left out. On an error it also returns the documents before it.
+func Decode(file string, text []byte) ([]Document, error) {
+	if docs, ok := decodeJSON(file, text); ok {
+		return docs, nil
+	}
+	sources, splitErr := split(file, text)
+	var docs []Document
+	for _, src := range sources {
+		doc, err := decodeYAML(src)
+		if err != nil {
+			return docs, err
+		}
+		if doc.Value != nil {
+			docs = append(docs, doc)
+		}
+	}
+	return docs, splitErr
+}
+
+func decodeJSON(file string, text []byte) ([]Document, bool) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return nil, false
+	}
+	var docs []Document
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for line, counted := 1, 0; ; {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return docs, errors.Is(err, io.EOF)
+		}
+		start := int(decoder.InputOffset()) - len(raw)
+		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
+		src := &source{file: file, firstLine: line, text: raw}
+		doc := Document{Origin: src, Repeated: repeatedKeys(src.node(), nil)}
+		if kjson.Unmarshal(raw, &doc.Value) != nil {
+			return nil, false
+		}
+		docs = append(docs, doc)
+	}
+}
+
+// split cuts a stream at its markers, keeping each document's first line number.
+// The parser stops at the first document's end, so whatever followed an unseen marker would be lost.
+func split(file string, text []byte) ([]*source, error) {
+	var sources []*source
+	start, startLine, offset, number := 0, 1, 0, 0
+	for line := range bytes.Lines(text) {
+		number++
+		rest := bytes.TrimSpace(line[min(3, len(line)):])
+		bare := len(rest) == 0 || rest[0] == '#'
+		opens := bytes.HasPrefix(line, []byte("---"))
+		if opens && !bare {
+			return sources, &Error{Position{file, number}, "text after the document separator ---; start it on a new line"}
+		}
+		directive := line[0] == '%' && len(bytes.TrimSpace(text[start:offset])) == 0
+		if opens || directive || bare && bytes.HasPrefix(line, []byte("...")) {
+			sources = append(sources, &source{file: file, firstLine: startLine, text: text[start:offset]})
+			start, startLine = offset+len(line), number+1
+		}
+		offset += len(line)
+	}
+	return append(sources, &source{file: file, firstLine: startLine, text: text[start:]}), nil
+}
+
+func decodeYAML(src *source) (Document, error) {
+	doc := Document{Origin: src}
+	data, err := yaml.YAMLToJSONStrict(src.text)
+	if err != nil {
+		if data, err = yaml.YAMLToJSON(src.text); err != nil {
+			return doc, src.syntaxError(err)
+		}
+		doc.Repeated = repeatedKeys(src.node(), nil)
+	}
+	if err := kjson.Unmarshal(data, &doc.Value); err != nil {
+		return doc, src.syntaxError(err)
+	}
+	return doc, nil
+}
+
+var parserLine = regexp.MustCompile(`^line (\d+): `)
+
+func (s *source) syntaxError(err error) error {
+	at := Position{File: s.file}
+	reason := strings.TrimPrefix(err.Error(), "yaml: ")
+	if match := parserLine.FindStringSubmatch(reason); match != nil {
+		line, _ := strconv.Atoi(match[1])
+		at.Line, reason = s.firstLine+line-1, reason[len(match[0]):]
+	}
+	// These messages go on to quote the document, which may be a Secret.
+	for _, quoting := range []string{"invalid map key", "unsupported map key", "cannot decode"} {
+		if strings.HasPrefix(reason, quoting) {
+			reason = quoting + " or value"
+		}
+	}
+	return &Error{at, fmt.Sprintf("invalid YAML: %s", reason)}
+}

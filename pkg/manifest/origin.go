@@ -1,0 +1,28 @@
+package manifest
+
+import "strconv"
+
+// Position is a place in a file that an author wrote. Line counts from 1; 0 means that it is not known.
+type Position struct {
+	File string
+	Line int
+}
+
+// String returns file:line, or the file alone.
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Origin tells where the parts of an object were written.
+type Origin interface {
+	// Locate returns the position of the key or list item at path. If the object has nothing there, it returns that
+	// of the nearest parent. It may render again to find out, so ask only for what will be shown.
+	// It is not safe for concurrent use.
+	Locate(path Path) Position
+}
+
+// Locate makes a Position the Origin of an object of which nothing finer is known.
+func (p Position) Locate(Path) Position { return p }

@@ -1,0 +1,56 @@
+package manifest
+
+import "slices"
+
+// Parse reads the objects of a YAML or JSON stream. file is the name that their origins give.
+func Parse(file string, text []byte) ([]Object, error) {
+	docs, err := Decode(file, text)
+	if err != nil {
+		return nil, err
+	}
+	return Objects(docs)
+}
+
+// Objects turns documents into objects as Argo CD does: whatever has a top-level items list stands for its items.
+// A document without kind or apiVersion is an error.
+func Objects(docs []Document) ([]Object, error) {
+	var objects []Object
+	for _, doc := range docs {
+		data, _ := doc.Value.(map[string]any)
+		object := Object{Data: data, Origin: doc.Origin, Repeated: doc.Repeated}
+		if object.Text("kind") == "" {
+			return nil, &Error{doc.Origin.Locate(nil), "document has no kind, so it is not a Kubernetes object"}
+		}
+		items, hasItems := data["items"]
+		if list, isList := items.([]any); isList {
+			inner, err := Objects(listItems(doc, list))
+			if err != nil {
+				return nil, err
+			}
+			objects = append(objects, inner...)
+			continue
+		}
+		if hasItems && items == nil && data["spec"] == nil && data["status"] == nil {
+			continue
+		}
+		if object.Text("apiVersion") == "" {
+			return nil, &Error{doc.Origin.Locate(nil), object.Ref().String() + " has no apiVersion"}
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func listItems(list Document, items []any) []Document {
+	docs := make([]Document, len(items))
+	for i, item := range items {
+		prefix := Keys("items").Index(i)
+		docs[i] = Document{Value: item, Origin: within{list.Origin, prefix}}
+		for _, path := range list.Repeated {
+			if len(path) > len(prefix) && slices.Equal(path[:len(prefix)], prefix) {
+				docs[i].Repeated = append(docs[i].Repeated, path[len(prefix):])
+			}
+		}
+	}
+	return docs
+}

@@ -1,0 +1,74 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Path leads from the top of a document to one value. The empty Path is the document.
+type Path []Step
+
+// Step is a key of a map or, if IsIndex is set, an index into a list.
+type Step struct {
+	Key     string
+	Index   int
+	IsIndex bool
+}
+
+// Keys returns the path through the given nested keys.
+func Keys(keys ...string) Path {
+	path := make(Path, len(keys))
+	for i, key := range keys {
+		path[i].Key = key
+	}
+	return path
+}
+
+// Key returns a new path that goes on to a key.
+func (p Path) Key(key string) Path {
+	return append(slices.Clip(p), Step{Key: key})
+}
+
+// Index returns a new path that goes on to a list item.
+func (p Path) Index(index int) Path {
+	return append(slices.Clip(p), Step{Index: index, IsIndex: true})
+}
+
+// Get returns the value at the path, and whether there is one.
+func (p Path) Get(value any) (any, bool) {
+	for _, step := range p {
+		if step.IsIndex {
+			items, _ := value.([]any)
+			if step.Index < 0 || step.Index >= len(items) {
+				return nil, false
+			}
+			value = items[step.Index]
+			continue
+		}
+		fields, _ := value.(map[string]any)
+		var found bool
+		if value, found = fields[step.Key]; !found {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+// String writes the path as spec.rules[0].name. A key that would be ambiguous there is quoted in brackets.
+func (p Path) String() string {
+	var text strings.Builder
+	for i, step := range p {
+		switch {
+		case step.IsIndex:
+			text.WriteString("[" + strconv.Itoa(step.Index) + "]")
+		case step.Key == "" || strings.ContainsAny(step.Key, ".[]\" \t\r\n"):
+			text.WriteString("[" + strconv.Quote(step.Key) + "]")
+		case i > 0:
+			text.WriteString("." + step.Key)
+		default:
+			text.WriteString(step.Key)
+		}
+	}
+	return text.String()
+}
