@@ -12,6 +12,9 @@ type Object struct {
 	Origin Origin
 	// Repeated lists the keys that the document gave more than once. Data holds the last value of each.
 	Repeated []Path
+	// Unquoted lists the strings that were written as a bare on, off, yes, no, y or n. Only kustomize keeps
+	// those as strings; to ytt, Helm, kubectl and Argo CD they are booleans.
+	Unquoted []Path
 }
 
 // Ref names an object.
