@@ -1,0 +1,65 @@
+package admission
+
+import (
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const providerGroup = "infrastructure.cluster.x-k8s.io"
+
+// The provider's API versions. Each stands for the release that the built-in schema describes.
+const (
+	v1alpha7 = "v1alpha7" // v0.11.7
+	v1beta1  = "v1beta1"  // v0.14.7
+	v1beta2  = "v1beta2"  // v0.15.0-beta.0
+)
+
+func createCluster(version string, data map[string]any) []Violation {
+	// v1alpha7 cannot express a rule, and v0.14.7 inspects only one of its three lists.
+	var lists []string
+	switch version {
+	case v1beta1:
+		lists = []string{"allNodesSecurityGroupRules"}
+	case v1beta2:
+		lists = []string{"clusterNodesSecurityGroupRules", "controlPlaneNodesSecurityGroupRules", "workerNodesSecurityGroupRules"}
+	}
+	var found []Violation
+	for _, list := range lists {
+		path := manifest.Keys("spec", "managedSecurityGroups", list)
+		value, _ := path.Get(data)
+		rules, _ := value.([]any)
+		for i, rule := range rules {
+			fields, _ := rule.(map[string]any)
+			var remotes []string
+			for _, key := range []string{"remoteGroupID", "remoteIPPrefix", "remoteManagedGroups"} {
+				// An empty string or list counts: the webhook asks only whether the field was given.
+				if fields[key] != nil {
+					remotes = append(remotes, key)
+				}
+			}
+			if len(remotes) > 1 {
+				found = append(found, Violation{
+					Code:    codeRemotes,
+					Path:    path.Index(i),
+					Message: "a rule takes one kind of remote, but this one has " + strings.Join(remotes, " and "),
+					Hint:    "write one rule for each remote",
+				})
+			}
+		}
+	}
+	return found
+}
+
+func createMachineTemplate(version string, data map[string]any) []Violation {
+	path := manifest.Keys("spec", "template", "spec", "providerID")
+	if id, _ := path.Get(data); id == nil || !(version == v1alpha7 || version == v1beta1 || version == v1beta2) {
+		return nil
+	}
+	return []Violation{{
+		Code:    codeProviderID,
+		Path:    path,
+		Message: "names a single server, so a template cannot have it",
+		Hint:    "remove it; the provider sets it on each machine",
+	}}
+}
