@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+type junitSuites struct {
+	XMLName  xml.Name     `xml:"testsuites"`
+	Name     string       `xml:"name,attr"`
+	Tests    int          `xml:"tests,attr"`
+	Failures int          `xml:"failures,attr"`
+	Suites   []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitFailure `xml:"failure"`
+	Out     string        `xml:"system-out,omitempty"`
+}
+
+type junitFailure struct {
+	Type    string `xml:"type,attr"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+func writeJUnit(w io.Writer, r Report) error {
+	apps := r.Apps
+	if len(apps) == 0 {
+		apps = []App{{Summary: r.Summary, Failed: r.Failed}}
+	}
+	byApp := map[string][]validate.Finding{}
+	for _, f := range r.Findings {
+		if !slices.ContainsFunc(apps, func(app App) bool { return app.Name == f.App }) {
+			apps = append(slices.Clip(apps), App{Name: f.App})
+		}
+		byApp[f.App] = append(byApp[f.App], f)
+	}
+	all := junitSuites{Name: "cmp"}
+	for _, app := range apps {
+		suite := suiteOf(app, byApp[app.Name])
+		all.Suites, all.Tests, all.Failures = append(all.Suites, suite), all.Tests+suite.Tests, all.Failures+suite.Failures
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, xml.Header+string(text)+"\n")
+	return err
+}
+
+// suiteOf makes a case of each finding, or one passing case if there is none.
+func suiteOf(app App, findings []validate.Finding) junitSuite {
+	suite := junitSuite{Name: cmp.Or(app.Name, "validation")}
+	// Errors sort first. If the app failed without one, its warnings are the cause.
+	warningsFail := app.Failed && len(findings) > 0 && findings[0].Severity == validate.Warning
+	for _, f := range findings {
+		test := junitCase{Name: f.Code, Class: suite.Name, File: f.File, Line: f.Line}
+		if f.Path != "" {
+			test.Name = f.Path + ": " + test.Name
+		}
+		if f.Object != nil {
+			test.Name = f.Object.String() + ": " + test.Name
+		}
+		if f.Severity == validate.Error || warningsFail {
+			test.Failure = &junitFailure{Type: f.Code, Message: sentence(f), Text: Style{}.line(f)}
+			suite.Failures++
+		} else {
+			test.Out = Style{}.line(f)
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	if len(findings) == 0 {
+		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Out: counts(app.Summary)}}
+	}
+	suite.Tests = len(suite.Cases)
+	return suite
+}

@@ -1,0 +1,142 @@
+// Package report writes findings for people and for CI systems, one file per format.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// Format is an output format, and the value of the --output flag. The empty Format is Text.
+type Format string
+
+// The formats.
+const (
+	Text   Format = "text"
+	JSON   Format = "json"
+	GitHub Format = "github"
+	SARIF  Format = "sarif"
+	JUnit  Format = "junit"
+)
+
+// Formats returns the names of the formats.
+func Formats() []string {
+	return []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(JUnit)}
+}
+
+// Set implements pflag.Value.
+func (f *Format) Set(name string) error {
+	if !slices.Contains(Formats(), name) {
+		return fmt.Errorf("use one of %s", strings.Join(Formats(), ", "))
+	}
+	*f = Format(name)
+	return nil
+}
+
+func (f *Format) String() string { return string(*f) }
+
+// Type implements pflag.Value.
+func (*Format) Type() string { return "format" }
+
+// Report is the outcome of one command.
+type Report struct {
+	Summary  validate.Summary
+	Findings []validate.Finding
+	// Apps is filled by `cmp check` alone.
+	Apps   []App
+	Failed bool
+}
+
+// App is the outcome for one app. Its findings are those whose App is its Name.
+type App struct {
+	Name    string           `json:"name"`
+	Summary validate.Summary `json:"summary"`
+	Failed  bool             `json:"failed"`
+	// Changes is nil unless the app was compared with another revision.
+	Changes *Changes `json:"changes,omitempty"`
+}
+
+// Changes counts the objects that differ between two revisions.
+type Changes struct {
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+}
+
+func (c Changes) String() string {
+	return fmt.Sprintf("%d added, %d changed, %d removed", c.Added, c.Changed, c.Removed)
+}
+
+// Style shapes the text format.
+type Style struct {
+	Color bool
+	// Max caps the findings that are listed. 0 lists all.
+	Max int
+}
+
+// Write writes the report with its findings sorted.
+func Write(w io.Writer, format Format, r Report, style Style) error {
+	r.Findings = append([]validate.Finding{}, r.Findings...)
+	validate.Sort(r.Findings)
+	switch format {
+	case JSON:
+		return writeJSON(w, r)
+	case GitHub:
+		return writeGitHub(w, r)
+	case SARIF:
+		return writeSARIF(w, r)
+	case JUnit:
+		return writeJUnit(w, r)
+	default:
+		return writeText(w, r, style)
+	}
+}
+
+// sentence is a finding without its place and severity, which each format gives in its own way.
+func sentence(f validate.Finding) string {
+	var text strings.Builder
+	if f.Object != nil {
+		text.WriteString(printable(f.Object.String()) + ": ")
+	}
+	if f.Path != "" {
+		text.WriteString(printable(f.Path) + ": ")
+	}
+	for i, line := range strings.Split(strings.TrimRight(f.Message, "\r\n"), "\n") {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(printable(strings.TrimSuffix(line, "\r")))
+	}
+	if f.Hint != "" {
+		text.WriteString("; " + printable(f.Hint))
+	}
+	if f.Schema != "" {
+		text.WriteString(" (" + printable(f.Schema) + ")")
+	}
+	return text.String()
+}
+
+// printable spells out control characters, so that a name cannot start a line or steer a terminal.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) || r == '\t' {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+type sarifLog struct {
+	Schema  string      `json:"$schema"`
+	Version string      `json:"version"`
+	Runs    [1]sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name  string      `json:"name"`
+			Rules []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifRule struct {
+	ID string `json:"id"`
+}
+
+type sarifResult struct {
+	RuleID  string            `json:"ruleId"`
+	Level   validate.Severity `json:"level"`
+	Message struct {
+		Text string `json:"text"`
+	} `json:"message"`
+	Locations []sarifLocation `json:"locations,omitempty"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation"`
+}
+
+func writeSARIF(w io.Writer, r Report) error {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Rules = "cmp", []sarifRule{}
+	for _, f := range r.Findings {
+		if !slices.Contains(driver.Rules, sarifRule{f.Code}) {
+			driver.Rules = append(driver.Rules, sarifRule{f.Code})
+		}
+		result := sarifResult{RuleID: f.Code, Level: f.Severity}
+		result.Message.Text = sentence(f)
+		if f.App != "" {
+			result.Message.Text = printable(f.App) + ": " + result.Message.Text
+		}
+		// Code scanning refuses a result without a location, so the app's directory stands in for a file.
+		var at sarifLocation
+		at.Physical.Artifact.URI = (&url.URL{Path: f.App}).String()
+		if f.File != "" {
+			at.Physical.Artifact.URI, at.Physical.Region.StartLine = (&url.URL{Path: f.File}).String(), f.Line
+		}
+		if at.Physical.Artifact.URI != "" {
+			result.Locations = []sarifLocation{at}
+		}
+		run.Results = append(run.Results, result)
+	}
+	return encode(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})
+}

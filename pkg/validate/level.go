@@ -1,0 +1,70 @@
+package validate
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Level says what findings do to a run. The empty Level is Enforce as Options.Level, and Off as Options.Floor.
+type Level string
+
+// The levels, from the most demanding.
+const (
+	// Strict fails on errors and on warnings.
+	Strict Level = "strict"
+	// Enforce fails on errors.
+	Enforce Level = "enforce"
+	// Warn reports errors as warnings.
+	Warn Level = "warn"
+	// Off checks nothing.
+	Off Level = "off"
+)
+
+// ParseLevel returns the level of that name.
+func ParseLevel(name string) (Level, error) {
+	if Level(name).rank() < 0 {
+		return "", fmt.Errorf("%q is not a validation level; use strict, enforce, warn or off", name)
+	}
+	return Level(name), nil
+}
+
+func (l Level) rank() int { return slices.Index([]Level{Off, Warn, Enforce, Strict}, l) }
+
+func (l Level) atLeast(floor Level) Level {
+	if l.rank() < floor.rank() {
+		return floor
+	}
+	return l
+}
+
+func (o Options) level() Level {
+	if o.Level.rank() < 0 {
+		return Enforce.atLeast(o.Floor)
+	}
+	return o.Level.atLeast(o.Floor)
+}
+
+// Judge applies the level and the floor to findings that were made elsewhere.
+// No level excuses a finding with the code RenderFailed.
+func (o Options) Judge(findings []Finding) (kept []Finding, failed bool) {
+	for _, finding := range findings {
+		level := o.level()
+		if finding.Code == RenderFailed {
+			level = Enforce
+		}
+		if level == Off {
+			continue
+		}
+		var fails bool
+		finding.Severity, fails = level.weigh(finding.Severity)
+		kept, failed = append(kept, finding), failed || fails
+	}
+	return kept, failed
+}
+
+func (l Level) weigh(severity Severity) (shown Severity, fails bool) {
+	if l == Warn {
+		return Warning, false
+	}
+	return severity, severity == Error || l == Strict
+}
