@@ -1,0 +1,185 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// commonFile holds the definitions with lower-case names, which every file may use unqualified.
+const commonFile = "common"
+
+// loader expands definitions, parsing each file when a name first leads to it.
+type loader struct {
+	fsys   fs.FS
+	parsed map[string]map[string]*yaml.Node
+	// expanding holds the definitions entered so far: true for those not yet left.
+	expanding map[ref]bool
+}
+
+func newLoader(fsys fs.FS) *loader {
+	return &loader{fsys: fsys, parsed: map[string]map[string]*yaml.Node{}, expanding: map[ref]bool{}}
+}
+
+// ref names a definition. Its file is a path below api/, without the extension.
+type ref struct{ file, name string }
+
+// resolve finds what a name means when it is written in the file from.
+func resolve(from, name string) ref {
+	if file, name, qualified := strings.Cut(name, "."); qualified {
+		return ref{path.Join(path.Dir(from), file), name}
+	}
+	if name != "" && 'a' <= name[0] && name[0] <= 'z' {
+		return ref{commonFile, name}
+	}
+	return ref{from, name}
+}
+
+// definition is a named type with whatever it takes from its base worked in.
+type definition struct {
+	// typ is empty for an object with fields.
+	typ      string
+	fields   []field
+	keywords []keyword
+}
+
+type field struct {
+	name     string
+	required bool
+	// typ is to be resolved in file, which for an inherited field is the base's.
+	typ, file string
+	keywords  []keyword
+}
+
+type keyword struct {
+	name  string
+	value *yaml.Node
+}
+
+// enter reads a definition and marks it as open until leave, since a cycle would expand for ever.
+func (l *loader) enter(r ref) (definition, error) {
+	if l.expanding[r] {
+		return definition{}, fmt.Errorf("%s.%s refers to itself", r.file, r.name)
+	}
+	nodes, err := l.parse(r.file)
+	if err != nil {
+		return definition{}, err
+	}
+	node, ok := nodes[r.name]
+	if !ok || node.Kind != yaml.MappingNode {
+		return definition{}, fmt.Errorf("%s.yaml does not define %q", r.file, r.name)
+	}
+	l.expanding[r] = true
+
+	var def definition
+	for key, value := range pairs(node) {
+		switch key {
+		case "base":
+			base := resolve(r.file, value.Value)
+			def, err = l.enter(base)
+			l.leave(base)
+		case "without":
+			err = def.drop(value)
+		case "fields":
+			err = def.add(r.file, value)
+		case "type":
+			def.typ = value.Value
+		default:
+			def.keywords = append(def.keywords, keyword{key, value})
+		}
+		if err != nil {
+			return definition{}, fmt.Errorf("%s.yaml:%d: %w", r.file, value.Line, err)
+		}
+	}
+	return def, nil
+}
+
+func (l *loader) leave(r ref) { l.expanding[r] = false }
+
+func (l *loader) parse(file string) (map[string]*yaml.Node, error) {
+	if nodes, ok := l.parsed[file]; ok {
+		return nodes, nil
+	}
+	text, err := fs.ReadFile(l.fsys, "api/"+file+".yaml")
+	if err != nil {
+		return nil, err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, fmt.Errorf("%s.yaml: %w", file, err)
+	}
+	nodes := map[string]*yaml.Node{}
+	for _, root := range document.Content {
+		for name, node := range pairs(root) {
+			if nodes[name] != nil {
+				return nil, fmt.Errorf("%s.yaml:%d: %s is defined twice", file, node.Line, name)
+			}
+			nodes[name] = node
+		}
+	}
+	l.parsed[file] = nodes
+	return nodes, nil
+}
+
+func (d *definition) index(name string) int {
+	return slices.IndexFunc(d.fields, func(f field) bool { return f.name == name })
+}
+
+func (d *definition) drop(names *yaml.Node) error {
+	if names.Kind != yaml.SequenceNode {
+		return errors.New("without takes a list of field names")
+	}
+	for _, name := range names.Content {
+		i := d.index(name.Value)
+		if i < 0 {
+			return fmt.Errorf("the base has no field %q", name.Value)
+		}
+		d.fields = slices.Delete(d.fields, i, i+1)
+	}
+	return nil
+}
+
+func (d *definition) add(file string, fields *yaml.Node) error {
+	if fields.Kind != yaml.MappingNode {
+		return errors.New("fields takes a mapping")
+	}
+	for key, value := range pairs(fields) {
+		name, typ, ok := strings.Cut(key, " ")
+		if !ok {
+			return fmt.Errorf("field %q has no type", key)
+		}
+		f := field{typ: typ, file: file}
+		f.name, f.required = strings.CutSuffix(name, "!")
+		if value.Kind == yaml.MappingNode {
+			for name, value := range pairs(value) {
+				f.keywords = append(f.keywords, keyword{name, value})
+			}
+		} else if value.Value != "" {
+			f.keywords = []keyword{{"doc", value}}
+		}
+		if i := d.index(f.name); i >= 0 {
+			f.keywords = slices.Concat(d.fields[i].keywords, f.keywords)
+			d.fields[i] = f
+		} else {
+			d.fields = append(d.fields, f)
+		}
+	}
+	return nil
+}
+
+// pairs walks a mapping in the order written.
+func pairs(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			if !yield(mapping.Content[i].Value, mapping.Content[i+1]) {
+				return
+			}
+		}
+	}
+}
