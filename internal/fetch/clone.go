@@ -1,0 +1,119 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// gitTimeout is kustomize's default.
+	gitTimeout  = 27 * time.Second
+	clonePrefix = "cmp-clone-"
+)
+
+// Clone checks a base's repository out into a temporary directory, and returns that directory, free of symlinks in its path.
+// The checkout has no .git. Its files may be symlinks to anywhere, so the caller must confine its reads.
+func (c *Client) Clone(ctx context.Context, base GitBase) (dir string, cleanup func(), err error) {
+	scratch, cleanup, err := newScratch(cmp.Or(c.env.get("TMPDIR"), os.TempDir()))
+	if err == nil {
+		dir = filepath.Join(scratch, "tree")
+		run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
+		if err = run.checkout(ctx, base.URL, cmp.Or(base.Ref, "HEAD"), dir, 0); err != nil {
+			cleanup()
+		}
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("git base %s: %w", base, err)
+	}
+	return dir, cleanup, nil
+}
+
+// newScratch makes a directory that is locked while this process lives, and removes those whose process is gone.
+func newScratch(temp string) (string, func(), error) {
+	temp, err := filepath.Abs(temp)
+	if err == nil {
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	sweep(temp)
+	dir, err := os.MkdirTemp(temp, clonePrefix)
+	if err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	// Where locks do not work, the sweep cannot take one either.
+	_, _ = lock.TryLock()
+	return dir, func() {
+		lock.Close()
+		os.RemoveAll(dir)
+	}, nil
+}
+
+func sweep(temp string) {
+	entries, _ := os.ReadDir(temp)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), clonePrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < abandonedAfter {
+			continue
+		}
+		dir := filepath.Join(temp, entry.Name())
+		lock := flock.New(filepath.Join(dir, "lock"))
+		if free, _ := lock.TryLock(); free {
+			lock.Close()
+			os.RemoveAll(dir)
+		}
+	}
+}
+
+// cloner checks out one base and its submodules.
+type cloner struct {
+	client     *Client
+	scratch    string
+	timeout    time.Duration
+	submodules bool
+}
+
+func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth int) error {
+	if strings.HasPrefix(ref, "-") || strings.ContainsFunc(ref, func(r rune) bool { return r <= ' ' || r == ':' || r == '*' }) {
+		return fmt.Errorf("%q is not a branch, tag or commit", ref)
+	}
+	if _, err := parseRemote(address); err != nil {
+		return err
+	}
+	repo, err := c.newRepo(ctx, address, tree)
+	if err != nil {
+		return err
+	}
+	if err := c.client.fetch(ctx, repo, ref); err != nil {
+		return err
+	}
+	if _, err := repo.run(ctx, "checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"); err != nil {
+		return err
+	}
+	if !c.submodules {
+		return nil
+	}
+	return c.checkoutSubmodules(ctx, repo, address, depth)
+}
+
+func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, error) {
+	dir, err := os.MkdirTemp(c.scratch, "git-")
+	if err = errors.Join(err, os.MkdirAll(tree, 0o700)); err != nil {
+		return gitRepo{}, err
+	}
+	repo := newGitRepo(c.client.env, dir, tree, c.timeout).with("remote.origin.url", address)
+	_, err = repo.run(ctx, "init", "--quiet", "--template=")
+	return repo, err
+}

@@ -1,0 +1,160 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// gitRemote is where a git URL leads.
+type gitRemote struct {
+	scheme string
+	endpoint
+}
+
+// sshRemote is narrow on purpose: git decodes %XX and brackets in its own way, and must reach the host that was judged.
+var sshRemote = sync.OnceValue(func() *regexp.Regexp {
+	const server = `(?:\w[\w.+-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])`
+	return regexp.MustCompile(`^(?:ssh://` + server + `(?::(\d+))?/[^\[\]]*|` + server + `:[^-:\[\]][^\[\]]*)$`)
+})
+
+func parseRemote(address string) (gitRemote, error) {
+	scheme, _, isURL := strings.Cut(address, "://")
+	switch {
+	case strings.ContainsFunc(address, func(r rune) bool { return r < ' ' }):
+	case isURL && scheme == "file" || strings.HasPrefix(address, "/"):
+		return gitRemote{scheme: "file"}, nil
+	case isURL && (scheme == "http" || scheme == "https"):
+		u, err := parseURL(address)
+		if err != nil {
+			return gitRemote{}, err
+		}
+		return gitRemote{scheme, endpointOf(u)}, nil
+	case !isURL || scheme == "ssh":
+		if match := sshRemote().FindStringSubmatch(address); match != nil && !strings.Contains(strings.ToLower(address), "%5b") {
+			port := match[2]
+			if port == "" {
+				port = "22"
+			}
+			return gitRemote{"ssh", newEndpoint(match[1]+match[3], port)}, nil
+		}
+	}
+	return gitRemote{}, fmt.Errorf("%q is not an https, http, ssh or file URL that git may be given", Redact(address))
+}
+
+// argoCredentials are the variables that Argo CD sets under provideGitCreds. They are meant for the app's own repository,
+// but git would offer them to any host.
+func argoCredentials() []string {
+	return []string{
+		"GIT_ASKPASS", "ARGOCD_GIT_ASKPASS_NONCE", "ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER",
+		"GIT_SSL_CERT", "GIT_SSL_KEY", "GIT_SSL_NO_VERIFY", "GIT_SSH_COMMAND",
+	}
+}
+
+var errLeftSource = errors.New("redirected away from the host that the credentials belong to")
+
+func (c *Client) fetch(ctx context.Context, repo gitRepo, ref string) error {
+	// The user's insteadOf settings decide where git really goes.
+	address, err := repo.run(ctx, "ls-remote", "--get-url", "origin")
+	if err != nil {
+		return err
+	}
+	target, err := parseRemote(strings.TrimSuffix(address, "\n"))
+	if err != nil {
+		return err
+	}
+	if target.scheme != "file" {
+		if err := c.rules.reach(target.endpoint); err != nil {
+			return err
+		}
+	}
+	if sourceURL := c.env.get("ARGOCD_APP_SOURCE_REPO_URL"); sourceURL != "" && c.env.first(argoCredentials()...) != "" {
+		if source, err := parseRemote(sourceURL); err == nil && source == target {
+			// Git follows a redirect with its credentials in hand, so it is held to this host, and starts again without them.
+			err := c.fetchFrom(ctx, withArgoHeader(repo), ref, target, func(e endpoint) bool { return e == target.endpoint })
+			if !errors.Is(err, errLeftSource) {
+				return err
+			}
+		}
+		repo.env = repo.env.without(argoCredentials()...)
+	}
+	return c.fetchFrom(ctx, repo, ref, target, func(endpoint) bool { return true })
+}
+
+func withArgoHeader(repo gitRepo) gitRepo {
+	if header := repo.env.first("ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER"); header != "" {
+		return repo.with("http.extraHeader", header)
+	}
+	return repo
+}
+
+func (c *Client) fetchFrom(ctx context.Context, repo gitRepo, ref string, target gitRemote, within func(endpoint) bool) error {
+	protocols := target.scheme
+	refusal := func() error { return nil }
+	switch target.scheme {
+	case "ssh":
+		// A name that does not resolve may be an alias in ssh's configuration.
+		addresses, _ := c.resolve(ctx, target.host)
+		for _, address := range addresses {
+			if err := c.rules.linkLocal(newEndpoint(address.String(), target.port)); err != nil {
+				return err
+			}
+		}
+	case "http", "https":
+		gate, err := c.openGate(ctx, within)
+		if err != nil {
+			return err
+		}
+		defer gate.close()
+		if repo, err = c.withCAs(repo, target.host); err != nil {
+			return err
+		}
+		repo.env = repo.env.without("NO_PROXY", "no_proxy")
+		// The remote's own setting outranks every http.proxy.
+		repo, protocols, refusal = repo.with("remote.origin.proxy", gate.url), "http:https", gate.failure
+	}
+	_, err := repo.set("GIT_ALLOW_PROTOCOL="+protocols).
+		run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--end-of-options", "origin", ref)
+	if err == nil {
+		return nil
+	}
+	if cause := refusal(); cause != nil {
+		return cause
+	}
+	return c.explainGit(err, target)
+}
+
+func (c *Client) withCAs(repo gitRepo, host string) (gitRepo, error) {
+	private := c.privateCAs(host)
+	if len(private) == 0 {
+		return repo, nil
+	}
+	// Git takes one file, in place of the system's.
+	usual := concatenate([]string{c.env.get("GIT_SSL_CAINFO"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"})
+	file := filepath.Join(repo.dir, "ca.pem")
+	return repo.set("GIT_SSL_CAINFO=" + file), os.WriteFile(file, append(private, usual...), 0o600)
+}
+
+func (c *Client) explainGit(err error, target gitRemote) error {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
+	}
+	const advice = "set provideGitCreds in plugin.yaml if that is the host of the app's own repository, or else mount"
+	switch {
+	case says("could not read Username", "could not read Password", "Authentication failed", "returned error: 401", "returned error: 403"):
+		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME", target.endpoint, advice)
+	case says("Permission denied ("):
+		return fmt.Errorf("%s accepted no ssh key: %s one in ~/.ssh", target.endpoint, advice)
+	case says("Host key verification failed"):
+		return fmt.Errorf("the ssh host key of %s is unknown or has changed: mount Argo CD's ssh-known-hosts volume at /app/config/ssh, or list it in /etc/ssh/ssh_known_hosts", target.endpoint)
+	case says("certificate verification failed", "SSL certificate", "server verification failed"):
+		return fmt.Errorf("the certificate of %s is not trusted; %s", target.endpoint, c.adviseCA(target.endpoint))
+	}
+	return err
+}

@@ -1,0 +1,193 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/errdef"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/credentials"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+)
+
+const (
+	chartLayer       = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+	legacyChartLayer = "application/tar+gzip"
+	maxManifest      = 4 << 20
+)
+
+// registry is one chart's repository in an OCI registry.
+type registry struct {
+	client *Client
+	host   endpoint
+	remote *remote.Repository
+	// listed is the credential from the URL or repositories.yaml.
+	listed auth.Credential
+	// offered tells whether a credential was found, and unreadable why one may have been missed.
+	offered    bool
+	unreadable error
+}
+
+func newRegistry(g guard, base *url.URL, name string) (*registry, error) {
+	// A tag cannot hold a plus sign, so Helm writes an underscore.
+	target, err := remote.NewRepository(strings.ReplaceAll(base.Host+path.Join("/", base.Path, name), "+", "_"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", display(base), err)
+	}
+	settings := g.settings
+	entry := settings(base)
+	r := &registry{client: g.client, host: endpointOf(base), remote: target}
+	r.listed = auth.Credential{Username: entry.Username, Password: entry.Password}
+	if password, ok := base.User.Password(); ok {
+		r.listed = auth.Credential{Username: base.User.Username(), Password: password}
+	}
+	// A registry says how it wants its credential, so the guard must not send one unasked.
+	g.settings = func(u *url.URL) repository {
+		if sameOrigin(u, base) {
+			return repository{TLS: entry.TLS}
+		}
+		return repository{TLS: settings(u).TLS}
+	}
+	target.Client = &auth.Client{Client: g.httpClient(), Credential: r.credential, Cache: auth.NewCache()}
+	return r, nil
+}
+
+// credential is called only once the registry has asked. A config that cannot be read does not stop an anonymous pull.
+func (r *registry) credential(ctx context.Context, host string) (auth.Credential, error) {
+	found := r.listed
+	for _, file := range r.client.env.registryFiles() {
+		if found != auth.EmptyCredential {
+			break
+		}
+		store, err := credentials.NewStore(file, credentials.StoreOptions{})
+		if err == nil {
+			found, err = credentials.Credential(store)(ctx, host)
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			// The library's own words may quote the credential.
+			r.unreadable = fmt.Errorf("%s is malformed, or its credential helper failed", file)
+		}
+	}
+	r.offered = found != auth.EmptyCredential
+	return found, nil
+}
+
+func (r *registry) resolve(ctx context.Context, version string) (release, error) {
+	if _, err := semver.NewVersion(version); err == nil || r.remote.Reference.Reference != "" {
+		return release{Version: cmp.Or(r.remote.Reference.Reference, version)}, nil
+	}
+	var releases []release
+	err := r.call("", func() error {
+		return r.remote.Tags(ctx, "", func(tags []string) error {
+			for _, tag := range tags {
+				tag = strings.ReplaceAll(tag, "_", "+")
+				if _, err := semver.StrictNewVersion(tag); err == nil {
+					releases = append(releases, release{Version: tag})
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return release{}, err
+	}
+	chosen, err := choose(releases, version)
+	if err != nil {
+		return release{}, fmt.Errorf("%s: %w", r.name(), err)
+	}
+	return chosen, nil
+}
+
+func (r *registry) pull(ctx context.Context, found release) (archive []byte, err error) {
+	tag := cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
+	err = r.call(tag, func() error {
+		manifest, err := r.manifest(ctx, tag)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool {
+			return layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer
+		})
+		if at < 0 {
+			return errors.New("it is not a Helm chart: no layer has the type " + chartLayer)
+		}
+		if manifest.Layers[at].Size > maxBody {
+			return fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
+		}
+		archive, err = content.FetchAll(ctx, r.remote.Blobs(), manifest.Layers[at])
+		return err
+	})
+	return archive, err
+}
+
+func (r *registry) manifest(ctx context.Context, tag string) (manifest ocispec.Manifest, err error) {
+	descriptor, body, err := r.remote.FetchReference(ctx, tag)
+	if err != nil {
+		return manifest, err
+	}
+	defer body.Close()
+	if descriptor.Size > maxManifest {
+		return manifest, fmt.Errorf("the manifest is larger than the limit of %d MiB", maxManifest>>20)
+	}
+	data, err := content.ReadAll(body, descriptor)
+	if err == nil {
+		err = json.Unmarshal(data, &manifest)
+	}
+	return manifest, err
+}
+
+// call runs requests and words their error. A registry on this machine may speak plain HTTP, as Docker allows.
+func (r *registry) call(tag string, requests func() error) error {
+	err := requests()
+	if r.host.loopback() && !r.remote.PlainHTTP && (errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))) {
+		r.remote.PlainHTTP = true
+		err = requests()
+	}
+	if err != nil {
+		return fmt.Errorf("fetching %s: %w", strings.TrimSuffix(r.name()+":"+tag, ":"), r.explain(err))
+	}
+	return nil
+}
+
+func (r *registry) name() string {
+	return "oci://" + r.remote.Reference.Registry + "/" + r.remote.Reference.Repository
+}
+
+func (r *registry) explain(err error) error {
+	status := statusError{host: r.host}
+	response, answered := errors.AsType[*errcode.ErrorResponse](err)
+	switch {
+	case answered:
+		status.code = response.StatusCode
+	case errors.Is(err, auth.ErrBasicCredentialNotFound):
+		status.code = http.StatusUnauthorized
+	case errors.Is(err, errdef.ErrNotFound):
+		status.code = http.StatusNotFound
+	default:
+		return withoutURL(err)
+	}
+	where := cmp.Or(strings.Join(r.client.env.registryFiles(), " or "), "$HELM_REGISTRY_CONFIG")
+	switch {
+	case !status.denied():
+		return status
+	case r.offered:
+		return fmt.Errorf("%w: it refused the credentials; mount a config.json with the right ones at %s", status, where)
+	case r.unreadable != nil:
+		return fmt.Errorf("%w: %w", status, r.unreadable)
+	}
+	return fmt.Errorf("%w: mount a config.json with a login for %s at %s", status, r.host, where)
+}

@@ -1,0 +1,104 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const maxSubmoduleDepth = 8
+
+// checkoutSubmodules stands in for `git submodule update`, which would offer every submodule's host the same credentials.
+func (c cloner) checkoutSubmodules(ctx context.Context, repo gitRepo, parent string, depth int) error {
+	if _, err := os.Lstat(filepath.Join(repo.tree, ".gitmodules")); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	settings, err := repo.run(ctx, "config", "--null", "--no-includes", "--blob", "HEAD:.gitmodules", "--list")
+	if err != nil {
+		return err
+	}
+	values, sections := map[string]string{}, map[string]string{}
+	for setting := range strings.SplitSeq(settings, "\x00") {
+		key, value, _ := strings.Cut(setting, "\n")
+		values[key] = value
+		if section, ok := strings.CutSuffix(key, ".path"); ok {
+			sections[value] = section
+		}
+	}
+	files, err := repo.run(ctx, "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
+	for file := range strings.SplitSeq(files, "\x00") {
+		const gitlink = "160000 "
+		rest, ok := strings.CutPrefix(file, gitlink)
+		commit, _, _ := strings.Cut(rest, " ")
+		_, dir, _ := strings.Cut(rest, "\t")
+		if !ok || values[sections[dir]+".update"] == "none" {
+			continue
+		}
+		address := resolveSubmodule(parent, values[sections[dir]+".url"])
+		if err := c.checkoutSubmodule(ctx, parent, address, commit, filepath.Join(repo.tree, dir), depth+1); err != nil {
+			return fmt.Errorf("submodule %s: %w", dir, err)
+		}
+	}
+	return nil
+}
+
+func (c cloner) checkoutSubmodule(ctx context.Context, parent, address, commit, tree string, depth int) error {
+	if address == "" {
+		return errors.New(".gitmodules gives no URL for it")
+	}
+	if depth > maxSubmoduleDepth {
+		return fmt.Errorf("submodules are nested more than %d deep", maxSubmoduleDepth)
+	}
+	// On a file system that ignores case, a symlink can take a submodule's place.
+	if resolved, err := filepath.EvalSymlinks(tree); err != nil || resolved != tree {
+		return errors.New("its path is not a plain directory")
+	}
+	to, err := parseRemote(address)
+	if err != nil {
+		return err
+	}
+	if from, _ := parseRemote(parent); to.scheme == "file" && from.scheme != "file" {
+		return errors.New("a remote repository may not name a submodule on this machine's disk")
+	}
+	return c.checkout(ctx, address, commit, tree, depth)
+}
+
+// resolveSubmodule applies a URL that starts with ./ or ../ to that of the repository around it.
+func resolveSubmodule(parent, address string) string {
+	if !strings.HasPrefix(address, "./") && !strings.HasPrefix(address, "../") {
+		return address
+	}
+	server, dir := splitRemote(parent)
+	for step := range strings.SplitSeq(address, "/") {
+		dir = strings.TrimSuffix(dir, "/")
+		switch {
+		case step == "." || step == "":
+		case step == "..":
+			dir = dir[:strings.LastIndex(dir, "/")+1]
+		case dir == "":
+			dir = step
+		default:
+			dir += "/" + step
+		}
+	}
+	return server + dir
+}
+
+// splitRemote cuts a git URL after its host, which no number of .. can then replace.
+func splitRemote(address string) (server, dir string) {
+	if scheme, rest, ok := strings.Cut(address, "://"); ok {
+		host, dir, _ := strings.Cut(rest, "/")
+		return scheme + "://" + host + "/", dir
+	}
+	end := strings.Index(address, ":") + 1
+	if end == 0 {
+		return "/", strings.TrimPrefix(address, "/")
+	}
+	return address[:end], address[end:]
+}
