@@ -5,7 +5,11 @@
 // Data of any shape is tolerated, and never changed.
 package admission
 
-import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
+import (
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
 
 // Violation is one reason why a cluster would refuse an object.
 type Violation struct {
@@ -22,19 +26,53 @@ const (
 
 // Create returns the reasons why a webhook would refuse to create the object.
 func Create(ref manifest.Ref, data map[string]any) []Violation {
-	if ref.Group() != providerGroup {
+	if ref.Group() != providerGroup || !knownVersion(ref.Version()) {
 		return nil
 	}
 	switch ref.Kind {
-	case "OpenStackCluster":
+	case clusterKind:
 		return createCluster(ref.Version(), data)
-	case "OpenStackMachineTemplate":
-		return createMachineTemplate(ref.Version(), data)
+	case machineTemplateKind:
+		return createMachineTemplate(data)
 	}
 	return nil
 }
 
-// Update returns the reasons why a cluster that holds before would refuse after.
-func Update(_ manifest.Ref, _, _ map[string]any) []Violation {
-	return nil
+// Update returns the reasons why a cluster that holds before would refuse after, which ref names. It leaves
+// out what Create finds in after, and any refusal that hangs on the state of the cluster.
+func Update(ref manifest.Ref, before, after map[string]any) []Violation {
+	if Recreated(after) {
+		return nil
+	}
+	old := ref
+	if apiVersion := text(before, "apiVersion"); apiVersion != "" {
+		old.APIVersion = apiVersion
+	}
+	c := &change{before: before, after: after}
+	switch {
+	case ref.Group() == providerGroup && old.Group() == providerGroup:
+		updateProvider(c, ref.Kind, old.Version(), ref.Version())
+	case ref.Version() == "v1" && old.APIVersion == ref.APIVersion:
+		updateKubernetes(c, ref)
+	}
+	return c.found
+}
+
+// Recreated tells whether Argo CD replaces the object with a new one, so that no rule for updates applies.
+func Recreated(data map[string]any) bool {
+	annotations := object(data, "metadata", "annotations")
+	if annotations["argocd.argoproj.io/hook"] != nil {
+		return true
+	}
+	// Argo CD syncs a crd-install hook as an ordinary object.
+	if hook := annotations["helm.sh/hook"]; hook != nil && hook != "crd-install" {
+		return true
+	}
+	var force, replace bool
+	for option := range strings.SplitSeq(text(annotations, "argocd.argoproj.io/sync-options"), ",") {
+		option = strings.TrimSpace(option)
+		force = force || option == "Force=true"
+		replace = replace || option == "Replace=true"
+	}
+	return force && replace
 }

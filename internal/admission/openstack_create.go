@@ -6,15 +6,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const providerGroup = "infrastructure.cluster.x-k8s.io"
-
-// The provider's API versions. Each stands for the release that the built-in schema describes.
-const (
-	v1alpha7 = "v1alpha7" // v0.11.7
-	v1beta1  = "v1beta1"  // v0.14.7
-	v1beta2  = "v1beta2"  // v0.15.0-beta.0
-)
-
 func createCluster(version string, data map[string]any) []Violation {
 	// v1alpha7 cannot express a rule, and v0.14.7 inspects only one of its three lists.
 	var lists []string
@@ -51,9 +42,9 @@ func createCluster(version string, data map[string]any) []Violation {
 	return found
 }
 
-func createMachineTemplate(version string, data map[string]any) []Violation {
+func createMachineTemplate(data map[string]any) []Violation {
 	path := manifest.Keys("spec", "template", "spec", "providerID")
-	if id, _ := path.Get(data); id == nil || !(version == v1alpha7 || version == v1beta1 || version == v1beta2) {
+	if id, _ := path.Get(data); id == nil {
 		return nil
 	}
 	return []Violation{{
