@@ -1,0 +1,86 @@
+package argocd
+
+import (
+	"strings"
+	"testing"
+)
+
+const twoApplications = `apiVersion: v1
+kind: Namespace
+metadata: {name: skipped}
+---
+---
+apiVersion: app.k8s.io/v1beta1
+kind: Application
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: first}
+spec: {source: {repoURL: r, aFieldOfALaterVersion: x}}
+---
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: argoproj.io/v1alpha1
+    kind: Application
+    metadata: {name: second}
+    spec: {sourceHydrator: {drySource: {repoURL: r, path: dry}}}`
+
+func TestReadApplications(t *testing.T) {
+	for _, text := range []string{twoApplications, "\ufeff" + strings.ReplaceAll(twoApplications, "\n", "\r\n")} {
+		apps, err := ReadApplications("f", []byte(text))
+		if err != nil || len(apps) != 2 {
+			t.Fatalf("got %v, %v", apps, err)
+		}
+		if apps[0].String() != "f:9: Application/first" || apps[1].sources[0].Path != "dry" {
+			t.Errorf("got %+v", apps)
+		}
+	}
+}
+
+func TestReadApplicationsNamesTheFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "f holds no Argo CD Application",
+		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet}": "argocd appset generate",
+		"{apiVersion: argoproj.io/v1alpha1, kind: Application}":    "metadata.name is missing",
+	} {
+		_, err := ReadApplications("f", []byte(text))
+		wantError(t, err, want)
+	}
+	for spec, want := range map[string]string{
+		"{}":                              "neither spec.source nor spec.sources",
+		"{sources: {repoURL: r}}":         "spec.sources: found object, expected a list",
+		"{source: {path: a}}":             "spec.source: repoURL is missing",
+		"{source: {repoUrl: r}}":          `unknown field "repoUrl"; did you mean repoURL?`,
+		oneSource("plugins: {}"):          "did you mean plugin?",
+		oneSource("plugin: {envs: []}"):   "did you mean env?",
+		oneSource("targetRevision: 1.10"): "spec.source: targetRevision: found number, expected a string",
+
+		oneSource("plugin: {env: [{name: a, value: true}]}"):     "spec.source: plugin.env.value: found bool, expected a string",
+		oneSource("plugin: {parameters: [{name: a, value: b}]}"): "takes only name, string, array, map",
+	} {
+		_, err := callsOf(spec, Replay{})
+		wantError(t, err, want)
+	}
+}
+
+func FuzzReplay(f *testing.F) {
+	f.Add(twoApplications)
+	f.Add("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: " +
+		oneSource("helm: {valueFiles: [$a/b], parameters: [{name: a}]}") + "}")
+	root := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		apps, _ := ReadApplications("f", []byte(text))
+		for _, app := range apps {
+			calls, err := app.Calls(Replay{Root: root})
+			if (err == nil) == (len(calls) == 0) {
+				t.Errorf("got %d calls and error %v", len(calls), err)
+			}
+			for _, call := range calls {
+				if call.Dir != root {
+					t.Errorf("%s is not the checkout's only directory", call.Dir)
+				}
+			}
+		}
+	})
+}

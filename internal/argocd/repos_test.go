@@ -1,0 +1,80 @@
+package argocd
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestWhichCheckoutStandsForARepository(t *testing.T) {
+	const other = "git@git.example.com:org/other.git"
+	bare, elsewhere := checkoutOf(t, "-- .ytt --"), checkoutOf(t, "-- .ytt --")
+	cloned := checkoutOf(t, "-- .ytt --\n-- .git/config --\n[remote \"up\"]\n\turl = git@git.example.com:Org/repo.git")
+	both := "{sources: [{repoURL: '" + testRepo + "', path: .}, {repoURL: '" + other + "', path: .}]}"
+	mapped := map[string]string{"ssh://git@GIT.example.com/org/other": elsewhere}
+	for name, c := range map[string]struct {
+		spec   string
+		replay Replay
+		want   string
+	}{
+		"the only URL":            {oneSource("path: ."), Replay{Root: bare}, bare},
+		"the only URL left":       {both, Replay{Root: bare, Repos: mapped}, bare + " " + elsewhere},
+		"a remote":                {both, Replay{Root: cloned, Repos: mapped}, cloned + " " + elsewhere},
+		"the flag beats a remote": {oneSource("path: ."), Replay{Root: cloned, Repos: map[string]string{testRepo + ".git": bare}}, bare},
+		"not a remote":            {both, Replay{Root: cloned}, "--repo " + other + "=DIR"},
+		"either could be local":   {both, Replay{Root: bare}, "--repo " + testRepo + "=DIR"},
+		"the checkout is taken":   {both, Replay{Root: elsewhere, Repos: mapped}, "--repo " + testRepo + "=DIR"},
+		"the remote is mapped":    {both, Replay{Root: cloned, Repos: map[string]string{testRepo: bare}}, "--repo " + other + "=DIR"},
+		"no credentials shown":    {"{source: {repoURL: 'https://u:p/w@h/r'}}", Replay{}, "no checkout of https://h/r is known; name one with --repo https://h/r=DIR"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			calls, err := callsOf(c.spec, c.replay)
+			if strings.HasSuffix(c.want, "=DIR") {
+				wantError(t, err, c.want)
+				return
+			}
+			var roots []string
+			for _, call := range calls {
+				roots = append(roots, call.Root)
+			}
+			if got := strings.Join(roots, " "); got != c.want {
+				t.Errorf("got %s, %v; want %s", got, err, c.want)
+			}
+		})
+	}
+}
+
+func TestGitFilesAreReadAsGitReadsThem(t *testing.T) {
+	root, linked := t.TempDir(), filepath.Join(t.TempDir(), "linked")
+	git := func(dir string, args ...string) string {
+		command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		command.Dir, command.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_DEFAULT_REF_FORMAT=files"}
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("git %s: %v\n%s", args, err, output)
+		}
+		return strings.TrimSpace(string(output))
+	}
+	git(root, "init")
+	git(root, "remote", "add", "origin", testRepo+"#quoted")
+	if got := gitRevision(root); got != unknownRevision {
+		t.Errorf("before the first commit: %s", got)
+	}
+	for _, step := range []struct{ dir, command string }{
+		{root, "commit --allow-empty -m loose"},
+		{root, "pack-refs --all"},
+		{root, "commit --allow-empty -m newer-than-packed"},
+		{root, "worktree add -b side " + linked},
+		{linked, "commit --allow-empty -m linked"},
+		{linked, "checkout --detach HEAD~2"},
+	} {
+		git(step.dir, strings.Fields(step.command)...)
+		if got, want := gitRevision(step.dir), git(step.dir, "rev-parse", "HEAD"); got != want {
+			t.Errorf("after %s: revision %s, want %s", step.command, got, want)
+		}
+		if got := gitRemotes(step.dir)["origin"]; got != testRepo+"#quoted" {
+			t.Errorf("after %s: origin %s", step.command, got)
+		}
+	}
+}
