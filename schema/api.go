@@ -22,21 +22,45 @@ type apiEntry struct {
 	resource
 }
 
-const (
-	openStackGroup = "infrastructure.cluster.x-k8s.io"
-
-	providerV1alpha7 = "provider v0.11.7"
-	providerV1beta1  = "provider v0.14.7"
-	providerV1beta2  = "provider v0.15.0-beta.0"
-)
-
 func apiTable() []apiEntry {
-	clusterAPI := []string{"cluster-api"}
-	cluster := resource{plural: "openstackclusters", shortNames: []string{"osc"}, categories: clusterAPI}
-	machine := resource{plural: "openstackmachinetemplates", shortNames: []string{"osmt"}, categories: clusterAPI}
+	const (
+		openStack = "infrastructure.cluster.x-k8s.io"
+		v1alpha7  = "provider v0.11.7"
+		v1beta1   = "provider v0.14.7"
+		v1beta2   = "provider v0.15.0-beta.0"
+
+		templates        = "clustertemplate.openshift.io"
+		templatesRelease = "operator commit e51f62d"
+		searchRelease    = "operator commit ef6502ab"
+	)
+	cluster := resource{plural: "openstackclusters", shortNames: "osc", category: "cluster-api"}
+	machine := resource{plural: "openstackmachinetemplates", shortNames: "osmt", category: "cluster-api"}
+	search := resource{plural: "opensearchclusters", shortNames: "os opensearch"}
+	oldCluster, oldMachine := cluster, machine
+	oldCluster.deprecated = true
+	oldMachine.deprecated, oldMachine.noStatusSubresource = true, true
+
 	return []apiEntry{
-		{API{openStackGroup, "OpenStackCluster", "v1beta1", providerV1beta1}, cluster.in("openstack/v1beta1")},
-		{API{openStackGroup, "OpenStackMachineTemplate", "v1beta1", providerV1beta1}, machine.in("openstack/v1beta1-machine")},
+		{API{openStack, "OpenStackCluster", "v1alpha7", v1alpha7}, oldCluster.in("openstack/v1alpha7")},
+		{API{openStack, "OpenStackCluster", "v1beta1", v1beta1}, cluster.in("openstack/v1beta1")},
+		{API{openStack, "OpenStackCluster", "v1beta2", v1beta2}, cluster.in("openstack/v1beta2")},
+		{API{openStack, "OpenStackMachineTemplate", "v1alpha7", v1alpha7}, oldMachine.in("openstack/v1alpha7-machine")},
+		{API{openStack, "OpenStackMachineTemplate", "v1beta1", v1beta1}, machine.in("openstack/v1beta1-machine")},
+		{API{openStack, "OpenStackMachineTemplate", "v1beta2", v1beta2}, machine.in("openstack/v1beta2-machine")},
+
+		{API{templates, "ClusterTemplate", "v1alpha1", templatesRelease},
+			resource{file: "clustertemplate", plural: "clustertemplates", shortNames: "ct cts", clusterScoped: true}},
+		{API{templates, "ClusterTemplateInstance", "v1alpha1", templatesRelease},
+			resource{file: "clustertemplate", plural: "clustertemplateinstances", shortNames: "cti ctis"}},
+		{API{templates, "ClusterTemplateQuota", "v1alpha1", templatesRelease},
+			resource{file: "clustertemplate", plural: "clustertemplatequotas", shortNames: "ctq ctqs"}},
+		{API{templates, "ClusterTemplateSetup", "v1alpha1", templatesRelease},
+			resource{file: "clustertemplate", plural: "clustertemplatesetup", shortNames: "ctsetup", clusterScoped: true}},
+		{API{templates, "Config", "v1alpha1", templatesRelease},
+			resource{file: "clustertemplate", plural: "config", shortNames: "ctconfig clustertemplateconfig", clusterScoped: true}},
+
+		{API{"opensearch.opster.io", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/opster")},
+		{API{"opensearch.org", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/cluster")},
 	}
 }
 

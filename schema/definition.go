@@ -81,9 +81,7 @@ func (l *loader) enter(r ref) (definition, error) {
 	for key, value := range pairs(node) {
 		switch key {
 		case "base":
-			base := resolve(r.file, value.Value)
-			def, err = l.enter(base)
-			l.leave(base)
+			err = l.inherit(&def, r.file, value)
 		case "without":
 			err = def.drop(value)
 		case "fields":
@@ -101,6 +99,30 @@ func (l *loader) enter(r ref) (definition, error) {
 }
 
 func (l *loader) leave(r ref) { l.expanding[r] = false }
+
+// inherit takes one name or a list of them. A later base's field replaces an earlier one's.
+func (l *loader) inherit(def *definition, file string, names *yaml.Node) error {
+	list := names.Content
+	if names.Kind == yaml.ScalarNode {
+		list = []*yaml.Node{names}
+	}
+	for _, name := range list {
+		r := resolve(file, name.Value)
+		base, err := l.enter(r)
+		if err != nil {
+			return err
+		}
+		l.leave(r)
+		if base.typ != "" {
+			return fmt.Errorf("%s is no object with fields, so it cannot be a base", name.Value)
+		}
+		def.keywords = append(def.keywords, base.keywords...)
+		for _, f := range base.fields {
+			def.put(f)
+		}
+	}
+	return nil
+}
 
 func (l *loader) parse(file string) (map[string]*yaml.Node, error) {
 	if nodes, ok := l.parsed[file]; ok {
@@ -163,14 +185,20 @@ func (d *definition) add(file string, fields *yaml.Node) error {
 		} else if value.Value != "" {
 			f.keywords = []keyword{{"doc", value}}
 		}
-		if i := d.index(f.name); i >= 0 {
-			f.keywords = slices.Concat(d.fields[i].keywords, f.keywords)
-			d.fields[i] = f
-		} else {
-			d.fields = append(d.fields, f)
-		}
+		d.put(f)
 	}
 	return nil
+}
+
+// put adds a field. One that is there already passes its description and constraints on to it.
+func (d *definition) put(f field) {
+	i := d.index(f.name)
+	if i < 0 {
+		d.fields = append(d.fields, f)
+		return
+	}
+	f.keywords = slices.Concat(d.fields[i].keywords, f.keywords)
+	d.fields[i] = f
 }
 
 // pairs walks a mapping in the order written.

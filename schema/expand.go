@@ -33,6 +33,9 @@ func (l *loader) expand(file, typ string) (props, error) {
 		}
 		return listOf(listType, items)
 	}
+	if name, ok := strings.CutPrefix(typ, "k8s."); ok {
+		return l.kubernetesType(name)
+	}
 	return l.named(resolve(file, typ))
 }
 

@@ -11,12 +11,14 @@ import (
 // resource is what a CRD says about a kind apart from its schema.
 type resource struct {
 	// file holds the definition that is named after the kind.
-	file                   string
-	plural                 string
-	shortNames, categories []string
-	clusterScoped          bool
-	noStatusSubresource    bool
-	deprecated             bool
+	file   string
+	plural string
+	// shortNames are separated by spaces.
+	shortNames          string
+	category            string
+	clusterScoped       bool
+	noStatusSubresource bool
+	deprecated          bool
 }
 
 func (r resource) in(file string) resource {
@@ -54,8 +56,8 @@ func (r resource) crd(l *loader, group, kind, version string) (*apiextensionsv1.
 				ListKind:   kind + "List",
 				Singular:   strings.ToLower(kind),
 				Plural:     r.plural,
-				ShortNames: r.shortNames,
-				Categories: r.categories,
+				ShortNames: strings.Fields(r.shortNames),
+				Categories: strings.Fields(r.category),
 			},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{served},
 		},

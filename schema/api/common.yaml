@@ -4,7 +4,8 @@ resource:
   fields:
     apiVersion string: Group and version of this object's API.
     kind string: Name of this object's type.
-    metadata object: Name, namespace, labels and the other standard metadata.
+    # The API server describes metadata itself, and refuses a CRD that does.
+    metadata object:
 
 nonempty: {type: string, minLength: 1}
 uuid: {type: string, format: uuid}
@@ -24,3 +25,17 @@ looseCondition:
     lastTransitionTime! timestamp: When the status last changed.
 
 conditionStatus: {type: string, enum: ["True", "False", Unknown]}
+
+# The condition that Kubernetes' API conventions prescribe.
+condition:
+  base: looseCondition
+  fields:
+    type! string:
+      maxLength: 316
+      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+    status! conditionStatus:
+    reason! nonempty:
+      maxLength: 1024
+      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+    message! string: {maxLength: 32768}
+    observedGeneration int64: {minimum: 0, doc: The metadata.generation that this was judged from.}

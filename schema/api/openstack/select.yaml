@@ -1,15 +1,11 @@
-# Ways to pick an existing OpenStack resource, in v1beta1 and v1beta2.
+# Ways to pick an existing OpenStack resource.
 
-OneOf:
+# A network, a router or a security group.
+Resource:
   minProperties: 1
   maxProperties: 1
   fields:
     id uuid: Picks by ID. Use no other field with it.
-
-# A network, a router or a security group.
-Resource:
-  base: OneOf
-  fields:
     filter Filter: Picks by attributes. Use no other field with it.
 
 Subnet:
@@ -53,7 +49,9 @@ Filter:
     notTagsAny [set]Tag: Skips what has at least one of these tags.
 
 SubnetFilter:
-  base: Filter
+  base: [Filter, Addressing]
+
+Addressing:
   fields:
     cidr string: Matches this address range.
     gatewayIP string: Matches this gateway address.
