@@ -1,0 +1,36 @@
+ARG BUILD_IMAGE=docker.io/library/golang:1.26
+ARG RUNTIME_IMAGE=docker.io/library/debian:bookworm-slim
+
+# Go cross-compiles, so this stage never runs under emulation.
+FROM --platform=$BUILDPLATFORM ${BUILD_IMAGE} AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS
+ARG TARGETARCH
+ARG VERSION=dev
+# The same flags as in scripts/dist.sh.
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$VERSION" -o /out/argocd-cmp-ytt ./cmd/cmp
+
+FROM ${RUNTIME_IMAGE}
+# git and ssh fetch kustomize's remote bases. ssh refuses to run for a user without a passwd entry.
+# tini reaps the git processes that a cancelled render leaves behind, which argocd-cmp-server does not.
+# With provideGitCreds, Argo CD sets GIT_ASKPASS=argocd; the repo-server's pod supplies that binary.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+    && rm -rf /var/lib/apt/lists/* \
+    && groupadd --gid 999 argocd \
+    && useradd --system --uid 999 --gid 999 --home-dir /home/argocd --no-create-home argocd \
+    && mkdir -p /home/argocd/cmp-server/plugins /home/argocd/cmp-server/config /home/argocd/cmp-server/name-only \
+    && ln -s /app/config/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts \
+    && ln -s /var/run/argocd/argocd-cmp-server /usr/local/bin/argocd
+COPY --from=build /out/argocd-cmp-ytt /usr/local/bin/argocd-cmp-ytt
+COPY --chmod=644 plugin.yaml /home/argocd/cmp-server/config/plugin.yaml
+COPY --chmod=644 packaging/plugin-name-only.yaml /home/argocd/cmp-server/name-only/plugin.yaml
+ENV HOME=/home/argocd
+USER 999:999
+WORKDIR /home/argocd
+ENTRYPOINT ["/usr/bin/tini", "--"]
+CMD ["/var/run/argocd/argocd-cmp-server"]
