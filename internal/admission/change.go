@@ -40,26 +40,33 @@ func (c *change) changed(path manifest.Path) {
 
 // compare refuses each field that differs between two values, which must be in a normal form.
 func (c *change) compare(path manifest.Path, old, value any) {
-	switch old := old.(type) {
-	case map[string]any:
-		if fields, ok := value.(map[string]any); ok {
-			for _, key := range keysOf(old, fields) {
-				c.compare(path.Key(key), old[key], fields[key])
-			}
-			return
-		}
-	case []any:
-		// Once the length differs, no item is surely the one that stood at its index before.
-		if items, ok := value.([]any); ok && len(items) == len(old) {
-			for i := range items {
-				c.compare(path.Index(i), old[i], items[i])
-			}
-			return
+	if reflect.DeepEqual(old, value) {
+		return
+	}
+	found := len(c.found)
+	if isMap(path, c.before, old) && isMap(path, c.after, value) {
+		for _, key := range keysOf(object(old), object(value)) {
+			c.compare(path.Key(key), get(old, key), get(value, key))
 		}
 	}
-	if !reflect.DeepEqual(old, value) {
+	// Once the length differs, no item is surely the one that stood at its index before.
+	if oldItems, items := list(old), list(value); len(oldItems) == len(items) {
+		for i := range items {
+			c.compare(path.Index(i), oldItems[i], items[i])
+		}
+	}
+	if len(c.found) == found {
 		c.changed(path)
 	}
+}
+
+// isMap also holds for a map that the author wrote and that the normal form dropped as blank.
+func isMap(path manifest.Path, written map[string]any, normal any) bool {
+	if normal == nil {
+		normal, _ = path.Get(written)
+	}
+	_, ok := normal.(map[string]any)
+	return ok
 }
 
 // keysOf returns the keys of both maps, sorted.

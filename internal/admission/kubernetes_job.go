@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"reflect"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,7 +53,7 @@ func updateCompletions(c *change, spec pair) {
 	}
 	completions := count(spec.new["completions"], 1)
 	switch {
-	case spec.old["completions"] == nil && spec.new["completions"] == nil, old == completions:
+	case reflect.DeepEqual(spec.old["completions"], spec.new["completions"]), old == completions:
 	case spec.new["completionMode"] != "Indexed":
 		c.changed(manifest.Keys("spec", "completions"))
 	case completions != count(spec.new["parallelism"], 1):

@@ -113,6 +113,7 @@ func allowPinning(version string, spec pair) {
 	if network.old["id"] == nil && network.new["id"] != nil {
 		spec.allow("network")
 	}
+	spec.allowHollow("subnets")
 	subnets, name := spec.items("subnets"), []string{"filter", "name"}
 	if version == v1alpha7 {
 		subnets, name = []pair{spec.in("subnet")}, []string{"name"}
