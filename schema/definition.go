@@ -81,6 +81,10 @@ func (l *loader) enter(r ref) (definition, error) {
 	for key, value := range pairs(node) {
 		switch key {
 		case "base":
+			if value != node.Content[1] {
+				err = errors.New("base must come first")
+				break
+			}
 			err = l.inherit(&def, r.file, value)
 		case "without":
 			err = def.drop(value)
@@ -94,6 +98,9 @@ func (l *loader) enter(r ref) (definition, error) {
 		if err != nil {
 			return definition{}, fmt.Errorf("%s.yaml:%d: %w", r.file, value.Line, err)
 		}
+	}
+	if def.typ != "" && len(def.fields) > 0 {
+		return definition{}, fmt.Errorf("%s.yaml:%d: %s has both a type and fields", r.file, node.Line, r.name)
 	}
 	return def, nil
 }

@@ -52,6 +52,9 @@ func (k keyword) apply(schema *props) error {
 		schema.Default = &value
 		return err
 	case "enum":
+		if k.value.Kind != yaml.SequenceNode {
+			return errors.New("not a list")
+		}
 		schema.Enum = nil
 		for _, item := range k.value.Content {
 			value, err := toJSON(item)
@@ -61,6 +64,9 @@ func (k keyword) apply(schema *props) error {
 			schema.Enum = append(schema.Enum, value)
 		}
 	case "rules":
+		if k.value.Kind != yaml.MappingNode {
+			return errors.New("not a mapping from message to rule")
+		}
 		schema.XValidations = nil
 		for message, rule := range pairs(k.value) {
 			schema.XValidations = append(schema.XValidations, apiextensionsv1.ValidationRule{Rule: rule.Value, Message: message})

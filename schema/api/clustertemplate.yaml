@@ -67,7 +67,7 @@ InstanceSpec:
 InstanceParameter:
   base: Parameter
   fields:
-    clusterSetup string: The set-up step that gets the value. Without it, the value goes to the installing chart.
+    clusterSetup string: The ApplicationSet whose chart gets the value.
 
 InstanceStatus:
   fields:

@@ -33,7 +33,7 @@ General:
     hostNetwork boolean: Runs the pods in their hosts' network namespace.
     setVMMaxMapCount boolean: {default: true, doc: Raises vm.max_map_count on each host from a privileged init container.}
     drainDataNodes boolean: Moves shards off a data node before it restarts.
-    operatorClusterURL string: Host name by which the operator reaches the cluster, if not the Service's.
+    operatorClusterURL string: Address by which the operator reaches the cluster, if not the Service's.
     snapshotRepositories []SnapshotRepository: Places to register for snapshots.
     monitoring monitoring.Monitoring: Metrics for Prometheus.
 

@@ -39,7 +39,7 @@ TransportTLS:
 HTTPTLS:
   base: NodeTLS
   fields:
-    customFQDN string: One more DNS name for the issued certificate.
+    customFQDN string: A DNS name of your own for the issued certificate.
 
 Config:
   fields:

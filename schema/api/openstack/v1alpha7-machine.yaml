@@ -25,7 +25,7 @@ Machine:
     instanceID string: The server's ID in Nova. The provider fills it in.
     image string: Glance image to boot, by name.
     imageUUID string: Glance image to boot, by ID. It wins over image.
-    floatingIP string: Floating IP to attach, meant for a bastion.
+    floatingIP string: An existing, unused floating IP to attach.
     serverMetadata map[string]string:
     serverGroupID string: ID of the server group to join.
     rootVolume RootVolume:
