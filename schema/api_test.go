@@ -150,7 +150,7 @@ func TestEveryDefinitionIsUsed(t *testing.T) {
 		}
 	}
 	for _, r := range allDefinitions(t) {
-		if _, entered := l.expanding[r]; !entered {
+		if _, used := l.read[r]; !used {
 			t.Errorf("%s.%s is not used", r.file, r.name)
 		}
 	}

@@ -19,12 +19,12 @@ const commonFile = "common"
 type loader struct {
 	fsys   fs.FS
 	parsed map[string]map[string]*yaml.Node
-	// expanding holds the definitions entered so far: true for those not yet left.
-	expanding map[ref]bool
+	read   map[ref]definition
+	open   map[ref]bool
 }
 
 func newLoader(fsys fs.FS) *loader {
-	return &loader{fsys: fsys, parsed: map[string]map[string]*yaml.Node{}, expanding: map[ref]bool{}}
+	return &loader{fsys: fsys, parsed: map[string]map[string]*yaml.Node{}, read: map[ref]definition{}, open: map[ref]bool{}}
 }
 
 // ref names a definition. Its file is a path below api/, without the extension.
@@ -64,8 +64,12 @@ type keyword struct {
 
 // enter reads a definition and marks it as open until leave, since a cycle would expand for ever.
 func (l *loader) enter(r ref) (definition, error) {
-	if l.expanding[r] {
+	if l.open[r] {
 		return definition{}, fmt.Errorf("%s.%s refers to itself", r.file, r.name)
+	}
+	l.open[r] = true
+	if def, ok := l.read[r]; ok {
+		return def, nil
 	}
 	nodes, err := l.parse(r.file)
 	if err != nil {
@@ -75,7 +79,6 @@ func (l *loader) enter(r ref) (definition, error) {
 	if !ok || node.Kind != yaml.MappingNode {
 		return definition{}, fmt.Errorf("%s.yaml does not define %q", r.file, r.name)
 	}
-	l.expanding[r] = true
 
 	var def definition
 	for key, value := range pairs(node) {
@@ -102,10 +105,11 @@ func (l *loader) enter(r ref) (definition, error) {
 	if def.typ != "" && len(def.fields) > 0 {
 		return definition{}, fmt.Errorf("%s.yaml:%d: %s has both a type and fields", r.file, node.Line, r.name)
 	}
+	l.read[r] = def
 	return def, nil
 }
 
-func (l *loader) leave(r ref) { l.expanding[r] = false }
+func (l *loader) leave(r ref) { delete(l.open, r) }
 
 // inherit takes one name or a list of them. A later base's field replaces an earlier one's.
 func (l *loader) inherit(def *definition, file string, names *yaml.Node) error {
@@ -178,6 +182,7 @@ func (d *definition) add(file string, fields *yaml.Node) error {
 	if fields.Kind != yaml.MappingNode {
 		return errors.New("fields takes a mapping")
 	}
+	d.fields = slices.Grow(d.fields, len(fields.Content)/2)
 	for key, value := range pairs(fields) {
 		name, typ, ok := strings.Cut(key, " ")
 		if !ok {

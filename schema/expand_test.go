@@ -71,7 +71,7 @@ var mistakes = map[string]string{
 	"Root: {fields: {a: Text.}}":                        `field "a" has no type`,
 	"Root: {fields: [a]}":                               "fields takes a mapping",
 	"Root: {fields: {a string: {doc: One, two.}}}":      "Root: a: line 1: two.: unknown keyword",
-	"Root: {fields: {a string: {minLength: few}}}":      "minLength: yaml: unmarshal errors",
+	"Root: {fields: {a string: {minLength: few}}}":      `minLength: strconv.ParseInt: parsing "few"`,
 	"Root: {fields: {a Root: }}":                        "dir/main.Root refers to itself",
 	"Root: {base: Root}":                                "dir/main.Root refers to itself",
 	"Root: {base: short}":                               "short is no object with fields",

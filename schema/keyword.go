@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"gopkg.in/yaml.v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -19,7 +20,7 @@ func constrain(schema *props, keywords []keyword) error {
 	return nil
 }
 
-func (k keyword) apply(schema *props) error {
+func (k keyword) apply(schema *props) (err error) {
 	switch k.name {
 	case "doc":
 		schema.Description = k.value.Value
@@ -30,23 +31,24 @@ func (k keyword) apply(schema *props) error {
 	case "mapType":
 		schema.XMapType = new(k.value.Value)
 	case "preserveUnknownFields":
-		return k.value.Decode(&schema.XPreserveUnknownFields)
+		schema.XPreserveUnknownFields = new(false)
+		err = k.value.Decode(schema.XPreserveUnknownFields)
 	case "minimum":
-		return k.value.Decode(&schema.Minimum)
+		schema.Minimum, err = number[float64](k.value)
 	case "maximum":
-		return k.value.Decode(&schema.Maximum)
+		schema.Maximum, err = number[float64](k.value)
 	case "minLength":
-		return k.value.Decode(&schema.MinLength)
+		schema.MinLength, err = number[int64](k.value)
 	case "maxLength":
-		return k.value.Decode(&schema.MaxLength)
+		schema.MaxLength, err = number[int64](k.value)
 	case "minItems":
-		return k.value.Decode(&schema.MinItems)
+		schema.MinItems, err = number[int64](k.value)
 	case "maxItems":
-		return k.value.Decode(&schema.MaxItems)
+		schema.MaxItems, err = number[int64](k.value)
 	case "minProperties":
-		return k.value.Decode(&schema.MinProperties)
+		schema.MinProperties, err = number[int64](k.value)
 	case "maxProperties":
-		return k.value.Decode(&schema.MaxProperties)
+		schema.MaxProperties, err = number[int64](k.value)
 	case "default":
 		value, err := toJSON(k.value)
 		schema.Default = &value
@@ -74,7 +76,12 @@ func (k keyword) apply(schema *props) error {
 	default:
 		return errors.New("unknown keyword")
 	}
-	return nil
+	return err
+}
+
+func number[T int64 | float64](node *yaml.Node) (*T, error) {
+	n, err := strconv.ParseInt(node.Value, 10, 64)
+	return new(T(n)), err
 }
 
 func toJSON(node *yaml.Node) (apiextensionsv1.JSON, error) {
