@@ -86,7 +86,7 @@ func TestSpecVerdicts(t *testing.T) {
 		{"unquoted on", flavor, named + `, "driver": "a.B", "meta_info": {"vni_alloc": true}`, false},
 		{"flavor without credentials", flavor, `"name": "edge", "driver": "a.B"`, false},
 		{"placeholder", placeholder, credentials, true},
-		{"misspelt field", placeholder, credentials + `, "descripton": ""`, false},
+		{"unknown field", placeholder, credentials + `, "note": ""`, false},
 		{"placeholder without credentials", placeholder, ``, false},
 		{"credentials without a cloud", placeholder, `"cloudCredentialsRef": {"secretName": "s"}`, false},
 	} {
