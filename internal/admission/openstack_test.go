@@ -112,6 +112,7 @@ func providerEdits() []providerCases {
 		{clusterKind, []string{v1beta1}, []edit{
 			{balancer, "apiServerLoadBalancer: {enabled: true, allowedCIDRs: [a], monitor: {delay: 1}}", ""},
 			{balancer, "apiServerLoadBalancer: {enabled: true, provider: ovn}", "apiServerLoadBalancer.provider"},
+			{balancer, balancer + `apiServerFloatingIP: ""`, "apiServerFloatingIP"},
 			{"", "disablePortSecurity: false", "disablePortSecurity"},
 		}},
 		{clusterKind, []string{v1beta2}, []edit{

@@ -92,7 +92,8 @@ func allowAPIServerChanges(version string, spec pair) {
 	// The address must be the one that the load balancer has: none without floating IPs, else the one that
 	// the old spec asked for, else one that only the cluster knows.
 	if enabled(version, object(server.old, balancer)) {
-		if floating && blank(server.old[floatingIP]) || !floating && blank(server.new[floatingIP]) {
+		had, has := !blank(server.old[floatingIP]), !blank(server.new[floatingIP])
+		if floating && !had && has || !floating && !has {
 			server.allow(floatingIP)
 		}
 	}
