@@ -3,7 +3,12 @@ package validate
 import (
 	"fmt"
 	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+// annotation relaxes the level for one object.
+const annotation = "cmp-ytt/validation"
 
 // Level says what findings do to a run. The empty Level is Enforce as Options.Level, and Off as Options.Floor.
 type Level string
@@ -42,6 +47,21 @@ func (o Options) level() Level {
 		return Enforce.atLeast(o.Floor)
 	}
 	return o.Level.atLeast(o.Floor)
+}
+
+func (o Options) levelOf(object manifest.Object) Level {
+	if own := Level(object.Text("metadata", "annotations", annotation)); (own == Warn || own == Off) && own.rank() < o.level().rank() {
+		return own.atLeast(o.Floor)
+	}
+	return o.level()
+}
+
+func annotationFaults(object manifest.Object) []fault {
+	if own := Level(object.Text("metadata", "annotations", annotation)); own == "" || own == Warn || own == Off {
+		return nil
+	}
+	return []fault{{code: codeAnnotation, path: manifest.Keys("metadata", "annotations", annotation), warning: true,
+		message: `must be "warn" or "off", so it has no effect`}}
 }
 
 // Judge applies the level and the floor to findings that were made elsewhere.

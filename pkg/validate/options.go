@@ -19,6 +19,8 @@ type Options struct {
 	Files Files
 	// AppDir is the name in Files at which the search for schema/openstack-sync starts.
 	AppDir string
+	// Dirs, if set, gives each object an AppDir of its own.
+	Dirs []string
 	// Schemas are names in Files: files or directories of CRDs and JSON Schemas.
 	Schemas []string
 	// SchemaDirs are the operator's directories of the same, as paths of the operating system.

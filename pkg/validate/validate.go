@@ -1,27 +1,160 @@
-// Package validate judges Kubernetes objects.
 package validate
 
 import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Objects judges each object as the API server would on create.
+// Objects judges each object as the API server would on create, and its spec by the spec schema of its kind.
+//
+// An error means that a source of schemas is missing or broken. No verdict was reached, so it is a fault of the
+// settings (exit status 2), whatever the level, unless that is Off.
 func Objects(objects []manifest.Object, opts Options) (Result, error) {
-	result := Result{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}
-	for _, object := range objects {
-		if ref := object.Ref(); ref.Name == "" && object.Text("metadata", "generateName") == "" {
-			at := object.Origin.Locate(manifest.Keys("metadata"))
-			result.Findings = append(result.Findings, Finding{Severity: Error, Code: "invalid-metadata", Object: &ref,
-				Path: "metadata.name", Message: "name or generateName is required", File: at.File, Line: at.Line})
-			result.Summary.Unchecked--
-			result.Summary.Invalid++
-		}
+	if opts.level() == Off {
+		return Result{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}, nil
 	}
-	result.Findings, result.Failed = opts.Judge(result.Findings)
+	cases, err := open(objects, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := judgeAll(cases, (*subject).create); err != nil {
+		return Result{}, err
+	}
+	markDuplicates(cases, opts.Namespace)
+	result := conclude(cases)
+	drift, failed := opts.Judge(driftFindings(cases))
+	result.Findings, result.Failed = append(result.Findings, drift...), result.Failed || failed
+	Sort(result.Findings)
 	return result, nil
 }
 
-// Updates judges the change from before to after.
-func Updates(_, after []manifest.Object, _ Options) (Result, error) {
-	return Result{Summary: Summary{Objects: len(after), Unchecked: len(after)}}, nil
+// subject is one object and what has been found about it.
+type subject struct {
+	manifest.Object
+	ref   manifest.Ref
+	level Level
+	// load is shared by the objects of a kind. Its result is kept in kind, unless the level is Off.
+	load   func() (*kind, error)
+	kind   *kind
+	faults []fault
+	// checked tells that a schema judged the object.
+	checked bool
+	// old is the object's earlier revision, in Updates.
+	old *subject
+}
+
+func open(objects []manifest.Object, opts Options) ([]subject, error) {
+	schemas, err := catalog.Open(catalog.Sources{Rendered: objects, Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs})
+	if err != nil {
+		return nil, err
+	}
+	type key struct {
+		gvk     kinds.GroupVersionKind
+		syncDir string
+	}
+	loaders, syncDirs := map[key]func() (*kind, error){}, map[string]string{}
+	cases := make([]subject, len(objects))
+	for i, object := range objects {
+		dir := opts.AppDir
+		if i < len(opts.Dirs) {
+			dir = opts.Dirs[i]
+		}
+		syncDir, known := syncDirs[dir]
+		if !known {
+			if syncDir, err = schemas.SyncDir(dir); err != nil {
+				return nil, err
+			}
+			syncDirs[dir] = syncDir
+		}
+		ref := object.Ref()
+		k := key{kinds.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind}, syncDir}
+		if loaders[k] == nil {
+			loaders[k] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, k.gvk, k.syncDir, opts.APIVersions) })
+		}
+		cases[i] = subject{Object: object, ref: ref, level: opts.levelOf(object), load: loaders[k]}
+	}
+	return cases, nil
+}
+
+// judgeAll runs judge on every subject that is not switched off. It returns the error of the first that has one.
+func judgeAll(cases []subject, judge func(*subject)) error {
+	errs := make([]error, len(cases))
+	order := schedule(cases)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(order)) {
+		workers.Go(func() {
+			for turn := next.Add(1); turn <= int64(len(order)); turn = next.Add(1) {
+				i := order[turn-1]
+				if cases[i].kind, errs[i] = cases[i].load(); errs[i] == nil {
+					judge(&cases[i])
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(errs...)
+}
+
+// schedule puts one object of each kind first, so that the workers load different schemas side by side
+// instead of waiting for the same one.
+func schedule(cases []subject) []int {
+	var first, rest []int
+	seen := map[string]bool{}
+	for i := range cases {
+		switch name := cases[i].ref.Kind; {
+		case cases[i].level == Off:
+		case seen[name]:
+			rest = append(rest, i)
+		default:
+			first, seen[name] = append(first, i), true
+		}
+	}
+	return append(first, rest...)
+}
+
+// conclude places the faults in their files. Origins are not safe for concurrent use, so it runs after the workers.
+func conclude(cases []subject) Result {
+	result := Result{Summary: Summary{Objects: len(cases)}}
+	for i := range cases {
+		s := &cases[i]
+		switch {
+		case slices.ContainsFunc(s.faults, isError):
+			result.Summary.Invalid++
+		case s.checked:
+			result.Summary.Valid++
+		default:
+			result.Summary.Unchecked++
+		}
+		if s.checked {
+			for _, label := range s.kind.labels {
+				if !slices.Contains(result.Schemas, label) {
+					result.Schemas = append(result.Schemas, label)
+				}
+			}
+		}
+		for _, f := range s.faults {
+			severity := Error
+			if f.warning {
+				severity = Warning
+			}
+			severity, fails := s.level.weigh(severity)
+			at := s.Origin.Locate(f.path)
+			result.Failed = result.Failed || fails
+			result.Findings = append(result.Findings, Finding{
+				Severity: severity, Code: f.code, Object: new(s.ref), Path: f.path.String(),
+				Message: f.message, Hint: f.hint, File: at.File, Line: at.Line, Schema: f.schema,
+			})
+		}
+	}
+	slices.Sort(result.Schemas)
+	return result
 }

@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"fmt"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/schema"
+)
+
+func builtinLabel(release string) string { return "built-in schema, " + release }
+
+// builtinOffers is shared by all catalogs, so that `cmp check` compiles each schema once.
+var builtinOffers = sync.OnceValue(func() []offer {
+	var offers []offer
+	add := func(group, version, kind, release string, define func() (*apiextensionsv1.CustomResourceDefinition, error)) {
+		label := builtinLabel(release)
+		offers = append(offers, offer{
+			GroupVersionKind: kinds.GroupVersionKind{Group: group, Version: version, Kind: kind}, label: label,
+			load: sync.OnceValues(func() (*API, error) {
+				definition, err := define()
+				if err != nil {
+					return nil, err
+				}
+				crd, err := compileCRD(definition.Spec.Versions[0], definition.Spec.Scope)
+				if err != nil {
+					return nil, fmt.Errorf("%s, for %s %s: %w", label, kind, version, err)
+				}
+				return &API{Label: label, CRD: crd}, nil
+			}),
+		})
+	}
+	for _, api := range schema.APIs() {
+		add(api.Group, api.Version, api.Kind, api.Release, api.CRD)
+	}
+	for _, spec := range schema.Specs() {
+		add(spec.Group, spec.Version, spec.Kind, spec.Release, spec.CRD)
+	}
+	return offers
+})
+
+var builtinSpecs = sync.OnceValue(func() map[kinds.GroupVersionKind]specFile {
+	files := map[kinds.GroupVersionKind]specFile{}
+	for _, spec := range schema.Specs() {
+		files[kinds.GroupVersionKind{Group: spec.Group, Version: spec.Version, Kind: spec.Kind}] = specFile{
+			load: sync.OnceValues(func() (*Spec, error) {
+				compiled, err := compileJSON(nil, spec.File, spec.JSON())
+				if err != nil {
+					return nil, err
+				}
+				return &Spec{Label: builtinLabel(spec.Release), FileName: spec.File, JSONSchema: compiled}, nil
+			}),
+		}
+	}
+	return files
+})
+
+// Credentials returns the schema of the spec.cloudCredentialsRef that every sync plugin requires.
+func Credentials() (*Spec, error) {
+	// The last of the built-in specs is the smallest.
+	specs := schema.Specs()
+	last := specs[len(specs)-1]
+	spec, err := builtinSpecs()[kinds.GroupVersionKind{Group: last.Group, Version: last.Version, Kind: last.Kind}].load()
+	if err != nil {
+		return nil, err
+	}
+	return &Spec{Label: spec.Label, JSONSchema: newJSONSchema(spec.Property(CredentialsField))}, nil
+}

@@ -1,0 +1,231 @@
+// Package catalog finds the schemas that judge a kind, for validation and for `cmp explain`.
+//
+// Opening a catalog only indexes its sources. A schema is parsed and compiled when a kind first asks for it.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Sources are the places that come before the built-in schemas, in their order of authority.
+type Sources struct {
+	// Rendered are objects, of which the CRDs count.
+	Rendered []manifest.Object
+	// Files may be nil. Schemas are names in it.
+	Files   Files
+	Schemas []string
+	// SchemaDirs are paths of the operating system.
+	SchemaDirs []string
+}
+
+// Catalog is an index of schemas. Once the calls of SyncDir are over, it is safe for concurrent use.
+type Catalog struct {
+	files Files
+	// providers holds, for a folded kind, whatever may define it, in order of authority.
+	providers map[string][]provider
+	// spelling gives a folded kind back as it is written.
+	spelling map[string]string
+	// The spec layer: the app's own schemas, those of each schema/openstack-sync, and the operator's.
+	own, operator specIndex
+	nearby        map[string]specIndex
+}
+
+// provider returns what one file or object defines.
+type provider func() ([]offer, error)
+
+// offer is one version of a kind in the API layer.
+type offer struct {
+	kinds.GroupVersionKind
+	label string
+	// loose is set where only a file's name gave the kind, which then has no case, and perhaps no group.
+	loose    bool
+	unserved bool
+	// final is set for a CRD that the sync itself installs, which leaves the cluster no other version.
+	final bool
+	load  func() (*API, error)
+}
+
+func (o offer) defines(kind kinds.GroupKind) bool {
+	if o.loose {
+		return fold(o.Kind) == fold(kind.Kind) && (o.Group == kind.Group || o.Group == "" && strings.Contains(kind.Group, "."))
+	}
+	return o.GroupKind() == kind
+}
+
+// API is a schema for a whole object. One of CRD, JSON and Type is set.
+type API struct {
+	// Label names the schema in messages.
+	Label string
+	CRD   *CRD
+	JSON  *JSONSchema
+	// Type is the Go type of one of Kubernetes' own kinds.
+	Type reflect.Type
+}
+
+// Match is what the catalog has for one version of a kind.
+type Match struct {
+	// API and Spec are the two layers. Either may be nil.
+	API  *API
+	Spec *Spec
+	// Other is set instead if the kind is known, but not at this version.
+	Other *OtherVersions
+	// Rendered tells that a CRD among the rendered objects defines the kind.
+	Rendered bool
+}
+
+// OtherVersions lists the versions at which a kind is served.
+type OtherVersions struct {
+	Versions []string
+	// Kubernetes is set for Kubernetes' own kinds.
+	Kubernetes bool
+	Label      string
+}
+
+// Open indexes the sources. It fails if one is missing or cannot be read.
+func Open(sources Sources) (*Catalog, error) {
+	c := &Catalog{
+		files: sources.Files, providers: map[string][]provider{}, spelling: map[string]string{},
+		own: specIndex{}, operator: specIndex{}, nearby: map[string]specIndex{},
+	}
+	for _, object := range slices.Backward(sources.Rendered) {
+		// Of two objects with one name, Argo CD applies the last.
+		c.addRendered(object)
+	}
+	for _, name := range sources.Schemas {
+		if err := c.addOwn(name); err != nil {
+			return nil, err
+		}
+	}
+	for _, dir := range sources.SchemaDirs {
+		if err := c.addOperators(dir); err != nil {
+			return nil, fmt.Errorf("CMP_SCHEMA_DIRS: %w", err)
+		}
+	}
+	for _, builtin := range builtinOffers() {
+		c.addOffer(builtin)
+	}
+	return c, nil
+}
+
+func (c *Catalog) add(kind string, p provider) {
+	key := fold(kind)
+	c.providers[key] = append(c.providers[key], p)
+	if known := c.spelling[key]; known == "" || known == key {
+		c.spelling[key] = kind
+	}
+}
+
+func (c *Catalog) addOffer(o offer) {
+	c.add(o.Kind, func() ([]offer, error) { return []offer{o}, nil })
+}
+
+// Find returns the schemas of a kind. syncDir is a result of SyncDir.
+func (c *Catalog) Find(gvk kinds.GroupVersionKind, syncDir string) (Match, error) {
+	match, err := c.findAPI(gvk)
+	if err != nil {
+		return Match{}, err
+	}
+	file, found := c.findSpec(gvk, syncDir)
+	if !found || match.Other != nil && (file.version == "" || match.Rendered) {
+		return match, nil
+	}
+	// A spec schema that names a version vouches for it.
+	match.Other = nil
+	match.Spec, err = file.load()
+	return match, err
+}
+
+func (c *Catalog) findAPI(gvk kinds.GroupVersionKind) (Match, error) {
+	var match Match
+	own := kubernetesOffers()[fold(gvk.Kind)]
+	for i, provide := range append(slices.Clip(c.providers[fold(gvk.Kind)]), func() ([]offer, error) { return own, nil }) {
+		offers, err := provide()
+		if err != nil {
+			return match, err
+		}
+		refused := false
+		for _, o := range offers {
+			if !o.defines(gvk.GroupKind()) {
+				continue
+			}
+			if o.Version == gvk.Version && !o.unserved {
+				api, err := o.load()
+				return Match{API: api, Rendered: o.final}, err
+			}
+			if o.loose && o.Group == "" {
+				continue
+			}
+			if match.Other == nil {
+				match.Other = &OtherVersions{Label: o.label, Kubernetes: i == len(c.providers[fold(gvk.Kind)])}
+			}
+			if match.Other.Label != o.label {
+				match.Other.Label = ""
+			}
+			if !o.unserved && !slices.Contains(match.Other.Versions, o.Version) {
+				match.Other.Versions = append(match.Other.Versions, o.Version)
+			}
+			match.Rendered, refused = o.final, refused || o.final || o.Version == gvk.Version
+		}
+		if refused {
+			break
+		}
+	}
+	return match, nil
+}
+
+// Kinds returns the names of the kinds that may have a schema.
+func (c *Catalog) Kinds(syncDir string) []string {
+	names := maps.Clone(c.spelling)
+	for key, offers := range kubernetesOffers() {
+		names[key] = offers[0].Kind
+	}
+	for _, index := range []specIndex{c.own, c.nearby[syncDir], c.operator} {
+		for key, files := range index {
+			if names[key] == "" {
+				names[key] = files[0].kind
+			}
+		}
+	}
+	return slices.Sorted(maps.Values(names))
+}
+
+// Versions returns each group and version at which a kind has a schema, in order of authority. The name's case
+// and hyphens do not count. For a kind with a spec schema alone, the group is empty, and perhaps the version.
+func (c *Catalog) Versions(name, syncDir string) ([]kinds.GroupVersionKind, error) {
+	var all []offer
+	for _, provide := range c.providers[fold(name)] {
+		offers, err := provide()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, offers...)
+	}
+	var found []kinds.GroupVersionKind
+	for _, o := range append(all, kubernetesOffers()[fold(name)]...) {
+		if o.loose {
+			o.Kind = c.spelling[fold(name)]
+		}
+		if fold(o.Kind) == fold(name) && !o.unserved && !slices.Contains(found, o.GroupVersionKind) {
+			found = append(found, o.GroupVersionKind)
+		}
+	}
+	if len(found) > 0 {
+		return found, nil
+	}
+	for _, index := range []specIndex{c.own, c.nearby[syncDir], c.operator} {
+		for _, file := range index[fold(name)] {
+			found = append(found, kinds.GroupVersionKind{Version: file.version, Kind: file.kind})
+		}
+	}
+	return found, nil
+}
+
+func fold(kind string) string { return strings.ToLower(strings.ReplaceAll(kind, "-", "")) }

@@ -1,0 +1,103 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// KubernetesLabel names the linked k8s.io/api. A test holds it against go.mod.
+const KubernetesLabel = "built-in types, Kubernetes 1.37"
+
+// kubernetesOffers holds Kubernetes' own kinds by folded name.
+var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
+	offers := map[string][]offer{}
+	add := func(gvk kinds.GroupVersionKind, t reflect.Type) {
+		// Lists, options and events of a watch are in the scheme too.
+		if t.NumField() > 1 && t.Field(1).Type == reflect.TypeFor[metav1.ObjectMeta]() {
+			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk, label: KubernetesLabel,
+				load: func() (*API, error) { return &API{Label: KubernetesLabel, Type: t}, nil }})
+		}
+	}
+	for gvk, t := range scheme.Scheme.AllKnownTypes() {
+		if !strings.HasSuffix(gvk.Kind, "List") && !strings.HasSuffix(gvk.Kind, "Options") && gvk.Kind != "WatchEvent" {
+			add(gvk, t)
+		}
+	}
+	add(apiextensionsv1.SchemeGroupVersion.WithKind(crdKind), reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]())
+	for _, list := range offers {
+		slices.SortFunc(list, func(a, b offer) int {
+			return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version))
+		})
+	}
+	return offers
+})
+
+var fieldsOfType sync.Map
+
+// Fields returns a struct's fields by their JSON names. The caller must not change the map.
+func Fields(t reflect.Type) map[string]reflect.Type {
+	if known, found := fieldsOfType.Load(t); found {
+		return known.(map[string]reflect.Type)
+	}
+	fields := make(map[string]reflect.Type, t.NumField())
+	for field := range t.Fields() {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case name == "" && field.Anonymous:
+			maps.Copy(fields, Fields(field.Type))
+		case name != "-" && field.IsExported():
+			fields[cmp.Or(name, field.Name)] = field.Type
+		}
+	}
+	fieldsOfType.Store(t, fields)
+	return fields
+}
+
+// JSONType returns the type that a Go type has in JSON, and the format of a string that must have one.
+// The type is empty where more than one will do.
+func JSONType(t reflect.Type) (name, format string) {
+	switch t {
+	case reflect.TypeFor[intstr.IntOrString]():
+		return "", "int-or-string"
+	case reflect.TypeFor[resource.Quantity]():
+		return "", "quantity"
+	case reflect.TypeFor[metav1.Time](), reflect.TypeFor[metav1.MicroTime]():
+		return "string", "date-time"
+	case reflect.TypeFor[metav1.Duration]():
+		return "string", "duration"
+	case reflect.TypeFor[[]byte]():
+		return "string", "byte"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "string", ""
+	case reflect.Bool:
+		return "boolean", ""
+	case reflect.Int32:
+		return "integer", "int32"
+	case reflect.Int, reflect.Int64:
+		return "integer", ""
+	case reflect.Float64:
+		return "number", ""
+	case reflect.Slice:
+		return "array", ""
+	case reflect.Map:
+		return "object", ""
+	case reflect.Struct:
+		if !reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+			return "object", ""
+		}
+	}
+	return "", ""
+}

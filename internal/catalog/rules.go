@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+)
+
+// Rules is the part of a schema that leads to the CEL rules that apply on create. The API server compiles all of
+// a CRD's rules at once. Here each field's are compiled when an object first has that field.
+type Rules struct {
+	Fields        map[string]*Rules
+	Items, Values *Rules
+	// Validator runs the rules of this field alone. It is nil if the field has none, and may return nil.
+	Validator func() *cel.Validator
+}
+
+func rulesOf(s *structural.Structural, isRoot bool) *Rules {
+	if s == nil {
+		return nil
+	}
+	rules := Rules{Items: rulesOf(s.Items, false)}
+	if s.AdditionalProperties != nil {
+		rules.Values = rulesOf(s.AdditionalProperties.Structural, false)
+	}
+	for name, property := range s.Properties {
+		if inner := rulesOf(&property, false); inner != nil {
+			if rules.Fields == nil {
+				rules.Fields = map[string]*Rules{}
+			}
+			rules.Fields[name] = inner
+		}
+	}
+	if own := slices.DeleteFunc(slices.Clone(s.XValidations), needsOldObject); len(own) > 0 {
+		node, isRoot := *s, isRoot || s.XEmbeddedResource
+		rules.Validator = sync.OnceValue(func() *cel.Validator {
+			alone := keepRules(&node, func(apiextensionsv1.ValidationRule) bool { return false })
+			alone.XValidations = own
+			// The server, too, passes over a field that has no CEL type.
+			if alone.Type == "" && model.SchemaDeclType(alone, isRoot) == nil {
+				return nil
+			}
+			return cel.NewValidator(alone, isRoot, celconfig.PerCallLimit)
+		})
+	}
+	if rules.Validator == nil && rules.Fields == nil && rules.Items == nil && rules.Values == nil {
+		return nil
+	}
+	found := rules
+	return &found
+}
+
+// Transitions compiles the rules that compare an object with its old self. It returns nil if there is none.
+func (c *CRD) Transitions() *cel.Validator {
+	return cel.NewValidator(keepRules(c.Structural, usesOldSelf), true, celconfig.PerCallLimit)
+}
+
+// keepRules copies a schema with only some of its rules.
+func keepRules(s *structural.Structural, keep func(apiextensionsv1.ValidationRule) bool) *structural.Structural {
+	if s == nil {
+		return nil
+	}
+	out := *s
+	out.XValidations = slices.DeleteFunc(slices.Clone(s.XValidations), func(rule apiextensionsv1.ValidationRule) bool { return !keep(rule) })
+	out.Items = keepRules(s.Items, keep)
+	if values := s.AdditionalProperties; values != nil {
+		out.AdditionalProperties = &structural.StructuralOrBool{Bool: values.Bool, Structural: keepRules(values.Structural, keep)}
+	}
+	if s.Properties != nil {
+		out.Properties = make(map[string]structural.Structural, len(s.Properties))
+		for name, property := range s.Properties {
+			out.Properties[name] = *keepRules(&property, keep)
+		}
+	}
+	return &out
+}
+
+func needsOldObject(rule apiextensionsv1.ValidationRule) bool {
+	return usesOldSelf(rule) && (rule.OptionalOldSelf == nil || !*rule.OptionalOldSelf)
+}
+
+// celToken matches a string, a comment or a dotted name.
+var celToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//.*|[\w.]+`)
+})
+
+func usesOldSelf(rule apiextensionsv1.ValidationRule) bool {
+	return strings.Contains(rule.Rule, cel.OldScopedVarName) &&
+		slices.ContainsFunc(celToken().FindAllString(rule.Rule, -1), func(token string) bool {
+			variable, _, _ := strings.Cut(token, ".")
+			return variable == cel.OldScopedVarName
+		})
+}

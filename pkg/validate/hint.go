@@ -1,0 +1,130 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/suggest"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// addHints says what to write in place of each unknown field. remedy is for those with no near match.
+func (k *kind) addHints(faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string) []fault {
+	for i := range faults {
+		f := &faults[i]
+		switch {
+		case f.code == codeWrongType:
+			f.hint = cmp.Or(movedHint(k.gvk, *f, data), f.hint)
+		case f.code == codeUnknownField && f.hint == "":
+			k.hint(f, data, outline())
+			if f.hint == "" && f.path[0].Key != "metadata" {
+				f.hint = remedy()
+			}
+		}
+	}
+	return faults
+}
+
+// hint tries the explanations from the surest to the least sure.
+func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
+	parent, key := f.path[:len(f.path)-1], f.path[len(f.path)-1].Key
+	levels := outlinesTo(root, parent)
+	nearest := suggest.Nearest(key, sortedKeys(levels[len(parent)].Properties))
+	if !strings.EqualFold(nearest, key) {
+		if f.hint = movedHint(k.gvk, *f, data); f.hint != "" {
+			return
+		}
+		reach := 4
+		if nearest != "" {
+			reach = 1
+		}
+		if homes := homesOf(f.path, data, levels, reach); len(homes) > 0 && len(homes) <= 3 {
+			names := make([]string, len(homes))
+			for i, home := range homes {
+				names[i] = "under " + general(home[:len(home)-1])
+				if len(home) == 1 {
+					names[i] = "at the top level"
+				}
+			}
+			f.hint, f.meant = "it belongs "+strings.Join(names, " or "), homes[0]
+			return
+		}
+	}
+	if nearest != "" {
+		f.hint, f.meant = "did you mean "+nearest+"?", parent.Key(nearest)
+	}
+}
+
+// outlinesTo returns the flat outline of each prefix of path, the empty one first.
+func outlinesTo(root catalog.Outline, path manifest.Path) []catalog.Outline {
+	levels := []catalog.Outline{catalog.Flat(root)}
+	for i, step := range path {
+		next, named := levels[i].Properties[step.Key]
+		if step.IsIndex {
+			next = *cmp.Or(catalog.ItemsOf(levels[i]), &catalog.Outline{})
+		} else if !named {
+			next = *cmp.Or(catalog.ValuesOf(levels[i]), &catalog.Outline{})
+		}
+		levels = append(levels, catalog.Flat(next))
+	}
+	return levels
+}
+
+// homesOf returns the nearest other places that have a field of the same name and type, and where the object
+// does not set it yet. Each level up or down counts as one step, up to reach.
+func homesOf(path manifest.Path, data map[string]any, levels []catalog.Outline, reach int) []manifest.Path {
+	value, _ := path.Get(data)
+	key := path[len(path)-1].Key
+	var homes []manifest.Path
+	var search func(o catalog.Outline, at manifest.Path, down int)
+	search = func(o catalog.Outline, at manifest.Path, down int) {
+		if items := catalog.ItemsOf(o); items != nil {
+			search(catalog.Flat(*items), at.Index(0), down)
+			return
+		}
+		for _, name := range sortedKeys(o.Properties) {
+			home := at.Key(name)
+			if home[0].Key == "status" && path[0].Key != "status" {
+				continue
+			}
+			if down > 0 {
+				search(catalog.Flat(o.Properties[name]), home, down-1)
+			} else if _, set := home.Get(data); strings.EqualFold(name, key) && !set && fits(catalog.Flat(o.Properties[name]), value) &&
+				general(at) != general(path[:len(path)-1]) && !slices.ContainsFunc(homes, func(h manifest.Path) bool { return general(h) == general(home) }) {
+				homes = append(homes, home)
+			}
+		}
+	}
+	for steps := 1; steps <= reach && len(homes) == 0; steps++ {
+		for depth, up := len(levels)-1, 0; depth >= 0 && up <= steps; depth-- {
+			// A list is no level of its own.
+			if !path[depth].IsIndex {
+				search(levels[depth], path[:depth], steps-up)
+				up++
+			}
+		}
+	}
+	return homes
+}
+
+func fits(o catalog.Outline, value any) bool {
+	found := catalog.TypeOf(value)
+	scalar := func(name string) bool { return name != "object" && name != "array" }
+	return o.Type == "" || value == nil || o.Type == found || scalar(o.Type) && scalar(found)
+}
+
+func (k *kind) apiRemedy() string {
+	if k.API == nil || k.API.Type != nil {
+		return ""
+	}
+	return "if the cluster's CRD is newer, name it in the schemas setting"
+}
+
+func (k *kind) specRemedy() string {
+	if k.Spec.File != "" {
+		return "if the field is new, add it to the schema"
+	}
+	return "if the field is new, put a newer schema at schema/openstack-sync/" + k.Spec.FileName
+}

@@ -1,0 +1,126 @@
+package validate
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// generatedSuffix stands for the random letters that the API server adds to generateName.
+const generatedSuffix = "x7k2p"
+
+func objectMetaType() reflect.Type { return reflect.TypeFor[metav1.ObjectMeta]() }
+
+func badMetadata(path manifest.Path, reasons []string) []fault {
+	if len(reasons) == 0 {
+		return nil
+	}
+	// What follows is examples and a regular expression.
+	reason, _, _ := strings.Cut(reasons[0], " (e.g.")
+	return []fault{{code: codeInvalidMetadata, path: path, message: reason}}
+}
+
+// metadataFaults finds what no cluster would take, whatever the kind.
+func (k *kind) metadataFaults(data map[string]any) []fault {
+	at := manifest.Keys("metadata")
+	faults := typeFaults(objectMetaType(), data["metadata"], at, true)
+	for i := range faults {
+		if faults[i].code == codeUnknownField {
+			faults[i].warning = !k.custom()
+		}
+	}
+	if slices.ContainsFunc(faults, func(f fault) bool { return f.code != codeUnknownField }) {
+		return faults
+	}
+	meta, _ := data["metadata"].(map[string]any)
+	name, _ := meta["name"].(string)
+	prefix, _ := meta["generateName"].(string)
+	switch {
+	case name != "":
+		faults = append(faults, badMetadata(at.Key("name"), k.nameRule(name))...)
+	case prefix != "":
+		// The server shortens the prefix so that the name is a DNS label at most.
+		generated := prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-len(generatedSuffix))] + generatedSuffix
+		faults = append(faults, badMetadata(at.Key("generateName"), k.nameRule(generated))...)
+	default:
+		faults = append(faults, fault{code: codeInvalidMetadata, path: at.Key("name"), message: "name or generateName is required"})
+	}
+	if namespace, _ := meta["namespace"].(string); namespace != "" && (k.crd() == nil || !k.crd().ClusterScoped) {
+		faults = append(faults, badMetadata(at.Key("namespace"), validation.IsDNS1123Label(namespace))...)
+	}
+	return slices.Concat(faults, labelFaults(meta, at), ownershipFaults(meta, data))
+}
+
+// nameRule returns the reasons why the kind cannot have that name.
+func (k *kind) nameRule(name string) []string {
+	switch k.gvk.GroupKind().String() {
+	case "Namespace", "Service", "StatefulSet.apps":
+		return validation.IsDNS1123Label(name)
+	case "CronJob.batch":
+		// The controller adds eleven characters to name each Job.
+		if len(name) > 52 {
+			return []string{validation.MaxLenError(52)}
+		}
+	case "Event", "PodDisruptionBudget.policy", "IPAddress.networking.k8s.io", "CSIDriver.storage.k8s.io",
+		"LeaseCandidate.coordination.k8s.io", "APIService.apiregistration.k8s.io":
+		return content.IsPathSegmentName(name)
+	}
+	// OpenShift serves its own kinds, with rules of their own, without CRDs.
+	if k.gvk.Group == "rbac.authorization.k8s.io" || k.gvk.Group == "certificates.k8s.io" || !k.custom() && strings.HasSuffix(k.gvk.Group, ".openshift.io") {
+		return content.IsPathSegmentName(name)
+	}
+	return validation.IsDNS1123Subdomain(name)
+}
+
+// labelFaults judges labels and annotations one by one, since the server's own message would quote a value and not its key.
+func labelFaults(meta map[string]any, at manifest.Path) []fault {
+	var faults []fault
+	labels, _ := meta["labels"].(map[string]any)
+	for key, value := range labels {
+		text, _ := value.(string)
+		if reasons := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(text)...); len(reasons) > 0 {
+			faults = append(faults, badMetadata(at.Key("labels").Key(key), reasons)...)
+		}
+	}
+	annotations, _ := meta["annotations"].(map[string]any)
+	size := 0
+	for key, value := range annotations {
+		text, _ := value.(string)
+		size += len(key) + len(text)
+		if reasons := validation.IsQualifiedName(strings.ToLower(key)); len(reasons) > 0 {
+			faults = append(faults, badMetadata(at.Key("annotations").Key(key), reasons)...)
+		}
+	}
+	if size > apivalidation.TotalAnnotationSizeLimitB {
+		faults = append(faults, badMetadata(at.Key("annotations"), []string{"must be no more than 256 KiB in all"})...)
+	}
+	return faults
+}
+
+func ownershipFaults(meta, data map[string]any) []fault {
+	if meta["ownerReferences"] == nil && meta["finalizers"] == nil {
+		return nil
+	}
+	var typed metav1.ObjectMeta
+	fields := maps.Clone(meta)
+	maps.DeleteFunc(fields, func(key string, _ any) bool { return key != "ownerReferences" && key != "finalizers" })
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &typed); err != nil {
+		return badMetadata(manifest.Keys("metadata"), []string{err.Error()})
+	}
+	var faults []fault
+	for _, err := range append(apivalidation.ValidateOwnerReferences(typed.OwnerReferences, field.NewPath("metadata", "ownerReferences")),
+		apivalidation.ValidateFinalizers(typed.Finalizers, field.NewPath("metadata", "finalizers"))...) {
+		faults = append(faults, badMetadata(resolve(data, err.Field), []string{detail(err)})...)
+	}
+	return faults
+}

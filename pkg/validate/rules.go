@@ -1,0 +1,64 @@
+package validate
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// ruleFaults runs the CEL rules of the fields that the object has.
+//
+// A rule may rely on the schema, so the server runs none once that is broken. Here only the rules that enclose a
+// fault are left out: the verdict is the same, and the author learns more in one run.
+func ruleFaults(crd *catalog.CRD, data map[string]any, earlier []fault) []fault {
+	if crd.Rules == nil {
+		return nil
+	}
+	walk := ruleWalk{budget: celconfig.RuntimeCELCostBudget, spoiled: map[string]bool{}}
+	for _, f := range earlier {
+		for length := range len(f.path) + 1 {
+			walk.spoiled[f.path[:length].String()] = true
+		}
+	}
+	walk.visit(crd.Rules, data, nil)
+	return walk.faults
+}
+
+type ruleWalk struct {
+	budget  int64
+	spoiled map[string]bool
+	faults  []fault
+}
+
+func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
+	if rules == nil || value == nil || w.budget < 0 {
+		return
+	}
+	if rules.Validator != nil && (len(w.spoiled) == 0 || !w.spoiled[path.String()]) {
+		var errs field.ErrorList
+		errs, w.budget = rules.Validator().Validate(context.Background(), nil, nil, value, nil, w.budget)
+		for _, err := range errs {
+			w.faults = append(w.faults, fault{code: codeRuleFailed, path: slices.Concat(path, resolve(value, err.Field)), message: detail(err)})
+		}
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			w.visit(rules.Items, item, path.Index(i))
+		}
+	case map[string]any:
+		// In order, so that a spent budget is always reported at the same field.
+		for _, key := range sortedKeys(value) {
+			if inner := rules.Fields[key]; inner != nil {
+				w.visit(inner, value[key], path.Key(key))
+			} else if rules.Values != nil {
+				w.visit(rules.Values, value[key], path.Key(key))
+			}
+		}
+	}
+}

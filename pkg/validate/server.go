@@ -1,0 +1,100 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"strings"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// decode returns a copy of the object as the API server has it when validation begins, and its unknown fields.
+// The order is the server's: a field is unknown even if it is null, or part of a status that is then dropped.
+func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault) {
+	data := make(map[string]any, len(original))
+	for key, value := range original {
+		if key != "metadata" {
+			data[key] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	unknown := pruning.PruneWithOptions(data, crd.Structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(data, crd.Structural)
+	var faults []fault
+	if crd.Embeds {
+		err, more := objectmeta.CoerceWithOptions(nil, data, crd.Structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+		if unknown = append(unknown, more...); err != nil {
+			faults = append(faults, fault{code: codeInvalidMetadata, path: resolve(data, err.Field), message: "is not valid for an embedded resource"})
+		}
+	}
+	for _, path := range unknown {
+		faults = append(faults, unknownField(resolve(original, path)))
+	}
+	defaulting.Default(data, crd.Structural)
+	if crd.Subresources.Status != nil {
+		delete(data, "status")
+	}
+	// Nothing changes metadata from here on, so its inside can be shared.
+	meta, _ := original["metadata"].(map[string]any)
+	if prefix, _ := meta["generateName"].(string); meta["name"] == nil || meta["name"] == "" {
+		named := map[string]any{}
+		maps.Copy(named, meta)
+		meta, named["name"] = named, prefix+generatedSuffix
+	}
+	data["metadata"] = meta
+	return data, faults
+}
+
+// schemaFaults runs all of the server's validation but that of metadata and CEL.
+func schemaFaults(crd *catalog.CRD, data map[string]any) []fault {
+	var faults []fault
+	if result := crd.Validator.Validate(data); !result.IsValid() {
+		for _, err := range result.Errors {
+			faults = append(faults, openAPIFault(err, data))
+		}
+	}
+	if scale := crd.Subresources.Scale; scale != nil {
+		path := manifest.Keys(strings.Split(strings.TrimPrefix(scale.SpecReplicasPath, "."), ".")...)
+		value, _ := path.Get(data)
+		if replicas, isInteger := value.(int64); value != nil && (!isInteger || replicas < 0 || replicas > math.MaxInt32) {
+			faults = append(faults, invalidValue(path, "must be an integer from 0 to 2147483647, since it is the number of replicas"))
+		}
+	}
+	if crd.Embeds {
+		for _, err := range objectmeta.Validate(context.Background(), nil, data, crd.Structural, false) {
+			faults = append(faults, badMetadata(resolve(data, err.Field), []string{detail(err)})...)
+		}
+	}
+	if crd.KeyedLists {
+		for _, err := range listtype.ValidateListSetsAndMaps(nil, crd.Structural, data) {
+			faults = append(faults, listFault(err, data))
+		}
+	}
+	return faults
+}
+
+func listFault(err *field.Error, data map[string]any) fault {
+	path := resolve(data, err.Field)
+	if err.Type != field.ErrorTypeDuplicate {
+		value, _ := path.Get(data)
+		return wrongType(path, []string{"object"}, value)
+	}
+	f := fault{code: codeDuplicateItem, path: path, message: "repeats an earlier item"}
+	if keys, isMap := err.BadValue.(map[string]any); isMap && len(keys) > 0 {
+		f.message = "has the same " + strings.Join(sortedKeys(keys), " and ") + " as an earlier item"
+	}
+	return f
+}
+
+// detail words an error without its value.
+func detail(err *field.Error) string { return cmp.Or(err.Detail, strings.ToLower(err.Type.String())) }

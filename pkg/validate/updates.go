@@ -1,0 +1,141 @@
+package validate
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
+
+	"github.com/argocdcmp/argocd-cmp/internal/admission"
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Updates judges the change from before to after: what a cluster that holds before would refuse, and what Argo CD
+// would prune that is costly to lose. It repeats nothing that Objects reports about after.
+// The summary counts the objects of after, of which only the changed ones are checked. Errors are those of Objects.
+func Updates(before, after []manifest.Object, opts Options) (Result, error) {
+	if opts.level() == Off {
+		return Result{Summary: Summary{Objects: len(after), Unchecked: len(after)}}, nil
+	}
+	cases, err := open(after, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	earlier, err := open(before, Options{Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs, AppDir: opts.AppDir})
+	if err != nil {
+		return Result{}, err
+	}
+	old, current := lastOfEach(before, opts.Namespace), lastOfEach(after, opts.Namespace)
+	for i := range cases {
+		s := &cases[i]
+		id := identify(s.ref, opts.Namespace)
+		if j, existed := old[id]; existed && current[id] == i && !reflect.DeepEqual(before[j].Data, s.Data) && !admission.Recreated(s.Data) {
+			s.old = &earlier[j]
+		} else {
+			s.level = Off
+		}
+	}
+	if err := judgeAll(cases, (*subject).update); err != nil {
+		return Result{}, err
+	}
+	result := conclude(cases)
+	for id, i := range old {
+		if _, stays := current[id]; !stays {
+			findings, failed := Options{Level: opts.levelOf(before[i])}.Judge(prunedFindings(before[i]))
+			result.Findings, result.Failed = append(result.Findings, findings...), result.Failed || failed
+		}
+	}
+	Sort(result.Findings)
+	return result, nil
+}
+
+// lastOfEach returns the index of the object that Argo CD would apply for each identity.
+func lastOfEach(objects []manifest.Object, namespace string) map[identity]int {
+	index := make(map[identity]int, len(objects))
+	for i, object := range objects {
+		if ref := object.Ref(); ref.Name != "" {
+			index[identify(ref, namespace)] = i
+		}
+	}
+	return index
+}
+
+func (s *subject) update() {
+	s.checked = s.kind.API != nil
+	old, data := s.old.Data, s.Data
+	if crd := s.kind.crd(); crd != nil && s.old.ref.APIVersion == s.ref.APIVersion {
+		old, _ = decode(crd, old)
+		data, _ = decode(crd, data)
+		s.faults = judgedBy(s.kind.API.Label, transitionFaults(crd, s.kind.transitions(), old, data))
+	} else if crd != nil {
+		// Rules compare like with like, and only the cluster can convert between versions.
+		data, _ = decode(crd, data)
+		if earlier, err := s.old.load(); err == nil && earlier.crd() != nil {
+			old, _ = decode(earlier.crd(), old)
+		}
+	}
+	for _, f := range violations(admission.Update(s.ref, old, data)) {
+		// A webhook may guard the very field that a rule does.
+		if !slices.ContainsFunc(s.faults, func(rule fault) bool { return rule.schema != "" && slices.Equal(rule.path, f.path) }) {
+			s.faults = append(s.faults, f)
+		}
+	}
+}
+
+func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[string]any) []fault {
+	if rules == nil {
+		return nil
+	}
+	// Ratcheting forgives what was invalid before and has not changed. What else breaks the schema keeps the
+	// server from running any rule.
+	correlated := common.NewCorrelatedObject(data, old, &model.Structural{Structural: crd.Structural})
+	if slices.ContainsFunc(validation.ValidateCustomResourceUpdate(nil, data, old, crd.Validator, validation.WithRatcheting(correlated)), blocksRules) {
+		return nil
+	}
+	errs, _ := rules.Validate(context.Background(), nil, crd.Structural, data, old, celconfig.RuntimeCELCostBudget, cel.WithRatcheting(correlated))
+	if len(errs) == 0 {
+		return nil
+	}
+	// A rule with optionalOldSelf also runs on create.
+	onCreate, _ := rules.Validate(context.Background(), nil, crd.Structural, data, nil, celconfig.RuntimeCELCostBudget)
+	var faults []fault
+	for _, err := range errs {
+		if !slices.ContainsFunc(onCreate, func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail }) {
+			faults = append(faults, fault{code: codeImmutable, path: resolve(data, err.Field), message: detail(err),
+				hint: "undo the change, or replace the object"})
+		}
+	}
+	return faults
+}
+
+func blocksRules(err *field.Error) bool {
+	return slices.Contains([]field.ErrorType{
+		field.ErrorTypeRequired, field.ErrorTypeNotSupported, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+	}, err.Type)
+}
+
+func prunedFindings(object manifest.Object) []Finding {
+	ref := object.Ref()
+	var loss string
+	switch {
+	case strings.Contains(object.Text("metadata", "annotations", "argocd.argoproj.io/sync-options"), "Prune=false"):
+		return nil
+	case ref.Group() == providerGroup && ref.Kind == "OpenStackCluster":
+		loss = "the provider would then delete the cluster's network, load balancer and security groups"
+	case catalog.IsSyncPlugin(ref.Group()):
+		loss = "the sync operator may then delete what it made in OpenStack"
+	default:
+		return nil
+	}
+	// Its line would be one of the old revision.
+	return []Finding{{Severity: Warning, Code: codePruned, Object: &ref, File: object.Origin.Locate(nil).File,
+		Message: "is no longer rendered, so Argo CD would prune it", Hint: loss}}
+}
