@@ -37,6 +37,7 @@ var builtinOffers = sync.OnceValue(func() []offer {
 	}
 	for _, spec := range schema.Specs() {
 		add(spec.Group, spec.Version, spec.Kind, spec.Release, spec.CRD)
+		offers[len(offers)-1].envelope = true
 	}
 	return offers
 })
@@ -50,6 +51,7 @@ var builtinSpecs = sync.OnceValue(func() map[kinds.GroupVersionKind]specFile {
 				if err != nil {
 					return nil, err
 				}
+				compiled.forms = compiled.Root.OneOf
 				return &Spec{Label: builtinLabel(spec.Release), FileName: spec.File, JSONSchema: compiled}, nil
 			}),
 		}

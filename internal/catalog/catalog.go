@@ -50,6 +50,8 @@ type offer struct {
 	unserved bool
 	// final is set for a CRD that the sync itself installs, which leaves the cluster no other version.
 	final bool
+	// envelope is set for a built-in CRD that leaves spec to the spec layer.
+	envelope bool
 	load  func() (*API, error)
 }
 
@@ -127,13 +129,23 @@ func (c *Catalog) addOffer(o offer) {
 	c.add(o.Kind, func() ([]offer, error) { return []offer{o}, nil })
 }
 
-// Find returns the schemas of a kind. syncDir is a result of SyncDir.
-func (c *Catalog) Find(gvk kinds.GroupVersionKind, syncDir string) (Match, error) {
-	match, err := c.findAPI(gvk)
+// Query asks for the schemas of one version of a kind.
+type Query struct {
+	kinds.GroupVersionKind
+	// SyncDir is a result of Catalog.SyncDir.
+	SyncDir string
+	// SpecOnly promises objects with nothing but apiVersion, kind, metadata and a map as spec. A sync plugin's
+	// built-in CRD has nothing to say about those, so it is not loaded.
+	SpecOnly bool
+}
+
+// Find returns the schemas of a kind.
+func (c *Catalog) Find(query Query) (Match, error) {
+	match, err := c.findAPI(query.GroupVersionKind, query.SpecOnly)
 	if err != nil {
 		return Match{}, err
 	}
-	file, found := c.findSpec(gvk, syncDir)
+	file, found := c.findSpec(query.GroupVersionKind, query.SyncDir)
 	if !found || match.Other != nil && (file.version == "" || match.Rendered) {
 		return match, nil
 	}
@@ -143,10 +155,14 @@ func (c *Catalog) Find(gvk kinds.GroupVersionKind, syncDir string) (Match, error
 	return match, err
 }
 
-func (c *Catalog) findAPI(gvk kinds.GroupVersionKind) (Match, error) {
+// providersOf ends with Kubernetes' own kinds, which are listed only if the search gets that far.
+func (c *Catalog) providersOf(kind string) []provider {
+	return append(slices.Clip(c.providers[fold(kind)]), func() ([]offer, error) { return kubernetesOffers()[fold(kind)], nil })
+}
+
+func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, error) {
 	var match Match
-	own := kubernetesOffers()[fold(gvk.Kind)]
-	for i, provide := range append(slices.Clip(c.providers[fold(gvk.Kind)]), func() ([]offer, error) { return own, nil }) {
+	for _, provide := range c.providersOf(gvk.Kind) {
 		offers, err := provide()
 		if err != nil {
 			return match, err
@@ -157,6 +173,9 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind) (Match, error) {
 				continue
 			}
 			if o.Version == gvk.Version && !o.unserved {
+				if o.envelope && specOnly {
+					return Match{}, nil
+				}
 				api, err := o.load()
 				return Match{API: api, Rendered: o.final}, err
 			}
@@ -164,7 +183,7 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind) (Match, error) {
 				continue
 			}
 			if match.Other == nil {
-				match.Other = &OtherVersions{Label: o.label, Kubernetes: i == len(c.providers[fold(gvk.Kind)])}
+				match.Other = &OtherVersions{Label: o.label, Kubernetes: o.label == KubernetesLabel}
 			}
 			if match.Other.Label != o.label {
 				match.Other.Label = ""
@@ -201,7 +220,7 @@ func (c *Catalog) Kinds(syncDir string) []string {
 // and hyphens do not count. For a kind with a spec schema alone, the group is empty, and perhaps the version.
 func (c *Catalog) Versions(name, syncDir string) ([]kinds.GroupVersionKind, error) {
 	var all []offer
-	for _, provide := range c.providers[fold(name)] {
+	for _, provide := range c.providersOf(name) {
 		offers, err := provide()
 		if err != nil {
 			return nil, err
@@ -209,7 +228,7 @@ func (c *Catalog) Versions(name, syncDir string) ([]kinds.GroupVersionKind, erro
 		all = append(all, offers...)
 	}
 	var found []kinds.GroupVersionKind
-	for _, o := range append(all, kubernetesOffers()[fold(name)]...) {
+	for _, o := range all {
 		if o.loose {
 			o.Kind = c.spelling[fold(name)]
 		}

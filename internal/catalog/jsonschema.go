@@ -23,6 +23,17 @@ import (
 type JSONSchema struct {
 	Root       *jsonschema.Schema
 	byLocation func() map[string]*jsonschema.Schema
+	// forms is set for a built-in schema that is nothing but a choice between forms that exclude each other.
+	forms []*jsonschema.Schema
+}
+
+// Form returns a subschema that is enough to accept the value, or nil. Failing the other forms would take the
+// library longer than passing this one.
+func (j *JSONSchema) Form(value any) *jsonschema.Schema {
+	if j.forms == nil {
+		return nil
+	}
+	return j.forms[Meant(j.forms, value)]
 }
 
 func newJSONSchema(root *jsonschema.Schema) *JSONSchema {

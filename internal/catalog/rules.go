@@ -41,7 +41,7 @@ func rulesOf(s *structural.Structural, isRoot bool) *Rules {
 	if own := slices.DeleteFunc(slices.Clone(s.XValidations), needsOldObject); len(own) > 0 {
 		node, isRoot := *s, isRoot || s.XEmbeddedResource
 		rules.Validator = sync.OnceValue(func() *cel.Validator {
-			alone := keepRules(&node, func(apiextensionsv1.ValidationRule) bool { return false })
+			alone := keepRules(narrow(&node, own), func(apiextensionsv1.ValidationRule) bool { return false })
 			alone.XValidations = own
 			// The server, too, passes over a field that has no CEL type.
 			if alone.Type == "" && model.SchemaDeclType(alone, isRoot) == nil {

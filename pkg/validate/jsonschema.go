@@ -18,6 +18,9 @@ import (
 // jsonFaults judges the value at a path of the object. It changes the value.
 func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []fault {
 	settle(schema.Root, value)
+	if form := schema.Form(value); form != nil && form.Validate(value) == nil {
+		return nil
+	}
 	err := schema.Root.Validate(value)
 	if err == nil {
 		return nil

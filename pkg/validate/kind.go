@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -24,18 +25,21 @@ type kind struct {
 	credentials *catalog.Spec
 	// drifts tells that the spec schema lacks that field.
 	drifts bool
+	// goodLabels spares the regular expressions: most objects of a kind have the same labels.
+	goodLabels sync.Map
 
 	apiOutline, specOutline func() catalog.Outline
 	transitions             func() *cel.Validator
 }
 
-func loadKind(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir string, served []string) (*kind, error) {
-	match, err := schemas.Find(gvk, syncDir)
+func loadKind(schemas *catalog.Catalog, query catalog.Query, served []string) (*kind, error) {
+	gvk := query.GroupVersionKind
+	match, err := schemas.Find(query)
 	if err != nil {
 		return nil, err
 	}
 	k := &kind{Match: match, gvk: gvk}
-	if k.faults, err = k.identityFaults(schemas, syncDir, served); err != nil {
+	if k.faults, err = k.identityFaults(schemas, query.SyncDir, served); err != nil {
 		return nil, err
 	}
 	name := gvk.Kind + " " + gvk.GroupVersion().String()
@@ -63,7 +67,8 @@ func loadKind(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir stri
 	})
 	k.apiOutline = sync.OnceValue(func() catalog.Outline {
 		if k.API == nil {
-			return catalog.Outline{Properties: map[string]catalog.Outline{"metadata": catalog.TypeOutline(objectMetaType())}}
+			metadata := map[string]catalog.Outline{"metadata": catalog.TypeOutline(objectMetaType())}
+			return catalog.Outline{Properties: metadata, AllOf: []catalog.Outline{k.specOutline()}}
 		}
 		return catalog.Outline{AllOf: []catalog.Outline{k.API.Outline(), k.specOutline()}}
 	})
@@ -106,7 +111,7 @@ func (s *subject) create() {
 	s.faults = distinct(slices.Concat(k.faults, faults, annotationFaults(s.Object)))
 }
 
-// apiLayer returns the faults, and the object as the API server would hold it. That is a copy if there is a spec layer.
+// apiLayer returns the faults, and the object as the API server would hold it. Its spec is a copy if there is a spec layer.
 func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 	if crd := k.crd(); crd != nil {
 		data, faults := decode(crd, original)
@@ -114,8 +119,11 @@ func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 		return data, judgedBy(k.API.Label, append(faults, ruleFaults(crd, data, faults)...))
 	}
 	data := original
-	if k.Spec != nil || k.API != nil && k.API.JSON != nil {
+	if k.API != nil && k.API.JSON != nil {
 		data = runtime.DeepCopyJSON(original)
+	} else if k.Spec != nil {
+		data = maps.Clone(original)
+		data["spec"] = runtime.DeepCopyJSONValue(original["spec"])
 	}
 	switch {
 	case k.API == nil:

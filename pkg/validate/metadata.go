@@ -58,7 +58,7 @@ func (k *kind) metadataFaults(data map[string]any) []fault {
 	if namespace, _ := meta["namespace"].(string); namespace != "" && (k.crd() == nil || !k.crd().ClusterScoped) {
 		faults = append(faults, badMetadata(at.Key("namespace"), validation.IsDNS1123Label(namespace))...)
 	}
-	return slices.Concat(faults, labelFaults(meta, at), ownershipFaults(meta, data))
+	return slices.Concat(faults, k.labelFaults(meta, at), ownershipFaults(meta, data))
 }
 
 // nameRule returns the reasons why the kind cannot have that name.
@@ -83,13 +83,18 @@ func (k *kind) nameRule(name string) []string {
 }
 
 // labelFaults judges labels and annotations one by one, since the server's own message would quote a value and not its key.
-func labelFaults(meta map[string]any, at manifest.Path) []fault {
+func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []fault {
 	var faults []fault
 	labels, _ := meta["labels"].(map[string]any)
 	for key, value := range labels {
 		text, _ := value.(string)
+		if _, seen := k.goodLabels.Load([2]string{key, text}); seen {
+			continue
+		}
 		if reasons := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(text)...); len(reasons) > 0 {
 			faults = append(faults, badMetadata(at.Key("labels").Key(key), reasons)...)
+		} else {
+			k.goodLabels.Store([2]string{key, text}, nil)
 		}
 	}
 	annotations, _ := meta["annotations"].(map[string]any)

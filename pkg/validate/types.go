@@ -25,7 +25,7 @@ func objectTypeFaults(t reflect.Type, data map[string]any) []fault {
 // typeFaults finds every unknown field and wrong type, where a decoder would stop at the first. They are
 // warnings, as a cluster may be newer than the linked types. But no cluster takes metadata of the wrong type.
 func typeFaults(t reflect.Type, value any, path manifest.Path, inMetadata bool) []fault {
-	walk := typeWalk{path: append(make(manifest.Path, 0, 16), path...)}
+	walk := typeWalk{path: append(make(manifest.Path, 0, 6), path...)}
 	walk.visit(t, value, inMetadata)
 	return walk.faults
 }

@@ -56,11 +56,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	type key struct {
-		gvk     kinds.GroupVersionKind
-		syncDir string
-	}
-	loaders, syncDirs := map[key]func() (*kind, error){}, map[string]string{}
+	loaders, syncDirs := map[catalog.Query]func() (*kind, error){}, map[string]string{}
 	cases := make([]subject, len(objects))
 	for i, object := range objects {
 		dir := opts.AppDir
@@ -75,11 +71,15 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 			syncDirs[dir] = syncDir
 		}
 		ref := object.Ref()
-		k := key{kinds.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind}, syncDir}
-		if loaders[k] == nil {
-			loaders[k] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, k.gvk, k.syncDir, opts.APIVersions) })
+		_, hasSpec := object.Data["spec"].(map[string]any)
+		query := catalog.Query{
+			GroupVersionKind: kinds.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind},
+			SyncDir:          syncDir, SpecOnly: hasSpec && ref.Name != "" && len(object.Data) == 4,
 		}
-		cases[i] = subject{Object: object, ref: ref, level: opts.levelOf(object), load: loaders[k]}
+		if loaders[query] == nil {
+			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, opts.APIVersions) })
+		}
+		cases[i] = subject{Object: object, ref: ref, level: opts.levelOf(object), load: loaders[query]}
 	}
 	return cases, nil
 }
