@@ -52,7 +52,7 @@ type offer struct {
 	final bool
 	// envelope is set for a built-in CRD that leaves spec to the spec layer.
 	envelope bool
-	load  func() (*API, error)
+	load     func() (*API, error)
 }
 
 func (o offer) defines(kind kinds.GroupKind) bool {

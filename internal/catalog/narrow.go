@@ -27,6 +27,9 @@ func narrow(s *structural.Structural, rules []apiextensionsv1.ValidationRule) *s
 		if usesOldSelf(rule) || strings.Contains(rule.MessageExpression, "oldSelf") {
 			return s
 		}
+		if strings.Contains(rule.FieldPath, "[") {
+			return s
+		}
 		if rule.FieldPath != "" {
 			uses = append(uses, use{fields: strings.Split(rule.FieldPath, ".")[1:]})
 		}

@@ -71,6 +71,9 @@ func editorSchema(o catalog.Outline) map[string]any {
 	}
 	if o.Not != nil {
 		schema["not"] = editorSchema(*o.Not)
+	} else if o.MinProperties != nil && *o.MinProperties > 0 {
+		// A map of nothing but nulls ends up empty.
+		schema["not"] = map[string]any{"type": "object", "additionalProperties": map[string]any{"type": "null"}}
 	}
 	if o.Nullable {
 		return orNull(schema)
