@@ -61,7 +61,7 @@ var builtinSpecs = sync.OnceValue(func() map[kinds.GroupVersionKind]specFile {
 
 // Credentials returns the schema of the spec.cloudCredentialsRef that every sync plugin requires.
 func Credentials() (*Spec, error) {
-	// The last of the built-in specs is the smallest.
+	// Every built-in spec has the same one, and the last is the quickest to compile.
 	specs := schema.Specs()
 	last := specs[len(specs)-1]
 	spec, err := builtinSpecs()[kinds.GroupVersionKind{Group: last.Group, Version: last.Version, Kind: last.Kind}].load()

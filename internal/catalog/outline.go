@@ -50,6 +50,11 @@ func closeObjects(o *Outline, isResource bool) {
 		maps.Copy(fields, o.Properties)
 		fields["metadata"] = TypeOutline(reflect.TypeFor[metav1.ObjectMeta]())
 		o.Properties = fields
+		for _, name := range []string{"apiVersion", "kind"} {
+			if !slices.Contains(o.Required, name) {
+				o.Required = append(o.Required, name)
+			}
+		}
 	}
 }
 

@@ -104,10 +104,17 @@ func misfit(s *jsonschema.Schema, value any, spelling bool) int {
 					score += otherConstant
 				}
 			case part.AdditionalProperties != false:
-			case spelling && suggest.Nearest(key, slices.Collect(maps.Keys(part.Properties))) != "":
-				score += misspelt
-			default:
+			case !spelling:
 				score += unknown
+			default:
+				switch meant := suggest.Nearest(key, slices.Collect(maps.Keys(part.Properties))); {
+				case meant == "":
+					score += unknown
+				case fields[meant] == nil && slices.Contains(part.Required, meant):
+					score += misspelt - missing
+				default:
+					score += misspelt
+				}
 			}
 		}
 	}

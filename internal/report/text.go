@@ -94,11 +94,14 @@ func counts(s validate.Summary) string {
 	return fmt.Sprintf("%s (%d valid, %d invalid, %d unchecked)", count(s.Objects, "object"), s.Valid, s.Invalid, s.Unchecked)
 }
 
+// objectsAtFault is 0 if it would mislead, because an error lies in no object.
 func objectsAtFault(r Report) int {
 	seen := map[manifest.Ref]bool{}
 	for _, finding := range r.Findings {
 		if finding.Object != nil {
 			seen[*finding.Object] = true
+		} else if finding.Severity == validate.Error {
+			return 0
 		}
 	}
 	// Objects may share a name.

@@ -160,18 +160,25 @@ func distinct(faults []fault) []fault {
 	}
 	mistyped, meant, pruned := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, f := range faults {
-		mistyped[f.path.String()] = mistyped[f.path.String()] || f.code == codeWrongType && !f.warning
-		if f.code == codeUnknownField && !f.warning {
+		// A warning must not stand in for an error.
+		if f.warning {
+			continue
+		}
+		mistyped[f.path.String()] = mistyped[f.path.String()] || f.code == codeWrongType
+		if f.code == codeUnknownField {
 			pruned[f.path[:len(f.path)-1].String()] = true
 		}
 		if f.meant != nil {
 			meant[f.meant.String()] = true
 		}
 	}
-	type identity struct{ path, code, message string }
+	type identity struct {
+		path, code, message string
+		warning             bool
+	}
 	seen := map[identity]bool{}
 	return slices.DeleteFunc(faults, func(f fault) bool {
-		id := identity{f.path.String(), f.code, f.message}
+		id := identity{f.path.String(), f.code, f.message, f.warning}
 		if f.code == codeWrongType {
 			id.message = ""
 		}

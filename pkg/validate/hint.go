@@ -16,7 +16,8 @@ func (k *kind) addHints(faults []fault, data map[string]any, outline func() cata
 		f := &faults[i]
 		switch {
 		case f.code == codeWrongType:
-			f.hint = cmp.Or(movedHint(k.gvk, *f, data), f.hint)
+			hint, _ := movedHint(k.gvk, *f, data)
+			f.hint = cmp.Or(hint, f.hint)
 		case f.code == codeUnknownField && f.hint == "":
 			k.hint(f, data, outline())
 			if f.hint == "" && f.path[0].Key != "metadata" {
@@ -33,7 +34,7 @@ func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
 	levels := outlinesTo(root, parent)
 	nearest := suggest.Nearest(key, sortedKeys(levels[len(parent)].Properties))
 	if !strings.EqualFold(nearest, key) {
-		if f.hint = movedHint(k.gvk, *f, data); f.hint != "" {
+		if f.hint, f.meant = movedHint(k.gvk, *f, data); f.hint != "" {
 			return
 		}
 		reach := 4

@@ -56,7 +56,7 @@ func unknownVersion(gvk kinds.GroupVersionKind, other catalog.OtherVersions) fau
 	f := fault{code: codeUnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Kubernetes,
 		message: gvk.Kind + " is not known at version " + gvk.Version, hint: "its CRD serves no version"}
 	if len(other.Versions) > 0 {
-		f.hint = "use " + strings.Join(other.Versions, " or ")
+		f.hint = "use " + strings.Join(other.Versions, ", ")
 	}
 	if !other.Kubernetes {
 		f.hint += ", or supply a CRD that serves " + gvk.Version

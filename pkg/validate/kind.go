@@ -129,7 +129,7 @@ func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 	case k.API == nil:
 		return data, nil
 	case k.API.JSON != nil:
-		return data, judgedBy(k.API.Label, authored(jsonFaults(k.API.JSON, data, nil), original))
+		return data, judgedBy(k.API.Label, jsonFaults(k.API.JSON, data, nil))
 	default:
 		return data, judgedBy(k.API.Label, objectTypeFaults(k.API.Type, original))
 	}

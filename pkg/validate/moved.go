@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const providerGroup = "infrastructure.cluster.x-k8s.io"
@@ -62,10 +64,10 @@ func machineMoves() []move {
 }
 
 // movedHint explains an unknown field, or a wrong type, that would be right in another version.
-func movedHint(gvk kinds.GroupVersionKind, f fault, data map[string]any) string {
+func movedHint(gvk kinds.GroupVersionKind, f fault, data map[string]any) (hint string, meant manifest.Path) {
 	own := slices.Index(providerVersions(), gvk.Version)
 	if gvk.Group != providerGroup || !strings.HasPrefix(gvk.Kind, "OpenStack") || own < 0 {
-		return ""
+		return "", nil
 	}
 	written, base, moves := general(f.path), "spec.", clusterMoves()
 	for _, machine := range []string{"spec.template.spec.", "spec.bastion.spec.", "spec.bastion.instance."} {
@@ -74,14 +76,14 @@ func movedHint(gvk kinds.GroupVersionKind, f fault, data map[string]any) string 
 		}
 	}
 	if gvk.Kind != "OpenStackCluster" && (gvk.Kind != "OpenStackMachineTemplate" || base == "spec.") {
-		return ""
+		return "", nil
 	}
 	value, _ := f.path.Get(data)
 	if _, isText := value.(string); f.code == codeWrongType && !isText {
 		if _, isBool := value.(bool); isBool && own > 0 && written == "spec.managedSecurityGroups" {
-			return "in " + gvk.Version + " write {} for true, and leave it out for false"
+			return "in " + gvk.Version + " write {} for true, and leave it out for false", nil
 		}
-		return ""
+		return "", nil
 	}
 	for _, m := range moves {
 		for other, name := range m {
@@ -90,17 +92,18 @@ func movedHint(gvk kinds.GroupVersionKind, f fault, data map[string]any) string 
 			if base+from != written || from == to {
 				continue
 			}
+			meant = manifest.Keys(strings.Split(base+to, ".")...)
 			flag, isBool := value.(bool)
 			switch {
 			case to == "":
-				return fmt.Sprintf("%s has this field, but %s does not", providerVersions()[other], gvk.Version)
+				return fmt.Sprintf("%s has this field, but %s does not", providerVersions()[other], gvk.Version), nil
 			case inverse != ownInverse && isBool:
-				return fmt.Sprintf("in %s write %s%s: %t", gvk.Version, base, to, !flag)
+				return fmt.Sprintf("in %s write %s%s: %t", gvk.Version, base, to, !flag), meant
 			case inverse != ownInverse:
-				return fmt.Sprintf("in %s this is %s%s, with the opposite meaning", gvk.Version, base, to)
+				return fmt.Sprintf("in %s this is %s%s, with the opposite meaning", gvk.Version, base, to), meant
 			}
-			return fmt.Sprintf("in %s this is %s%s", gvk.Version, base, to)
+			return fmt.Sprintf("in %s this is %s%s", gvk.Version, base, to), meant
 		}
 	}
-	return ""
+	return "", nil
 }

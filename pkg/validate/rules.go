@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
@@ -43,7 +44,7 @@ func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
 		var errs field.ErrorList
 		errs, w.budget = rules.Validator().Validate(context.Background(), nil, nil, value, nil, w.budget)
 		for _, err := range errs {
-			w.faults = append(w.faults, fault{code: codeRuleFailed, path: slices.Concat(path, resolve(value, err.Field)), message: detail(err)})
+			w.faults = append(w.faults, fault{code: codeRuleFailed, path: slices.Concat(path, resolve(value, err.Field)), message: ruleMessage(err)})
 		}
 	}
 	switch value := value.(type) {
@@ -61,4 +62,13 @@ func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
 			}
 		}
 	}
+}
+
+// ruleMessage leaves out why a rule could not be evaluated, since CEL's functions quote their arguments.
+func ruleMessage(err *field.Error) string {
+	const marker = " evaluating rule: "
+	if at := strings.LastIndex(err.Detail, marker); at >= 0 {
+		return "has a value on which this rule cannot be evaluated: " + err.Detail[at+len(marker):]
+	}
+	return detail(err)
 }

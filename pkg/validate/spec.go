@@ -51,11 +51,11 @@ func (k *kind) credentialFaults(spec map[string]any) []fault {
 	return judgedBy(k.credentials.Label, faults)
 }
 
-// authored drops the faults in defaults, which the author did not write and cannot mend.
+// authored drops the unknown fields that are the CRD's defaults, which the author did not write and cannot remove.
 func authored(faults []fault, original map[string]any) []fault {
 	return slices.DeleteFunc(faults, func(f fault) bool {
 		_, written := f.path.Get(original)
-		return !written && f.code != codeMissingField && len(f.path) > 1
+		return !written && f.code == codeUnknownField
 	})
 }
 

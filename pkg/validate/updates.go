@@ -109,7 +109,7 @@ func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[stri
 	var faults []fault
 	for _, err := range errs {
 		if !slices.ContainsFunc(onCreate, func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail }) {
-			faults = append(faults, fault{code: codeImmutable, path: resolve(data, err.Field), message: detail(err),
+			faults = append(faults, fault{code: codeImmutable, path: resolve(data, err.Field), message: ruleMessage(err),
 				hint: "undo the change, or replace the object"})
 		}
 	}
