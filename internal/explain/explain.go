@@ -16,7 +16,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/suggest"
 )
 
-// Format is an output format, and the value of the --output flag. The empty Format is Text.
+// Format is an output format.
 type Format string
 
 // The formats.
@@ -28,20 +28,6 @@ const (
 
 // Formats returns the names of the formats.
 func Formats() []string { return []string{string(Text), string(Markdown), string(JSONSchema)} }
-
-// Set implements pflag.Value.
-func (f *Format) Set(name string) error {
-	if !slices.Contains(Formats(), name) {
-		return fmt.Errorf("use one of %s", strings.Join(Formats(), ", "))
-	}
-	*f = Format(name)
-	return nil
-}
-
-func (f *Format) String() string { return string(*f) }
-
-// Type implements pflag.Value.
-func (*Format) Type() string { return "format" }
 
 // Request names what to explain.
 type Request struct {
@@ -198,8 +184,10 @@ func (s Subject) Write(w io.Writer, format Format) error {
 		return s.writeJSONSchema(w)
 	case Markdown:
 		text = s.markdown()
-	default:
+	case Text:
 		text = s.text()
+	default:
+		return fmt.Errorf("%q is not a format; use one of %s", format, strings.Join(Formats(), ", "))
 	}
 	_, err := io.WriteString(w, text)
 	return err

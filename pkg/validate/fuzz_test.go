@@ -13,6 +13,7 @@ import (
 // FuzzObjects drives the readers of paths and errors: whatever the keys, a finding must name a field that is there.
 func FuzzObjects(f *testing.F) {
 	f.Add(flavors(1) + "  a/b~ %: {}\n  '': 1\n")
+	f.Add(flavors(1) + "'': 1\n<nil>: 1\n")
 	f.Add(openStackCluster + "  a.b[0]: 1\n  '.': 1\n  tags: [1, {}]\n")
 	f.Add("{apiVersion: example.com/v1, kind: Gadget, metadata: {name: g}, spec: {quota: {'a.b]': 101, '[': x}, disks: [{nam: 1}, 1], template: {metadata: 1}}}")
 	f.Add("{apiVersion: example.com/v1, kind: Gadget, metadata: 1, spec: []}")

@@ -37,8 +37,12 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault)
 			faults = append(faults, fault{code: codeInvalidMetadata, path: resolve(data, err.Field), message: "is not valid for an embedded resource"})
 		}
 	}
-	for _, path := range unknown {
-		faults = append(faults, unknownField(resolve(original, path)))
+	for _, text := range unknown {
+		path := resolve(original, text)
+		if len(path) == 0 {
+			path = manifest.Keys(text)
+		}
+		faults = append(faults, unknownField(path))
 	}
 	defaulting.Default(data, crd.Structural)
 	if crd.Subresources.Status != nil {
