@@ -28,9 +28,9 @@ mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u |
 base=$(buildah from scratch)
 debootstrap --variant=minbase "$suite" "$(buildah mount "$base")" "$mirror" >"$work/log" 2>&1 || fail "$(tail "$work/log")"
 buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"
-buildah commit --quiet "$base" localhost/runtime
+buildah commit --quiet "$base" localhost/runtime >/dev/null
 buildah config --env PATH=/host/go/bin:/usr/bin:/bin --env GOMODCACHE=/host/mod --env GOCACHE=/host/cache --env GOPROXY=off "$base"
-buildah commit --quiet "$base" localhost/build
+buildah commit --quiet "$base" localhost/build >/dev/null
 
 echo "== build"
 go mod download
