@@ -1,6 +1,7 @@
 package rendered
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,12 +25,11 @@ func OpenDisk() (Disk, error) {
 	if err != nil {
 		return Disk{}, err
 	}
-	for dir := cwd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return Disk{cwd, dir}, nil
-		}
+	if cwd, err = filepath.EvalSymlinks(cwd); err != nil {
+		return Disk{}, err
 	}
-	return Disk{cwd, cwd}, nil
+	root, err := workspace.FindRoot(cwd)
+	return Disk{cwd, cmp.Or(root, cwd)}, err
 }
 
 // Name turns a path of the operating system into a name.

@@ -20,23 +20,89 @@ var ErrOutside = errors.New("is outside the repository")
 type Workspace struct {
 	files fs.FS
 	root  *os.Root
+	// dir is the root on disk, with its links resolved.
+	dir string
+	// label stands before every name in messages.
+	label string
 	// base is the directory that the names in messages are relative to.
 	base string
 }
 
 // Confined opens the repository at dir.
 func Confined(dir string) (*Workspace, error) {
+	return Labelled(dir, "")
+}
+
+// Labelled opens a clone of another repository at dir. Messages put label before its names.
+func Labelled(dir, label string) (*Workspace, error) {
+	dir, err := Physical(dir)
+	if err != nil {
+		return nil, err
+	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{files: root.FS(), root: root, base: "."}, nil
+	return &Workspace{files: root.FS(), root: root, dir: dir, label: label, base: "."}, nil
+}
+
+// Open returns the workspace of the app in the directory dir, and that directory's name in it.
+// An empty root means that there is no repository.
+func Open(root, dir string) (*Workspace, string, error) {
+	resolved, err := Physical(dir)
+	if err != nil {
+		return nil, "", err
+	}
+	w := Unconfined(resolved)
+	if root != "" {
+		if w, err = Confined(root); err != nil {
+			return nil, "", err
+		}
+	}
+	name, err := w.nameOf(resolved)
+	if err != nil {
+		w.Close()
+		return nil, "", fmt.Errorf("%s %w", dir, ErrOutside)
+	}
+	return w, name, nil
+}
+
+// Physical returns the absolute path of dir with its links resolved.
+func Physical(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+func (w *Workspace) nameOf(onDisk string) (string, error) {
+	name, err := filepath.Rel(w.dir, onDisk)
+	if err != nil || !filepath.IsLocal(name) {
+		return "", ErrOutside
+	}
+	return filepath.ToSlash(name), nil
+}
+
+// IsConfined tells whether there is a repository to stay in.
+func (w *Workspace) IsConfined() bool { return w.root != nil }
+
+// Real returns an existing name with its links resolved.
+func (w *Workspace) Real(name string) (string, error) {
+	if _, err := w.Stat(name); err != nil {
+		return "", err
+	}
+	onDisk, err := filepath.EvalSymlinks(filepath.Join(w.dir, name))
+	if err != nil {
+		return "", w.explain(name, err)
+	}
+	return w.nameOf(onDisk)
 }
 
 // Unconfined opens the whole disk, for a local run outside any repository.
 // Messages name files relative to the absolute directory base.
 func Unconfined(base string) *Workspace {
-	return &Workspace{files: os.DirFS("/"), base: path.Clean("./" + filepath.ToSlash(base))}
+	return &Workspace{files: os.DirFS("/"), dir: "/", base: path.Clean("./" + filepath.ToSlash(base))}
 }
 
 // Close releases the root.
@@ -59,10 +125,23 @@ func (w *Workspace) Resolve(dir, written string) (string, error) {
 	return name, nil
 }
 
+// Reach is Resolve for the places where Helm and kustomize take a leading / for the root of the disk.
+func (w *Workspace) Reach(dir, written string) (string, error) {
+	if path.IsAbs(written) && w.IsConfined() {
+		return "", fmt.Errorf("%s %w", written, ErrOutside)
+	}
+	return w.Resolve(dir, written)
+}
+
+// Below tells whether name is dir or lies under it.
+func Below(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
 // Display returns a name as messages give it.
 func (w *Workspace) Display(name string) string {
 	if w.base == "." {
-		return name
+		return w.label + name
 	}
 	relative, _ := filepath.Rel(w.base, name)
 	return filepath.ToSlash(relative)
@@ -94,6 +173,10 @@ func (w *Workspace) ReadText(name string) ([]byte, error) {
 func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%s %w", name, ErrOutside)
+	}
+	// A CI system keeps its token in .git/config.
+	if w.IsConfined() && slices.Contains(strings.Split(name, "/"), ".git") {
+		return nil, fmt.Errorf("%s is git's own and %w", w.Display(name), ErrOutside)
 	}
 	info, err := fs.Stat(w.files, name)
 	return info, w.explain(name, err)

@@ -1,15 +1,13 @@
 package validate
 
 import (
-	"cmp"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -84,24 +82,15 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 	return cases, nil
 }
 
-// judgeAll runs judge on every subject that is not switched off. It returns the error of the first that has one.
+// judgeAll runs judge on every subject that is not switched off. The error does not depend on timing.
 func judgeAll(cases []subject, judge func(*subject)) error {
-	errs := make([]error, len(cases))
-	order := schedule(cases)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(order)) {
-		workers.Go(func() {
-			for turn := next.Add(1); turn <= int64(len(order)); turn = next.Add(1) {
-				i := order[turn-1]
-				if cases[i].kind, errs[i] = cases[i].load(); errs[i] == nil {
-					judge(&cases[i])
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return cmp.Or(errs...)
+	_, err := parallel.Map(schedule(cases), func(i int) (none struct{}, err error) {
+		if cases[i].kind, err = cases[i].load(); err == nil {
+			judge(&cases[i])
+		}
+		return none, err
+	})
+	return err
 }
 
 // schedule puts one object of each kind first, so that the workers load different schemas side by side

@@ -1,0 +1,165 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/ytt"
+)
+
+const helmReader = "helm"
+
+func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
+	chart, release, err := j.loadChart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := chart.Render(ctx, release)
+	// kustomize tells a chart that printed nothing from no chart.
+	return append([]helm.Document{}, docs...), err
+}
+
+func (j *job) loadChart(ctx context.Context) (*helm.Chart, helm.Release, error) {
+	release := helm.Release{
+		Reader: helmReader, Name: j.releaseName(), Namespace: j.Facts.Namespace,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
+		IncludeCRDs: !j.HelmSkipCRDs, SkipTests: j.HelmSkipTests,
+	}
+	var err error
+	if release.Values, err = j.helmValues(ctx); err != nil {
+		return nil, release, err
+	}
+	j.Stage("helm")
+	chart, err := j.loader.Dir(ctx, j.ws, j.dir)
+	if err == nil && j.ListValues {
+		set, err := chart.Supplied(helmReader, release.Values)
+		j.addValues(set)
+		return chart, release, err
+	}
+	return chart, release, err
+}
+
+func (j *job) releaseName() string {
+	// An Application outside Argo CD's own namespace is called namespace_name.
+	name := j.Facts.Name
+	if _, bare, found := strings.Cut(name, "_"); found {
+		name = bare
+	}
+	return cmp.Or(j.HelmReleaseName, j.Env[ytt.ReleaseNameVariable], name)
+}
+
+// helmValues runs ytt, and merges the user's values in Argo CD's order.
+func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
+	names, err := j.valuesFiles()
+	if err != nil {
+		return merged, fmt.Errorf("helm-values-files: %w", err)
+	}
+	local := slices.DeleteFunc(slices.Clone(names), source.IsURL)
+	own := path.Join(j.dir, helm.ValuesFile)
+	if _, err := j.ws.Stat(own); err == nil {
+		local = slices.Insert(local, 0, own)
+		j.result.ValuesFiles = append(j.result.ValuesFiles, j.ws.Display(own))
+	}
+	if err := j.ytt.ChartValues(local, j.result.Pipeline.Kustomize); err != nil {
+		return merged, err
+	}
+	for _, name := range names {
+		file, err := j.valuesFile(ctx, name)
+		if err == nil {
+			err = merged.AddFile(file)
+		}
+		if err != nil {
+			return merged, err
+		}
+		j.result.ValuesFiles = append(j.result.ValuesFiles, file.Name)
+	}
+	inline, err := j.ytt.Inline("helm-values", j.HelmValues)
+	if err == nil {
+		err = merged.AddFile(inline)
+	}
+	if err != nil {
+		return merged, err
+	}
+	return merged, merged.AddParameters(j.HelmParameters, j.HelmStringParameters)
+}
+
+func (j *job) valuesFile(ctx context.Context, name string) (source.File, error) {
+	if !source.IsURL(name) {
+		return j.ytt.OpenYAML(j.ws, name)
+	}
+	text, err := j.loader.Remote.Download(ctx, name)
+	return source.File{Name: source.PublicURL(name), Text: workspace.Text(text)}, err
+}
+
+// valuesFiles expands helm-values-files into names and URLs. A file counts once: where it is named outright,
+// or else where a glob first matches it.
+func (j *job) valuesFiles() ([]string, error) {
+	var names, outright []string
+	matches := make([][]string, len(j.HelmValuesFiles))
+	for i, written := range j.HelmValuesFiles {
+		var err error
+		matches[i], err = j.expand(written)
+		if err != nil && (!j.HelmIgnoreMissingValuesFiles || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, err
+		}
+		if !isGlob(written) {
+			outright = append(outright, matches[i]...)
+		}
+	}
+	for i, written := range j.HelmValuesFiles {
+		for _, name := range matches[i] {
+			if !slices.Contains(names, name) && (!isGlob(written) || !slices.Contains(outright, name)) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, nil
+}
+
+func isGlob(written string) bool {
+	return !source.IsURL(written) && strings.ContainsAny(written, "*?[")
+}
+
+func (j *job) expand(written string) ([]string, error) {
+	if source.IsURL(written) {
+		return []string{written}, nil
+	}
+	if isGlob(written) {
+		return j.ws.Glob(j.dir, written)
+	}
+	name, err := j.ws.Resolve(j.dir, written)
+	if err == nil {
+		_, err = j.ws.Stat(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return []string{name}, nil
+}
+
+// Values returns an app's Helm and ytt values without running Helm's templates or kustomize.
+func (r *Renderer) Values(ctx context.Context, request Request) ([]Values, error) {
+	request.ListValues = true
+	j, err := r.newJob(request)
+	if err != nil {
+		return nil, err
+	}
+	err = j.guarded(func() (err error) {
+		if j.result.Pipeline.Helm {
+			_, _, err = j.loadChart(ctx)
+		} else {
+			err = j.ytt.Tree()
+		}
+		return errors.Join(err, j.listYttValues())
+	})
+	return j.result.Values, err
+}

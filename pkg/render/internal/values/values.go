@@ -1,0 +1,86 @@
+// Package values describes the Helm and ytt values that a user supplied, so that their effect can be tried.
+package values
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Set is the values of one reader: ytt, or one Helm release. Its maps hold JSON types.
+type Set struct {
+	// Reader names the set in an Override. It is the same in each render of an app.
+	Reader string
+	// Supplied is what the user gave, merged. Defaults is what holds without it.
+	Supplied, Defaults map[string]any
+	// Origin tells where a supplied value was written.
+	Origin manifest.Origin
+	// Words are further key names that the reader mentions.
+	Words []string
+}
+
+// Override replaces one value after all others are merged.
+type Override struct {
+	Reader string
+	Path   manifest.Path
+	Value  any
+}
+
+// Merge lays over onto base, which it changes: maps merge, and anything else replaces.
+func Merge(base, over map[string]any) map[string]any {
+	for key, value := range over {
+		if inner, ok := value.(map[string]any); ok {
+			under, ok := base[key].(map[string]any)
+			if !ok {
+				under = map[string]any{}
+			}
+			value = Merge(under, inner)
+		}
+		base[key] = value
+	}
+	return base
+}
+
+// Put sets the value at a path of keys, making the maps on the way.
+func Put(into map[string]any, path manifest.Path, value any) {
+	for _, step := range path[:len(path)-1] {
+		inner, ok := into[step.Key].(map[string]any)
+		if !ok {
+			inner = map[string]any{}
+			into[step.Key] = inner
+		}
+		into = inner
+	}
+	into[path[len(path)-1].Key] = value
+}
+
+// Layers is the Origin of values merged from several documents, of which the last wins.
+type Layers []manifest.Document
+
+// Locate implements manifest.Origin.
+func (l Layers) Locate(path manifest.Path) manifest.Position {
+	for _, layer := range slices.Backward(l) {
+		if _, found := path.Get(layer.Value); found {
+			return layer.Origin.Locate(path)
+		}
+	}
+	return manifest.Position{}
+}
+
+// Changed returns the part of final that differs from defaults.
+func Changed(final, defaults map[string]any) map[string]any {
+	changed := maps.Clone(final)
+	for key, value := range final {
+		standard, known := defaults[key]
+		inner, isMap := value.(map[string]any)
+		innerDefaults, wasMap := standard.(map[string]any)
+		if known && reflect.DeepEqual(value, standard) {
+			delete(changed, key)
+		} else if isMap && wasMap {
+			changed[key] = Changed(inner, innerDefaults)
+		}
+	}
+	return changed
+}

@@ -1,0 +1,191 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/kustomize"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/values"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/ytt"
+)
+
+// Renderer renders apps. It keeps what it fetches, so that two renders of one app agree.
+type Renderer struct {
+	remote *source.Remote
+	opened map[[2]string]opened
+}
+
+type opened struct {
+	ws  *workspace.Workspace
+	dir string
+}
+
+// New returns a Renderer. It does no I/O.
+func New(network Network) *Renderer {
+	client := fetch.New(fetch.Config{
+		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
+	})
+	return &Renderer{remote: source.NewRemote(client), opened: map[[2]string]opened{}}
+}
+
+// Close removes the Renderer's clones. The origins that it has returned cannot be used after that.
+func (r *Renderer) Close() {
+	r.remote.Close()
+	for _, app := range r.opened {
+		app.ws.Close()
+	}
+}
+
+// Render returns all of an app's objects, or an error and none. An error with a known place is a *manifest.Error.
+func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) {
+	j, err := r.newJob(request)
+	if err != nil {
+		return Result{}, err
+	}
+	err = j.guarded(func() (err error) {
+		if j.result.Objects, err = j.run(ctx); err != nil {
+			return err
+		}
+		return j.checkOutput()
+	})
+	if err != nil {
+		return Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses}, err
+	}
+	return j.result, nil
+}
+
+// job is one render under way.
+type job struct {
+	Request
+	opened
+	ytt    *ytt.Evaluator
+	loader helm.Loader
+	// overrides are the Request's, in the adapters' type.
+	overrides []values.Override
+	result    Result
+}
+
+func (r *Renderer) newJob(request Request) (*job, error) {
+	key := [2]string{request.Root, request.Dir}
+	app, ok := r.opened[key]
+	if !ok {
+		var err error
+		if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir); err != nil {
+			return nil, err
+		}
+		r.opened[key] = app
+	}
+	j := &job{Request: request, opened: app}
+	if j.Stage == nil {
+		j.Stage = func(string) {}
+	}
+	if j.Facts.KubeVersion == "" {
+		j.Facts.KubeVersion = DefaultKubeVersion
+	}
+	for _, override := range request.Overrides {
+		j.overrides = append(j.overrides, values.Override(override))
+	}
+	entries, err := j.ws.List(j.dir)
+	if err != nil {
+		return nil, err
+	}
+	if j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer); err != nil {
+		return nil, source.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%v", err)
+	}
+	config := ytt.Config{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts), Overrides: j.overrides}
+	if config.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {
+		return nil, err
+	}
+	if config.ValuesFiles, err = j.resolve("ytt-values-files", j.YttValuesFiles); err != nil {
+		return nil, err
+	}
+	for _, name := range config.Files {
+		j.use(j.ws, name)
+	}
+	j.ytt = ytt.New(config)
+	j.loader = helm.Loader{Opener: j.ytt, Remote: r.remote, Uses: j.use}
+	return j, nil
+}
+
+func (j *job) resolve(setting string, written []string) ([]string, error) {
+	names := make([]string, len(written))
+	for i, entry := range written {
+		var err error
+		if names[i], err = j.ws.Resolve(j.dir, entry); err == nil {
+			names[i], err = j.ws.Real(names[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", setting, err)
+		}
+	}
+	return names, nil
+}
+
+func (j *job) use(ws *workspace.Workspace, dir string) {
+	if ws == j.ws && dir != j.dir && !slices.Contains(j.result.Uses, dir) {
+		j.result.Uses = append(j.result.Uses, dir)
+	}
+}
+
+func (j *job) run(ctx context.Context) ([]manifest.Object, error) {
+	pipeline := j.result.Pipeline
+	var (
+		objects []manifest.Object
+		chart   []helm.Document
+		err     error
+	)
+	j.Stage("ytt")
+	switch {
+	case pipeline.Helm:
+		chart, err = j.renderChart(ctx)
+		for _, doc := range chart {
+			objects = append(objects, doc.Objects...)
+		}
+	case pipeline.Kustomize:
+		err = j.ytt.Tree()
+	default:
+		objects, err = j.ytt.Manifests()
+	}
+	if err == nil && pipeline.Kustomize {
+		objects, err = j.build(ctx, chart)
+	}
+	if err == nil && j.ListValues {
+		err = j.listYttValues()
+	}
+	return objects, err
+}
+
+func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Object, error) {
+	j.Stage("kustomize")
+	build := kustomize.Build{
+		Workspace: j.ws, Dir: j.dir, Loader: j.loader, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
+		Warn: func(w source.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
+	}
+	if j.ListValues {
+		build.Supplied = j.addValues
+	}
+	return build.Run(ctx)
+}
+
+func (j *job) addValues(set values.Set) {
+	if !slices.ContainsFunc(j.result.Values, func(v Values) bool { return v.Reader == set.Reader }) {
+		j.result.Values = append(j.result.Values, Values(set))
+	}
+}
+
+func (j *job) listYttValues() error {
+	set, err := j.ytt.Supplied()
+	if j.result.Pipeline.Helm {
+		delete(set.Supplied, ytt.ReleaseNameVariable)
+	}
+	j.addValues(set)
+	return err
+}

@@ -1,0 +1,109 @@
+// Package render turns an app's directory into objects: ytt first, then Helm, kustomize or both, all in-process.
+// It writes nothing to the source tree, and reads nothing outside the repository.
+//
+// ytt, kustomize and Helm keep global state. A process must make one call at a time to this package and to the
+// origins that it returns, and must run no other code that uses http.DefaultTransport or the log package meanwhile.
+package render
+
+import (
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
+)
+
+// DefaultKubeVersion is assumed where Facts gives none.
+const DefaultKubeVersion = helm.DefaultKubeVersion
+
+// Request is one app to render. Paths in Settings are relative to Dir; a leading / means Root.
+type Request struct {
+	// Root is the repository's directory. If it is empty, reads are not confined.
+	Root, Dir string
+	Settings
+	Facts Facts
+	// Env is plugin.env.
+	Env map[string]string
+	// ListValues fills Result.Values.
+	ListValues bool
+	// Overrides replace values, to try their effect. Schemas for values are not enforced then.
+	Overrides []Override
+	// Stage, if set, is called as each stage begins.
+	Stage func(name string)
+}
+
+// Settings are an app's choices. docs/settings.md describes them.
+type Settings struct {
+	Renderer detect.Renderer
+
+	YttFiles, YttValuesFiles []string
+	YttValues                string
+
+	HelmReleaseName                      string
+	HelmValuesFiles                      []string
+	HelmValues                           string
+	HelmParameters, HelmStringParameters map[string]string
+	HelmIgnoreMissingValuesFiles         bool
+	HelmSkipCRDs, HelmSkipTests          bool
+
+	// KustomizeLoadFromRepo lifts kustomize's rule that a kustomization's files lie below it.
+	KustomizeLoadFromRepo bool
+	AllowEmpty            bool
+}
+
+// Facts are what Argo CD knows of an app and its cluster.
+type Facts struct {
+	Name, Namespace, Project                string
+	Revision, RepoURL, Path, TargetRevision string
+	KubeVersion                             string
+	APIVersions                             []string
+}
+
+// Result is a whole render.
+type Result struct {
+	Pipeline detect.Pipeline
+	Objects  []manifest.Object
+	Warnings []Warning
+	// Uses lists the directories, relative to Root, that served as bases, components, charts or ytt inputs.
+	// It is filled as far as the render got, even if that failed.
+	Uses []string
+	// ValuesFiles lists the files that Helm's values came from.
+	ValuesFiles []string
+	Values      []Values
+}
+
+// Warning is a fault that does not stop the render.
+type Warning struct {
+	Code     string
+	Position manifest.Position
+	// Object and Path are set if the warning is about a field of an object.
+	Object  *manifest.Ref
+	Path    manifest.Path
+	Message string
+}
+
+// Values are those of one reader: ytt, or one Helm release. The maps hold JSON types.
+type Values struct {
+	// Reader is "ytt", "helm", or the place of an entry of helmCharts.
+	Reader string
+	// Supplied is what the user gave that differs from Defaults, which is what holds without it.
+	Supplied, Defaults map[string]any
+	// Origin tells where a supplied value was written.
+	Origin manifest.Origin
+	// Words are further key names that the reader mentions.
+	Words []string
+}
+
+// Override replaces one of a reader's values after all others are merged. Path holds keys only.
+type Override struct {
+	Reader string
+	Path   manifest.Path
+	Value  any
+}
+
+// Network says what a render may reach. docs/remote.md describes it.
+type Network struct {
+	AllowedHosts []string
+	Offline      bool
+	CacheDir     string
+	// Environ is where credentials, proxies and git's settings are looked for. Templates never see it.
+	Environ []string
+}
