@@ -43,7 +43,7 @@ func (s *appSite) standIn(tools toolSections, variables buildVariables, r *Repla
 	}
 	var (
 		renderer   = tool
-		parameters []pluginParameter
+		parameters []Parameter
 		err        error
 	)
 	switch tool {
@@ -58,7 +58,7 @@ func (s *appSite) standIn(tools toolSections, variables buildVariables, r *Repla
 	if err != nil {
 		return nil, fmt.Errorf("%w: Argo CD renders it in its own %s mode, without the plugin, and %w", ErrNotOurs, tool, err)
 	}
-	return &pluginSection{Parameters: append(parameters, pluginParameter{Name: "renderer", String: &renderer})}, nil
+	return &pluginSection{Parameters: append(parameters, Parameter{Name: "renderer", String: &renderer})}, nil
 }
 
 func refuseOptions(tool string, options []string) error {
@@ -86,7 +86,7 @@ type helmSection struct {
 	APIVersions             []string `json:"apiVersions"`
 }
 
-func (s *appSite) helmParameters(section nativeSection, variables buildVariables, r *Replay) ([]pluginParameter, error) {
+func (s *appSite) helmParameters(section nativeSection, variables buildVariables, r *Replay) ([]Parameter, error) {
 	unknown := section.options("releaseName", "valueFiles", "values", "valuesObject", "parameters", "ignoreMissingValueFiles",
 		"skipCrds", "skipTests", "namespace", "kubeVersion", "apiVersions", "version", "passCredentials")
 	var helm helmSection
@@ -117,7 +117,7 @@ func (s *appSite) helmParameters(section nativeSection, variables buildVariables
 		set[parameter.ForceString][parameter.Name] = variables.substitute(parameter.Value)
 	}
 	flag := func(on bool) *string { return new(map[bool]string{true: "true"}[on]) }
-	return slices.DeleteFunc([]pluginParameter{
+	return slices.DeleteFunc([]Parameter{
 		{Name: "helm-release-name", String: &helm.ReleaseName},
 		{Name: "helm-values-files", Array: helm.ValueFiles},
 		{Name: "helm-values", String: &helm.Values},
@@ -126,7 +126,7 @@ func (s *appSite) helmParameters(section nativeSection, variables buildVariables
 		{Name: "helm-ignore-missing-values-files", String: flag(helm.IgnoreMissingValueFiles)},
 		{Name: "helm-skip-crds", String: flag(helm.SkipCrds)},
 		{Name: "helm-skip-tests", String: flag(helm.SkipTests)},
-	}, func(p pluginParameter) bool {
+	}, func(p Parameter) bool {
 		return len(p.Array) == 0 && len(p.Map) == 0 && (p.String == nil || *p.String == "")
 	}), nil
 }

@@ -16,20 +16,12 @@ const pluginName = "cmp-ytt"
 type pluginSection struct {
 	Name       string            `json:"name,omitempty"`
 	Env        []namedValue      `json:"env,omitempty"`
-	Parameters []pluginParameter `json:"parameters,omitempty"`
+	Parameters []Parameter `json:"parameters,omitempty"`
 }
 
 type namedValue struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
-}
-
-// pluginParameter has its fields in the order in which Argo CD writes them.
-type pluginParameter struct {
-	Array  []string          `json:"array,omitzero"`
-	Map    map[string]string `json:"map,omitzero"`
-	Name   string            `json:"name"`
-	String *string           `json:"string,omitempty"`
 }
 
 // buildVariables are the ARGOCD_APP_* and KUBE_* variables, which are all that `$` substitution sees.
@@ -70,7 +62,7 @@ func (v buildVariables) environ(plugin *pluginSection) []string {
 }
 
 // variables returns the parameter as PARAM_* variables.
-func (p pluginParameter) variables() []namedValue {
+func (p Parameter) variables() []namedValue {
 	var variables []namedValue
 	base := "PARAM_" + variableName(p.Name)
 	if p.String != nil {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/explain"
+	"github.com/argocdcmp/argocd-cmp/internal/rendered"
+)
+
+// explainCommand fails only with faults of usage.
+func explainCommand() *cobra.Command {
+	var (
+		apiVersion, format string
+		schemas            []string
+	)
+	command := &cobra.Command{
+		Use:   "explain KIND[.FIELD...]",
+		Short: "Show the schema that would judge a kind",
+		Example: `  cmp explain OpenStackCluster.spec.bastion --api-version v1beta1
+  cmp explain NeutronRouterFlavor --output json-schema > flavor.json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			operator, err := readOperator()
+			if err != nil {
+				return err
+			}
+			disk, err := rendered.OpenDisk()
+			if err != nil {
+				return err
+			}
+			subject, err := explain.Find(explain.Request{Target: args[0], APIVersion: apiVersion, Dir: disk.Name("."),
+				Sources: catalog.Sources{Files: disk, Schemas: disk.Names(schemas), SchemaDirs: operator.Validation.SchemaDirs}})
+			if err != nil {
+				return err
+			}
+			return subject.Write(command.OutOrStdout(), explain.Format(format))
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&schemas, "schemas", nil, schemasUsage)
+	flags.StringVar(&apiVersion, "api-version", "", "VERSION or GROUP/VERSION (default the one that Kubernetes would prefer)")
+	flags.StringVarP(&format, "output", "o", string(explain.Text), "text, markdown or json-schema")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(explain.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	return command
+}

@@ -1,0 +1,74 @@
+// Command cmp is an Argo CD Config Management Plugin that renders with ytt, kustomize and Helm, and validates
+// before it prints. The same binary is the local dry run and the CI check.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+)
+
+const (
+	exitInvalid = 1
+	exitUsage   = 2
+	exitRender  = 3
+)
+
+// stderr is the real one. os.Stderr is pointed away while the libraries run.
+var stderr = os.Stderr
+
+// errReported means that validation failed and the report says why.
+var errReported = errors.New("validation failed")
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		// A run is short. CMP_MAX_MEMORY makes the collector work harder when it must.
+		debug.SetGCPercent(400)
+	}
+	log.SetOutput(io.Discard)
+	exit(run())
+}
+
+func run() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = pipeline.RenderError{Err: fmt.Errorf("internal error: %v", cause)}
+		}
+	}()
+	root := &cobra.Command{
+		Use:           filepath.Base(os.Args[0]),
+		Short:         "Render an Argo CD app with ytt, kustomize and Helm, and validate it before printing",
+		Version:       ownVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetErr(stderr)
+	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), explainCommand(), versionCommand())
+	return root.Execute()
+}
+
+// exit ends the process with the status that belongs to an error, which it prints on one line.
+func exit(err error) {
+	status, label := exitUsage, "error"
+	switch {
+	case err == nil:
+		os.Exit(0)
+	case errors.Is(err, errReported):
+		os.Exit(exitInvalid)
+	case errors.As(err, new(pipeline.RenderError)):
+		status, label = exitRender, "render failed"
+	}
+	words := strings.FieldsFunc(err.Error(), func(r rune) bool { return unicode.IsControl(r) })
+	fmt.Fprintf(stderr, "%s: %s\n", label, strings.Join(words, " "))
+	os.Exit(status)
+}

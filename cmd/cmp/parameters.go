@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+func parametersCommand() *cobra.Command {
+	var currentOnly bool
+	command := &cobra.Command{
+		Use:   "parameters [DIR]",
+		Short: "Print Argo CD's parameter announcements, with the app's current values",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	planner := addAppFlags(command)
+	command.Flags().BoolVar(&currentOnly, "current", false, "Print only the announcements that hold the app's values. plugin.yaml has the others.")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		operator, err := readOperator()
+		if err == nil {
+			_, err = planner.Root(directory(args))
+		}
+		if err != nil {
+			return err
+		}
+		hideLibraries()
+		var announced []settings.Announcement
+		err = limited(command.Context(), operator, &pipeline.Stages{}, func(runner pipeline.Runner) error {
+			var values []render.Values
+			app, err := planner.Directory(directory(args))
+			if err == nil {
+				values, err = runner.Renderer.Values(command.Context(), app.Sources[0].Request())
+			}
+			// The UI is where a user mends a broken parameter, so it must still open.
+			if err != nil {
+				fmt.Fprintln(stderr, "warning: not all current values are known:", err)
+			}
+			announced, err = settings.Current(values)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if !currentOnly {
+			announced = append(announced, settings.Fixed()...)
+		}
+		encoder := json.NewEncoder(command.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(announced)
+	}
+	return command
+}

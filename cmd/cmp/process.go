@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/limits"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+const product = "argocd-cmp-ytt"
+
+func readOperator() (settings.Operator, error) {
+	operator, err := settings.ReadOperator(argocd.NewEnvironment(os.Environ()))
+	operator.Network.Environ = os.Environ()
+	// With no home directory there is no cache.
+	if dir, err := os.UserCacheDir(); err == nil && operator.Network.CacheDir == "" {
+		operator.Network.CacheDir = filepath.Join(dir, product)
+	}
+	return operator, err
+}
+
+func styleFor(file *os.File) report.Style {
+	return report.Style{Color: term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""}
+}
+
+// hideLibraries discards what kustomize and Starlark's print write straight to os.Stderr, which Argo CD's UI would
+// show before the verdict.
+func hideLibraries() {
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = null
+	}
+}
+
+// limited runs work in a render slot and under the operator's limits. It ends the process if one is exceeded.
+func limited(ctx context.Context, operator settings.Operator, stages *pipeline.Stages, work func(pipeline.Runner) error) error {
+	defer limits.Watch(operator.Limits, stages.Current, func(err error) { exit(pipeline.RenderError{Err: err}) })()
+	stages.Begin("the wait for a render slot (CMP_PARALLELISM)")
+	release, err := limits.Acquire(ctx, filepath.Join(os.TempDir(), fmt.Sprint(product, "-slots-", os.Getuid())), operator.Parallelism)
+	if err != nil {
+		return pipeline.RenderError{Err: err}
+	}
+	defer release()
+	stages.Begin("start-up")
+	renderer := render.New(operator.Network)
+	defer renderer.Close()
+	return work(pipeline.Runner{Renderer: renderer, Validation: operator.Validation, Stage: stages.Begin})
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/rendered"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+const schemasUsage = "file or directory of CRDs and JSON Schemas (repeatable)"
+
+// validateCommand fails with errReported, or else with a fault of usage.
+func validateCommand() *cobra.Command {
+	var (
+		level, namespace     string
+		schemas, apiVersions []string
+		format               = report.Text
+	)
+	command := &cobra.Command{
+		Use:   "validate PATH...",
+		Short: "Validate manifests that are already rendered",
+		Long:  "Validate manifests that are already rendered. A PATH is a file, a directory, or - for standard input.",
+		Example: `  cmp validate rendered/
+  helm template . | cmp validate --schemas crds/ --output github -`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			operator, err := readOperator()
+			if err != nil {
+				return err
+			}
+			opts := operator.Validation
+			if command.Flags().Changed("validation") {
+				if opts.Level, err = validate.ParseLevel(level); err != nil {
+					return err
+				}
+			}
+			disk, err := rendered.OpenDisk()
+			if err != nil {
+				return err
+			}
+			input, err := rendered.Read(disk, paths, command.InOrStdin())
+			if err != nil {
+				return err
+			}
+			opts.Files, opts.Dirs, opts.Schemas = disk, input.Dirs, disk.Names(schemas)
+			opts.Namespace, opts.APIVersions = namespace, apiVersions
+			result, err := validate.Objects(input.Objects, opts)
+			if err != nil {
+				return err
+			}
+			outcome := report.Report{Summary: result.Summary, Findings: append(result.Findings, input.Unreadable...),
+				Failed: result.Failed || len(input.Unreadable) > 0}
+			if err := report.Write(command.OutOrStdout(), format, outcome, styleFor(os.Stdout)); err != nil || !outcome.Failed {
+				return err
+			}
+			return errReported
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&schemas, "schemas", nil, schemasUsage)
+	flags.StringVar(&level, "validation", "", "strict, enforce, warn or off (default CMP_VALIDATION, else enforce)")
+	flags.StringVar(&namespace, "namespace", "default", "namespace of objects that name none")
+	flags.StringSliceVar(&apiVersions, "api-versions", nil, "what the cluster serves, as GROUP/VERSION or GROUP/VERSION/KIND")
+	addOutputFlag(command, &format)
+	return command
+}

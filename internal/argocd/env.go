@@ -1,0 +1,75 @@
+package argocd
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+// Parameter is an entry of plugin.parameters. Its fields are in the order in which Argo CD writes them.
+type Parameter struct {
+	Array  []string          `json:"array,omitzero"`
+	Map    map[string]string `json:"map,omitzero"`
+	Name   string            `json:"name"`
+	String *string           `json:"string,omitempty"`
+}
+
+// Environment holds variables by name.
+type Environment map[string]string
+
+// NewEnvironment reads NAME=VALUE entries, of which the last wins.
+func NewEnvironment(entries []string) Environment {
+	env := Environment{}
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	return env
+}
+
+// FromArgoCD tells whether the variables describe an Application.
+func (e Environment) FromArgoCD() bool {
+	_, found := e["ARGOCD_APP_NAME"]
+	return found
+}
+
+// HasPluginSection tells whether the Application's source has a plugin: section.
+func (e Environment) HasPluginSection() bool {
+	_, found := e["ARGOCD_APP_PARAMETERS"]
+	return found
+}
+
+// Facts returns what Argo CD says of the app and its cluster.
+func (e Environment) Facts() render.Facts {
+	// The call for an app's details may give the name as namespace/name.
+	return render.Facts{
+		Name: strings.Replace(e["ARGOCD_APP_NAME"], "/", "_", 1), Namespace: e["ARGOCD_APP_NAMESPACE"], Project: e["ARGOCD_APP_PROJECT_NAME"],
+		Revision: e["ARGOCD_APP_REVISION"], RepoURL: e["ARGOCD_APP_SOURCE_REPO_URL"], Path: e["ARGOCD_APP_SOURCE_PATH"],
+		TargetRevision: e["ARGOCD_APP_SOURCE_TARGET_REVISION"], KubeVersion: e["KUBE_VERSION"],
+		APIVersions: strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' }),
+	}
+}
+
+// PluginEnv returns plugin.env.
+func (e Environment) PluginEnv() map[string]string {
+	entries := map[string]string{}
+	for name, value := range e {
+		if name, found := strings.CutPrefix(name, "ARGOCD_ENV_"); found {
+			entries[name] = value
+		}
+	}
+	return entries
+}
+
+// Parameters returns plugin.parameters. The PARAM_* variables lose too much to be of use.
+func (e Environment) Parameters() ([]Parameter, error) {
+	var parameters []Parameter
+	if text := e["ARGOCD_APP_PARAMETERS"]; text != "" {
+		if err := json.Unmarshal([]byte(text), &parameters); err != nil {
+			return nil, fmt.Errorf("ARGOCD_APP_PARAMETERS is not a JSON list of parameters: %w", err)
+		}
+	}
+	return parameters, nil
+}

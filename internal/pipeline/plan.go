@@ -1,0 +1,179 @@
+// Package pipeline joins the stages: it turns flags and Argo CD's variables into apps, renders them,
+// and validates what comes out.
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+// App is one Application. It is plain data, so it can be handed to another process.
+type App struct {
+	Name    string
+	Sources []Source
+}
+
+// Source is one run of the plugin.
+type Source struct {
+	// Root is empty outside any repository.
+	Root, Dir string
+	Settings  settings.App
+	Facts     render.Facts
+	Env       map[string]string
+	// Served is what the cluster serves, if Argo CD said so. A dry run's --api-versions only adds to Helm's list.
+	Served []string
+}
+
+// Planner makes apps from what the command was given. Its errors are faults of usage or of a setting.
+type Planner struct {
+	// Environ is the process's own.
+	Environ  []string
+	Discover detect.Mode
+
+	// The rest are flags.
+	Parameters                             []argocd.Parameter
+	Env, Repos, APIVersions                []string
+	Name, Namespace, KubeVersion, RepoRoot string
+}
+
+// One returns the app in dir or, if a file is named, that of the one Application in it.
+func (p Planner) One(dir, file string) (App, error) {
+	if file == "" {
+		return p.Directory(dir)
+	}
+	applications, err := ReadApplications(file)
+	if err != nil {
+		return App{}, err
+	}
+	if len(applications) > 1 {
+		i := slices.IndexFunc(applications, func(a argocd.Application) bool { return a.Name == p.Name })
+		if i < 0 {
+			return App{}, fmt.Errorf("%s holds %d Applications; choose one with --name", file, len(applications))
+		}
+		applications, p.Name = applications[i:], ""
+	}
+	return p.Application(applications[0], dir)
+}
+
+// Directory returns the app in a directory, as Argo CD's variables describe it or else as a local run.
+func (p Planner) Directory(dir string) (App, error) {
+	replay, err := p.replay(dir)
+	if err != nil {
+		return App{}, err
+	}
+	if dir, err = workspace.Physical(dir); err != nil {
+		return App{}, err
+	}
+	call := argocd.Call{Root: replay.Root, Dir: dir}
+	if !argocd.NewEnvironment(p.Environ).FromArgoCD() {
+		if call, err = argocd.Local(dir, replay); err != nil {
+			return App{}, err
+		}
+	}
+	source, err := p.source(call, argocd.NewEnvironment(slices.Concat(call.Environ, p.Environ)))
+	facts := &source.Facts
+	facts.Name, facts.Namespace = cmp.Or(p.Name, facts.Name), cmp.Or(p.Namespace, facts.Namespace)
+	facts.KubeVersion = cmp.Or(replay.KubeVersion, facts.KubeVersion)
+	if p.APIVersions != nil {
+		facts.APIVersions = p.APIVersions
+	}
+	return App{Name: source.Facts.Name, Sources: []Source{source}}, err
+}
+
+// ReadApplications returns the Applications in a file.
+func ReadApplications(file string) ([]argocd.Application, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return argocd.ReadApplications(file, workspace.Text(text))
+}
+
+// Application returns the app that an Application describes, in the checkout that holds dir.
+func (p Planner) Application(application argocd.Application, dir string) (App, error) {
+	replay, err := p.replay(dir)
+	if err != nil {
+		return App{}, err
+	}
+	calls, err := application.Calls(replay)
+	if err != nil {
+		return App{}, err
+	}
+	app := App{Name: application.Name}
+	for _, call := range calls {
+		// As in the sidecar, the process's own variables are defaults.
+		source, err := p.source(call, argocd.NewEnvironment(slices.Concat(p.Environ, call.Environ)))
+		if err != nil {
+			return App{}, fmt.Errorf("%s: %w", application, err)
+		}
+		app.Sources = append(app.Sources, source)
+	}
+	return app, nil
+}
+
+// Root returns the root of the repository that holds dir, or "" if there is none.
+func (p Planner) Root(dir string) (string, error) {
+	for _, path := range []string{dir, cmp.Or(p.RepoRoot, dir)} {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return "", fmt.Errorf("%s is not a directory", path)
+		}
+	}
+	if p.RepoRoot != "" {
+		return workspace.Physical(p.RepoRoot)
+	}
+	return workspace.FindRoot(dir)
+}
+
+func (p Planner) replay(dir string) (argocd.Replay, error) {
+	root, err := p.Root(dir)
+	replay := argocd.Replay{
+		Root: root, Repos: map[string]string{}, Name: p.Name, Namespace: p.Namespace,
+		APIVersions: p.APIVersions, ClaimAll: p.Discover == detect.All,
+	}
+	if p.KubeVersion != "" {
+		parsed, err := version.ParseGeneric(p.KubeVersion)
+		if err != nil {
+			return replay, fmt.Errorf("--kube-version: %q is not a version such as 1.34.0", p.KubeVersion)
+		}
+		replay.KubeVersion = parsed.String()
+	}
+	for _, entry := range p.Repos {
+		url, checkout, found := strings.Cut(entry, "=")
+		if !found {
+			return replay, errors.New("--repo takes URL=DIR")
+		}
+		replay.Repos[url] = checkout
+	}
+	return replay, err
+}
+
+func (p Planner) source(call argocd.Call, env argocd.Environment) (Source, error) {
+	source := Source{Root: call.Root, Dir: call.Dir, Facts: env.Facts(), Env: env.PluginEnv()}
+	if p.APIVersions == nil {
+		source.Served = argocd.NewEnvironment(p.Environ).Facts().APIVersions
+	}
+	for _, entry := range p.Env {
+		name, value, found := strings.Cut(entry, "=")
+		if !found || name == "" {
+			return source, errors.New("--env takes NAME=VALUE")
+		}
+		source.Env[name] = value
+	}
+	parameters, err := env.Parameters()
+	if err == nil {
+		source.Settings, err = settings.Parse(parameters, p.Parameters)
+	}
+	return source, err
+}
