@@ -1,0 +1,38 @@
+export CGO_ENABLED := 0
+export PATH := $(CURDIR)/bin/tools:$(PATH)
+
+.PHONY: help build test lint generate e2e image-test bench dist install
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-11s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/cmp
+	go build -o bin/cmp ./cmd/cmp
+
+test: ## Run the tests, which need only Go and git
+	go test ./...
+
+lint: ## Run go vet and golangci-lint on both modules
+	go vet ./...
+	go vet -C test/e2e ./...
+	golangci-lint run ./...
+	cd test/e2e && golangci-lint run ./...
+
+generate: ## Write plugin.yaml and docs/settings.md from the settings table
+	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/settings
+
+e2e: ## Test through Argo CD's own repo-server code
+	go test -C test/e2e -count=1 -timeout 30m ./...
+
+image-test: ## Build the Dockerfile with buildah, and render in the image
+	scripts/image-test.sh
+
+bench: ## Time cmp against ytt, kustomize, helm and kubeconform
+	scripts/tools.sh helm kustomize ytt kubeconform
+	go run ./test/bench
+
+dist: ## Write release archives and checksums to dist/
+	scripts/dist.sh
+
+install: ## Install cmp with go install
+	go install ./cmd/cmp
