@@ -116,7 +116,7 @@ func (c *Client) locate(repository string) (*url.URL, error) {
 		return nil, err
 	}
 	if scheme, _, _ := strings.Cut(strings.ToLower(address), "://"); !slices.Contains([]string{"https", "http", "oci"}, scheme) {
-		return nil, fmt.Errorf("repository %q must start with https://, http://, oci://, @ or alias:", Redact(address))
+		return nil, fmt.Errorf("repository %q must start with https://, http://, oci://, alias: or @", Redact(address))
 	}
 	return parseURL(address)
 }

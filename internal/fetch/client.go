@@ -5,6 +5,7 @@ package fetch
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -63,17 +64,17 @@ func New(config Config) *Client {
 	}
 }
 
-// Transport returns a transport that applies the host rules, the timeouts and the size limit to
-// every request. It adds no credential.
-func (c *Client) Transport() http.RoundTripper { return guard{client: c, limit: maxBody} }
-
 // Get returns the body at an http or https URL. It adds no credential.
 func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 	u, err := parseURL(address)
 	if err != nil {
 		return nil, err
 	}
-	return download(ctx, guard{client: c, limit: maxBody}, u)
+	body, err := download(ctx, guard{client: c, limit: maxBody}, u)
+	if status, ok := errors.AsType[statusError](err); ok && status.denied() {
+		return nil, fmt.Errorf("%w: a file is fetched with no mounted credential; put a valid login or token in its URL, or commit the file", err)
+	}
+	return body, err
 }
 
 func download(ctx context.Context, g guard, u *url.URL) ([]byte, error) {

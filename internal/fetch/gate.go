@@ -134,26 +134,26 @@ func (c *Client) connect(ctx context.Context, target endpoint) (net.Conn, error)
 		conn = tls.Client(conn, config)
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if err := askToConnect(conn, via.User, target); err != nil {
+	if err := askToConnect(ctx, conn, via, target); err != nil {
 		conn.Close()
-		return nil, fmt.Errorf("proxy %s: %w", host, err)
+		return nil, err
 	}
 	return conn, nil
 }
 
-func askToConnect(conn net.Conn, user *url.Userinfo, target endpoint) error {
+func askToConnect(ctx context.Context, conn net.Conn, via *url.URL, target endpoint) error {
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target.address()}, Host: target.address(), Header: http.Header{}}
-	if user != nil {
+	if user := via.User; user != nil {
 		password, _ := user.Password()
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}
 	if err := request.Write(conn); err != nil {
-		return err
+		return fmt.Errorf("proxy %s: %w", endpointOf(via), err)
 	}
 	// Buffering loses nothing, because a TLS server waits for its client to speak.
 	response, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // The body is the tunnel.
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("it answered %d %s for %s", response.StatusCode, http.StatusText(response.StatusCode), target)
+	if err != nil {
+		return fmt.Errorf("proxy %s: %w", endpointOf(via), err)
 	}
-	return err
+	return checkTunnel(ctx, via, request, response)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,11 +54,7 @@ func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", args...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = r.tree, r.env, &stdout, &stderr
 	command.WaitDelay = time.Second
-	isolate(command)
-	// Linux sends the parent-death signal when the starting thread ends.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	switch err := command.Run(); {
+	switch err := runIsolated(command); {
 	// A shared ssh connection outlives git and keeps its stderr open.
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), nil

@@ -37,7 +37,8 @@ func parseRemote(address string) (gitRemote, error) {
 		}
 		return gitRemote{scheme, endpointOf(u)}, nil
 	case !isURL || scheme == "ssh":
-		if match := sshRemote().FindStringSubmatch(address); match != nil && !strings.Contains(strings.ToLower(address), "%5b") {
+		// A URL that does not fit must not pass for the short form with a host named ssh.
+		if match := sshRemote().FindStringSubmatch(address); match != nil && isURL == (match[1] != "") && !strings.Contains(strings.ToLower(address), "%5b") {
 			port := match[2]
 			if port == "" {
 				port = "22"

@@ -40,7 +40,12 @@ func packIndex(write func(io.Writer) error) (index, error) {
 }
 
 func (x index) open() *bufio.Reader {
-	return bufio.NewReaderSize(flate.NewReader(bytes.NewReader(x)), 64<<10)
+	const mark = "\ufeff"
+	reader := bufio.NewReaderSize(flate.NewReader(bytes.NewReader(x)), 64<<10)
+	if start, _ := reader.Peek(len(mark)); string(start) == mark {
+		_, _ = reader.Discard(len(mark))
+	}
+	return reader
 }
 
 func (x index) find(name string) (listing, error) {

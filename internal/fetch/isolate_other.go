@@ -4,4 +4,4 @@ package fetch
 
 import "os/exec"
 
-func isolate(*exec.Cmd) {}
+func runIsolated(command *exec.Cmd) error { return command.Run() }

@@ -129,6 +129,7 @@ func (c *Client) transport(key transportKey) (*http.Transport, error) {
 		}
 		return &http.Transport{
 			Proxy:                  func(r *http.Request) (*url.URL, error) { return c.proxy(r.URL) },
+			OnProxyConnectResponse: checkTunnel,
 			DialContext:            c.rules.dialer().DialContext,
 			TLSClientConfig:        config,
 			TLSHandshakeTimeout:    stallTimeout,
@@ -137,6 +138,13 @@ func (c *Client) transport(key transportKey) (*http.Transport, error) {
 			ForceAttemptHTTP2:      true,
 		}, nil
 	})
+}
+
+func checkTunnel(_ context.Context, via *url.URL, request *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	return fmt.Errorf("proxy %s answered %d %s for %s", endpointOf(via), response.StatusCode, http.StatusText(response.StatusCode), request.Host)
 }
 
 // watchedBody fails, and never just ends, when a response stalls, breaks off or outgrows the limit.

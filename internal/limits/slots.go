@@ -18,7 +18,7 @@ const slotPoll = 5 * time.Millisecond
 // frees when its process dies. With no slots, or a dir that cannot be used, there is no bound. It fails only when ctx ends.
 func Acquire(ctx context.Context, dir string, slots int) (release func(), err error) {
 	if slots <= 0 || dir == "" || os.MkdirAll(dir, 0o700) != nil {
-		return func() {}, nil //nolint:nilerr // A render without a bound is better than none.
+		return func() {}, nil // A render without a bound is better than none.
 	}
 	if release, ok := takeSlot(dir, slots); ok {
 		return release, nil
