@@ -76,7 +76,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 		_ = report.Write(stderr, report.Text, report.Report{Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed}, style)
 	}
 	if outcome.Failed {
-		return errReported
+		return reported(exitInvalid)
 	}
 	if _, err := out.Write(stream); err != nil {
 		return pipeline.RenderError{Err: err}

@@ -27,8 +27,10 @@ const (
 // stderr is the real one. os.Stderr is pointed away while the libraries run.
 var stderr = os.Stderr
 
-// errReported means that validation failed and the report says why.
-var errReported = errors.New("validation failed")
+// reported is an exit status for which a report has given the reason.
+type reported int
+
+func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
 
 func main() {
 	if os.Getenv("GOGC") == "" {
@@ -53,18 +55,20 @@ func run() (err error) {
 		SilenceUsage:  true,
 	}
 	root.SetErr(stderr)
-	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), explainCommand(), versionCommand())
+	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
+		workerCommand(), explainCommand(), versionCommand())
 	return root.Execute()
 }
 
 // exit ends the process with the status that belongs to an error, which it prints on one line.
 func exit(err error) {
 	status, label := exitUsage, "error"
+	var silent reported
 	switch {
 	case err == nil:
 		os.Exit(0)
-	case errors.Is(err, errReported):
-		os.Exit(exitInvalid)
+	case errors.As(err, &silent):
+		os.Exit(int(silent))
 	case errors.As(err, new(pipeline.RenderError)):
 		status, label = exitRender, "render failed"
 	}

@@ -12,7 +12,6 @@ import (
 
 const schemasUsage = "file or directory of CRDs and JSON Schemas (repeatable)"
 
-// validateCommand fails with errReported, or else with a fault of usage.
 func validateCommand() *cobra.Command {
 	var (
 		level, namespace     string
@@ -56,7 +55,7 @@ func validateCommand() *cobra.Command {
 			if err := report.Write(command.OutOrStdout(), format, outcome, styleFor(os.Stdout)); err != nil || !outcome.Failed {
 				return err
 			}
-			return errReported
+			return reported(exitInvalid)
 		},
 	}
 	flags := command.Flags()

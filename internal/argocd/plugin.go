@@ -14,9 +14,9 @@ const pluginName = "cmp-ytt"
 
 // pluginSection is a source's plugin: section.
 type pluginSection struct {
-	Name       string            `json:"name,omitempty"`
-	Env        []namedValue      `json:"env,omitempty"`
-	Parameters []Parameter `json:"parameters,omitempty"`
+	Name       string       `json:"name,omitempty"`
+	Env        []namedValue `json:"env,omitempty"`
+	Parameters []Parameter  `json:"parameters,omitempty"`
 }
 
 type namedValue struct {

@@ -37,16 +37,18 @@ type Call struct {
 	Environ []string
 }
 
+// QualifiedName is the name that Argo CD gives a plugin.
+func (a Application) QualifiedName() string {
+	if a.namespace != "" && a.namespace != controlPlaneNamespace {
+		return a.namespace + "_" + a.Name
+	}
+	return a.Name
+}
+
 // Calls returns one call for each source that Argo CD renders, in order. Where Argo CD would not hand a source
 // to this plugin, and the plugin cannot stand in for it exactly, the error wraps ErrNotOurs.
 func (a Application) Calls(r Replay) ([]Call, error) {
-	if r.Name == "" {
-		r.Name = a.Name
-		if a.namespace != "" && a.namespace != controlPlaneNamespace {
-			r.Name = a.namespace + "_" + a.Name
-		}
-	}
-	r.Namespace = cmp.Or(r.Namespace, a.destination)
+	r.Name, r.Namespace = cmp.Or(r.Name, a.QualifiedName()), cmp.Or(r.Namespace, a.destination)
 	var calls []Call
 	for i, source := range a.sources {
 		if a.multiple && source.Path == "" && source.Chart == "" {

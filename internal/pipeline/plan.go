@@ -17,6 +17,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // App is one Application. It is plain data, so it can be handed to another process.
@@ -53,12 +54,12 @@ func (p Planner) One(dir, file string) (App, error) {
 	if file == "" {
 		return p.Directory(dir)
 	}
-	applications, err := ReadApplications(file)
+	applications, err := ReadApplications(file, file)
 	if err != nil {
 		return App{}, err
 	}
 	if len(applications) > 1 {
-		i := slices.IndexFunc(applications, func(a argocd.Application) bool { return a.Name == p.Name })
+		i := slices.IndexFunc(applications, func(a argocd.Application) bool { return a.Name == p.Name || a.QualifiedName() == p.Name })
 		if i < 0 {
 			return App{}, fmt.Errorf("%s holds %d Applications; choose one with --name", file, len(applications))
 		}
@@ -92,13 +93,13 @@ func (p Planner) Directory(dir string) (App, error) {
 	return App{Name: source.Facts.Name, Sources: []Source{source}}, err
 }
 
-// ReadApplications returns the Applications in a file.
-func ReadApplications(file string) ([]argocd.Application, error) {
+// ReadApplications returns the Applications in a file, which messages call name.
+func ReadApplications(file, name string) ([]argocd.Application, error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	return argocd.ReadApplications(file, workspace.Text(text))
+	return argocd.ReadApplications(name, text)
 }
 
 // Application returns the app that an Application describes, in the checkout that holds dir.
@@ -121,6 +122,24 @@ func (p Planner) Application(application argocd.Application, dir string) (App, e
 		app.Sources = append(app.Sources, source)
 	}
 	return app, nil
+}
+
+// Check finds the faults in the flags alone.
+func (p Planner) Check() error {
+	_, err := p.replay(".")
+	if err == nil {
+		_, err = p.source(argocd.Call{}, nil)
+	}
+	return err
+}
+
+// Level returns an app's validation level. For one that has no sources, it is that of the flags.
+func (p Planner) Level(app App, standard validate.Level) validate.Level {
+	flags, _ := settings.Parse(nil, p.Parameters)
+	for _, source := range app.Sources {
+		flags = source.Settings
+	}
+	return cmp.Or(flags.Validation, standard)
 }
 
 // Root returns the root of the repository that holds dir, or "" if there is none.

@@ -85,14 +85,21 @@ func (r Runner) Validate(source Source, rendered render.Result) (validate.Result
 	return verdict, err
 }
 
+// Levels returns the options that weigh a source's findings.
+func (r Runner) Levels(source Source) validate.Options {
+	options := r.Validation
+	options.Level = cmp.Or(source.Settings.Validation, options.Level)
+	return options
+}
+
 // Options returns how a source is validated. done closes the files that the options read from.
 func (r Runner) Options(source Source) (options validate.Options, done func(), err error) {
-	ws, dir, err := workspace.Open(source.Root, source.Dir)
+	ws, dir, err := workspace.Open(source.Root, source.Dir, source.Facts.Path)
 	if err != nil {
 		return options, nil, err
 	}
-	options = r.Validation
-	options.Files, options.AppDir, options.Level = ws, dir, cmp.Or(source.Settings.Validation, options.Level)
+	options = r.Levels(source)
+	options.Files, options.AppDir = ws, dir
 	options.Namespace, options.APIVersions = source.Facts.Namespace, source.Served
 	for _, written := range source.Settings.Schemas {
 		name, err := ws.Resolve(dir, written)

@@ -130,6 +130,11 @@ func (s setting) take(app *App, p argocd.Parameter) error {
 	return s.apply(app, p)
 }
 
+// IsName tells whether a setting has this name.
+func IsName(name string) bool {
+	return slices.ContainsFunc(table, func(s setting) bool { return s.name == name })
+}
+
 func unknown(name string) error {
 	names := make([]string, len(table))
 	for i, s := range table {

@@ -11,8 +11,10 @@ const sidecarDir = "_cmp_server"
 // WasSent tells whether dir is part of a repository that Argo CD has sent.
 func WasSent(dir string) bool {
 	root, _ := FindRoot(dir)
-	return filepath.Base(filepath.Dir(root)) == sidecarDir
+	return wasSent(root)
 }
+
+func wasSent(root string) bool { return filepath.Base(filepath.Dir(root)) == sidecarDir }
 
 // FindRoot returns the root of the repository that holds dir, or "" if there is none.
 // What Argo CD unpacks may lack .git, or be a part of the repository, so its directory comes first.
@@ -24,7 +26,7 @@ func FindRoot(dir string) (string, error) {
 	sent, checkout := "", ""
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		// The outermost counts: a repository may hold a directory of that name too.
-		if filepath.Base(filepath.Dir(dir)) == sidecarDir {
+		if wasSent(dir) {
 			sent = dir
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && checkout == "" {

@@ -26,6 +26,8 @@ type Workspace struct {
 	label string
 	// base is the directory that the names in messages are relative to.
 	base string
+	// above is the root's path in the repository, if Argo CD sent only a part of that.
+	above string
 }
 
 // Confined opens the repository at dir.
@@ -47,8 +49,8 @@ func Labelled(dir, label string) (*Workspace, error) {
 }
 
 // Open returns the workspace of the app in the directory dir, and that directory's name in it.
-// An empty root means that there is no repository.
-func Open(root, dir string) (*Workspace, string, error) {
+// An empty root means that there is no repository. sourcePath is the Application's path, or empty.
+func Open(root, dir, sourcePath string) (*Workspace, string, error) {
 	resolved, err := Physical(dir)
 	if err != nil {
 		return nil, "", err
@@ -63,6 +65,13 @@ func Open(root, dir string) (*Workspace, string, error) {
 	if err != nil {
 		w.Close()
 		return nil, "", fmt.Errorf("%s %w", dir, ErrOutside)
+	}
+	above, narrowed := strings.CutSuffix(path.Clean("/"+sourcePath), path.Clean("/"+name))
+	if name == "." {
+		above, narrowed = path.Clean("/"+sourcePath), true
+	}
+	if above = strings.TrimPrefix(above, "/"); narrowed && above != "" && wasSent(w.dir) {
+		w.above = above
 	}
 	return w, name, nil
 }
@@ -115,14 +124,19 @@ func (w *Workspace) Close() error {
 
 // Resolve turns a path that a user wrote, relative to dir, into a name. A leading / means the root.
 func (w *Workspace) Resolve(dir, written string) (string, error) {
+	name := path.Join(w.above, dir, written)
 	if path.IsAbs(written) {
-		dir = "."
+		name = path.Join(".", written)
 	}
-	name := path.Join(dir, written)
-	if !fs.ValidPath(name) {
+	switch {
+	case !fs.ValidPath(name):
 		return "", fmt.Errorf("%s %w", written, ErrOutside)
+	case w.above == "":
+		return name, nil
+	case !Below(name, w.above):
+		return "", fmt.Errorf("%s %w as Argo CD sent it, which is only %s; add it to manifest-generate-paths", written, ErrOutside, w.above)
 	}
-	return name, nil
+	return path.Clean("." + name[len(w.above):]), nil
 }
 
 // Reach is Resolve for the places where Helm and kustomize take a leading / for the root of the disk.
@@ -140,6 +154,9 @@ func Below(name, dir string) bool {
 
 // Display returns a name as messages give it.
 func (w *Workspace) Display(name string) string {
+	if w.above != "" {
+		return path.Join(w.above, name)
+	}
 	if w.base == "." {
 		return w.label + name
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,4 +72,21 @@ func (p Path) String() string {
 		}
 	}
 	return text.String()
+}
+
+// Walk visits a value and all within it, keys in their order.
+func Walk(value any, visit func(Path, any)) { walk(value, nil, visit) }
+
+func walk(value any, at Path, visit func(Path, any)) {
+	visit(at, value)
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			walk(value[key], at.Key(key), visit)
+		}
+	case []any:
+		for i, item := range value {
+			walk(item, at.Index(i), visit)
+		}
+	}
 }

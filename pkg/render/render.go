@@ -20,6 +20,7 @@ import (
 type Renderer struct {
 	remote *source.Remote
 	opened map[[2]string]opened
+	draws  helm.Draws
 }
 
 type opened struct {
@@ -32,7 +33,7 @@ func New(network Network) *Renderer {
 	client := fetch.New(fetch.Config{
 		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
 	})
-	return &Renderer{remote: source.NewRemote(client), opened: map[[2]string]opened{}}
+	return &Renderer{remote: source.NewRemote(client), opened: map[[2]string]opened{}, draws: helm.Draws{}}
 }
 
 // Close removes the Renderer's clones. The origins that it has returned cannot be used after that.
@@ -77,7 +78,7 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 	app, ok := r.opened[key]
 	if !ok {
 		var err error
-		if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir); err != nil {
+		if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir, request.Facts.Path); err != nil {
 			return nil, err
 		}
 		r.opened[key] = app
@@ -111,6 +112,9 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 	}
 	j.ytt = ytt.New(config)
 	j.loader = helm.Loader{Opener: j.ytt, Remote: r.remote, Uses: j.use}
+	if j.Repeatable {
+		j.loader.Draws = r.draws
+	}
 	return j, nil
 }
 

@@ -26,6 +26,9 @@ type Request struct {
 	ListValues bool
 	// Overrides replace values, to try their effect. Schemas for values are not enforced then.
 	Overrides []Override
+	// Repeatable makes Helm's random functions give what they gave in the Renderer's earlier repeatable renders,
+	// and stops the clock at a time over a year ahead. Such output is for comparing, never for deploying.
+	Repeatable bool
 	// Stage, if set, is called as each stage begins.
 	Stage func(name string)
 }
@@ -97,6 +100,8 @@ type Override struct {
 	Reader string
 	Path   manifest.Path
 	Value  any
+	// Remove takes the key away instead. To ytt it becomes null.
+	Remove bool
 }
 
 // Network says what a render may reach. docs/remote.md describes it.

@@ -2,6 +2,8 @@ package helm
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	_ "unsafe" // For go:linkname.
@@ -18,13 +20,37 @@ var sprigFunctions map[string]any
 // maxString bounds what one call may allocate. Go would end the process before the memory limit saw it.
 const maxString = 256 << 20
 
-// guardFunctions replaces getHostByName, where sprig picks an address at random and ignores the host rules.
-func guardFunctions(resolve func(host string) (string, error)) {
-	boundSizes()
+// setFunctions prepares the table for one render.
+func setFunctions(resolve func(host string) (string, error), draws Draws) {
+	maps.Copy(sprigFunctions, standardFunctions())
+	// sprig picks an address at random, and knows no host rules.
 	sprigFunctions["getHostByName"] = resolve
+	if draws != nil {
+		draws.replace(sprigFunctions)
+	}
 }
 
-var boundSizes = sync.OnceFunc(func() {
+var standardFunctions = sync.OnceValue(func() map[string]any {
+	boundSizes()
+	// sprig gives these in Go's map order, which would make one input render differently each time.
+	sprigFunctions["keys"] = func(dicts ...map[string]any) []string {
+		keys := []string{}
+		for _, dict := range dicts {
+			keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+		}
+		return keys
+	}
+	sprigFunctions["values"] = func(dict map[string]any) []any {
+		values := []any{}
+		for _, key := range slices.Sorted(maps.Keys(dict)) {
+			values = append(values, dict[key])
+		}
+		return values
+	}
+	return maps.Clone(sprigFunctions)
+})
+
+func boundSizes() {
 	check := func(count, each int) error {
 		if each > 0 && count > maxString/each {
 			return fmt.Errorf("the result would be larger than %d MiB", maxString>>20)
@@ -57,4 +83,4 @@ var boundSizes = sync.OnceFunc(func() {
 		}
 		return randBytes(count)
 	}
-})
+}

@@ -36,12 +36,15 @@ type Loader struct {
 	Remote *source.Remote
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
+	// Draws, unless it is nil, makes the charts' renders repeatable.
+	Draws Draws
 }
 
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
 	root   *chart.Chart
 	remote *source.Remote
+	draws  Draws
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
 	// own is the root's values.yaml.
@@ -67,7 +70,7 @@ func (l Loader) Pull(ctx context.Context, wanted fetch.Chart) (*Chart, error) {
 }
 
 func (l Loader) newChart() *Chart {
-	return &Chart{remote: l.Remote, names: map[*chart.File]string{}}
+	return &Chart{remote: l.Remote, draws: l.Draws, names: map[*chart.File]string{}}
 }
 
 // OwnValues returns the chart's values.yaml, which is empty if there is none.

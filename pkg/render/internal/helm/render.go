@@ -86,7 +86,12 @@ func (r *rendering) prepare() error {
 
 	r.user = values.Merge(map[string]any{}, r.Values.merged)
 	for _, override := range r.Overrides {
-		if override.Reader == r.Reader {
+		switch {
+		case override.Reader != r.Reader:
+		case override.Remove:
+			values.Remove(r.user, override.Path)
+			values.Remove(r.root.Values, override.Path)
+		default:
 			values.Put(r.user, override.Path, asHelmReads(override.Value))
 		}
 	}
@@ -118,6 +123,6 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 }
 
 func (r *rendering) execute(top chartutil.Values) (map[string]string, error) {
-	guardFunctions(r.resolve)
+	setFunctions(r.resolve, r.draws)
 	return engine.Engine{EnableDNS: true}.Render(r.root, top)
 }

@@ -121,7 +121,7 @@ func (c *Chart) Supplied(reader string, user Values) (values.Set, error) {
 		defaults[key] = defaultsOf(sub)
 	}
 	return values.Set{
-		Reader: reader, Defaults: defaults, Supplied: values.Changed(values.Merge(given, user.merged), defaults),
+		Reader: reader, Defaults: defaults, Supplied: values.Changed(values.Merge(given, asHelmReads(user.merged).(map[string]any)), defaults),
 		Origin: slices.Concat(own.layers, user.layers), Words: words(c.root),
 	}, nil
 }

@@ -42,7 +42,7 @@ func (v *view) addCharts(k *kustomization) error {
 		at := manifest.Keys("helmCharts").Index(i)
 		err := include(reader+entry.Namespace, func() (source.File, error) { return v.inflate(k, entry, reader, at) })
 		if placed := (*manifest.Error)(nil); err != nil && !errors.As(err, &placed) {
-			return source.Errorf(k.doc.Origin.Locate(at), "chart %s: %v", entry.Name, err)
+			return source.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
 		} else if err != nil {
 			return err
 		}

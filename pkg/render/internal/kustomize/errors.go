@@ -110,7 +110,7 @@ func diagnoseObjects(objects []manifest.Object) (err error) {
 		for _, repeated := range object.Repeated {
 			return source.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
 		}
-		walk(object.Data, nil, func(at manifest.Path, value any) {
+		manifest.Walk(object.Data, func(at manifest.Path, value any) {
 			if value == nil && at[len(at)-1].IsIndex && err == nil {
 				err = source.Errorf(object.Origin.Locate(at), "%s: %s is an empty list item, which kustomize refuses", object.Ref(), at)
 			}

@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
 	"path"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -87,7 +85,7 @@ func (k *kustomization) invalid(err error) error {
 	}
 	reason := "unknown field " + match[1]
 	var places []manifest.Path
-	walk(k.doc.Value, nil, func(at manifest.Path, _ any) {
+	manifest.Walk(k.doc.Value, func(at manifest.Path, _ any) {
 		if len(at) > 0 && at[len(at)-1].Key == match[1] {
 			places = append(places, at)
 		}
@@ -106,25 +104,10 @@ func (k *kustomization) invalid(err error) error {
 	return source.Errorf(k.doc.Origin.Locate(places[0]), "%s", reason)
 }
 
-// walk visits every value of a document, keys in their order.
-func walk(value any, at manifest.Path, visit func(manifest.Path, any)) {
-	visit(at, value)
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			walk(value[key], at.Key(key), visit)
-		}
-	case []any:
-		for i, item := range value {
-			walk(item, at.Index(i), visit)
-		}
-	}
-}
-
 // place returns where a string that satisfies is stands in the file, and that string.
 func (k *kustomization) place(is func(string) bool) (at manifest.Position, written string) {
 	at.File = k.file.Name
-	walk(k.doc.Value, nil, func(path manifest.Path, value any) {
+	manifest.Walk(k.doc.Value, func(path manifest.Path, value any) {
 		if text, ok := value.(string); ok && written == "" && is(text) {
 			at, written = k.doc.Origin.Locate(path), text
 		}

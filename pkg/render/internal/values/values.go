@@ -26,6 +26,7 @@ type Override struct {
 	Reader string
 	Path   manifest.Path
 	Value  any
+	Remove bool
 }
 
 // Merge lays over onto base, which it changes: maps merge, and anything else replaces.
@@ -54,6 +55,20 @@ func Put(into map[string]any, path manifest.Path, value any) {
 		into = inner
 	}
 	into[path[len(path)-1].Key] = value
+}
+
+// Remove deletes the value at a path of keys, and the maps that this leaves empty.
+func Remove(from map[string]any, path manifest.Path) {
+	inner, isMap := from[path[0].Key].(map[string]any)
+	if len(path) > 1 {
+		if !isMap || len(inner) == 0 {
+			return
+		}
+		if Remove(inner, path[1:]); len(inner) > 0 {
+			return
+		}
+	}
+	delete(from, path[0].Key)
 }
 
 // Layers is the Origin of values merged from several documents, of which the last wins.

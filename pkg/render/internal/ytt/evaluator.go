@@ -168,6 +168,9 @@ func (e *Evaluator) Inline(name, text string) (source.File, error) {
 // Manifests evaluates an app that has neither chart nor kustomization, and returns its objects.
 func (e *Evaluator) Manifests() ([]manifest.Object, error) {
 	inputs, err := gather(e.Workspace, e.Dir, forManifests)
+	if err == nil {
+		err = refuseNestedApps(inputs)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,24 @@ import (
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/parallel"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
 )
 
 func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+}
+
+// refuseNestedApps finds a chart or kustomization in a subdirectory, whose objects would be left out or go unpatched.
+func refuseNestedApps(inputs []*input) error {
+	for _, in := range inputs {
+		if dir, base := path.Split(in.path); dir != "" && in.role != library && (base == "Chart.yaml" || detect.IsKustomization(base)) {
+			return source.Errorf(manifest.Position{File: in.display()},
+				"only the app's own directory may hold a chart or kustomization; list this one in a kustomization there, or make it an app")
+		}
+	}
+	return nil
 }
 
 // pickManifests makes data of the plain files that are not meant as manifests.
