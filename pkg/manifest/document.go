@@ -110,20 +110,24 @@ func decodeYAML(src *source) (Document, error) {
 	return doc, nil
 }
 
-var parserLine = regexp.MustCompile(`^line (\d+): `)
-
 func (s *source) syntaxError(err error) error {
 	at := Position{File: s.file}
 	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	if match := parserLine.FindStringSubmatch(reason); match != nil {
+	if match := regexp.MustCompile(`^line (\d+): `).FindStringSubmatch(reason); match != nil {
 		line, _ := strconv.Atoi(match[1])
-		at.Line, reason = s.firstLine+line-1, reason[len(match[0]):]
+		reason = reason[len(match[0]):]
+		// The library counts the lines of these faults from 0, and those of all others from 1.
+		if regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`).MatchString(reason) {
+			line = min(line+1, bytes.Count(bytes.TrimRight(s.text, "\n"), []byte("\n"))+1)
+		}
+		at.Line = s.firstLine + line - 1
 	}
 	// These messages go on to quote the document, which may be a Secret.
-	for _, quoting := range []string{"invalid map key", "unsupported map key", "cannot decode"} {
-		if strings.HasPrefix(reason, quoting) {
-			reason = quoting + " or value"
-		}
+	switch {
+	case strings.HasPrefix(reason, "invalid map key"), strings.HasPrefix(reason, "unsupported map key"):
+		reason = "a key is null, a map or a list"
+	case strings.HasPrefix(reason, "cannot decode"):
+		reason = "a value does not fit its tag"
 	}
 	return &Error{at, fmt.Sprintf("invalid YAML: %s", reason)}
 }

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/base64"
 	"path"
 	"regexp"
 	"slices"
@@ -49,10 +50,38 @@ func (v *view) explain(err error) error {
 	// After a file has failed, the library tries it as a directory, and adds that failure too.
 	text, _, _ = strings.Cut(text, "': must build at directory: '")
 	text = scrub(wrappers.ReplaceAllString(text, ""))
+	for _, secret := range v.secrets() {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
 	for mounted, file := range v.made {
 		text = strings.ReplaceAll(text, "'"+path.Base(mounted)+"'", "'"+file.Name+"'")
 	}
 	return source.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, v.display))
+}
+
+// secrets lists the values of the Secrets that were read, for the quotations that scrub does not know.
+func (v *view) secrets() []string {
+	var found []string
+	for _, file := range v.resources {
+		objects, _ := file.Objects()
+		for _, object := range objects {
+			manifest.Walk(object.Data, func(at manifest.Path, value any) {
+				if text, ok := value.(string); ok && len(at) == 2 && at[0].Key != "metadata" && object.Text("kind") == "Secret" {
+					found = append(found, text)
+				}
+			})
+		}
+	}
+	for _, k := range v.read {
+		for _, generator := range k.SecretGenerator {
+			for _, literal := range generator.LiteralSources {
+				_, value, _ := strings.Cut(literal, "=")
+				found = append(found, value, base64.StdEncoding.EncodeToString([]byte(value)))
+			}
+		}
+	}
+	// Masking a shorter one would garble the message, and hide next to nothing.
+	return slices.DeleteFunc(found, func(secret string) bool { return len(secret) < 6 })
 }
 
 // display returns a path of the view as messages give it, and any other text unchanged.
@@ -72,20 +101,26 @@ func (v *view) display(mounted string) string {
 func scrub(text string) string {
 	for _, rule := range [][2]string{
 		{"(?s)trouble configuring builtin (\\w+) with config: `.*`: ", "$1: "},
+		{`(?s)merging from generator .*Kind:"(\w*)".*Name:"([^"]*)", Namespace:"[^"]*"\} `, "a generator's $1/$2 "},
+		{`: no matches for Id .*`, ""},
 		{`(?s)\[patch: ".*"\]`, "an inline patch"},
 		{`(?s)(loading KV pairs: )?literal sources.*`, "a generator's literal is not KEY=VALUE"},
 		{`(?s)(env source files: \[[^\]]*\]).*`, "$1: a line is not KEY=VALUE in UTF-8"},
 		{"(?s)cannot unmarshal !!\\w+ `.*?` into", "cannot read a value as"},
 		{`(?s)(testing value \S+ failed).*`, "$1"},
 		{`(?s)(error unmarshaling|unable to parse|illegally qualifies as|delimiter|invalid map key)([^\n:"']*).*`, "$1$2"},
-		{`(?s)( in object|node contents:| in\n|, value: ).*`, ""},
+		{`(?s)( in object|node contents:| in\n|, value: | for value ).*`, ""},
 		{`must specify --enable-helm`, "a chart works only under helmCharts, not as a generator's configuration"},
 		{`(?s)(&?\w*(\.\w+)?\{|map\[).*`, ""},
 		{`(?s):?\s*\n.*`, ""},
 	} {
 		text = regexp.MustCompile(rule[0]).ReplaceAllString(text, rule[1])
 	}
-	return strings.TrimRight(text, ` :;"`)
+	// A component's error comes in quotes, of which the first went with its wrapper.
+	if strings.Count(text, `"`)%2 == 1 {
+		text = strings.TrimSuffix(text, `"`)
+	}
+	return strings.TrimRight(text, " :;")
 }
 
 // diagnose finds, with its line, what the library refuses in a file of resources.
@@ -102,19 +137,15 @@ func diagnose(file source.File) error {
 	return cmp.Or(err, diagnoseObjects(objects))
 }
 
-func diagnoseObjects(objects []manifest.Object) (err error) {
+func diagnoseObjects(objects []manifest.Object) error {
 	for _, object := range objects {
 		if name, _ := manifest.Keys("metadata", "name").Get(object.Data); name == nil || name == "" {
 			return source.Errorf(object.Origin.Locate(nil), "%s has no metadata.name, which kustomize needs", object.Ref())
 		}
-		for _, repeated := range object.Repeated {
+		if len(object.Repeated) > 0 {
+			repeated := object.Repeated[0]
 			return source.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
 		}
-		manifest.Walk(object.Data, func(at manifest.Path, value any) {
-			if value == nil && at[len(at)-1].IsIndex && err == nil {
-				err = source.Errorf(object.Origin.Locate(at), "%s: %s is an empty list item, which kustomize refuses", object.Ref(), at)
-			}
-		})
 	}
-	return err
+	return nil
 }
