@@ -11,6 +11,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -112,6 +114,11 @@ func (v *view) build() ([]*resource.Resource, error) {
 func (v *view) RoundTrip(request *http.Request) (*http.Response, error) {
 	data, err := v.Remote.Download(v.ctx, request.URL.String())
 	if err != nil {
+		for _, k := range slices.Backward(v.read) {
+			if at, written := k.place(func(text string) bool { return strings.HasSuffix(text, request.URL.String()) }); written != "" {
+				return nil, v.fail(source.Errorf(at, "%v", err))
+			}
+		}
 		return nil, v.fail(err)
 	}
 	if err := source.CheckAliases(source.PublicURL(request.URL.String()), data); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/fetch"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
 )
@@ -87,12 +88,9 @@ func (v *view) secrets() []string {
 // display returns a path of the view as messages give it, and any other text unchanged.
 func (v *view) display(mounted string) string {
 	for ws, top := range v.mounts {
-		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found && top != "" {
+		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found {
 			return ws.Display(path.Clean("./" + rest))
 		}
-	}
-	if slices.ContainsFunc(v.read, func(k *kustomization) bool { return strings.HasPrefix(mounted+"/", k.mounted+"/") }) {
-		return v.Workspace.Display(path.Clean("./" + mounted))
 	}
 	return mounted
 }
@@ -120,7 +118,7 @@ func scrub(text string) string {
 	if strings.Count(text, `"`)%2 == 1 {
 		text = strings.TrimSuffix(text, `"`)
 	}
-	return strings.TrimRight(text, " :;")
+	return strings.TrimRight(fetch.Redact(text), " :;")
 }
 
 // diagnose finds, with its line, what the library refuses in a file of resources.

@@ -49,11 +49,8 @@ const (
 )
 
 func newView(ctx context.Context, b *Build) *view {
-	top := ""
-	if b.Workspace.IsConfined() {
-		// No remote base can spell its way into the repository.
-		top = "/" + rand.Text()
-	}
+	// No remote base can spell its way into the repository.
+	top := "/" + rand.Text()
 	return &view{
 		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx,
 		mounts: map[*workspace.Workspace]string{b.Workspace: top}, made: map[string]source.File{}, listed: map[string]use{},
@@ -72,11 +69,12 @@ func (v *view) addClone(ws *workspace.Workspace, ref string) {
 func (v *view) locate(mounted string) (*workspace.Workspace, string, error) {
 	mounted = path.Clean(mounted)
 	for ws, top := range v.mounts {
-		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found && top != "" {
+		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found {
 			return ws, path.Clean("./" + rest), nil
 		}
 	}
-	if !v.Workspace.IsConfined() {
+	// Once there is a clone, an absolute path may be the clone's doing.
+	if !v.Workspace.IsConfined() && len(v.mounts) == 1 {
 		return v.Workspace, path.Clean("./" + mounted), nil
 	}
 	at, written := v.mention(mounted)
