@@ -7,12 +7,26 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
 const slotPoll = 5 * time.Millisecond
+
+// queued is closed when this process's latest wait for a slot ends.
+var queued atomic.Pointer[chan struct{}]
+
+// sleepWhileQueued spares a waiting process its polling. A hundred that poll take a core from those that render.
+func sleepWhileQueued(ctx context.Context) {
+	if ended := queued.Load(); ended != nil {
+		select {
+		case <-*ended:
+		case <-ctx.Done():
+		}
+	}
+}
 
 // Acquire waits for one of the slots that all processes naming dir share. A slot is a locked file, which the kernel
 // frees when its process dies. With no slots, or a dir that cannot be used, there is no bound. It fails only when ctx ends.
@@ -26,6 +40,7 @@ func Acquire(ctx context.Context, dir string, slots int) (release func(), err er
 	// Only the waiter at the head of the queue polls. The rest sleep in the kernel and cost nothing.
 	atHead, leave := make(chan struct{}), make(chan struct{})
 	defer close(leave)
+	queued.Store(&leave)
 	go func() {
 		queue := flock.New(filepath.Join(dir, "queue"))
 		defer queue.Close()

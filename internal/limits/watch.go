@@ -52,9 +52,16 @@ func Watch(l Limits, stage func() string, refuse func(error)) (stop func()) {
 		})
 	}
 
+	poll := func(exceeded func() bool, what, advice string) {
+		watch(tick, func() bool {
+			sleepWhileQueued(ctx)
+			return exceeded()
+		}, what, advice)
+	}
+
 	// Go's own overflow is fatal and prints a dump, so it is moved as far off as the runtime lets it.
 	previousStack := debug.SetMaxStack(math.MaxInt32)
-	watch(tick, func() bool { return read(stackBytes) > maxStack },
+	poll(func() bool { return read(stackBytes) > maxStack },
 		"recursion went too deep", "look for a function or template that calls itself without end")
 	if l.Timeout > 0 {
 		watch(l.Timeout, func() bool { return true }, fmt.Sprint("timed out after ", l.Timeout), "the limit is CMP_TIMEOUT")
@@ -63,7 +70,7 @@ func Watch(l Limits, stage func() string, refuse func(error)) (stop func()) {
 	if l.Memory > 0 {
 		soft := l.Memory / 10 * 9
 		debug.SetMemoryLimit(min(soft, previousMemory))
-		watch(tick, func() bool { return outOfMemory(l.Memory, soft) },
+		poll(func() bool { return outOfMemory(l.Memory, soft) },
 			fmt.Sprintf("ran out of memory (%d MiB)", l.Memory>>20), "the limit is CMP_MAX_MEMORY")
 	}
 	return sync.OnceFunc(func() {

@@ -78,6 +78,34 @@ func TestWatch(t *testing.T) {
 	}
 }
 
+func TestOnlyTimeIsWatchedInTheQueue(t *testing.T) {
+	dir := t.TempDir()
+	release := acquire(t, dir, 1)
+	before, through := queued.Load(), make(chan func())
+	go func() { through <- acquire(t, dir, 1) }()
+	for queued.Load() == before {
+		time.Sleep(time.Millisecond)
+	}
+	refusals := make(chan error, 1)
+	watch := func(l Limits) func() {
+		return Watch(l, func() string { return "the wait" }, func(err error) { refusals <- err })
+	}
+	// Any process is above this memory limit.
+	stop := watch(Limits{Timeout: 20 * tick, Memory: 1})
+	if err := <-refusals; !strings.Contains(err.Error(), "timed out") {
+		t.Errorf("in the queue: %v", err)
+	}
+	stop()
+
+	defer watch(Limits{Timeout: time.Minute, Memory: 1})()
+	time.Sleep(3 * tick)
+	release()
+	defer (<-through)()
+	if err := <-refusals; !strings.Contains(err.Error(), "out of memory") {
+		t.Errorf("after the queue: %v", err)
+	}
+}
+
 func TestWatchStartsAgainAfterStop(t *testing.T) {
 	before := debug.SetMemoryLimit(-1)
 	refusals := make(chan error, 10)
