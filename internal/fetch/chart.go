@@ -39,12 +39,13 @@ type source interface {
 }
 
 // Chart returns a chart's packed archive. An exact version that is in the cache costs no request.
+// An error leaves it to the caller to name the chart.
 func (c *Client) Chart(ctx context.Context, chart Chart) ([]byte, error) {
 	archive, err := c.chart(ctx, chart)
-	if err != nil {
-		return nil, fmt.Errorf("chart %s: %w", strings.TrimSpace(chart.Name+" "+chart.Version), err)
+	if err != nil && chart.Version != "" {
+		return nil, fmt.Errorf("version %s: %w", chart.Version, err)
 	}
-	return archive, nil
+	return archive, err
 }
 
 func (c *Client) chart(ctx context.Context, chart Chart) ([]byte, error) {

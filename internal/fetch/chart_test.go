@@ -57,7 +57,7 @@ func TestIndexIsFetchedOnce(t *testing.T) {
 	c := newClient(t, Config{})
 	check(t, pullWeb(t, c, s.URL+"/"))
 	_, err := c.Chart(t.Context(), Chart{Repository: s.URL, Name: "webb"})
-	wantError(t, err, "chart webb: "+s.URL+" has no such chart; did you mean web?")
+	wantError(t, err, s.URL+" has no such chart; did you mean web?")
 	if got := len(s.Requests()); got != 2 {
 		t.Errorf("%d requests, want the index and the archive", got)
 	}
@@ -178,7 +178,7 @@ func TestDamagedDownloadIsRefusedAndNotCached(t *testing.T) {
 		}
 		config := Config{CacheDir: t.TempDir()}
 		s.Break(test.path, test.fault)
-		wantError(t, pullWeb(t, newClient(t, config), repository), "chart web 1.2.3: ", test.want)
+		wantError(t, pullWeb(t, newClient(t, config), repository), "version 1.2.3: ", test.want)
 		s.Break(test.path, nil)
 		check(t, pullWeb(t, newClient(t, config), repository))
 	}

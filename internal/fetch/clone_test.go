@@ -55,7 +55,7 @@ func TestCloneRefs(t *testing.T) {
 	}
 	check(t, cloneHas(t, newClient(t, Config{Offline: true}), "file://"+remote.Root+"/"+app, "f", "two"))
 	wantError(t, cloneHas(t, c, url+"//dir?ref=v9", "", ""), "git base "+url+"//dir at v9: ", "couldn't find remote ref v9")
-	wantError(t, cloneHas(t, c, remote.LoginURL(fetchtest.Password)+"/org/absent.git", "", ""), "not found")
+	wantError(t, cloneHas(t, c, remote.LoginURL(fetchtest.Password)+"/org/absent.git", "", ""), "answered 404 Not Found")
 	for _, ref := range []string{"--version", "main:other", "refs/heads/*", "a%20b"} {
 		wantError(t, cloneHas(t, c, url+"?ref="+ref, "", ""), "is not a branch, tag or commit")
 	}
@@ -65,7 +65,7 @@ func TestCloneFaults(t *testing.T) {
 	remote, url, _ := newApp(t, open)
 	c := newClient(t, Config{})
 	remote.Break("git-upload-pack", fetchtest.CutShort)
-	wantError(t, cloneHas(t, c, url, "", ""), "git base "+url)
+	wantError(t, cloneHas(t, c, url, "", ""), "git base "+url, "cut short")
 
 	remote.Break("git-upload-pack", nil)
 	remote.Break("info/refs", fetchtest.Status(http.StatusInternalServerError))

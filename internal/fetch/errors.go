@@ -12,7 +12,7 @@ import (
 var urlSecrets = sync.OnceValues(func() (userinfo, query *regexp.Regexp) {
 	// A password that was not escaped may hold a slash, so the second form runs on to the @.
 	return regexp.MustCompile(`://(?:[^\s/]*@|[^\s/:]*:\d*[^\s/\d][^\s@]*@)`),
-		regexp.MustCompile(`(://[^\s?"]*)\?[^\s"]*[^\s"':,)]`)
+		regexp.MustCompile(`(://[^\s?"]*)\?[^\s"]*[^\s"':,)\]]`)
 })
 
 // Redact removes the userinfo and the query from every URL in a text, such as a library's error.

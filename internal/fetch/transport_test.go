@@ -163,6 +163,7 @@ func TestRedact(t *testing.T) {
 		`Get "https://me:pw@h.example/a?token=x": EOF`:     `Get "https://h.example/a": EOF`,
 		`from 'https://tok@h.example/a?ref=v1&t=x': no`:    `from 'https://h.example/a': no`,
 		`https://me:p@ss@h.example https://h.example?a=b,`: `https://h.example https://h.example,`,
+		`files: [https://h.example/a?token=x]: no`:         `files: [https://h.example/a]: no`,
 		`https://me:p/w@h.example/a`:                       `https://h.example/a`,
 		`oci://h.example:5000/web@sha256:00`:               `oci://h.example:5000/web@sha256:00`,
 		`oci://h.example/web:1.0@sha256:00, is it?`:        `oci://h.example/web:1.0@sha256:00, is it?`,

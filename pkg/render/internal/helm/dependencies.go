@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
@@ -32,15 +34,21 @@ func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws 
 	all := slices.DeleteFunc(slices.Clone(vendored), func(sub *chart.Chart) bool {
 		return slices.ContainsFunc(wanted, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
 	})
-	for _, dependency := range wanted {
+	for n, dependency := range wanted {
 		fits := func(sub *chart.Chart) bool {
 			return sub.Name() == dependency.Name && (dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, sub.Metadata.Version))
 		}
-		if slices.ContainsFunc(all, fits) {
+		if slices.ContainsFunc(wanted[:n], func(d *chart.Dependency) bool {
+			return d.Name == dependency.Name && d.Version == dependency.Version
+		}) {
 			continue
 		}
+		// Helm replaces every archive that has a repository. Only a remote one of the very version is sure to stay the same.
+		current := func(sub *chart.Chart) bool {
+			return fits(sub) && (dependency.Repository == "" || !strings.HasPrefix(dependency.Repository, "file://") && sub.Metadata.Version == dependency.Version)
+		}
 		var sub *chart.Chart
-		if i := slices.IndexFunc(vendored, fits); i >= 0 {
+		if i := slices.IndexFunc(vendored, current); i >= 0 {
 			sub = vendored[i]
 		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil && !fits(sub) {
 			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s", dependency.Version, sub.Name(), sub.Metadata.Version)
@@ -48,10 +56,19 @@ func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws 
 		if err != nil {
 			return source.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
-		all = append(all, sub)
+		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return other.Name() == sub.Name() && newestFirst(other, sub) == 0 }) {
+			all = append(all, sub)
+		}
 	}
+	// An alias takes the first chart that fits its range, which must not be the older one that another alias pins.
+	slices.SortStableFunc(all, func(a, b *chart.Chart) int { return cmp.Or(strings.Compare(a.Name(), b.Name()), newestFirst(a, b)) })
 	loaded.SetDependencies(all...)
 	return nil
+}
+
+// newestFirst orders by version. Helm's loader has checked that each is one.
+func newestFirst(a, b *chart.Chart) int {
+	return semver.MustParse(b.Metadata.Version).Compare(semver.MustParse(a.Metadata.Version))
 }
 
 func (l Loader) obtain(ctx context.Context, c *Chart, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {

@@ -14,22 +14,40 @@ import (
 )
 
 // localize fetches what an entry names, and returns a local entry for it. Like the library, it tries
-// an entry as a file before it tries it as a git repository.
+// an entry as a file before it tries it as a git repository, unless it is a component.
 func (v *view) localize(k *kustomization, entry string) (string, error) {
 	base, isGit := fetch.ParseGitBase(entry)
-	if source.IsURL(entry) {
-		file, err := v.download(entry)
-		if err == nil {
-			return v.add(k, file), nil
-		}
-		if !isGit || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(source.PublicURL(entry))) {
-			return "", err
-		}
-	} else if !isGit {
+	if source.IsURL(entry) && (!isGit || !slices.Contains(k.Components, entry)) {
+		return v.fileOrBase(k, entry)
+	}
+	if !isGit {
 		return entry, nil
-	} else if info, err := k.ws.Stat(path.Join(k.dir, entry)); err == nil && !info.IsDir() {
+	}
+	if info, err := k.ws.Stat(path.Join(k.dir, entry)); err == nil && !info.IsDir() {
 		return "./" + entry, nil
 	}
+	return v.checkout(k, base)
+}
+
+func (v *view) fileOrBase(k *kustomization, url string) (string, error) {
+	file, asFile := v.download(url)
+	if asFile == nil {
+		return v.add(k, file), nil
+	}
+	public := source.PublicURL(url)
+	base, isGit := fetch.ParseGitBase(url)
+	if !isGit || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(public)) {
+		return "", asFile
+	}
+	local, err := v.checkout(k, base)
+	plainlyGit := base.Ref != "" || strings.HasSuffix(base.URL, ".git") || strings.Count(public, "//") > 1
+	if err != nil && !plainlyGit {
+		return "", fmt.Errorf("%w; and as a %w", asFile, err)
+	}
+	return local, err
+}
+
+func (v *view) checkout(k *kustomization, base fetch.GitBase) (string, error) {
 	if base.Local() && k.ws.IsConfined() {
 		return "", fmt.Errorf("%s %w", base, workspace.ErrOutside)
 	}
@@ -37,7 +55,13 @@ func (v *view) localize(k *kustomization, entry string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	v.addClone(clone, base.Ref)
+	if _, err := clone.Real(path.Clean("./" + base.Dir)); err != nil {
+		return "", fmt.Errorf("git base %w", err)
+	}
+	// Each clone needs a mount of its own, even if it differs from another only in its login or submodules.
+	if _, mounted := v.mounts[clone]; !mounted {
+		v.addClone(clone, fmt.Sprint(len(v.mounts)))
+	}
 	local, err := filepath.Rel(k.mounted, v.mount(clone, base.Dir))
 	if strings.HasPrefix(local, "..") {
 		return local, err

@@ -14,7 +14,7 @@ type Remote struct {
 	charts   map[fetch.Chart][]byte
 	files    map[string][]byte
 	hosts    map[string]string
-	clones   map[[2]string]*workspace.Workspace
+	clones   map[fetch.GitBase]*workspace.Workspace
 	cleanups []func()
 }
 
@@ -25,7 +25,7 @@ func NewRemote(client *fetch.Client) *Remote {
 		charts: map[fetch.Chart][]byte{},
 		files:  map[string][]byte{},
 		hosts:  map[string]string{},
-		clones: map[[2]string]*workspace.Workspace{},
+		clones: map[fetch.GitBase]*workspace.Workspace{},
 	}
 }
 
@@ -58,7 +58,8 @@ func (r *Remote) Address(ctx context.Context, host string) (string, error) {
 
 // Checkout returns a git base's repository, confined like the app's own.
 func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error) {
-	return remembered(r.clones, [2]string{base.URL, base.Ref}, func() (*workspace.Workspace, error) {
+	key := fetch.GitBase{URL: base.URL, Ref: base.Ref, Submodules: base.Submodules}
+	return remembered(r.clones, key, func() (*workspace.Workspace, error) {
 		dir, cleanup, err := r.Clone(ctx, base)
 		if err != nil {
 			return nil, err
