@@ -1,5 +1,5 @@
-ARG BUILD_IMAGE=docker.io/library/golang:1.26
-ARG RUNTIME_IMAGE=docker.io/library/debian:bookworm-slim
+ARG BUILD_IMAGE=golang:1.26
+ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 # Go cross-compiles, so this stage never runs under emulation.
 FROM --platform=$BUILDPLATFORM ${BUILD_IMAGE} AS build

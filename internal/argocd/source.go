@@ -104,7 +104,7 @@ func (t toolSections) withOverrides(files *workspace.Workspace, dir, appName str
 		}
 	}
 	if names := merged.named(); len(names) > 1 {
-		return merged, fmt.Errorf("with its .argocd-source files the source has %s, but Argo CD allows only one tool",
+		return merged, fmt.Errorf("the source has %s, counting any .argocd-source file, but Argo CD allows only one tool",
 			strings.Join(names, " and "))
 	}
 	return merged, nil

@@ -1,4 +1,5 @@
 // Package e2e drives the built plugin with Argo CD's own repo-server and cmp-server code.
+// Run it with -count=1: Go's test cache does not see changes to the product, which is another module.
 package e2e
 
 import (
@@ -30,6 +31,8 @@ func TestMain(m *testing.M) {
 		exitOn(spy())
 	default:
 		logrus.SetOutput(io.Discard)
+		// Argo CD traces each helm and kustomize command with a logger of its own.
+		exitOn(os.Setenv("ARGOCD_LOG_LEVEL", "error"))
 		var err error
 		programs, err = os.MkdirTemp("", "e2e")
 		exitOn(err)

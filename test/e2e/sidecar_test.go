@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"net"
 	"os"
 	"os/exec"
@@ -32,7 +31,7 @@ func startPlugin(t testing.TB, environ ...string) {
 
 // startSidecar runs argocd-cmp-server until the test ends, and points the repo-server code at its socket.
 // The sidecar has no PATH, so the plugin cannot lean on helm, kustomize or ytt.
-func startSidecar(t testing.TB, config string, environ ...string) {
+func startSidecar(t testing.TB, config string, environ ...string) (logFile string) {
 	t.Helper()
 	// A socket's path is limited to about 100 bytes, and t.TempDir holds the test's name.
 	dir, err := os.MkdirTemp(programs, "")
@@ -44,7 +43,9 @@ func startSidecar(t testing.TB, config string, environ ...string) {
 
 	self, err := os.Executable()
 	check(t, err)
-	var log bytes.Buffer
+	log, err := os.Create(filepath.Join(dir, "log"))
+	check(t, err)
+	defer log.Close()
 	server := &exec.Cmd{
 		Path: self,
 		Args: []string{"argocd-cmp-server", "--config-dir-path", dir},
@@ -52,21 +53,25 @@ func startSidecar(t testing.TB, config string, environ ...string) {
 			"ARGOCD_PLUGINSOCKFILEPATH=" + sockets, "ARGOCD_CMP_WORKDIR=" + dir, "TMPDIR=" + dir,
 			"CMP_CACHE_DIR=" + filepath.Join(dir, "cache"), "CMP_OFFLINE=true",
 		}, environ...),
-		Stdout: &log, Stderr: &log,
+		Stdout: log, Stderr: log,
 	}
 	check(t, server.Start())
 	t.Cleanup(func() {
 		_ = server.Process.Kill() // fails only if it has exited
 		_ = server.Wait()         // reports the kill
 		if t.Failed() {
-			t.Logf("the sidecar's log ends:\n%s", log.Bytes()[max(0, log.Len()-2000):])
+			for line := range strings.Lines(string(read(t, log.Name()))) {
+				if strings.Contains(line, `"level":"error"`) || strings.Contains(line, `"level":"fatal"`) {
+					t.Log("sidecar:", line)
+				}
+			}
 		}
 	})
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		connection, err := net.Dial("unix", filepath.Join(sockets, "cmp-ytt.sock"))
 		if err == nil {
 			connection.Close()
-			return
+			return log.Name()
 		}
 		if time.Now().After(deadline) {
 			t.Fatal(err)
