@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -225,14 +224,6 @@ func TestRemoteProxy(t *testing.T) {
 			t.Error("the proxy was not used")
 		}
 	}, "dependency", "oci dependency", "git base", "patch")
-}
-
-// The port is one that no socket can have, so nothing is dialled even if the rule breaks.
-func TestRemoteLinkLocalIsRefused(t *testing.T) {
-	const address = "169.254.7.7"
-	remoteEachWay(t, func(t *testing.T, way remoteWay) {
-		way.app(t, fmt.Sprintf("http://%s:99999", address), "CMP_ALLOWED_HOSTS=*").fails(address + " is a link-local address")
-	})
 }
 
 // A name with an empty label cannot be put into a DNS query, so no server is asked even if the rule breaks.

@@ -16,6 +16,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
+	"github.com/argocdcmp/argocd-cmp/internal/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -82,6 +83,10 @@ func subschemas(s *jsonschema.Schema) []*jsonschema.Schema {
 	return all
 }
 
+// mount stands before the files' names in addresses. A URL cannot rise above its root, so without it a reference
+// that leaves the files would silently mean one among them.
+const mount = "/schemas/"
+
 // compileJSON compiles text, which is the file name in files. References reach other files in there, and nothing else.
 func compileJSON(files Files, name string, text []byte) (*JSONSchema, error) {
 	display := name
@@ -102,16 +107,19 @@ func compileJSON(files Files, name string, text []byte) (*JSONSchema, error) {
 		if !local || files == nil {
 			return nil, fmt.Errorf("it refers to %s, and validation never uses the network", withoutCredentials(address))
 		}
+		if !filepath.IsLocal(sibling) {
+			return nil, fmt.Errorf("it refers to a file that %w", workspace.ErrOutside)
+		}
 		content, err := files.ReadText(sibling)
 		return io.NopCloser(bytes.NewReader(content)), err
 	}
-	address := (&url.URL{Scheme: "file", Path: "/" + name}).String()
+	address := (&url.URL{Scheme: "file", Path: mount + name}).String()
 	if compiler.AddResource(address, bytes.NewReader(text)) != nil {
 		return nil, syntaxError(display, text)
 	}
 	root, err := compiler.Compile(address)
 	if err != nil {
-		return nil, fmt.Errorf("broken schema file %s: %s", display, strings.ReplaceAll(compileFault(err), address, ""))
+		return nil, fmt.Errorf("broken schema file %s: %s", display, strings.NewReplacer(address, "", "file://"+mount, "").Replace(compileFault(err)))
 	}
 	return newJSONSchema(root), nil
 }
@@ -124,7 +132,7 @@ func referenced(address, name string, text []byte) (sibling string, local bool) 
 		return "", false
 	}
 	if target.Scheme == "file" {
-		return path.Clean("." + target.Path), true
+		return strings.TrimPrefix(path.Clean(target.Path), mount), true
 	}
 	var head struct {
 		ID       string `json:"$id"`

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrOutside is the cause of every refusal to leave the repository.
@@ -28,6 +29,8 @@ type Workspace struct {
 	base string
 	// above is the root's path in the repository, if Argo CD sent only a part of that.
 	above string
+	// targets holds the paths on disk that directories and links have led to.
+	targets sync.Map
 }
 
 // Confined opens the repository at dir.
@@ -191,8 +194,7 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%s %w", name, ErrOutside)
 	}
-	// A CI system keeps its token in .git/config.
-	if w.IsConfined() && slices.Contains(strings.Split(name, "/"), ".git") {
+	if w.IsConfined() && w.leadsIntoGit(name) {
 		return nil, fmt.Errorf("%s is git's own and %w", w.Display(name), ErrOutside)
 	}
 	info, err := fs.Stat(w.files, name)
@@ -201,6 +203,9 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 
 // List returns a directory's entries by name, without .git.
 func (w *Workspace) List(dir string) ([]fs.DirEntry, error) {
+	if _, err := w.Stat(dir); err != nil {
+		return nil, err
+	}
 	entries, err := fs.ReadDir(w.files, dir)
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }), w.explain(dir, err)
 }

@@ -97,7 +97,10 @@ func (j *job) valuesFile(ctx context.Context, name string) (source.File, error) 
 		return j.ytt.OpenYAML(j.ws, name)
 	}
 	text, err := j.loader.Remote.Download(ctx, name)
-	return source.File{Name: source.PublicURL(name), Text: workspace.Text(text)}, err
+	if err != nil {
+		return source.File{}, fmt.Errorf("helm-values-files: %w", err)
+	}
+	return source.File{Name: source.PublicURL(name), Text: workspace.Text(text)}, nil
 }
 
 // valuesFiles expands helm-values-files into names and URLs. A file counts once: where it is named outright,

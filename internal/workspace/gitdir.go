@@ -1,0 +1,33 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// leadsIntoGit tells whether a name, or a link on its way, enters a .git directory.
+// A CI system keeps its token in .git/config.
+func (w *Workspace) leadsIntoGit(name string) bool {
+	target := filepath.Join(w.target(path.Dir(name)), path.Base(name))
+	if info, err := os.Lstat(target); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		target = w.target(name)
+	}
+	// What leaves the root is for os.Root to refuse.
+	real, _ := w.nameOf(target)
+	return slices.ContainsFunc(strings.Split(name+"/"+real, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
+}
+
+// target returns the path on disk that a name leads to, or "" if there is none.
+func (w *Workspace) target(name string) string {
+	known, found := w.targets.Load(name)
+	if !found {
+		known, _ = filepath.EvalSymlinks(filepath.Join(w.dir, name))
+		w.targets.Store(name, known)
+	}
+	target, _ := known.(string)
+	return target
+}
