@@ -152,7 +152,7 @@ func (c *Client) explainGit(err error, target gitRemote) error {
 		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME", target.endpoint, advice)
 	case says("/' not found", "returned error: 404"):
 		return fmt.Errorf("%s answered 404 Not Found: the repository is not there, or is hidden from this login", target.endpoint)
-	case says("transfer closed", "early EOF", "bytes of body are still expected", "unexpected disconnect"):
+	case says("transfer closed", "early EOF", "bytes of body are still expected", "unexpected disconnect", "Empty reply", "Connection reset"):
 		return fmt.Errorf("the download from %s was cut short", target.endpoint)
 	case says("Permission denied ("):
 		return fmt.Errorf("%s accepted no ssh key: %s one in ~/.ssh", target.endpoint, advice)
