@@ -192,7 +192,7 @@ func (c chunk) take(r *resource.Resource) (*gathered, error) {
 	metadata, _ := object.Data["metadata"].(map[string]any)
 	_, hasNamespace := metadata["namespace"]
 	if !isWhole(object) || ref.Name == "" || hasNamespace && ref.Namespace == "" || slices.Contains(referrers, ref.Kind) ||
-		ref.Kind == "Namespace" && ref.APIVersion != "v1" || !plainAnnotations(metadata) {
+		ref.Kind == "Namespace" && ref.APIVersion != "v1" || !plainAnnotations(metadata, r) {
 		return nil, errUnusual
 	}
 	object.Origin = fileOrigin{c.byName, c.file, ref}
@@ -208,17 +208,21 @@ func (c chunk) take(r *resource.Resource) (*gathered, error) {
 	return item, nil
 }
 
-// plainAnnotations tells whether the library leaves them alone. It drops an empty map, makes strings of other
-// values, and acts on its own keys.
-func plainAnnotations(metadata map[string]any) bool {
+// plainAnnotations tells whether the library leaves them alone. It drops an empty map, takes a number or a date
+// as it is spelt, and acts on its own keys.
+func plainAnnotations(metadata map[string]any, r *resource.Resource) bool {
 	written, found := metadata["annotations"]
+	if !found {
+		return true
+	}
 	annotations, _ := written.(map[string]any)
+	spelt := r.GetAnnotations()
 	for key, value := range annotations {
-		if text, _ := value.(string); text == "" || strings.Contains(key, "config.k") || strings.ContainsAny(text, "\n\r") {
+		if text, _ := value.(string); text == "" || text != spelt[key] || strings.Contains(key, "config.k") || strings.ContainsAny(text, "\n\r") {
 			return false
 		}
 	}
-	return !found || len(annotations) > 0
+	return len(annotations) > 0
 }
 
 // fileOrigin parses its file for lines when it is first asked for one.
