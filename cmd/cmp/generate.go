@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
@@ -33,6 +34,7 @@ func generateCommand() *cobra.Command {
 	addRepoFlag(command, planner)
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "Tell which pipeline, values and schemas were used, and each stage's time.")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		go catalog.Preload()
 		operator, err := readOperator()
 		if err != nil {
 			return err

@@ -9,12 +9,12 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/lazygc"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 )
 
@@ -33,10 +33,6 @@ type reported int
 func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		// A run is short. CMP_MAX_MEMORY makes the collector work harder when it must.
-		debug.SetGCPercent(400)
-	}
 	log.SetOutput(io.Discard)
 	exit(run())
 }

@@ -8,10 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -42,7 +40,7 @@ func main() {
 	few := app{dir: b.repository("few", listedFlavors(4))}
 	cluster := app{dir: b.repository("chart", clusterChart()) + "/cluster"}
 	many := app{dir: b.repository("many", listedFlavors(2000))}
-	rows := []race{b.race("A small kustomization", few, 60), b.race("A cluster chart", cluster, 30)}
+	rows := []race{b.race("A small kustomization", few, 300), b.race("A cluster chart", cluster, 30)}
 	if *chart != "" {
 		dir, err := filepath.Abs(*chart)
 		check(err)
@@ -105,44 +103,4 @@ func (b bench) checking() string {
 	}
 	return fmt.Sprintf("\ncmp check --quick on %d small kustomizations and %[1]d cluster charts: %.0f ms. A loop over the chain: %.0f ms, %.1f times as long.\n",
 		pairs, median(ours), median(theirs), median(theirs)/median(ours))
-}
-
-func (b bench) growth() string {
-	const small, large = 1000, 10000
-	table := fmt.Sprintf("\n| From %d to %d objects | Rendering | Validation | Printing | Peak memory |\n|---|---|---|---|---|\n", small, large)
-	for i, shape := range []struct {
-		name, stage string
-		files       func(int) tree
-	}{
-		{"Plain files", "ytt", plainFlavors}, {"A kustomization that lists them", "kustomize", listedFlavors},
-		{"A ytt loop", "ytt", yttFlavors}, {"A Helm loop", "helm", helmFlavors},
-	} {
-		var samples [2][4][]float64
-		dirs := [2]string{b.repository(fmt.Sprint("small", i), shape.files(small)), b.repository(fmt.Sprint("large", i), shape.files(large))}
-		for range 5 {
-			for size, dir := range dirs {
-				got := b.generate(app{dir: dir}, nil, "--verbose")
-				rendering := got.stage("ytt")
-				if shape.stage != "ytt" {
-					rendering += got.stage(shape.stage)
-				}
-				for column, figure := range []float64{rendering, got.stage("validation"), got.stage("printing"), got.peak} {
-					samples[size][column] = append(samples[size][column], figure)
-				}
-			}
-		}
-		table += "| " + shape.name
-		for column := range samples[0] {
-			table += fmt.Sprintf(" | %.1f×", median(samples[1][column])/median(samples[0][column]))
-		}
-		table += " |\n"
-	}
-	return table
-}
-
-// stage returns the milliseconds that --verbose gives for a stage.
-func (o outcome) stage(name string) float64 {
-	figure, err := strconv.ParseFloat(regexp.MustCompile(`, ` + name + ` ([0-9.]+) ms`).FindStringSubmatch(o.stderr)[1], 64)
-	check(err)
-	return figure
 }

@@ -60,11 +60,12 @@ func run(command *exec.Cmd) outcome {
 	return outcome{stderr.String(), peak}
 }
 
-func (b bench) generate(a app, out io.Writer, flags ...string) outcome {
+func (b bench) generate(a app, out io.Writer) outcome {
+	args := []string{"generate", a.dir, "--name", "bench"}
 	if a.values != "" {
-		flags = append(flags, "--helm-values-files", a.values)
+		args = append(args, "--helm-values-files", a.values)
 	}
-	return run(b.command(out, b.product, append([]string{"generate", a.dir, "--name", "bench"}, flags...)...))
+	return run(b.command(out, b.product, args...))
 }
 
 // chain prepares a copy of the app's parent, as Argo CD would send one, and returns the work that is to be timed.

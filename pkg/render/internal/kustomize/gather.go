@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -105,15 +104,15 @@ func (g *gatherer) list(dir string, parents []string) bool {
 	if len(names) != 1 || slices.ContainsFunc(parents, func(parent string) bool { return workspace.Below(parent, dir) }) {
 		return false
 	}
-	k, err := g.readKustomization(g.Workspace, names[0])
-	if err != nil || len(k.Resources) == 0 || !reflect.DeepEqual(k.Kustomization, types.Kustomization{
-		TypeMeta: types.TypeMeta{APIVersion: types.KustomizationVersion, Kind: types.KustomizationKind}, Resources: k.Resources,
-	}) {
+	k, err := g.openKustomization(g.Workspace, names[0])
+	if err != nil {
 		return false
 	}
-	for _, entry := range k.Resources {
+	entries := onlyResources(k.doc)
+	for _, listed := range entries {
+		entry, _ := listed.(string)
 		name := path.Join(dir, entry)
-		if _, isGit := fetch.ParseGitBase(entry); isGit || path.IsAbs(entry) || strings.Contains(entry, ":") ||
+		if _, isGit := fetch.ParseGitBase(entry); isGit || entry == "" || path.IsAbs(entry) || strings.Contains(entry, ":") ||
 			strings.Contains(strings.ReplaceAll("/"+strings.ReplaceAll(entry, "/", "//")+"/", "/../", ""), "..") {
 			return false
 		}
@@ -125,7 +124,19 @@ func (g *gatherer) list(dir string, parents []string) bool {
 			return false
 		}
 	}
-	return true
+	return len(entries) > 0
+}
+
+// onlyResources returns the resources of a kustomization that says nothing else.
+func onlyResources(doc manifest.Document) []any {
+	fields, _ := doc.Value.(map[string]any)
+	for key, value := range fields {
+		if key != "resources" && (key != "apiVersion" || value != types.KustomizationVersion) && (key != "kind" || value != types.KustomizationKind) {
+			return nil
+		}
+	}
+	resources, _ := fields["resources"].([]any)
+	return resources
 }
 
 func (g *gatherer) mode(name string) (fs.FileMode, bool) {

@@ -78,10 +78,11 @@ func (g trees) kustomization(dir string, depth int) {
 			name = g.rarely(g.pick("", "./", "sub/"), "../") + name + ".yaml"
 			g.files[filepath.Join(dir, name)] = g.file()
 		}
-		entries = append(entries, g.rarely(name, "absent.yaml", ".", "..", name+"/", name+", "+name))
+		entries = append(entries, g.rarely(name, "absent.yaml", ".", "..", "12", name+"/", name+", "+name))
 	}
 	g.files[filepath.Join(dir, g.rarely("kustomization.yaml", "Kustomization", "other.yaml"))] = g.rarely("resources", "resource") +
-		": [" + strings.Join(entries, ", ") + "]\n" + g.rarely("", "namePrefix: p-\n", "namespace: ns\n", "sortOptions: {order: fifo}\n", "kind: Component\n")
+		": [" + strings.Join(entries, ", ") + "]\n" + g.rarely(g.pick("", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"),
+		"kind: [a]\n", "apiVersion: v1\n", "namePrefix: p-\n", "namespace: ns\n", "sortOptions: {order: fifo}\n", "kind: Component\n")
 }
 
 // reference is `kustomize build` on the disk, with its output read as Argo CD reads it.

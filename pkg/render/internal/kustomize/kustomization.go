@@ -33,7 +33,8 @@ type kustomization struct {
 	releaseNamespace string
 }
 
-func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
+// openKustomization fills in the file and its document.
+func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
 	k := &kustomization{ws: ws, dir: path.Dir(name)}
 	b.Uses(ws, k.dir)
 	err := b.Opener.Enter(ws, k.dir)
@@ -58,6 +59,14 @@ func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustom
 		return nil, source.Errorf(docs[0].Origin.Locate(repeated), "%s is given twice, and kustomize would ignore the first", repeated)
 	}
 	k.doc = docs[0]
+	return k, nil
+}
+
+func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
+	k, err := b.openKustomization(ws, name)
+	if err != nil || k.doc.Value == nil {
+		return k, err
+	}
 	// The decoded value has no directives or empty documents before it, which the library would stop at.
 	text, err := json.Marshal(k.doc.Value)
 	if err == nil {
