@@ -68,7 +68,7 @@ func exit(err error) {
 	case errors.As(err, new(pipeline.RenderError)):
 		status, label = exitRender, "render failed"
 	}
-	words := strings.FieldsFunc(err.Error(), func(r rune) bool { return unicode.IsControl(r) })
+	words := strings.FieldsFunc(err.Error(), unicode.IsControl)
 	fmt.Fprintf(stderr, "%s: %s\n", label, strings.Join(words, " "))
 	os.Exit(status)
 }

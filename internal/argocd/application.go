@@ -1,3 +1,4 @@
+// Package argocd reads what Argo CD sends a plugin, and builds the same from an Application for a local replay.
 package argocd
 
 import (

@@ -17,8 +17,8 @@ func (w *Workspace) leadsIntoGit(name string) bool {
 		target = w.target(name)
 	}
 	// What leaves the root is for os.Root to refuse.
-	real, _ := w.nameOf(target)
-	return slices.ContainsFunc(strings.Split(name+"/"+real, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
+	resolved, _ := w.nameOf(target)
+	return slices.ContainsFunc(strings.Split(name+"/"+resolved, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 }
 
 // target returns the path on disk that a name leads to, or "" if there is none.

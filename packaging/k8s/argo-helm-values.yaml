@@ -12,7 +12,7 @@ repoServer:
           cpu: 100m
           memory: 256Mi
         limits:
-          memory: 2560Mi
+          memory: 3Gi
       securityContext:
         runAsNonRoot: true
         runAsUser: 999

@@ -28,7 +28,7 @@ type Error struct {
 	Reason string
 }
 
-func (e *Error) Error() string { return e.Position.String() + ": " + e.Reason }
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Position, e.Reason) }
 
 // Decode reads a stream as Argo CD reads a plugin's output: as JSON values if it is JSON, else as YAML 1.1.
 // Empty documents are left out. On an error it also returns the documents before it.

@@ -143,7 +143,7 @@ func (g *gatherer) mode(name string) (fs.FileMode, bool) {
 	dir := path.Dir(name)
 	if g.entries[dir] == nil {
 		g.entries[dir] = map[string]fs.FileMode{}
-		if real, err := g.Workspace.Real(dir); err == nil && real == dir {
+		if resolved, err := g.Workspace.Real(dir); err == nil && resolved == dir {
 			entries, _ := g.Workspace.List(dir)
 			for _, entry := range entries {
 				g.entries[dir][entry.Name()] = entry.Type()

@@ -108,25 +108,25 @@ func (v *view) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, error) 
 	if err != nil {
 		return "", "", err
 	}
-	real, err := ws.Real(name)
+	resolved, err := ws.Real(name)
 	var info fs.FileInfo
 	if err == nil {
-		info, err = ws.Stat(real)
+		info, err = ws.Stat(resolved)
 	}
 	if err != nil {
 		return "", "", v.unreadable(mounted, err)
 	}
 	switch {
 	case info.IsDir():
-		v.entering = v.mount(ws, real)
+		v.entering = v.mount(ws, resolved)
 		return filesys.ConfirmedDir(v.entering), "", nil
-	case v.isKustomization(mounted) && workspace.Below(real, path.Dir(name)):
+	case v.isKustomization(mounted) && workspace.Below(resolved, path.Dir(name)):
 		// A link must keep its name, or ReadFile would not know it for a kustomization.
-		real = name
+		resolved = name
 	case !v.isKustomization(mounted):
-		v.listed[v.mount(ws, real)] = cmp.Or(v.listed[v.mount(ws, real)], v.listed[mounted])
+		v.listed[v.mount(ws, resolved)] = cmp.Or(v.listed[v.mount(ws, resolved)], v.listed[mounted])
 	}
-	return filesys.ConfirmedDir(v.mount(ws, path.Dir(real))), path.Base(real), nil
+	return filesys.ConfirmedDir(v.mount(ws, path.Dir(resolved))), path.Base(resolved), nil
 }
 
 func (v *view) isKustomization(mounted string) bool {
