@@ -42,7 +42,9 @@ var (
 		start: func(t *testing.T, options fetchtest.Options) *fetchtest.Server {
 			return fetchtest.NewRegistry(t, options, remoteWeb)
 		},
-		address: func(url string) string { return strings.NewReplacer("https:", "oci:", "http:", "oci:").Replace(url) + "/charts" },
+		address: func(url string) string {
+			return strings.NewReplacer("https:", "oci:", "http:", "oci:").Replace(url) + "/charts"
+		},
 		login: func(t *testing.T, s *fetchtest.Server) (string, []string) {
 			config := fetchtest.WriteFile(t, filepath.Join(t.TempDir(), "config.json"), fetchtest.DockerConfig(s.Host, fetchtest.Password))
 			return s.URL, []string{"HELM_REGISTRY_CONFIG=" + config, s.ArgoCA()}

@@ -81,6 +81,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for label, save := range map[string]func(name, text string) (string, string){
 		"CRLF":             inText(func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }),
+		"CR":               inYAML(func(text string) string { return strings.ReplaceAll(text, "\n", "\r") }),
 		"byte-order mark":  inText(func(text string) string { return "\ufeff" + text }),
 		"no final newline": inText(func(text string) string { return strings.TrimSuffix(text, "\n") }),
 		"empty documents":  inYAML(func(text string) string { return text + "---\n# nothing\n---\n" }),

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	goyaml "go.yaml.in/yaml/v2"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 )
@@ -107,7 +109,26 @@ func decodeYAML(src *source) (Document, error) {
 	if err := kjson.Unmarshal(data, &doc.Value); err != nil {
 		return doc, src.syntaxError(err)
 	}
-	return doc, nil
+	return doc, src.checkEnd()
+}
+
+// unread is a document that is parsed and not decoded.
+type unread struct{}
+
+func (*unread) UnmarshalYAML(func(any) error) error { return nil }
+
+// checkEnd finds text that the library has passed over. It stops where the first value ends, which may be
+// at a line that is indented less than the first.
+func (s *source) checkEnd() error {
+	decoder := goyaml.NewDecoder(bytes.NewReader(s.text))
+	err := decoder.Decode(&unread{})
+	if err == nil {
+		err = decoder.Decode(&unread{})
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return s.syntaxError(cmp.Or(err, errors.New("a document separator follows a line break that is not a newline")))
 }
 
 func (s *source) syntaxError(err error) error {
@@ -128,6 +149,8 @@ func (s *source) syntaxError(err error) error {
 		reason = "a key is null, a map or a list"
 	case strings.HasPrefix(reason, "cannot decode"):
 		reason = "a value does not fit its tag"
+	case strings.HasSuffix(reason, "<document start>"):
+		reason = "the document has ended before this line; check the indentation, or put --- before it"
 	}
 	return &Error{at, fmt.Sprintf("invalid YAML: %s", reason)}
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -74,7 +75,7 @@ func need(t testing.TB, names ...string) {
 func run(t testing.TB, command *exec.Cmd) []byte {
 	t.Helper()
 	stdout, err := command.Output()
-	if exit, ok := err.(*exec.ExitError); ok {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		t.Fatalf("%s: %v\n%s", command, err, exit.Stderr)
 	}
 	check(t, err)

@@ -139,7 +139,7 @@ func replay(t testing.TB, root string, app *v1alpha1.Application, environ ...str
 	file := filepath.Join(t.TempDir(), "application.json")
 	write(t, file, string(text))
 	command := exec.Command(product(t), "generate", "--app", file, "--kube-version", kubeVersion, "--api-versions", apiVersions)
-	command.Dir, command.Env = root, append(environ, "CMP_OFFLINE=true")
+	command.Dir, command.Env = root, append([]string{"CMP_OFFLINE=true"}, environ...)
 	return parseObjects(t, run(t, command))
 }
 

@@ -182,7 +182,7 @@ func cut(file source.File) []chunk {
 
 func (c chunk) read() ([]*gathered, error) {
 	resources, err := factory().SliceFromBytes(c.text)
-	if err != nil {
+	if err = cmp.Or(err, checkEnds(c.file, c.text)); err != nil {
 		return nil, err
 	}
 	items := make([]*gathered, len(resources))

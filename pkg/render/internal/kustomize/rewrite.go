@@ -65,6 +65,9 @@ func (v *view) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	if err := v.addCharts(k); err != nil {
 		return nil, err
 	}
+	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
+		v.listed[k.path(entry)] = asConfig
+	}
 	for _, entry := range k.Resources {
 		v.listed[k.path(entry)] = asResource
 	}

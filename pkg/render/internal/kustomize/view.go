@@ -46,6 +46,8 @@ type use int
 const (
 	asResource use = iota + 1
 	asPatch
+	// asConfig is the configuration of a generator, transformer or validator.
+	asConfig
 )
 
 func newView(ctx context.Context, b *Build) *view {
@@ -163,10 +165,15 @@ func (v *view) ReadFile(mounted string) ([]byte, error) {
 			return nil, v.fail(err)
 		}
 	}
+	if v.listed[mounted] != 0 {
+		if err := checkEnds(file.Name, file.Text); err != nil {
+			return nil, v.fail(err)
+		}
+	}
 	if v.listed[mounted] == asResource {
 		v.resources = append(v.resources, file)
 	}
-	if v.trace != nil && v.listed[mounted] != 0 {
+	if v.trace != nil && v.listed[mounted] != 0 && v.listed[mounted] != asConfig {
 		return v.trace.mark(file, v.listed[mounted] == asPatch), nil
 	}
 	return file.Text, nil
