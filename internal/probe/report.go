@@ -21,8 +21,14 @@ func (r reporter) within(at manifest.Path, value any) []validate.Finding {
 	if r.unused[at.String()] {
 		return r.finding(at, "no output depends on this value", r.misspelling(at))
 	}
-	fields, _ := value.(map[string]any)
 	var inner []validate.Finding
+	if items, isList := value.([]any); isList {
+		for i, item := range items {
+			inner = append(inner, r.within(at.Index(i), item)...)
+		}
+		return inner
+	}
+	fields, _ := value.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		inner = append(inner, r.within(at.Key(key), fields[key])...)
 	}
@@ -42,12 +48,13 @@ func (r reporter) within(at manifest.Path, value any) []validate.Finding {
 		block = fmt.Sprintf("no output depends on the %d values in this block", unused)
 	}
 	_, known := at.Get(r.Defaults)
+	last := at[len(at)-1]
 	misspelt := slices.ContainsFunc(inner, func(f validate.Finding) bool { return f.Hint != "" })
 	switch {
 	case off != nil && (used == 0 || unused > 1) && (unused > 1 || !misspelt):
 		return r.finding(at, block, off.String()+" switches it off")
 	case used > 0 || off != nil:
-	case !known && (r.misspelling(at) != "" || !slices.Contains(r.Words, at[len(at)-1].Key)):
+	case !known && !last.IsIndex && (r.misspelling(at) != "" || !slices.Contains(r.Words, last.Key)):
 		return r.finding(at, block, r.misspelling(at))
 	case len(inner) > 1 && !misspelt:
 		return r.finding(at, block, "")

@@ -14,7 +14,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/values"
 )
 
 const (
@@ -151,41 +150,4 @@ func envelopes(docs []*yamlmeta.Document) ([]*datavalues.Envelope, error) {
 		}
 	}
 	return all, nil
-}
-
-// Supplied describes the app's data values. The defaults are the schema's or, without one, the app's own files'.
-func (e *Evaluator) Supplied() (set values.Set, err error) {
-	defer recoverTo(&err)
-	r, err := e.start(e.app, nil)
-	if err != nil {
-		return set, err
-	}
-	final, _, err := r.values(e.ownValues)
-	if err != nil {
-		return set, err
-	}
-	current, defaults := plainOf(final.Doc), r.schema.DefaultDataValues()
-	if defaults == nil {
-		own, _, err := r.Values(nil, r.schema)
-		if err != nil {
-			return set, r.explain(err)
-		}
-		defaults = own.Doc
-	}
-	layers := values.Layers{{Value: current, Origin: origin{run: r, doc: final.Doc}}}
-	files, err := e.valuesFiles()
-	for _, file := range files {
-		// ytt has parsed these already.
-		docs, _ := file.Documents()
-		layers = append(layers, docs...)
-	}
-	for name := range e.Env {
-		entry := map[string]any{}
-		value, _ := envPath(name).Get(current)
-		values.Put(entry, envPath(name), value)
-		layers = append(layers, manifest.Document{Value: entry, Origin: manifest.Position{File: "plugin.env"}})
-	}
-	set = values.Set{Reader: Reader, Defaults: plainOf(defaults), Origin: layers}
-	set.Supplied = values.Changed(current, set.Defaults)
-	return set, err
 }
