@@ -47,6 +47,10 @@ func BenchmarkRequest(b *testing.B) {
 func commandTime(b *testing.B, logFile string) time.Duration {
 	var total time.Duration
 	for line := range bytes.Lines(read(b, logFile)) {
+		// The server prints its version before it switches to JSON.
+		if !bytes.HasPrefix(line, []byte("{")) {
+			continue
+		}
 		var entry struct{ Duration time.Duration }
 		check(b, json.Unmarshal(line, &entry))
 		total += entry.Duration
