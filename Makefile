@@ -19,7 +19,7 @@ lint: ## Run go vet and golangci-lint on both modules
 	cd test/e2e && golangci-lint run ./...
 
 generate: ## Write plugin.yaml and docs/settings.md from the settings table
-	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/settings
+	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/pipeline/settings
 
 e2e: ## Test through Argo CD's own repo-server code
 	go test -C test/e2e -count=1 -timeout 30m ./...

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/explain"
-	"github.com/argocdcmp/argocd-cmp/internal/rendered"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
+	"github.com/argocdcmp/argocd-cmp/internal/report/explain"
 )
 
 // explainCommand fails only with faults of usage.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argocdcmp/argocd-cmp/internal/fetch/fetchtest"
+	"github.com/argocdcmp/argocd-cmp/test/fetchtest"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
-	"github.com/argocdcmp/argocd-cmp/internal/limits"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 

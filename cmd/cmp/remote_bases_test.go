@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/fetch/fetchtest"
+	"github.com/argocdcmp/argocd-cmp/test/fetchtest"
 )
 
 const remoteLib = "org/lib.git"

@@ -13,7 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/argocdcmp/argocd-cmp/internal/fetch/fetchtest"
+	"github.com/argocdcmp/argocd-cmp/test/fetchtest"
 )
 
 type remoteFiles = map[string]string

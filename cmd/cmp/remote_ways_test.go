@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/fetch/fetchtest"
+	"github.com/argocdcmp/argocd-cmp/test/fetchtest"
 )
 
 var remoteWeb = fetchtest.Chart{Name: "web", Version: "1.2.3"}

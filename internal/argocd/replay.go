@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
 // Replay is what a run outside Argo CD knows in place of a cluster and its repositories.

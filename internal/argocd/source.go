@@ -12,7 +12,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch"
 
-	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 

@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
-	"github.com/argocdcmp/argocd-cmp/internal/settings"
-	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/workspace"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
 const helmReader = "helm"

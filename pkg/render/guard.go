@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
 )
 
 // maxDepth is far beyond any CRD, and far below where a recursive reader would be in trouble.

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/fetch"
-	"github.com/argocdcmp/argocd-cmp/internal/workspace"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/kustomize"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/source"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/values"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/ytt"
 )
 
 // Renderer renders apps. It keeps what it fetches, so that two renders of one app agree.

@@ -6,9 +6,9 @@
 package render
 
 import (
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render/internal/helm"
 )
 
 // DefaultKubeVersion is assumed where Facts gives none.

@@ -7,8 +7,8 @@ import (
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/argocdcmp/argocd-cmp/internal/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/suggest"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 

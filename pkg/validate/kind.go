@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/argocdcmp/argocd-cmp/internal/admission"
-	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/admission"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 )
 
 // kind is what the objects of one version of a kind share.

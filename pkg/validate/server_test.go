@@ -23,9 +23,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kubetest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/test/kubetest"
 )
 
 // cluster is a real API server.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 

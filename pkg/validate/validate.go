@@ -6,8 +6,8 @@ import (
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/argocdcmp/argocd-cmp/internal/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/parallel"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 

@@ -1,0 +1,144 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+)
+
+// complete stands in for `helm dependency build`, which Argo CD runs only if a dependency is missing by name.
+func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws *workspace.Workspace, dir string, parents []string) error {
+	vendored := loaded.Dependencies()
+	if missing(loaded) == nil {
+		return nil
+	}
+	wanted, err := c.pinned(loaded)
+	if err != nil {
+		return err
+	}
+	// What Chart.yaml does not name stays. Of the rest, only the wanted versions do.
+	all := slices.DeleteFunc(slices.Clone(vendored), func(sub *chart.Chart) bool {
+		return slices.ContainsFunc(wanted, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
+	})
+	for n, dependency := range wanted {
+		fits := func(sub *chart.Chart) bool {
+			return sub.Name() == dependency.Name && (dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, sub.Metadata.Version))
+		}
+		if slices.ContainsFunc(wanted[:n], func(d *chart.Dependency) bool {
+			return d.Name == dependency.Name && d.Version == dependency.Version
+		}) {
+			continue
+		}
+		// Helm replaces every archive that has a repository. Only a remote one of the very version is sure to stay the same.
+		current := func(sub *chart.Chart) bool {
+			return fits(sub) && (dependency.Repository == "" || !strings.HasPrefix(dependency.Repository, "file://") && sub.Metadata.Version == dependency.Version)
+		}
+		var sub *chart.Chart
+		if i := slices.IndexFunc(vendored, current); i >= 0 {
+			sub = vendored[i]
+		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil && !fits(sub) {
+			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s", dependency.Version, sub.Name(), sub.Metadata.Version)
+		}
+		if err != nil {
+			return source.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
+		}
+		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return other.Name() == sub.Name() && newestFirst(other, sub) == 0 }) {
+			all = append(all, sub)
+		}
+	}
+	// An alias takes the first chart that fits its range, which must not be the older one that another alias pins.
+	slices.SortStableFunc(all, func(a, b *chart.Chart) int { return cmp.Or(strings.Compare(a.Name(), b.Name()), newestFirst(a, b)) })
+	loaded.SetDependencies(all...)
+	return nil
+}
+
+// newestFirst orders by version. Helm's loader has checked that each is one.
+func newestFirst(a, b *chart.Chart) int {
+	return semver.MustParse(b.Metadata.Version).Compare(semver.MustParse(a.Metadata.Version))
+}
+
+func (l Loader) obtain(ctx context.Context, c *Chart, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {
+	written, local := strings.CutPrefix(dependency.Repository, "file://")
+	switch {
+	case dependency.Repository == "":
+		return nil, errors.New("it is not in charts/, and names no repository")
+	case !local:
+		return c.pull(ctx, fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version})
+	}
+	name, err := ws.Reach(dir, written)
+	if err == nil {
+		name, err = ws.Real(name)
+	}
+	if err == nil {
+		_, err = ws.Stat(path.Join(name, chartFile))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if parents = append(slices.Clip(parents), dir); slices.Contains(parents, name) {
+		return nil, fmt.Errorf("%s depends on itself", ws.Display(name))
+	}
+	return l.load(ctx, c, ws, name, parents)
+}
+
+// missing returns the first dependency that Chart.yaml names and the chart does not hold.
+func missing(of *chart.Chart) *chart.Dependency {
+	for _, dependency := range of.Metadata.Dependencies {
+		if !slices.ContainsFunc(of.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == dependency.Name }) {
+			return dependency
+		}
+	}
+	return nil
+}
+
+// checkEnabled runs once conditions and aliases are applied. Helm would leave out a subchart that is missing
+// further down, or whose alias finds no matching version, without a word.
+func (c *Chart) checkEnabled(of *chart.Chart) error {
+	if dependency := missing(of); dependency != nil {
+		return source.Errorf(c.at(of, chartFile), "dependency %s %s is missing from charts/; run `helm dependency build`", dependency.Name, dependency.Version)
+	}
+	for _, sub := range of.Dependencies() {
+		if err := c.checkEnabled(sub); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pinned returns the lock's dependencies if there is a lock, else those of Chart.yaml.
+func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
+	if of.Lock == nil {
+		return of.Metadata.Dependencies, nil
+	}
+	var declared []*chart.Dependency
+	for _, dependency := range of.Metadata.Dependencies {
+		resolved := *dependency
+		var err error
+		if resolved.Repository, err = c.remote.RepositoryURL(dependency.Repository); err != nil {
+			return nil, source.Errorf(c.at(of, chartFile), "dependency %s: %v", dependency.Name, err)
+		}
+		declared = append(declared, &resolved)
+	}
+	// These are what Helm 3 and Helm 2 take the digest of. Neither can fail to encode.
+	current, _ := json.Marshal([2][]*chart.Dependency{declared, of.Lock.Dependencies})
+	old, _ := json.Marshal(map[string][]*chart.Dependency{"dependencies": declared})
+	matches := func(data []byte) bool { return of.Lock.Digest == fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+	if slices.Contains(of.Lock.Dependencies, nil) || !matches(current) && (of.Metadata.APIVersion != chart.APIVersionV1 || !matches(old)) {
+		return nil, source.Errorf(c.at(of, chartFile), "the lock file is out of date; run `helm dependency update` and commit it")
+	}
+	return of.Lock.Dependencies, nil
+}

@@ -1,0 +1,128 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+)
+
+// DefaultKubeVersion matches the linked client-go, whose API groups Helm offers to templates.
+const DefaultKubeVersion = "1.37.0"
+
+// Release is the flags of `helm template`.
+type Release struct {
+	// Reader picks the Overrides that apply.
+	Reader                       string
+	Name, Namespace, KubeVersion string
+	APIVersions                  []string
+	Values                       Values
+	Overrides                    []values.Override
+	IncludeCRDs                  bool
+	SkipTests, SkipHooks         bool
+}
+
+// rendering is a chart that is ready for the engine.
+type rendering struct {
+	*Chart
+	Release
+	user         map[string]any
+	capabilities *chartutil.Capabilities
+	// templates holds each template under the engine's name for it.
+	templates map[string]*chart.File
+	resolve   func(host string) (string, error)
+	traces    map[trace]string
+}
+
+// Render returns the CRDs, then the manifests in Helm's install order, then the hooks.
+func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error) {
+	r := &rendering{Chart: c, Release: release, templates: map[string]*chart.File{}, traces: map[trace]string{}}
+	r.resolve = func(host string) (string, error) { return c.remote.Address(ctx, host) }
+	if err := r.prepare(); err != nil {
+		return nil, err
+	}
+	top, err := r.renderValues()
+	if err != nil {
+		return nil, err
+	}
+	if len(release.Overrides) == 0 {
+		merged, _ := top["Values"].(chartutil.Values)
+		if err := r.checkValues(ctx, c.root, merged, nil); err != nil {
+			return nil, err
+		}
+	}
+	output, err := r.execute(top)
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	return r.documents(output)
+}
+
+func (r *rendering) prepare() error {
+	at := r.at(r.root, chartFile)
+	if chartutil.ValidateReleaseName(r.Name) != nil {
+		return fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, hyphens and dots; set helm-release-name", r.Name)
+	}
+	if r.root.Metadata.Type == "library" {
+		return source.Errorf(at, "a library chart cannot be rendered")
+	}
+	version, err := chartutil.ParseKubeVersion(r.KubeVersion)
+	if err != nil {
+		return fmt.Errorf("%q is not a Kubernetes version", r.KubeVersion)
+	}
+	if wanted := r.root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
+		return source.Errorf(at, "the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
+	}
+	r.capabilities = chartutil.DefaultCapabilities.Copy()
+	r.capabilities.KubeVersion = *version
+	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
+
+	r.user = values.Merge(map[string]any{}, r.Values.merged)
+	for _, override := range r.Overrides {
+		switch {
+		case override.Reader != r.Reader:
+		case override.Remove:
+			values.Remove(r.user, override.Path)
+			values.Remove(r.root.Values, override.Path)
+		default:
+			values.Put(r.user, override.Path, asHelmReads(override.Value))
+		}
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
+		return source.Errorf(at, "%v", err)
+	}
+	r.index(r.root)
+	return r.checkEnabled(r.root)
+}
+
+func (r *rendering) index(of *chart.Chart) {
+	for _, template := range of.Templates {
+		r.templates[of.ChartFullPath()+"/"+template.Name] = template
+	}
+	for _, sub := range of.Dependencies() {
+		r.index(sub)
+	}
+}
+
+// renderValues returns a new copy each time, since templates may change it.
+func (r *rendering) renderValues() (chartutil.Values, error) {
+	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true}
+	// Helm's own schema check would follow a $ref to any file or host.
+	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.user, options, r.capabilities, true)
+	if err != nil {
+		return nil, source.Errorf(r.at(r.root, chartFile), "cannot merge the values: %v", err)
+	}
+	return top, nil
+}
+
+func (r *rendering) execute(top chartutil.Values) (map[string]string, error) {
+	setFunctions(r.resolve, r.draws)
+	return engine.Engine{EnableDNS: true}.Render(r.root, top)
+}

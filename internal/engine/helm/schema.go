@@ -1,0 +1,135 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const (
+	schemaFile = "values.schema.json"
+	// maxFaults keeps the message to what Argo CD's UI can show.
+	maxFaults = 5
+)
+
+// checkValues enforces values.schema.json with the library that Helm uses. prefix leads to a subchart's values.
+func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map[string]any, prefix manifest.Path) error {
+	if of.Schema != nil {
+		at := r.at(of, schemaFile)
+		compiler := jsonschema.NewCompiler()
+		compiler.UseLoader(references{ctx, r.remote, of})
+		schema, err := compiler.Compile("file:///" + schemaFile)
+		if err != nil {
+			var failed *jsonschema.LoadURLError
+			if errors.As(err, &failed) {
+				err = failed.Err
+			}
+			return source.Errorf(at, "%s", strings.Join(strings.Fields(fetch.Redact(err.Error())), " "))
+		}
+		var invalid *jsonschema.ValidationError
+		if errors.As(schema.Validate(merged), &invalid) {
+			faults := r.faults(invalid, merged, prefix)
+			slices.Sort(faults)
+			faults = slices.Compact(faults)
+			return source.Errorf(at, "the values do not fit: %s", strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+		}
+	}
+	for _, sub := range of.Dependencies() {
+		if inner, ok := merged[sub.Name()].(map[string]any); ok {
+			if err := r.checkValues(ctx, sub, inner, prefix.Key(sub.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[string]any, prefix manifest.Path) []string {
+	var faults []string
+	for _, cause := range invalid.Causes {
+		faults = append(faults, r.faults(cause, merged, prefix)...)
+	}
+	if faults != nil {
+		return faults
+	}
+	var reason string
+	// The library's words for the first two quote the value.
+	switch fault := invalid.ErrorKind.(type) {
+	case *kind.Pattern:
+		reason = "does not match " + fault.Want
+	case *kind.Format:
+		reason = "is not a valid " + fault.Want
+	case *kind.AdditionalProperties:
+		reason = "has no key " + strings.Join(slices.Sorted(slices.Values(fault.Properties)), ", ")
+	default:
+		reason = fault.LocalizedString(message.NewPrinter(language.English))
+	}
+	var inner manifest.Path
+	for _, token := range invalid.InstanceLocation {
+		parent, _ := inner.Get(merged)
+		if _, isList := parent.([]any); isList {
+			index, _ := strconv.Atoi(token)
+			inner = inner.Index(index)
+		} else {
+			inner = inner.Key(token)
+		}
+	}
+	path := slices.Concat(prefix, inner)
+	if len(path) == 0 {
+		return []string{"the top level: " + reason}
+	}
+	if at := r.Values.layers.Locate(path); at.File != "" {
+		reason += " (" + at.String() + ")"
+	}
+	return []string{path.String() + ": " + reason}
+}
+
+// references loads what a $ref names: a file of the same chart, or a URL that the host rules allow.
+type references struct {
+	ctx    context.Context
+	remote *source.Remote
+	chart  *chart.Chart
+}
+
+func (l references) Load(url string) (any, error) {
+	if strings.HasPrefix(url, "urn:") {
+		// Helm lets anything pass for a URN.
+		return true, nil
+	}
+	if source.IsURL(url) {
+		data, err := l.remote.Download(l.ctx, url)
+		if err != nil {
+			return nil, fmt.Errorf("$ref: %w", err)
+		}
+		return decodeSchema(data)
+	}
+	for _, file := range l.chart.Raw {
+		if url == "file:///"+file.Name {
+			return decodeSchema(file.Data)
+		}
+	}
+	return nil, fmt.Errorf("$ref %s is outside the chart", url)
+}
+
+func decodeSchema(data []byte) (any, error) {
+	schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(workspace.Text(data)))
+	if err != nil {
+		return nil, fmt.Errorf("invalid JSON: %w", err)
+	}
+	return schema, nil
+}

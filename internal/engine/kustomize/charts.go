@@ -1,0 +1,164 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// addCharts puts the output of a kustomization's charts among its resources.
+func (v *view) addCharts(k *kustomization) error {
+	include := func(key string, render func() (source.File, error)) error {
+		if _, done := v.inflated[key]; !done {
+			file, err := render()
+			if err != nil {
+				return err
+			}
+			v.inflated[key] = file
+		}
+		k.Resources = append(k.Resources, v.add(k, v.inflated[key]))
+		return nil
+	}
+	if v.Chart != nil && len(v.read) == 1 {
+		if err := include("", func() (source.File, error) { return v.chartFile(k.file.Name, v.Chart, nil) }); err != nil {
+			return err
+		}
+	}
+	for i, entry := range k.HelmCharts {
+		entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
+		reader := fmt.Sprintf("%s helmCharts[%d]", k.file.Name, i)
+		at := manifest.Keys("helmCharts").Index(i)
+		err := include(reader+entry.Namespace, func() (source.File, error) { return v.inflate(k, entry, reader, at) })
+		if placed := (*manifest.Error)(nil); err != nil && !errors.As(err, &placed) {
+			return source.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	k.HelmCharts = nil
+	return nil
+}
+
+func (v *view) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (source.File, error) {
+	if strings.Contains(entry.NameTemplate, "{{") {
+		return source.File{}, errors.New("nameTemplate may not hold template actions; give releaseName")
+	}
+	chart, err := v.findChart(k, entry)
+	if err != nil {
+		return source.File{}, err
+	}
+	release := helm.Release{
+		Reader: reader, Name: cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"), Namespace: entry.Namespace,
+		KubeVersion: cmp.Or(entry.KubeVersion, v.KubeVersion), APIVersions: v.APIVersions, Overrides: v.Overrides,
+		IncludeCRDs: entry.IncludeCRDs, SkipTests: entry.SkipTests, SkipHooks: entry.SkipHooks,
+	}
+	if len(entry.ApiVersions) > 0 {
+		release.APIVersions = entry.ApiVersions
+	}
+	if release.Values, err = v.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
+		return source.File{}, err
+	}
+	if v.Supplied != nil {
+		set, err := chart.Supplied(reader, release.Values)
+		if err != nil {
+			return source.File{}, err
+		}
+		v.Supplied(set)
+	}
+	docs, err := chart.Render(v.ctx, release)
+	if err != nil {
+		return source.File{}, err
+	}
+	// The annotation keeps the namespace transformer off the chart's objects. The library removes it.
+	return v.chartFile(k.file.Name, docs, yaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true"))
+}
+
+func (v *view) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, error) {
+	if entry.Name == "" {
+		return nil, errors.New("name is missing")
+	}
+	home := types.HelmDefaultHome
+	if k.HelmGlobals != nil {
+		home = cmp.Or(k.HelmGlobals.ChartHome, home)
+	}
+	if entry.Repo != "" && entry.Version != "" {
+		home = path.Join(home, entry.Name+"-"+entry.Version)
+	}
+	dir, err := k.ws.Reach(k.dir, path.Join(home, entry.Name))
+	if err == nil {
+		dir, err = k.ws.Real(dir)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
+		return v.Pull(v.ctx, fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel})
+	case err != nil:
+		return nil, err
+	}
+	return v.Loader.Dir(v.ctx, k.ws, dir)
+}
+
+// chartFile joins a chart's output into a file that the library can read, which a repeated key would prevent.
+func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (source.File, error) {
+	file := source.File{Name: name, Origins: []manifest.Origin{}}
+	for _, doc := range docs {
+		text := doc.Text
+		if v.warnOfRepeats(doc.Objects) {
+			text = nil
+			for _, object := range doc.Objects {
+				encoded, err := object.Encode()
+				if err != nil {
+					return file, err
+				}
+				text = append(append(text, "---\n"...), encoded...)
+			}
+		}
+		nodes, err := factory().RNodesFromBytes(text)
+		if err != nil {
+			return file, cmp.Or(diagnoseObjects(doc.Objects), source.Errorf(manifest.Position{File: name}, "a chart's output: %s", scrub(err.Error())))
+		}
+		for i, node := range nodes {
+			if annotate != nil {
+				// A chart often leaves annotations null.
+				if err := cmp.Or(node.SetAnnotations(node.GetAnnotations()), node.PipeE(annotate)); err != nil {
+					return file, source.Errorf(manifest.Position{File: name}, "%s/%s: %s", node.GetKind(), node.GetName(), scrub(err.Error()))
+				}
+			}
+			var origin manifest.Origin = manifest.Position{File: name}
+			if len(nodes) == len(doc.Objects) {
+				origin = doc.Objects[i].Origin
+			}
+			written, err := node.String()
+			if err != nil {
+				return file, err
+			}
+			file.Text, file.Origins = append(append(file.Text, "---\n"...), written...), append(file.Origins, origin)
+		}
+	}
+	return file, nil
+}
+
+func (v *view) warnOfRepeats(objects []manifest.Object) (found bool) {
+	for _, object := range objects {
+		for _, repeated := range object.Repeated {
+			ref := object.Ref()
+			v.Warn(source.Warning{
+				Code: "repeated-key", Position: object.Origin.Locate(repeated), Object: &ref, Path: repeated,
+				Message: "the chart gives this key more than once; the last one counts",
+			})
+			found = true
+		}
+	}
+	return found
+}

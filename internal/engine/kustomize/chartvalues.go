@@ -1,0 +1,117 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// chartValues merges valuesInline with the values file, which by default is the chart's own, and then adds the others.
+func (v *view) chartValues(k *kustomization, entry types.HelmChart, chart *helm.Chart, inline manifest.Origin) (merged helm.Values, err error) {
+	file := chart.OwnValues()
+	if entry.ValuesFile != "" {
+		if file, err = v.valuesFile(k, entry.ValuesFile); err != nil {
+			return merged, err
+		}
+	}
+	if err := merged.AddFile(file); err != nil {
+		return merged, err
+	}
+	if len(entry.ValuesInline) > 0 {
+		fields, err := mergeInline(entry, file, merged.Merged())
+		if err != nil {
+			return merged, err
+		}
+		fromFile, _ := file.Documents() // AddFile has decoded it.
+		layers := slices.Concat(fromFile, []manifest.Document{{Value: entry.ValuesInline, Origin: inline}})
+		if entry.ValuesMerge == "merge" {
+			layers = slices.Concat(layers[len(fromFile):], fromFile)
+		}
+		merged = helm.Values{}
+		merged.Add(fields, values.Layers(layers))
+	}
+	for _, written := range entry.AdditionalValuesFiles {
+		if file, err = v.valuesFile(k, written); err == nil {
+			err = merged.AddFile(file)
+		}
+		if err != nil {
+			return merged, err
+		}
+	}
+	return merged, nil
+}
+
+// mergeInline merges as the library does, which is not as Helm would: a null removes a key.
+func mergeInline(entry types.HelmChart, file source.File, decoded map[string]any) (map[string]any, error) {
+	switch {
+	case entry.ValuesMerge != "" && entry.ValuesMerge != "override" && entry.ValuesMerge != "merge" && entry.ValuesMerge != "replace":
+		return nil, errors.New("valuesMerge must be override, merge or replace")
+	case entry.ValuesMerge == "replace" || len(decoded) == 0:
+		return entry.ValuesInline, nil
+	}
+	over, err := yaml.FromMap(entry.ValuesInline)
+	if err != nil {
+		return nil, err
+	}
+	under, err := yaml.Parse(string(file.Text))
+	if docs, _ := file.Documents(); err != nil || len(docs) > 1 || under.IsNilOrEmpty() {
+		if under, err = yaml.FromMap(decoded); err != nil {
+			return nil, err
+		}
+	}
+	if entry.ValuesMerge == "merge" {
+		over, under = under, over
+	}
+	merged, err := merge2.Merge(over, under, yaml.MergeOptions{})
+	var text []byte
+	if err == nil {
+		text, err = merged.MarshalJSON()
+	}
+	if err != nil {
+		// The library's message quotes the values.
+		return nil, fmt.Errorf("cannot merge valuesInline with %s: a key is repeated, or is a map in one and not in the other", file.Name)
+	}
+	var fields map[string]any
+	return fields, json.Unmarshal(text, &fields)
+}
+
+func (v *view) valuesFile(k *kustomization, written string) (source.File, error) {
+	if source.IsURL(written) {
+		text, err := v.Remote.Download(v.ctx, written)
+		file := source.File{Name: source.PublicURL(written), Text: workspace.Text(text)}
+		return file, cmp.Or(err, source.CheckAliases(file.Name, file.Text))
+	}
+	name, err := k.ws.Reach(k.dir, written)
+	if err == nil {
+		name, err = k.ws.Real(name)
+	}
+	if err != nil {
+		return source.File{}, err
+	}
+	if !v.LoadAnywhere && !workspace.Below(name, k.dir) {
+		return source.File{}, errors.New(k.ws.Display(name) + notBelow)
+	}
+	return v.Opener.OpenYAML(k.ws, name)
+}
+
+// below is the Origin of a part of a document.
+type below struct {
+	whole  manifest.Origin
+	prefix manifest.Path
+}
+
+func (b below) Locate(path manifest.Path) manifest.Position {
+	return b.whole.Locate(slices.Concat(b.prefix, path))
+}

@@ -1,0 +1,149 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/base64"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const (
+	notAFile = "must resolve to a file"
+	notBelow = " does not lie below the kustomization that reads it; set kustomize-load-restrictor to repo to allow that"
+)
+
+// explain turns the library's chain of wrappers into one line that starts with the file at fault.
+func (v *view) explain(err error) error {
+	for _, file := range slices.Backward(v.resources) {
+		if found := diagnose(file); found != nil {
+			return found
+		}
+	}
+	var (
+		entered    = regexp.MustCompile(`(?:recursed accumulation of|couldn't make target for) path '([^']*)': `)
+		restricted = regexp.MustCompile(`security; file '([^']*)' is not in or below`)
+		wrappers   = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: "|loader\.New "|accumulation err='.*?` + notAFile + `': |` +
+			`accumulation err='|must build at directory: |not a valid directory: `)
+	)
+	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
+	if match := restricted.FindStringSubmatch(text); match != nil {
+		at, written := v.mention(match[1])
+		return source.Errorf(at, "%s%s", cmp.Or(written, v.display(match[1])), notBelow)
+	}
+	dir := v.mount(v.Workspace, v.Dir)
+	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {
+		last := matches[len(matches)-1]
+		dir, text = text[last[2]:last[3]], text[last[1]:]
+	}
+	at := manifest.Position{File: v.display(dir)}
+	if i := slices.IndexFunc(v.read, func(k *kustomization) bool { return k.mounted == dir }); i >= 0 {
+		at.File = v.read[i].file.Name
+	} else if strings.Contains(text, "unable to find one of") {
+		mentioned, _ := v.mention(dir)
+		return source.Errorf(mentioned, "%s is a directory without a kustomization", at.File)
+	}
+	// After a file has failed, the library tries it as a directory, and adds that failure too.
+	text, _, _ = strings.Cut(text, "': must build at directory: '")
+	text = scrub(wrappers.ReplaceAllString(text, ""))
+	for _, secret := range v.secrets() {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	for mounted, file := range v.made {
+		text = strings.ReplaceAll(text, "'"+path.Base(mounted)+"'", "'"+file.Name+"'")
+	}
+	return source.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, v.display))
+}
+
+// secrets lists the values of the Secrets that were read, for the quotations that scrub does not know.
+func (v *view) secrets() []string {
+	var found []string
+	for _, file := range v.resources {
+		objects, _ := file.Objects()
+		for _, object := range objects {
+			manifest.Walk(object.Data, func(at manifest.Path, value any) {
+				if text, ok := value.(string); ok && len(at) == 2 && at[0].Key != "metadata" && object.Text("kind") == "Secret" {
+					found = append(found, text)
+				}
+			})
+		}
+	}
+	for _, k := range v.read {
+		for _, generator := range k.SecretGenerator {
+			for _, literal := range generator.LiteralSources {
+				_, value, _ := strings.Cut(literal, "=")
+				found = append(found, value, base64.StdEncoding.EncodeToString([]byte(value)))
+			}
+		}
+	}
+	// Masking a shorter one would garble the message, and hide next to nothing.
+	return slices.DeleteFunc(found, func(secret string) bool { return len(secret) < 6 })
+}
+
+// display returns a path of the view as messages give it, and any other text unchanged.
+func (v *view) display(mounted string) string {
+	for ws, top := range v.mounts {
+		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found {
+			return ws.Display(path.Clean("./" + rest))
+		}
+	}
+	return mounted
+}
+
+// scrub removes what the library quotes: objects, patches and generators' literals, any of which may be secret.
+func scrub(text string) string {
+	for _, rule := range [][2]string{
+		{"(?s)trouble configuring builtin (\\w+) with config: `.*`: ", "$1: "},
+		{`(?s)merging from generator .*Kind:"(\w*)".*Name:"([^"]*)", Namespace:"[^"]*"\} `, "a generator's $1/$2 "},
+		{`: no matches for Id .*`, ""},
+		{`(?s)\[patch: ".*"\]`, "an inline patch"},
+		{`(?s)(loading KV pairs: )?literal sources.*`, "a generator's literal is not KEY=VALUE"},
+		{`(?s)(env source files: \[[^\]]*\]).*`, "$1: a line is not KEY=VALUE in UTF-8"},
+		{"(?s)cannot unmarshal !!\\w+ `.*?` into", "cannot read a value as"},
+		{`(?s)(testing value \S+ failed).*`, "$1"},
+		{`(?s)(error unmarshaling|unable to parse|illegally qualifies as|delimiter|invalid map key)([^\n:"']*).*`, "$1$2"},
+		{`(?s)( in object|node contents:| in\n|, value: | for value ).*`, ""},
+		{`must specify --enable-helm`, "a chart works only under helmCharts, not as a generator's configuration"},
+		{`(?s)(&?\w*(\.\w+)?\{|map\[).*`, ""},
+		{`(?s):?\s*\n.*`, ""},
+	} {
+		text = regexp.MustCompile(rule[0]).ReplaceAllString(text, rule[1])
+	}
+	// A component's error comes in quotes, of which the first went with its wrapper.
+	if strings.Count(text, `"`)%2 == 1 {
+		text = strings.TrimSuffix(text, `"`)
+	}
+	return strings.TrimRight(fetch.Redact(text), " :;")
+}
+
+// diagnose finds, with its line, what the library refuses in a file of resources.
+func diagnose(file source.File) error {
+	docs, err := file.Documents()
+	if err != nil {
+		return err
+	}
+	// The library passes over an empty map.
+	objects, err := manifest.Objects(slices.DeleteFunc(docs, func(doc manifest.Document) bool {
+		fields, isMap := doc.Value.(map[string]any)
+		return isMap && len(fields) == 0
+	}))
+	return cmp.Or(err, diagnoseObjects(objects))
+}
+
+func diagnoseObjects(objects []manifest.Object) error {
+	for _, object := range objects {
+		if name, _ := manifest.Keys("metadata", "name").Get(object.Data); name == nil || name == "" {
+			return source.Errorf(object.Origin.Locate(nil), "%s has no metadata.name, which kustomize needs", object.Ref())
+		}
+		if len(object.Repeated) > 0 {
+			repeated := object.Repeated[0]
+			return source.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// kustomization is one such file, as ytt leaves it.
+type kustomization struct {
+	types.Kustomization
+	ws   *workspace.Workspace
+	dir  string
+	file source.File
+	doc  manifest.Document
+	// mounted is dir in the view.
+	mounted string
+	// pending are the directories that it names and the library has yet to enter.
+	pending []string
+	// releaseNamespace is its own namespace, or else the nearest of those that led to it.
+	releaseNamespace string
+}
+
+// openKustomization fills in the file and its document.
+func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
+	k := &kustomization{ws: ws, dir: path.Dir(name)}
+	b.Uses(ws, k.dir)
+	err := b.Opener.Enter(ws, k.dir)
+	if err == nil {
+		k.file, err = b.Opener.OpenYAML(ws, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	docs, err := k.file.Documents()
+	k.doc.Origin = manifest.Position{File: k.file.Name}
+	// The library would take the first document and the last of a repeated key, and drop the rest in silence.
+	switch {
+	case err != nil:
+		return nil, err
+	case len(docs) > 1:
+		return nil, source.Errorf(docs[1].Origin.Locate(nil), "a kustomization is one document, and kustomize would ignore this one")
+	case len(docs) == 0:
+		return k, nil
+	case len(docs[0].Repeated) > 0:
+		repeated := docs[0].Repeated[0]
+		return nil, source.Errorf(docs[0].Origin.Locate(repeated), "%s is given twice, and kustomize would ignore the first", repeated)
+	}
+	k.doc = docs[0]
+	return k, nil
+}
+
+func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
+	k, err := b.openKustomization(ws, name)
+	if err != nil || k.doc.Value == nil {
+		return k, err
+	}
+	// The decoded value has no directives or empty documents before it, which the library would stop at.
+	text, err := json.Marshal(k.doc.Value)
+	if err == nil {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(&k.Kustomization)
+	}
+	if err != nil {
+		return nil, k.invalid(err)
+	}
+	k.FixKustomization()
+	return k, nil
+}
+
+func (k *kustomization) invalid(err error) error {
+	var mistyped *json.UnmarshalTypeError
+	if errors.As(err, &mistyped) {
+		found, _, _ := strings.Cut(mistyped.Value, " ")
+		at := manifest.Keys(strings.Split(mistyped.Field, ".")...)
+		return source.Errorf(k.doc.Origin.Locate(at), "%s cannot be a YAML %s", cmp.Or(mistyped.Field, "a kustomization"), strings.Replace(found, "object", "map", 1))
+	}
+	match := regexp.MustCompile(`unknown field "(.*)"`).FindStringSubmatch(err.Error())
+	if match == nil {
+		return source.Errorf(manifest.Position{File: k.file.Name}, "%v", err)
+	}
+	reason := "unknown field " + match[1]
+	var places []manifest.Path
+	manifest.Walk(k.doc.Value, func(at manifest.Path, _ any) {
+		if len(at) > 0 && at[len(at)-1].Key == match[1] {
+			places = append(places, at)
+		}
+	})
+	if len(places) != 1 {
+		return source.Errorf(manifest.Position{File: k.file.Name}, "%s", reason)
+	}
+	var fields []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[types.Kustomization]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		fields = append(fields, name)
+	}
+	if near := suggest.Nearest(match[1], fields); near != "" && len(places[0]) == 1 {
+		reason += "; did you mean " + near + "?"
+	}
+	return source.Errorf(k.doc.Origin.Locate(places[0]), "%s", reason)
+}
+
+// place returns where a string that satisfies is stands in the file, and that string.
+func (k *kustomization) place(is func(string) bool) (at manifest.Position, written string) {
+	at.File = k.file.Name
+	manifest.Walk(k.doc.Value, func(path manifest.Path, value any) {
+		if text, ok := value.(string); ok && written == "" && is(text) {
+			at, written = k.doc.Origin.Locate(path), text
+		}
+	})
+	return at, written
+}

@@ -1,0 +1,136 @@
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// mention finds the entry that names a path of the view. Failing that, it gives the latest kustomization.
+func (v *view) mention(mounted string) (manifest.Position, string) {
+	at := manifest.Position{File: v.Workspace.Display(v.Dir)}
+	for _, k := range v.read {
+		at.File = k.file.Name
+	}
+	for _, k := range slices.Backward(v.read) {
+		found, written := k.place(func(text string) bool {
+			// A generator's file may be given as key=path.
+			text = text[strings.IndexByte(text, '=')+1:]
+			return k.path(text) == mounted
+		})
+		if written != "" {
+			return found, written
+		}
+	}
+	return at, ""
+}
+
+// path returns an entry's path in the view.
+func (k *kustomization) path(entry string) string {
+	if path.IsAbs(entry) {
+		return path.Clean(entry)
+	}
+	return path.Join(k.mounted, entry)
+}
+
+// rewrite returns a kustomization as the library is to see it.
+func (v *view) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
+	k, err := v.readKustomization(ws, name)
+	if err != nil {
+		return nil, err
+	}
+	k.mounted = v.mount(ws, k.dir)
+	v.enter(k)
+	v.customSchema = v.customSchema || len(k.OpenAPI) > 0
+	for _, entries := range [][]string{k.Resources, k.Generators, k.Components, k.Transformers, k.Validators} {
+		for i, entry := range entries {
+			if entries[i], err = v.localize(k, entry); err != nil {
+				at, _ := k.place(func(text string) bool { return text == entry })
+				return nil, source.Errorf(at, "%v", err)
+			}
+			if ws, name, ok := v.directory(k, entries[i]); ok {
+				k.pending = append(k.pending, v.mount(ws, name))
+			}
+		}
+	}
+	if err := v.addCharts(k); err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
+		v.listed[k.path(entry)] = asConfig
+	}
+	for _, entry := range k.Resources {
+		v.listed[k.path(entry)] = asResource
+	}
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // Deprecated fields still work.
+		v.listed[k.path(patch.Path)] = asPatch
+	}
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.
+		v.listed[k.path(string(patch))] = asPatch
+	}
+	if v.trace != nil {
+		v.trace.markInline(k)
+	}
+	if k.doc.Value == nil && len(k.Resources) == 0 {
+		return nil, source.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
+	}
+	return k.text()
+}
+
+func (k *kustomization) text() ([]byte, error) {
+	// An empty list must stay one: the library refuses a kustomization with no field at all.
+	if k.CheckEmpty() == nil && len(k.Resources) == 0 {
+		return yaml.Marshal(struct {
+			types.Kustomization
+			Resources []string `json:"resources"`
+		}{k.Kustomization, []string{}})
+	}
+	return yaml.Marshal(k.Kustomization)
+}
+
+// enter finds the kustomization that led to k. The library goes depth first, and does not say when it returns.
+func (v *view) enter(k *kustomization) {
+	k.releaseNamespace = k.Namespace
+	for len(v.open) > 0 {
+		parent := v.open[len(v.open)-1]
+		if i := slices.Index(parent.pending, k.mounted); i >= 0 {
+			parent.pending = parent.pending[i+1:]
+			k.releaseNamespace = cmp.Or(k.Namespace, parent.releaseNamespace)
+			break
+		}
+		v.open = v.open[:len(v.open)-1]
+	}
+	v.read, v.open = append(v.read, k), append(v.open, k)
+}
+
+// directory resolves an entry that names one.
+func (v *view) directory(k *kustomization, entry string) (*workspace.Workspace, string, bool) {
+	if _, made := v.made[k.path(entry)]; made || strings.Contains(entry, "\n") {
+		return nil, "", false
+	}
+	ws, name, err := v.locate(k.path(entry))
+	if err != nil {
+		return nil, "", false
+	}
+	if info, err := ws.Stat(name); err != nil || !info.IsDir() {
+		return nil, "", false
+	}
+	name, err = ws.Real(name)
+	return ws, name, err == nil
+}
+
+// add puts a file that is on no disk beside a kustomization, and returns its entry.
+func (v *view) add(k *kustomization, file source.File) string {
+	entry := fmt.Sprintf("(input %d)", len(v.made))
+	v.made[k.path(entry)] = file
+	return entry
+}

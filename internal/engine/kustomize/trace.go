@@ -1,0 +1,152 @@
+package kustomize
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const marker = "cmp-ytt-origin-"
+
+// trace learns which inputs went into each object, whatever was renamed on the way. It builds once more, with
+// an annotation on each resource, patch and generator, and reads the annotations off the result.
+// It runs only when an origin is asked for.
+type trace struct {
+	ctx   context.Context
+	build *Build
+	// top is the app's kustomization, which stands for whatever cannot be traced.
+	top    manifest.Position
+	layers []layer
+	found  map[manifest.Ref][]layer
+}
+
+// layer is a resource, a strategic merge patch, a generator's entry or, if Value is a list, a JSON patch.
+type layer struct {
+	manifest.Document
+	isPatch bool
+}
+
+func (t *trace) layersOf(ref manifest.Ref) []layer {
+	if t.found == nil {
+		t.found = map[manifest.Ref][]layer{}
+		t.run()
+	}
+	return t.found[ref]
+}
+
+func (t *trace) run() {
+	// A patch may depend on the annotations as they were. The origins are then unknown, and that is all.
+	defer func() { _ = recover() }()
+	view := newView(t.ctx, t.build)
+	view.trace = t
+	resources, _ := view.build()
+	for _, r := range resources {
+		var numbers []int
+		for key := range r.GetAnnotations() {
+			if number, err := strconv.Atoi(strings.TrimPrefix(key, marker)); err == nil && strings.HasPrefix(key, marker) {
+				numbers = append(numbers, number)
+			}
+		}
+		slices.Sort(numbers)
+		ref := nameOf(&r.RNode)
+		for _, number := range numbers {
+			t.found[ref] = append(t.found[ref], t.layers[number])
+		}
+	}
+}
+
+func (t *trace) add(doc manifest.Document, isPatch bool) (annotation string) {
+	t.layers = append(t.layers, layer{doc, isPatch})
+	return marker + strconv.Itoa(len(t.layers)-1)
+}
+
+// mark returns a file of resources or patches with its annotations, or as it is if it takes none.
+func (t *trace) mark(file source.File, isPatch bool) []byte {
+	docs, err := file.Documents()
+	if err != nil || len(docs) == 0 {
+		return file.Text
+	}
+	if operations, isList := docs[0].Value.([]any); isList {
+		add := map[string]any{"op": "add", "path": "/metadata/annotations/" + t.add(docs[0], true), "value": ""}
+		text, _ := json.Marshal(append(slices.Clip(operations), add)) // Decoded YAML always encodes.
+		return text
+	}
+	byName := index(docs)
+	nodes, err := factory().RNodesFromBytes(file.Text)
+	if err != nil {
+		return file.Text
+	}
+	var marked []byte
+	for _, node := range nodes {
+		if doc, found := byName[nameOf(node)]; found {
+			// Null annotations take no key. Should it still fail, this input goes untraced.
+			if len(node.GetAnnotations()) == 0 {
+				_ = node.SetAnnotations(nil)
+			}
+			_ = node.PipeE(yaml.SetAnnotation(t.add(doc, isPatch), "x"))
+		}
+		marked = append(append(marked, "---\n"...), node.MustString()...)
+	}
+	return marked
+}
+
+func nameOf(node *yaml.RNode) manifest.Ref {
+	return manifest.Ref{APIVersion: node.GetApiVersion(), Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName()}
+}
+
+// index returns a file's objects by name, with those inside lists.
+func index(docs []manifest.Document) map[manifest.Ref]manifest.Document {
+	byName := map[manifest.Ref]manifest.Document{}
+	for _, doc := range docs {
+		fields, _ := doc.Value.(map[string]any)
+		byName[manifest.Object{Data: fields}.Ref()] = doc
+		items, _ := fields["items"].([]any)
+		for i, item := range items {
+			maps.Copy(byName, index([]manifest.Document{{Value: item, Origin: below{doc.Origin, manifest.Keys("items").Index(i)}}}))
+		}
+	}
+	return byName
+}
+
+// markInline annotates the patches and generators that stand in a kustomization itself.
+func (t *trace) markInline(k *kustomization) {
+	for field, patches := range map[string][]types.Patch{"patches": k.Patches, "patchesJson6902": k.PatchesJson6902} { //nolint:staticcheck // It still works.
+		for i, patch := range patches {
+			if patch.Patch != "" {
+				patches[i].Patch = string(t.mark(k.inline(manifest.Keys(field).Index(i).Key("patch"), patch.Patch), true))
+			}
+		}
+	}
+	generator := func(args *types.GeneratorArgs, field string, i int) {
+		annotation := t.add(manifest.Document{Origin: k.doc.Origin.Locate(manifest.Keys(field).Index(i))}, false)
+		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, &types.GeneratorOptions{Annotations: map[string]string{annotation: ""}})
+	}
+	for i := range k.ConfigMapGenerator {
+		generator(&k.ConfigMapGenerator[i].GeneratorArgs, "configMapGenerator", i)
+	}
+	for i := range k.SecretGenerator {
+		generator(&k.SecretGenerator[i].GeneratorArgs, "secretGenerator", i)
+	}
+}
+
+// inline returns a string of the kustomization as a file. Only a literal block keeps its lines.
+func (k *kustomization) inline(path manifest.Path, text string) source.File {
+	at := k.doc.Origin.Locate(path)
+	if lines := bytes.Split(k.file.Text, []byte("\n")); k.file.Origins == nil && at.Line > 0 && at.Line <= len(lines) &&
+		regexp.MustCompile(`patch:\s*\|[-+\d]*\s*(#.*)?$`).Match(lines[at.Line-1]) {
+		return source.File{Name: at.File, Text: []byte(strings.Repeat("\n", at.Line) + text)}
+	}
+	docs, _ := manifest.Decode(at.File, []byte(text))
+	return source.File{Name: at.File, Text: []byte(text), Origins: slices.Repeat([]manifest.Origin{at}, len(docs))}
+}

@@ -1,0 +1,79 @@
+package ytt
+
+import (
+	"maps"
+	"slices"
+
+	"carvel.dev/ytt/pkg/schema"
+	"carvel.dev/ytt/pkg/yamlmeta"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Supplied describes the app's data values. The defaults are the schema's or, without one, the app's own files'.
+func (e *Evaluator) Supplied() (set values.Set, err error) {
+	defer recoverTo(&err)
+	r, err := e.start(e.app, nil)
+	if err != nil {
+		return set, err
+	}
+	final, _, err := r.values(e.ownValues)
+	if err != nil {
+		return set, err
+	}
+	current, defaults := plainOf(final.Doc), r.schema.DefaultDataValues()
+	if defaults == nil {
+		own, _, err := r.Values(nil, r.schema)
+		if err != nil {
+			return set, r.explain(err)
+		}
+		defaults = own.Doc
+	}
+	layers := values.Layers{{Value: current, Origin: origin{run: r, doc: final.Doc}}}
+	files, err := e.valuesFiles()
+	for _, file := range files {
+		// ytt has parsed these already.
+		docs, _ := file.Documents()
+		layers = append(layers, docs...)
+	}
+	for name := range e.Env {
+		entry := map[string]any{}
+		value, _ := envPath(name).Get(current)
+		values.Put(entry, envPath(name), value)
+		layers = append(layers, manifest.Document{Value: entry, Origin: manifest.Position{File: "plugin.env"}})
+	}
+	set = values.Set{Reader: Reader, Defaults: plainOf(defaults), Origin: layers}
+	set.Supplied, _ = withoutItemDefaults(values.Changed(current, set.Defaults), r.schema.GetDocumentType().ValueType).(map[string]any)
+	return set, err
+}
+
+// withoutItemDefaults returns a copy of value without what a schema fills in for the items of its lists.
+func withoutItemDefaults(value any, kind schema.Type) any {
+	if nullable, ok := kind.(*schema.NullType); ok {
+		kind = nullable.ValueType
+	}
+	if fields, ok := value.(map[string]any); ok {
+		fields = maps.Clone(fields)
+		for key, inner := range fields {
+			if declared, err := typeAt(kind, manifest.Keys(key)); err == nil {
+				fields[key] = withoutItemDefaults(inner, declared)
+			}
+		}
+		return fields
+	}
+	items, isList := value.([]any)
+	list, declared := kind.(*schema.ArrayType)
+	if !isList || !declared {
+		return value
+	}
+	items, kind = slices.Clone(items), list.ItemsType.GetValueType()
+	defaults := plainOf(&yamlmeta.Document{Value: kind.GetDefaultValue()})
+	for i, item := range items {
+		if fields, ok := item.(map[string]any); ok {
+			item = values.Changed(fields, defaults)
+		}
+		items[i] = withoutItemDefaults(item, kind)
+	}
+	return items
+}

@@ -1,0 +1,43 @@
+package kinds
+
+import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
+
+// Action is what a change does to a cluster.
+type Action string
+
+// The actions.
+const (
+	AddMachines     Action = "add-machines"
+	ReplaceMachines Action = "replace-machines"
+	DeleteMachines  Action = "delete-machines"
+	NoRollout       Action = "no-rollout"
+	CreateCluster   Action = "create-cluster"
+	DeleteCluster   Action = "delete-cluster"
+	UpgradeAddon    Action = "upgrade-addon"
+	RestartPods     Action = "restart-pods"
+	ChangeOpenStack Action = "change-openstack"
+	DeleteData      Action = "delete-data"
+	Orphan          Action = "orphan"
+)
+
+// Effect is one consequence of a change.
+type Effect struct {
+	Action Action       `json:"action"`
+	Object manifest.Ref `json:"object"`
+	// Machines is nil where Git cannot tell how many.
+	Machines *int     `json:"machines,omitempty"`
+	Reasons  []Reason `json:"reasons,omitempty"`
+	// Summary says it in words, such as "replaces 5 machines of md-0".
+	Summary string `json:"summary"`
+	// Note gives the pace, or what cannot be known.
+	Note string `json:"note,omitempty"`
+}
+
+// Reason is a field whose change causes an effect. From and To are decoded YAML, and nil for an absent field.
+type Reason struct {
+	// Object holds the field. It may be a template that the effect's object refers to.
+	Object manifest.Ref  `json:"object"`
+	Path   manifest.Path `json:"-"`
+	From   any           `json:"from,omitempty"`
+	To     any           `json:"to,omitempty"`
+}

@@ -1,0 +1,127 @@
+// Package rendered reads the manifests that `cmp validate` is given: files, directories and standard input.
+package rendered
+
+import (
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// Input is what could be read. A file that could not hides no other.
+type Input struct {
+	Objects []manifest.Object
+	// Dirs holds the directory of each object, for validate.Options.
+	Dirs []string
+	// Unreadable has a finding for each file or document that gave no object.
+	Unreadable []validate.Finding
+
+	disk Disk
+	seen map[string]bool
+}
+
+// Read reads paths of the operating system, where - is stdin. It fails if one does not exist.
+func Read(disk Disk, paths []string, stdin io.Reader) (*Input, error) {
+	in := &Input{disk: disk, seen: map[string]bool{}}
+	for _, written := range paths {
+		if written == "-" {
+			text, err := io.ReadAll(stdin)
+			if err != nil {
+				return nil, err
+			}
+			in.add("stdin", disk.Name("."), workspace.Text(text), false)
+			continue
+		}
+		name := disk.Name(written)
+		info, err := disk.Stat(name)
+		if err != nil {
+			return nil, err
+		}
+		if info.IsDir() {
+			in.addDir(name)
+		} else {
+			in.addFile(name, false)
+		}
+	}
+	if len(in.Objects)+len(in.Unreadable) == 0 {
+		// Otherwise a pipe from a command that failed would pass.
+		in.fail("", errors.New("found no Kubernetes object in "+strings.Join(paths, ", ")))
+	}
+	return in, nil
+}
+
+// addDir follows links to files but not to directories, as Argo CD does.
+func (in *Input) addDir(dir string) {
+	entries, err := in.disk.List(dir)
+	if err != nil {
+		in.fail("", err)
+	}
+	for _, entry := range entries {
+		switch name := path.Join(dir, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			in.addDir(name)
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+			in.addFile(name, true)
+		}
+	}
+}
+
+func (in *Input) addFile(name string, found bool) {
+	if in.seen[name] {
+		return
+	}
+	in.seen[name] = true
+	text, err := in.disk.ReadText(name)
+	if err != nil {
+		in.fail("", err)
+		return
+	}
+	base := path.Base(name)
+	in.add(in.disk.Display(name), path.Dir(name), text, found || base == "kustomization.yaml" || base == "kustomization.yml")
+}
+
+// add reads one stream. If it is optional, it need not hold manifests.
+func (in *Input) add(file, dir string, text []byte, optional bool) {
+	docs, err := manifest.Decode(file, text)
+	if err != nil {
+		in.fail(file, err)
+	}
+	docs = slices.DeleteFunc(docs, configuresKustomize)
+	if optional && !slices.ContainsFunc(docs, isManifest) {
+		return
+	}
+	for _, doc := range docs {
+		objects, err := manifest.Objects([]manifest.Document{doc})
+		if err != nil {
+			in.fail(file, err)
+		}
+		in.Objects = append(in.Objects, objects...)
+		in.Dirs = append(in.Dirs, slices.Repeat([]string{dir}, len(objects))...)
+	}
+}
+
+func (in *Input) fail(file string, err error) {
+	finding := validate.Finding{Severity: validate.Error, Code: validate.RenderFailed, File: file, Message: err.Error()}
+	if placed, ok := errors.AsType[*manifest.Error](err); ok {
+		finding.File, finding.Line, finding.Message = placed.File, placed.Line, placed.Reason
+	}
+	in.Unreadable = append(in.Unreadable, finding)
+}
+
+func configuresKustomize(doc manifest.Document) bool {
+	data, _ := doc.Value.(map[string]any)
+	return manifest.Object{Data: data}.Ref().Group() == "kustomize.config.k8s.io"
+}
+
+// isManifest asks for two of three keys: a Chart.yaml has an apiVersion, and many a values file has a kind,
+// while a manifest that lacks one of them should be reported.
+func isManifest(doc manifest.Document) bool {
+	data, _ := doc.Value.(map[string]any)
+	return len(slices.DeleteFunc([]string{"apiVersion", "kind", "metadata"}, func(key string) bool { return data[key] == nil })) >= 2
+}

@@ -1,0 +1,194 @@
+// Package explain shows the schema that would judge a kind: as text, as an API reference, or for an editor.
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+)
+
+// Format is an output format.
+type Format string
+
+// The formats.
+const (
+	Text       Format = "text"
+	Markdown   Format = "markdown"
+	JSONSchema Format = "json-schema"
+)
+
+// Formats returns the names of the formats.
+func Formats() []string { return []string{string(Text), string(Markdown), string(JSONSchema)} }
+
+// Request names what to explain.
+type Request struct {
+	// Target is KIND[.FIELD...]. The kind's case does not count.
+	Target string
+	// APIVersion is a version, with or without its group. The default is the one that Kubernetes would prefer.
+	APIVersion string
+	Sources    catalog.Sources
+	// Dir is the name in Sources.Files at which the search for schema/openstack-sync starts.
+	Dir string
+}
+
+// Subject is a kind, or one of its fields.
+type Subject struct {
+	gvk kinds.GroupVersionKind
+	// others are the kind's other API versions.
+	others []string
+	labels []string
+	// path is empty for the kind itself.
+	path    string
+	outline catalog.Outline
+}
+
+// Find loads the schemas of a kind. Every error is a fault of the request.
+func Find(request Request) (Subject, error) {
+	schemas, err := catalog.Open(request.Sources)
+	if err != nil {
+		return Subject{}, err
+	}
+	syncDir, err := schemas.SyncDir(request.Dir)
+	if err != nil {
+		return Subject{}, err
+	}
+	fields := strings.Split(request.Target, ".")
+	known, err := schemas.Versions(fields[0], syncDir)
+	if err != nil {
+		return Subject{}, err
+	}
+	if len(known) == 0 {
+		if nearest := suggest.Nearest(fields[0], schemas.Kinds(syncDir)); nearest != "" {
+			return Subject{}, fmt.Errorf("no schema for the kind %q; did you mean %s?", fields[0], nearest)
+		}
+		return Subject{}, fmt.Errorf("no schema for the kind %q; name its CRD with --schemas", fields[0])
+	}
+	var subject Subject
+	if err := subject.choose(known, request.APIVersion); err != nil {
+		return Subject{}, err
+	}
+	match, err := schemas.Find(catalog.Query{GroupVersionKind: subject.gvk, SyncDir: syncDir})
+	if err != nil {
+		return Subject{}, err
+	}
+	if err := subject.combine(match); err != nil {
+		return Subject{}, err
+	}
+	err = subject.descend(fields[1:])
+	return subject, err
+}
+
+func apiVersion(gvk kinds.GroupVersionKind) string { return gvk.GroupVersion().String() }
+
+func (s *Subject) choose(known []kinds.GroupVersionKind, wanted string) error {
+	slices.SortStableFunc(known, func(a, b kinds.GroupVersionKind) int {
+		return version.CompareKubeAwareVersionStrings(b.Version, a.Version)
+	})
+	chosen := slices.IndexFunc(known, func(gvk kinds.GroupVersionKind) bool {
+		return wanted == "" || wanted == gvk.Version || wanted == apiVersion(gvk) || gvk.Version == ""
+	})
+	for i, gvk := range known {
+		if i != chosen && gvk.Version != "" {
+			s.others = append(s.others, apiVersion(gvk))
+		}
+	}
+	if chosen < 0 {
+		return fmt.Errorf("no schema for %s at %q; there is one at %s", known[0].Kind, wanted, strings.Join(s.others, ", "))
+	}
+	s.gvk = known[chosen]
+	return nil
+}
+
+// combine makes one outline of the two layers.
+func (s *Subject) combine(match catalog.Match) error {
+	if match.API == nil && match.Spec == nil {
+		return errors.New(s.gvk.Kind + " is not served at " + apiVersion(s.gvk))
+	}
+	s.outline = catalog.Outline{Type: "object", Properties: map[string]catalog.Outline{}}
+	if match.API != nil {
+		s.outline, s.labels = match.API.Outline(), []string{match.API.Label}
+	}
+	if match.Spec == nil {
+		return nil
+	}
+	spec := match.Spec.Outline()
+	if catalog.IsSyncPlugin(s.gvk.Group) && match.Spec.File != "" {
+		credentials, err := catalog.Credentials()
+		if err != nil {
+			return err
+		}
+		spec = withCredentials(spec, credentials.Outline())
+	}
+	if own, both := s.outline.Properties["spec"]; both {
+		own.AllOf = append(own.AllOf, spec)
+		spec = own
+	}
+	if s.outline.Properties == nil {
+		s.outline.Properties = map[string]catalog.Outline{}
+	}
+	s.outline.Properties["spec"] = spec
+	s.labels = slices.Compact(append(s.labels, match.Spec.Label))
+	return nil
+}
+
+// withCredentials requires cloudCredentialsRef, and makes room for it in every form that lacks it.
+func withCredentials(spec, credentials catalog.Outline) catalog.Outline {
+	if _, declared := spec.Properties[catalog.CredentialsField]; !declared && len(spec.Properties) > 0 {
+		spec.Properties[catalog.CredentialsField] = credentials
+	}
+	for _, parts := range [][]catalog.Outline{spec.AllOf, spec.OneOf, spec.AnyOf} {
+		for i := range parts {
+			parts[i] = withCredentials(parts[i], credentials)
+		}
+	}
+	if !slices.Contains(spec.Required, catalog.CredentialsField) {
+		spec.Required = append(slices.Clip(spec.Required), catalog.CredentialsField)
+	}
+	return spec
+}
+
+// descend goes down to a field. A list or a map is passed through to what it holds.
+func (s *Subject) descend(fields []string) error {
+	for _, written := range fields {
+		name, _, _ := strings.Cut(written, "[")
+		known := inside(s.outline).Properties
+		field, found := known[name]
+		if !found {
+			problem := fmt.Sprintf("%s has no field %q", s.name(), name)
+			if nearest := suggest.Nearest(name, slices.Collect(maps.Keys(known))); nearest != "" {
+				problem += "; did you mean " + nearest + "?"
+			}
+			return errors.New(problem)
+		}
+		s.outline, s.path = field, strings.TrimPrefix(s.path+"."+name, ".")
+	}
+	return nil
+}
+
+func (s Subject) name() string { return strings.TrimSuffix(s.gvk.Kind+"."+s.path, ".") }
+
+// Write writes the subject in a format.
+func (s Subject) Write(w io.Writer, format Format) error {
+	var text string
+	switch format {
+	case JSONSchema:
+		return s.writeJSONSchema(w)
+	case Markdown:
+		text = s.markdown()
+	case Text:
+		text = s.text()
+	default:
+		return fmt.Errorf("%q is not a format; use one of %s", format, strings.Join(Formats(), ", "))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

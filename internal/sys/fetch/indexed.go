@@ -1,0 +1,101 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+)
+
+const maxIndex = 256 << 20
+
+// indexed is a chart repository that has an index.yaml.
+type indexed struct {
+	guard guard
+	base  *url.URL
+	name  string
+}
+
+func (s indexed) resolve(ctx context.Context, version string) (release, error) {
+	address := s.at(&url.URL{Path: "index.yaml"})
+	// Two entries may list one URL with different accounts, which see different charts.
+	key := address.String() + " " + s.guard.settings(address).Name
+	stored, err := s.guard.client.indexes.get(key, func() (index, error) {
+		g := s.guard
+		g.limit = maxIndex
+		return packIndex(func(to io.Writer) error { return g.get(ctx, address, http.Header{}, to) })
+	})
+	if err != nil {
+		return release{}, s.explain(err)
+	}
+	found, err := stored.find(s.name)
+	if err != nil {
+		return release{}, fmt.Errorf("%s is not a chart index: %w", display(address), err)
+	}
+	if !slices.Contains(found.charts, s.name) {
+		if nearest := suggest.Nearest(s.name, found.charts); nearest != "" {
+			return release{}, fmt.Errorf("%s has no such chart; did you mean %s?", display(s.base), nearest)
+		}
+		return release{}, fmt.Errorf("%s has no such chart", display(s.base))
+	}
+	chosen, err := choose(slices.DeleteFunc(found.releases, func(r release) bool { return len(r.URLs) == 0 }), version)
+	if err != nil {
+		return release{}, fmt.Errorf("%s: %w", display(s.base), err)
+	}
+	return chosen, nil
+}
+
+func (s indexed) pull(ctx context.Context, r release) ([]byte, error) {
+	reference, err := url.Parse(r.URLs[0])
+	if err != nil {
+		return nil, fmt.Errorf("the index of %s gives an invalid URL for version %s", display(s.base), r.Version)
+	}
+	if reference.Scheme == "oci" {
+		return s.pullFromRegistry(ctx, reference, r.Version)
+	}
+	archive, err := download(ctx, s.guard, s.at(reference))
+	return archive, s.explain(err)
+}
+
+// pullFromRegistry serves the indexes that only point into a registry, as Bitnami's does.
+func (s indexed) pullFromRegistry(ctx context.Context, reference *url.URL, version string) ([]byte, error) {
+	from, err := newRegistry(s.guard, reference, "")
+	if err != nil {
+		return nil, err
+	}
+	return from.pull(ctx, release{Version: version})
+}
+
+// at resolves a URL of the index as Helm does: a relative one inherits the repository's query.
+func (s indexed) at(reference *url.URL) *url.URL {
+	if reference.IsAbs() {
+		if reference.User == nil && sameOrigin(reference, s.base) {
+			reference.User = s.base.User
+		}
+		return reference
+	}
+	dir := *s.base
+	dir.Path, dir.RawPath = strings.TrimSuffix(dir.Path, "/")+"/", strings.TrimSuffix(dir.RawPath, "/")+"/"
+	resolved := dir.ResolveReference(reference)
+	if sameOrigin(resolved, s.base) {
+		resolved.RawQuery = s.base.RawQuery
+	}
+	return resolved
+}
+
+func (s indexed) explain(err error) error {
+	status, ok := errors.AsType[statusError](err)
+	switch {
+	case !ok || !status.denied():
+		return err
+	case status.authorized:
+		return fmt.Errorf("%w: it refused the username and password; correct them, or %s", err, s.guard.client.adviseRepositories("the right ones"))
+	}
+	return fmt.Errorf("%w: %s", err, s.guard.client.adviseRepositories(status.host.String()+" with a username and password"))
+}
