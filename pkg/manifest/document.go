@@ -38,10 +38,10 @@ func Decode(file string, text []byte) ([]Document, error) {
 	if docs, ok := decodeJSON(file, text); ok {
 		return docs, nil
 	}
-	sources, splitErr := split(file, text)
+	spans, splitErr := split(file, text)
 	var docs []Document
-	for _, src := range sources {
-		doc, err := decodeYAML(src)
+	for _, part := range spans {
+		doc, err := decodeYAML(part)
 		if err != nil {
 			return docs, err
 		}
@@ -65,8 +65,8 @@ func decodeJSON(file string, text []byte) ([]Document, bool) {
 		}
 		start := int(decoder.InputOffset()) - len(raw)
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
-		src := &source{file: file, firstLine: line, text: raw}
-		doc := Document{Origin: src, Repeated: repeatedKeys(src.node(), nil)}
+		part := &span{file: file, firstLine: line, text: raw}
+		doc := Document{Origin: part, Repeated: repeatedKeys(part.node(), nil)}
 		if kjson.Unmarshal(raw, &doc.Value) != nil {
 			return nil, false
 		}
@@ -76,8 +76,8 @@ func decodeJSON(file string, text []byte) ([]Document, bool) {
 
 // split cuts a stream at its markers, keeping each document's first line number.
 // The parser stops at the first document's end, so whatever followed an unseen marker would be lost.
-func split(file string, text []byte) ([]*source, error) {
-	var sources []*source
+func split(file string, text []byte) ([]*span, error) {
+	var spans []*span
 	start, startLine, offset, number := 0, 1, 0, 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -85,31 +85,31 @@ func split(file string, text []byte) ([]*source, error) {
 		bare := len(rest) == 0 || rest[0] == '#'
 		opens := bytes.HasPrefix(line, []byte("---"))
 		if opens && !bare {
-			return sources, &Error{Position{file, number}, "text after the document separator ---; start it on a new line"}
+			return spans, &Error{Position{file, number}, "text after the document separator ---; start it on a new line"}
 		}
 		directive := line[0] == '%' && len(bytes.TrimSpace(text[start:offset])) == 0
 		if opens || directive || bare && bytes.HasPrefix(line, []byte("...")) {
-			sources = append(sources, &source{file: file, firstLine: startLine, text: text[start:offset]})
+			spans = append(spans, &span{file: file, firstLine: startLine, text: text[start:offset]})
 			start, startLine = offset+len(line), number+1
 		}
 		offset += len(line)
 	}
-	return append(sources, &source{file: file, firstLine: startLine, text: text[start:]}), nil
+	return append(spans, &span{file: file, firstLine: startLine, text: text[start:]}), nil
 }
 
-func decodeYAML(src *source) (Document, error) {
-	doc := Document{Origin: src}
-	data, err := yaml.YAMLToJSONStrict(src.text)
+func decodeYAML(part *span) (Document, error) {
+	doc := Document{Origin: part}
+	data, err := yaml.YAMLToJSONStrict(part.text)
 	if err != nil {
-		if data, err = yaml.YAMLToJSON(src.text); err != nil {
-			return doc, src.syntaxError(err)
+		if data, err = yaml.YAMLToJSON(part.text); err != nil {
+			return doc, part.syntaxError(err)
 		}
-		doc.Repeated = repeatedKeys(src.node(), nil)
+		doc.Repeated = repeatedKeys(part.node(), nil)
 	}
 	if err := kjson.Unmarshal(data, &doc.Value); err != nil {
-		return doc, src.syntaxError(err)
+		return doc, part.syntaxError(err)
 	}
-	return doc, src.checkEnd()
+	return doc, part.checkEnd()
 }
 
 // unread is a document that is parsed and not decoded.
@@ -119,7 +119,7 @@ func (*unread) UnmarshalYAML(func(any) error) error { return nil }
 
 // checkEnd finds text that the library has passed over. It stops where the first value ends, which may be
 // at a line that is indented less than the first.
-func (s *source) checkEnd() error {
+func (s *span) checkEnd() error {
 	decoder := goyaml.NewDecoder(bytes.NewReader(s.text))
 	err := decoder.Decode(&unread{})
 	if err == nil {
@@ -131,7 +131,7 @@ func (s *source) checkEnd() error {
 	return s.syntaxError(cmp.Or(err, errors.New("a document separator follows a line break that is not a newline")))
 }
 
-func (s *source) syntaxError(err error) error {
+func (s *span) syntaxError(err error) error {
 	at := Position{File: s.file}
 	reason := strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := regexp.MustCompile(`^line (\d+): `).FindStringSubmatch(reason); match != nil {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -63,7 +63,7 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 	if err != nil {
 		return merged, fmt.Errorf("helm-values-files: %w", err)
 	}
-	local := slices.DeleteFunc(slices.Clone(names), source.IsURL)
+	local := slices.DeleteFunc(slices.Clone(names), input.IsURL)
 	own := path.Join(j.dir, helm.ValuesFile)
 	if _, err := j.ws.Stat(own); err == nil {
 		local = slices.Insert(local, 0, own)
@@ -92,15 +92,15 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 	return merged, merged.AddParameters(j.HelmParameters, j.HelmStringParameters)
 }
 
-func (j *job) valuesFile(ctx context.Context, name string) (source.File, error) {
-	if !source.IsURL(name) {
+func (j *job) valuesFile(ctx context.Context, name string) (input.File, error) {
+	if !input.IsURL(name) {
 		return j.ytt.OpenYAML(j.ws, name)
 	}
 	text, err := j.loader.Remote.Download(ctx, name)
 	if err != nil {
-		return source.File{}, fmt.Errorf("helm-values-files: %w", err)
+		return input.File{}, fmt.Errorf("helm-values-files: %w", err)
 	}
-	return source.File{Name: source.PublicURL(name), Text: workspace.Text(text)}, nil
+	return input.File{Name: input.PublicURL(name), Text: workspace.Text(text)}, nil
 }
 
 // valuesFiles expands helm-values-files into names and URLs. A file counts once: where it is named outright,
@@ -129,11 +129,11 @@ func (j *job) valuesFiles() ([]string, error) {
 }
 
 func isGlob(written string) bool {
-	return !source.IsURL(written) && strings.ContainsAny(written, "*?[")
+	return !input.IsURL(written) && strings.ContainsAny(written, "*?[")
 }
 
 func (j *job) expand(written string) ([]string, error) {
-	if source.IsURL(written) {
+	if input.IsURL(written) {
 		return []string{written}, nil
 	}
 	if isGlob(written) {

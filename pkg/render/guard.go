@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -24,7 +24,7 @@ func (j *job) guarded(run func() error) (err error) {
 		log.SetFlags(flags)
 		if cause := recover(); cause != nil {
 			reason, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			err = source.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%s failed: %s", j.result.Pipeline, reason)
+			err = input.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%s failed: %s", j.result.Pipeline, reason)
 		}
 	}()
 	return run()
@@ -63,12 +63,12 @@ func calledByFatal() bool {
 
 func (j *job) checkOutput() error {
 	if len(j.result.Objects) == 0 && !j.AllowEmpty {
-		return source.Errorf(manifest.Position{File: j.ws.Display(j.dir)},
+		return input.Errorf(manifest.Position{File: j.ws.Display(j.dir)},
 			"%s gave no objects, so Argo CD would prune the whole app; set allow-empty if that is meant", j.result.Pipeline)
 	}
 	for _, object := range j.result.Objects {
 		if deeperThan(object.Data, maxDepth) {
-			return source.Errorf(manifest.Position{File: object.Origin.Locate(nil).File}, "%s is nested more than %d levels deep", object.Ref(), maxDepth)
+			return input.Errorf(manifest.Position{File: object.Origin.Locate(nil).File}, "%s is nested more than %d levels deep", object.Ref(), maxDepth)
 		}
 	}
 	return nil

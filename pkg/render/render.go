@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
@@ -18,7 +18,7 @@ import (
 
 // Renderer renders apps. It keeps what it fetches, so that two renders of one app agree.
 type Renderer struct {
-	remote *source.Remote
+	remote *input.Remote
 	opened map[[2]string]opened
 	draws  helm.Draws
 }
@@ -33,7 +33,7 @@ func New(network Network) *Renderer {
 	client := fetch.New(fetch.Config{
 		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
 	})
-	return &Renderer{remote: source.NewRemote(client), opened: map[[2]string]opened{}, draws: helm.Draws{}}
+	return &Renderer{remote: input.NewRemote(client), opened: map[[2]string]opened{}, draws: helm.Draws{}}
 }
 
 // Close removes the Renderer's clones. The origins that it has returned cannot be used after that.
@@ -98,7 +98,7 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 		return nil, err
 	}
 	if j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer); err != nil {
-		return nil, source.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%v", err)
+		return nil, input.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%v", err)
 	}
 	config := ytt.Config{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts), Overrides: j.overrides}
 	if config.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {
@@ -171,7 +171,7 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 	build := kustomize.Build{
 		Workspace: j.ws, Dir: j.dir, Loader: j.loader, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
-		Warn: func(w source.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
+		Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
 	}
 	if j.ListValues {
 		build.Supplied = j.addValues

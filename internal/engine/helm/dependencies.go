@@ -15,7 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -54,7 +54,7 @@ func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws 
 			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s", dependency.Version, sub.Name(), sub.Metadata.Version)
 		}
 		if err != nil {
-			return source.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
+			return input.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
 		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return other.Name() == sub.Name() && newestFirst(other, sub) == 0 }) {
 			all = append(all, sub)
@@ -109,7 +109,7 @@ func missing(of *chart.Chart) *chart.Dependency {
 // further down, or whose alias finds no matching version, without a word.
 func (c *Chart) checkEnabled(of *chart.Chart) error {
 	if dependency := missing(of); dependency != nil {
-		return source.Errorf(c.at(of, chartFile), "dependency %s %s is missing from charts/; run `helm dependency build`", dependency.Name, dependency.Version)
+		return input.Errorf(c.at(of, chartFile), "dependency %s %s is missing from charts/; run `helm dependency build`", dependency.Name, dependency.Version)
 	}
 	for _, sub := range of.Dependencies() {
 		if err := c.checkEnabled(sub); err != nil {
@@ -129,7 +129,7 @@ func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
 		resolved := *dependency
 		var err error
 		if resolved.Repository, err = c.remote.RepositoryURL(dependency.Repository); err != nil {
-			return nil, source.Errorf(c.at(of, chartFile), "dependency %s: %v", dependency.Name, err)
+			return nil, input.Errorf(c.at(of, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
 		declared = append(declared, &resolved)
 	}
@@ -138,7 +138,7 @@ func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
 	old, _ := json.Marshal(map[string][]*chart.Dependency{"dependencies": declared})
 	matches := func(data []byte) bool { return of.Lock.Digest == fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 	if slices.Contains(of.Lock.Dependencies, nil) || !matches(current) && (of.Metadata.APIVersion != chart.APIVersionV1 || !matches(old)) {
-		return nil, source.Errorf(c.at(of, chartFile), "the lock file is out of date; run `helm dependency update` and commit it")
+		return nil, input.Errorf(c.at(of, chartFile), "the lock file is out of date; run `helm dependency update` and commit it")
 	}
 	return of.Lock.Dependencies, nil
 }

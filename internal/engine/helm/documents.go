@@ -9,7 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -80,7 +80,7 @@ func (r *rendering) decode(p piece) (piece, error) {
 	file := r.names[r.templates[p.template]]
 	docs, err := manifest.Decode(file, p.Text)
 	if err != nil {
-		return p, source.InOutput(err)
+		return p, input.InOutput(err)
 	}
 	for i, doc := range docs {
 		// Finding a line renders again, which must not happen here, on several goroutines.

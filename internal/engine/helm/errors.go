@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 )
 
 // explain condenses the engine's chain of includes to the innermost place and its reason.
@@ -31,5 +31,5 @@ func (r *rendering) explain(err error) error {
 	if strings.Contains(text, "rendering template has a nested reference name") {
 		text = "a template includes itself without end"
 	}
-	return source.Errorf(at, "%s", strings.Join(strings.Fields(text), " "))
+	return input.Errorf(at, "%s", strings.Join(strings.Fields(text), " "))
 }

@@ -18,7 +18,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -32,8 +32,8 @@ const (
 
 // Loader reads charts.
 type Loader struct {
-	Opener source.Opener
-	Remote *source.Remote
+	Opener input.Opener
+	Remote *input.Remote
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	// Draws, unless it is nil, makes the charts' renders repeatable.
@@ -43,12 +43,12 @@ type Loader struct {
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
 	root   *chart.Chart
-	remote *source.Remote
+	remote *input.Remote
 	draws  Draws
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
 	// own is the root's values.yaml.
-	own source.File
+	own input.File
 	// size counts the bytes unpacked, nested archives included.
 	size int64
 }
@@ -74,7 +74,7 @@ func (l Loader) newChart() *Chart {
 }
 
 // OwnValues returns the chart's values.yaml, which is empty if there is none.
-func (c *Chart) OwnValues() source.File { return c.own }
+func (c *Chart) OwnValues() input.File { return c.own }
 
 // load reads a directory. parents are the charts that led to it through file:// dependencies.
 func (l Loader) load(ctx context.Context, c *Chart, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {
@@ -92,7 +92,7 @@ func (l Loader) load(ctx context.Context, c *Chart, ws *workspace.Workspace, dir
 			return nil, err
 		}
 		if len(files[base].Text) == 0 && bytes.Contains(written.Text, []byte("#@data/values")) {
-			return nil, source.Errorf(manifest.Position{File: written.Name},
+			return nil, input.Errorf(manifest.Position{File: written.Name},
 				"holds ytt's data values, so Helm would get nothing from it; move them to a file of another name")
 		}
 	}
@@ -104,7 +104,7 @@ func (l Loader) load(ctx context.Context, c *Chart, ws *workspace.Workspace, dir
 }
 
 // tree holds a chart's files under the names that Helm knows them by.
-type tree map[string]source.File
+type tree map[string]input.File
 
 func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 	ignoreFile := path.Join(dir, ignore.HelmIgnore)
@@ -114,7 +114,7 @@ func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 	}
 	rules, err := ignore.Parse(bytes.NewReader(text))
 	if err != nil {
-		return nil, source.Errorf(manifest.Position{File: ws.Display(ignoreFile)}, "%v", err)
+		return nil, input.Errorf(manifest.Position{File: ws.Display(ignoreFile)}, "%v", err)
 	}
 	rules.AddDefaults()
 	files := tree{}
@@ -157,7 +157,7 @@ func (c *Chart) add(files tree, inner, name string, data []byte) error {
 	if strings.HasPrefix(inner, "templates/") || strings.HasPrefix(inner, "crds/") {
 		data = workspace.Text(data)
 	}
-	files[inner] = source.File{Name: name, Text: bytes.TrimPrefix(data, []byte("\ufeff"))}
+	files[inner] = input.File{Name: name, Text: bytes.TrimPrefix(data, []byte("\ufeff"))}
 	return nil
 }
 
@@ -166,13 +166,13 @@ func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, err
 	if err != nil {
 		return nil, err
 	}
-	return c.unpack(strings.TrimSuffix(source.PublicURL(wanted.Repository), "/")+"/"+wanted.Name, archive)
+	return c.unpack(strings.TrimSuffix(input.PublicURL(wanted.Repository), "/")+"/"+wanted.Name, archive)
 }
 
 func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
 	unpacked, err := loader.LoadArchiveFiles(bytes.NewReader(archive))
 	if err != nil {
-		return nil, source.Errorf(manifest.Position{File: name}, "cannot unpack the chart: %v", err)
+		return nil, input.Errorf(manifest.Position{File: name}, "cannot unpack the chart: %v", err)
 	}
 	files := tree{}
 	for _, file := range unpacked {
@@ -210,7 +210,7 @@ func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
 	}
 	loaded, err := loader.LoadFiles(own)
 	if err != nil {
-		return nil, source.Errorf(manifest.Position{File: join(name, chartFile)}, "%v", err)
+		return nil, input.Errorf(manifest.Position{File: join(name, chartFile)}, "%v", err)
 	}
 	for _, file := range slices.Concat(loaded.Raw, loaded.Templates, loaded.Files) {
 		c.names[file] = files[file.Name].Name

@@ -10,7 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 )
 
@@ -71,14 +71,14 @@ func (r *rendering) prepare() error {
 		return fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, hyphens and dots; set helm-release-name", r.Name)
 	}
 	if r.root.Metadata.Type == "library" {
-		return source.Errorf(at, "a library chart cannot be rendered")
+		return input.Errorf(at, "a library chart cannot be rendered")
 	}
 	version, err := chartutil.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
 		return fmt.Errorf("%q is not a Kubernetes version", r.KubeVersion)
 	}
 	if wanted := r.root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return source.Errorf(at, "the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
+		return input.Errorf(at, "the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
 	}
 	r.capabilities = chartutil.DefaultCapabilities.Copy()
 	r.capabilities.KubeVersion = *version
@@ -96,7 +96,7 @@ func (r *rendering) prepare() error {
 		}
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
-		return source.Errorf(at, "%v", err)
+		return input.Errorf(at, "%v", err)
 	}
 	r.index(r.root)
 	return r.checkEnabled(r.root)
@@ -117,7 +117,7 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 	// Helm's own schema check would follow a $ref to any file or host.
 	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.user, options, r.capabilities, true)
 	if err != nil {
-		return nil, source.Errorf(r.at(r.root, chartFile), "cannot merge the values: %v", err)
+		return nil, input.Errorf(r.at(r.root, chartFile), "cannot merge the values: %v", err)
 	}
 	return top, nil
 }

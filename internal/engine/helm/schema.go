@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/message"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -39,14 +39,14 @@ func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map
 			if errors.As(err, &failed) {
 				err = failed.Err
 			}
-			return source.Errorf(at, "%s", strings.Join(strings.Fields(fetch.Redact(err.Error())), " "))
+			return input.Errorf(at, "%s", strings.Join(strings.Fields(fetch.Redact(err.Error())), " "))
 		}
 		var invalid *jsonschema.ValidationError
 		if errors.As(schema.Validate(merged), &invalid) {
 			faults := r.faults(invalid, merged, prefix)
 			slices.Sort(faults)
 			faults = slices.Compact(faults)
-			return source.Errorf(at, "the values do not fit: %s", strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+			return input.Errorf(at, "the values do not fit: %s", strings.Join(faults[:min(len(faults), maxFaults)], "; "))
 		}
 	}
 	for _, sub := range of.Dependencies() {
@@ -102,7 +102,7 @@ func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[strin
 // references loads what a $ref names: a file of the same chart, or a URL that the host rules allow.
 type references struct {
 	ctx    context.Context
-	remote *source.Remote
+	remote *input.Remote
 	chart  *chart.Chart
 }
 
@@ -111,7 +111,7 @@ func (l references) Load(url string) (any, error) {
 		// Helm lets anything pass for a URN.
 		return true, nil
 	}
-	if source.IsURL(url) {
+	if input.IsURL(url) {
 		data, err := l.remote.Download(l.ctx, url)
 		if err != nil {
 			return nil, fmt.Errorf("$ref: %w", err)

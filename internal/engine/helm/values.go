@@ -10,7 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -22,7 +22,7 @@ type Values struct {
 }
 
 // AddFile adds every document of a values file.
-func (v *Values) AddFile(file source.File) error {
+func (v *Values) AddFile(file input.File) error {
 	docs, err := file.Documents()
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (v *Values) AddFile(file source.File) error {
 	for _, doc := range docs {
 		fields, ok := doc.Value.(map[string]any)
 		if !ok {
-			return source.Errorf(doc.Origin.Locate(nil), "Helm's values must be a map")
+			return input.Errorf(doc.Origin.Locate(nil), "Helm's values must be a map")
 		}
 		v.Add(fields, doc.Origin)
 	}

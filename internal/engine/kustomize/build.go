@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -39,12 +39,12 @@ type Build struct {
 	KubeVersion string
 	APIVersions []string
 	Overrides   []values.Override
-	Warn        func(source.Warning)
+	Warn        func(input.Warning)
 	// Supplied, if set, is given the values of each entry of helmCharts.
 	Supplied func(values.Set)
 
 	// inflated keeps the charts' output for the run that finds origins.
-	inflated map[string]source.File
+	inflated map[string]input.File
 }
 
 // Run returns the objects in kustomize's order.
@@ -56,7 +56,7 @@ func (b *Build) Run(ctx context.Context) ([]manifest.Object, error) {
 }
 
 func (b *Build) runLibrary(ctx context.Context) ([]manifest.Object, error) {
-	b.inflated = map[string]source.File{}
+	b.inflated = map[string]input.File{}
 	view := newView(ctx, b)
 	resources, err := view.build()
 	if err != nil {
@@ -116,12 +116,12 @@ func (v *view) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		for _, k := range slices.Backward(v.read) {
 			if at, written := k.place(func(text string) bool { return strings.HasSuffix(text, request.URL.String()) }); written != "" {
-				return nil, v.fail(source.Errorf(at, "%v", err))
+				return nil, v.fail(input.Errorf(at, "%v", err))
 			}
 		}
 		return nil, v.fail(err)
 	}
-	if err := source.CheckAliases(source.PublicURL(request.URL.String()), data); err != nil {
+	if err := input.CheckAliases(input.PublicURL(request.URL.String()), data); err != nil {
 		return nil, v.fail(err)
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(data)), Request: request}, nil

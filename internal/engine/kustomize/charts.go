@@ -13,14 +13,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // addCharts puts the output of a kustomization's charts among its resources.
 func (v *view) addCharts(k *kustomization) error {
-	include := func(key string, render func() (source.File, error)) error {
+	include := func(key string, render func() (input.File, error)) error {
 		if _, done := v.inflated[key]; !done {
 			file, err := render()
 			if err != nil {
@@ -32,7 +32,7 @@ func (v *view) addCharts(k *kustomization) error {
 		return nil
 	}
 	if v.Chart != nil && len(v.read) == 1 {
-		if err := include("", func() (source.File, error) { return v.chartFile(k.file.Name, v.Chart, nil) }); err != nil {
+		if err := include("", func() (input.File, error) { return v.chartFile(k.file.Name, v.Chart, nil) }); err != nil {
 			return err
 		}
 	}
@@ -40,9 +40,9 @@ func (v *view) addCharts(k *kustomization) error {
 		entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
 		reader := fmt.Sprintf("%s helmCharts[%d]", k.file.Name, i)
 		at := manifest.Keys("helmCharts").Index(i)
-		err := include(reader+entry.Namespace, func() (source.File, error) { return v.inflate(k, entry, reader, at) })
+		err := include(reader+entry.Namespace, func() (input.File, error) { return v.inflate(k, entry, reader, at) })
 		if placed := (*manifest.Error)(nil); err != nil && !errors.As(err, &placed) {
-			return source.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
+			return input.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
 		} else if err != nil {
 			return err
 		}
@@ -51,13 +51,13 @@ func (v *view) addCharts(k *kustomization) error {
 	return nil
 }
 
-func (v *view) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (source.File, error) {
+func (v *view) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (input.File, error) {
 	if strings.Contains(entry.NameTemplate, "{{") {
-		return source.File{}, errors.New("nameTemplate may not hold template actions; give releaseName")
+		return input.File{}, errors.New("nameTemplate may not hold template actions; give releaseName")
 	}
 	chart, err := v.findChart(k, entry)
 	if err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
 	release := helm.Release{
 		Reader: reader, Name: cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"), Namespace: entry.Namespace,
@@ -68,18 +68,18 @@ func (v *view) inflate(k *kustomization, entry types.HelmChart, reader string, a
 		release.APIVersions = entry.ApiVersions
 	}
 	if release.Values, err = v.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
 	if v.Supplied != nil {
 		set, err := chart.Supplied(reader, release.Values)
 		if err != nil {
-			return source.File{}, err
+			return input.File{}, err
 		}
 		v.Supplied(set)
 	}
 	docs, err := chart.Render(v.ctx, release)
 	if err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
 	// The annotation keeps the namespace transformer off the chart's objects. The library removes it.
 	return v.chartFile(k.file.Name, docs, yaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true"))
@@ -110,8 +110,8 @@ func (v *view) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, 
 }
 
 // chartFile joins a chart's output into a file that the library can read, which a repeated key would prevent.
-func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (source.File, error) {
-	file := source.File{Name: name, Origins: []manifest.Origin{}}
+func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (input.File, error) {
+	file := input.File{Name: name, Origins: []manifest.Origin{}}
 	for _, doc := range docs {
 		text := doc.Text
 		if v.warnOfRepeats(doc.Objects) {
@@ -126,13 +126,13 @@ func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter
 		}
 		nodes, err := factory().RNodesFromBytes(text)
 		if err != nil {
-			return file, cmp.Or(diagnoseObjects(doc.Objects), source.Errorf(manifest.Position{File: name}, "a chart's output: %s", scrub(err.Error())))
+			return file, cmp.Or(diagnoseObjects(doc.Objects), input.Errorf(manifest.Position{File: name}, "a chart's output: %s", scrub(err.Error())))
 		}
 		for i, node := range nodes {
 			if annotate != nil {
 				// A chart often leaves annotations null.
 				if err := cmp.Or(node.SetAnnotations(node.GetAnnotations()), node.PipeE(annotate)); err != nil {
-					return file, source.Errorf(manifest.Position{File: name}, "%s/%s: %s", node.GetKind(), node.GetName(), scrub(err.Error()))
+					return file, input.Errorf(manifest.Position{File: name}, "%s/%s: %s", node.GetKind(), node.GetName(), scrub(err.Error()))
 				}
 			}
 			var origin manifest.Origin = manifest.Position{File: name}
@@ -153,7 +153,7 @@ func (v *view) warnOfRepeats(objects []manifest.Object) (found bool) {
 	for _, object := range objects {
 		for _, repeated := range object.Repeated {
 			ref := object.Ref()
-			v.Warn(source.Warning{
+			v.Warn(input.Warning{
 				Code: "repeated-key", Position: object.Origin.Locate(repeated), Object: &ref, Path: repeated,
 				Message: "the chart gives this key more than once; the last one counts",
 			})

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -54,7 +54,7 @@ func (v *view) chartValues(k *kustomization, entry types.HelmChart, chart *helm.
 }
 
 // mergeInline merges as the library does, which is not as Helm would: a null removes a key.
-func mergeInline(entry types.HelmChart, file source.File, decoded map[string]any) (map[string]any, error) {
+func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any) (map[string]any, error) {
 	switch {
 	case entry.ValuesMerge != "" && entry.ValuesMerge != "override" && entry.ValuesMerge != "merge" && entry.ValuesMerge != "replace":
 		return nil, errors.New("valuesMerge must be override, merge or replace")
@@ -87,21 +87,21 @@ func mergeInline(entry types.HelmChart, file source.File, decoded map[string]any
 	return fields, json.Unmarshal(text, &fields)
 }
 
-func (v *view) valuesFile(k *kustomization, written string) (source.File, error) {
-	if source.IsURL(written) {
+func (v *view) valuesFile(k *kustomization, written string) (input.File, error) {
+	if input.IsURL(written) {
 		text, err := v.Remote.Download(v.ctx, written)
-		file := source.File{Name: source.PublicURL(written), Text: workspace.Text(text)}
-		return file, cmp.Or(err, source.CheckAliases(file.Name, file.Text))
+		file := input.File{Name: input.PublicURL(written), Text: workspace.Text(text)}
+		return file, cmp.Or(err, input.CheckAliases(file.Name, file.Text))
 	}
 	name, err := k.ws.Reach(k.dir, written)
 	if err == nil {
 		name, err = k.ws.Real(name)
 	}
 	if err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
 	if !v.LoadAnywhere && !workspace.Below(name, k.dir) {
-		return source.File{}, errors.New(k.ws.Display(name) + notBelow)
+		return input.File{}, errors.New(k.ws.Display(name) + notBelow)
 	}
 	return v.Opener.OpenYAML(k.ws, name)
 }

@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -25,6 +25,6 @@ func checkEnds(name string, text []byte) error {
 	// The message counts lines from 0, and gives none for the first.
 	var line int
 	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
-	return source.Errorf(manifest.Position{File: name, Line: line + 1},
+	return input.Errorf(manifest.Position{File: name, Line: line + 1},
 		"the document has ended before this line, and kustomize would drop the rest; check the indentation, or put --- before it")
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -34,7 +34,7 @@ func (v *view) explain(err error) error {
 	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
 	if match := restricted.FindStringSubmatch(text); match != nil {
 		at, written := v.mention(match[1])
-		return source.Errorf(at, "%s%s", cmp.Or(written, v.display(match[1])), notBelow)
+		return input.Errorf(at, "%s%s", cmp.Or(written, v.display(match[1])), notBelow)
 	}
 	dir := v.mount(v.Workspace, v.Dir)
 	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {
@@ -46,7 +46,7 @@ func (v *view) explain(err error) error {
 		at.File = v.read[i].file.Name
 	} else if strings.Contains(text, "unable to find one of") {
 		mentioned, _ := v.mention(dir)
-		return source.Errorf(mentioned, "%s is a directory without a kustomization", at.File)
+		return input.Errorf(mentioned, "%s is a directory without a kustomization", at.File)
 	}
 	// After a file has failed, the library tries it as a directory, and adds that failure too.
 	text, _, _ = strings.Cut(text, "': must build at directory: '")
@@ -57,7 +57,7 @@ func (v *view) explain(err error) error {
 	for mounted, file := range v.made {
 		text = strings.ReplaceAll(text, "'"+path.Base(mounted)+"'", "'"+file.Name+"'")
 	}
-	return source.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, v.display))
+	return input.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, v.display))
 }
 
 // secrets lists the values of the Secrets that were read, for the quotations that scrub does not know.
@@ -122,7 +122,7 @@ func scrub(text string) string {
 }
 
 // diagnose finds, with its line, what the library refuses in a file of resources.
-func diagnose(file source.File) error {
+func diagnose(file input.File) error {
 	docs, err := file.Documents()
 	if err != nil {
 		return err
@@ -138,11 +138,11 @@ func diagnose(file source.File) error {
 func diagnoseObjects(objects []manifest.Object) error {
 	for _, object := range objects {
 		if name, _ := manifest.Keys("metadata", "name").Get(object.Data); name == nil || name == "" {
-			return source.Errorf(object.Origin.Locate(nil), "%s has no metadata.name, which kustomize needs", object.Ref())
+			return input.Errorf(object.Origin.Locate(nil), "%s has no metadata.name, which kustomize needs", object.Ref())
 		}
 		if len(object.Repeated) > 0 {
 			repeated := object.Repeated[0]
-			return source.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
+			return input.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
 		}
 	}
 	return nil

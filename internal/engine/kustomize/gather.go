@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -162,7 +162,7 @@ type chunk struct {
 }
 
 // cut lets the cores share a large file. Both sides keep the separator, since the library reads a lone list differently.
-func cut(file source.File) []chunk {
+func cut(file input.File) []chunk {
 	const size, separator = 16 << 10, "\n---\n"
 	byName := sync.OnceValue(func() map[manifest.Ref]manifest.Document {
 		docs, _ := file.Documents()

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -116,8 +116,8 @@ func newBuild(t *testing.T, root string, files map[string]string) *Build {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { ws.Close() })
-	return &Build{Workspace: ws, Dir: "top/app", Warn: func(source.Warning) {}, Loader: helm.Loader{
-		Opener: ytt.New(ytt.Config{Workspace: ws, Dir: "top/app"}), Remote: source.NewRemote(fetch.New(fetch.Config{Offline: true})),
+	return &Build{Workspace: ws, Dir: "top/app", Warn: func(input.Warning) {}, Loader: helm.Loader{
+		Opener: ytt.New(ytt.Config{Workspace: ws, Dir: "top/app"}), Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
 		Uses: func(*workspace.Workspace, string) {},
 	}}
 }

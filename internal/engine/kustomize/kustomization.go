@@ -12,7 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -23,7 +23,7 @@ type kustomization struct {
 	types.Kustomization
 	ws   *workspace.Workspace
 	dir  string
-	file source.File
+	file input.File
 	doc  manifest.Document
 	// mounted is dir in the view.
 	mounted string
@@ -51,12 +51,12 @@ func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustom
 	case err != nil:
 		return nil, err
 	case len(docs) > 1:
-		return nil, source.Errorf(docs[1].Origin.Locate(nil), "a kustomization is one document, and kustomize would ignore this one")
+		return nil, input.Errorf(docs[1].Origin.Locate(nil), "a kustomization is one document, and kustomize would ignore this one")
 	case len(docs) == 0:
 		return k, nil
 	case len(docs[0].Repeated) > 0:
 		repeated := docs[0].Repeated[0]
-		return nil, source.Errorf(docs[0].Origin.Locate(repeated), "%s is given twice, and kustomize would ignore the first", repeated)
+		return nil, input.Errorf(docs[0].Origin.Locate(repeated), "%s is given twice, and kustomize would ignore the first", repeated)
 	}
 	k.doc = docs[0]
 	return k, nil
@@ -86,11 +86,11 @@ func (k *kustomization) invalid(err error) error {
 	if errors.As(err, &mistyped) {
 		found, _, _ := strings.Cut(mistyped.Value, " ")
 		at := manifest.Keys(strings.Split(mistyped.Field, ".")...)
-		return source.Errorf(k.doc.Origin.Locate(at), "%s cannot be a YAML %s", cmp.Or(mistyped.Field, "a kustomization"), strings.Replace(found, "object", "map", 1))
+		return input.Errorf(k.doc.Origin.Locate(at), "%s cannot be a YAML %s", cmp.Or(mistyped.Field, "a kustomization"), strings.Replace(found, "object", "map", 1))
 	}
 	match := regexp.MustCompile(`unknown field "(.*)"`).FindStringSubmatch(err.Error())
 	if match == nil {
-		return source.Errorf(manifest.Position{File: k.file.Name}, "%v", err)
+		return input.Errorf(manifest.Position{File: k.file.Name}, "%v", err)
 	}
 	reason := "unknown field " + match[1]
 	var places []manifest.Path
@@ -100,7 +100,7 @@ func (k *kustomization) invalid(err error) error {
 		}
 	})
 	if len(places) != 1 {
-		return source.Errorf(manifest.Position{File: k.file.Name}, "%s", reason)
+		return input.Errorf(manifest.Position{File: k.file.Name}, "%s", reason)
 	}
 	var fields []string
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[types.Kustomization]()) {
@@ -110,7 +110,7 @@ func (k *kustomization) invalid(err error) error {
 	if near := suggest.Nearest(match[1], fields); near != "" && len(places[0]) == 1 {
 		reason += "; did you mean " + near + "?"
 	}
-	return source.Errorf(k.doc.Origin.Locate(places[0]), "%s", reason)
+	return input.Errorf(k.doc.Origin.Locate(places[0]), "%s", reason)
 }
 
 // place returns where a string that satisfies is stands in the file, and that string.

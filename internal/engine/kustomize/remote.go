@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -17,7 +17,7 @@ import (
 // an entry as a file before it tries it as a git repository, unless it is a component.
 func (v *view) localize(k *kustomization, entry string) (string, error) {
 	base, isGit := fetch.ParseGitBase(entry)
-	if source.IsURL(entry) && (!isGit || !slices.Contains(k.Components, entry)) {
+	if input.IsURL(entry) && (!isGit || !slices.Contains(k.Components, entry)) {
 		return v.fileOrBase(k, entry)
 	}
 	if !isGit {
@@ -34,7 +34,7 @@ func (v *view) fileOrBase(k *kustomization, url string) (string, error) {
 	if asFile == nil {
 		return v.add(k, file), nil
 	}
-	public := source.PublicURL(url)
+	public := input.PublicURL(url)
 	base, isGit := fetch.ParseGitBase(url)
 	if !isGit || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(public)) {
 		return "", asFile
@@ -69,13 +69,13 @@ func (v *view) checkout(k *kustomization, base fetch.GitBase) (string, error) {
 	return "./" + local, err
 }
 
-func (v *view) download(url string) (source.File, error) {
+func (v *view) download(url string) (input.File, error) {
 	data, err := v.Remote.Download(v.ctx, url)
 	if err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
-	file := source.File{Name: source.PublicURL(url), Text: workspace.Text(data)}
-	if err := source.CheckAliases(file.Name, file.Text); err != nil {
+	file := input.File{Name: input.PublicURL(url), Text: workspace.Text(data)}
+	if err := input.CheckAliases(file.Name, file.Text); err != nil {
 		return file, err
 	}
 	// A forge answers a repository's URL with a web page.

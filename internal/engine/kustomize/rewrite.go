@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -55,7 +55,7 @@ func (v *view) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 		for i, entry := range entries {
 			if entries[i], err = v.localize(k, entry); err != nil {
 				at, _ := k.place(func(text string) bool { return text == entry })
-				return nil, source.Errorf(at, "%v", err)
+				return nil, input.Errorf(at, "%v", err)
 			}
 			if ws, name, ok := v.directory(k, entries[i]); ok {
 				k.pending = append(k.pending, v.mount(ws, name))
@@ -81,7 +81,7 @@ func (v *view) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 		v.trace.markInline(k)
 	}
 	if k.doc.Value == nil && len(k.Resources) == 0 {
-		return nil, source.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
+		return nil, input.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
 	}
 	return k.text()
 }
@@ -129,7 +129,7 @@ func (v *view) directory(k *kustomization, entry string) (*workspace.Workspace, 
 }
 
 // add puts a file that is on no disk beside a kustomization, and returns its entry.
-func (v *view) add(k *kustomization, file source.File) string {
+func (v *view) add(k *kustomization, file input.File) string {
 	entry := fmt.Sprintf("(input %d)", len(v.made))
 	v.made[k.path(entry)] = file
 	return entry

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -72,7 +72,7 @@ func (t *trace) add(doc manifest.Document, isPatch bool) (annotation string) {
 }
 
 // mark returns a file of resources or patches with its annotations, or as it is if it takes none.
-func (t *trace) mark(file source.File, isPatch bool) []byte {
+func (t *trace) mark(file input.File, isPatch bool) []byte {
 	docs, err := file.Documents()
 	if err != nil || len(docs) == 0 {
 		return file.Text
@@ -141,12 +141,12 @@ func (t *trace) markInline(k *kustomization) {
 }
 
 // inline returns a string of the kustomization as a file. Only a literal block keeps its lines.
-func (k *kustomization) inline(path manifest.Path, text string) source.File {
+func (k *kustomization) inline(path manifest.Path, text string) input.File {
 	at := k.doc.Origin.Locate(path)
 	if lines := bytes.Split(k.file.Text, []byte("\n")); k.file.Origins == nil && at.Line > 0 && at.Line <= len(lines) &&
 		regexp.MustCompile(`patch:\s*\|[-+\d]*\s*(#.*)?$`).Match(lines[at.Line-1]) {
-		return source.File{Name: at.File, Text: []byte(strings.Repeat("\n", at.Line) + text)}
+		return input.File{Name: at.File, Text: []byte(strings.Repeat("\n", at.Line) + text)}
 	}
 	docs, _ := manifest.Decode(at.File, []byte(text))
-	return source.File{Name: at.File, Text: []byte(text), Origins: slices.Repeat([]manifest.Origin{at}, len(docs))}
+	return input.File{Name: at.File, Text: []byte(text), Origins: slices.Repeat([]manifest.Origin{at}, len(docs))}
 }

@@ -13,7 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
@@ -26,14 +26,14 @@ type view struct {
 	ctx    context.Context
 	mounts map[*workspace.Workspace]string
 	// made holds the files that are not on any disk.
-	made map[string]source.File
+	made map[string]input.File
 	// listed tells what a path is to the kustomization that names it.
 	listed map[string]use
 	// entering is the directory whose kustomization the library reads next.
 	entering string
 	// read holds the kustomizations so far, and open those that the library has not finished.
 	read, open []*kustomization
-	resources  []source.File
+	resources  []input.File
 	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
 	fault, missing error
 	customSchema   bool
@@ -55,7 +55,7 @@ func newView(ctx context.Context, b *Build) *view {
 	top := "/" + rand.Text()
 	return &view{
 		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx,
-		mounts: map[*workspace.Workspace]string{b.Workspace: top}, made: map[string]source.File{}, listed: map[string]use{},
+		mounts: map[*workspace.Workspace]string{b.Workspace: top}, made: map[string]input.File{}, listed: map[string]use{},
 	}
 }
 
@@ -80,7 +80,7 @@ func (v *view) locate(mounted string) (*workspace.Workspace, string, error) {
 		return v.Workspace, path.Clean("./" + mounted), nil
 	}
 	at, written := v.mention(mounted)
-	return nil, "", v.fail(source.Errorf(at, "%s %v", cmp.Or(written, "a path"), workspace.ErrOutside))
+	return nil, "", v.fail(input.Errorf(at, "%s %v", cmp.Or(written, "a path"), workspace.ErrOutside))
 }
 
 func (v *view) fail(err error) error {
@@ -91,7 +91,7 @@ func (v *view) fail(err error) error {
 // unreadable records why a path cannot be had, at the place that names it.
 func (v *view) unreadable(mounted string, err error) error {
 	at, _ := v.mention(mounted)
-	placed := source.Errorf(at, "%v", err)
+	placed := input.Errorf(at, "%v", err)
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):
 		v.fault = cmp.Or(v.fault, placed)
@@ -158,7 +158,7 @@ func (v *view) ReadFile(mounted string) ([]byte, error) {
 			file, err = v.Opener.OpenYAML(ws, name)
 		default:
 			if file, err = v.Opener.Open(ws, name); err == nil {
-				err = source.CheckAliases(file.Name, file.Text)
+				err = input.CheckAliases(file.Name, file.Text)
 			}
 		}
 		if err != nil {

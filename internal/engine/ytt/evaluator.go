@@ -11,7 +11,7 @@ import (
 
 	"carvel.dev/ytt/pkg/yamlmeta"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -33,7 +33,7 @@ type Config struct {
 	Overrides []values.Override
 }
 
-// Evaluator implements source.Opener. Only Open and OpenYAML are safe for concurrent use.
+// Evaluator implements input.Opener. Only Open and OpenYAML are safe for concurrent use.
 type Evaluator struct {
 	Config
 	mu sync.Mutex
@@ -41,7 +41,7 @@ type Evaluator struct {
 	done    map[location]outcome
 	entered []location
 	// app is the inputs of the app's own run.
-	app       []*input
+	app       []*member
 	appValues *yamlmeta.Document
 }
 
@@ -51,7 +51,7 @@ type location struct {
 }
 
 type outcome struct {
-	file source.File
+	file input.File
 	err  error
 }
 
@@ -82,7 +82,7 @@ func (e *Evaluator) ChartValues(names []string, tree bool) error {
 	return e.runApp(inputs)
 }
 
-func (e *Evaluator) runApp(inputs []*input) error {
+func (e *Evaluator) runApp(inputs []*member) error {
 	more, err := e.moreInputs(inputs)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (e *Evaluator) runApp(inputs []*input) error {
 	return e.evaluate(e.app, e.ownValues)
 }
 
-// Enter implements source.Opener.
+// Enter implements input.Opener.
 func (e *Evaluator) Enter(ws *workspace.Workspace, dir string) error {
 	if slices.ContainsFunc(e.entered, func(l location) bool { return l.ws == ws && covers(l.name, dir) }) {
 		return nil
@@ -105,7 +105,7 @@ func (e *Evaluator) Enter(ws *workspace.Workspace, dir string) error {
 }
 
 // runElsewhere evaluates files that are not the app's own. They share its data values and its libraries.
-func (e *Evaluator) runElsewhere(inputs []*input) error {
+func (e *Evaluator) runElsewhere(inputs []*member) error {
 	for _, in := range e.app {
 		if in.shared && (in.role == library || in.role == data) && !hasPath(inputs, in.path) {
 			inputs = append(inputs, in)
@@ -114,38 +114,38 @@ func (e *Evaluator) runElsewhere(inputs []*input) error {
 	return e.evaluate(inputs, e.inheritedValues)
 }
 
-// Open implements source.Opener.
-func (e *Evaluator) Open(ws *workspace.Workspace, name string) (source.File, error) {
+// Open implements input.Opener.
+func (e *Evaluator) Open(ws *workspace.Workspace, name string) (input.File, error) {
 	return e.open(ws, name, false)
 }
 
-// OpenYAML implements source.Opener.
-func (e *Evaluator) OpenYAML(ws *workspace.Workspace, name string) (source.File, error) {
+// OpenYAML implements input.Opener.
+func (e *Evaluator) OpenYAML(ws *workspace.Workspace, name string) (input.File, error) {
 	return e.open(ws, name, true)
 }
 
-func (e *Evaluator) open(ws *workspace.Workspace, name string, asYAML bool) (source.File, error) {
+func (e *Evaluator) open(ws *workspace.Workspace, name string, asYAML bool) (input.File, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	at := location{ws, name}
 	if _, covered := e.done[at]; !covered {
-		in := &input{ws: ws, name: name, path: path.Base(name)}
+		in := &member{ws: ws, name: name, path: path.Base(name)}
 		if err := in.classify(asYAML); err != nil {
-			return source.File{}, err
+			return input.File{}, err
 		}
 		if in.role == data || in.role == library && !in.yaml {
 			raw, err := ws.Read(name)
-			return source.File{Name: ws.Display(name), Text: raw}, err
+			return input.File{Name: ws.Display(name), Text: raw}, err
 		}
-		inputs := []*input{in}
+		inputs := []*member{in}
 		if in.role == template {
 			var err error
 			if inputs, err = gatherAround(ws, path.Dir(name), []string{name}, false); err != nil {
-				return source.File{}, err
+				return input.File{}, err
 			}
 		}
 		if err := e.runElsewhere(inputs); err != nil {
-			return source.File{}, err
+			return input.File{}, err
 		}
 	}
 	file := e.done[at].file
@@ -156,12 +156,12 @@ func (e *Evaluator) open(ws *workspace.Workspace, name string, asYAML bool) (sou
 }
 
 // Inline evaluates YAML text that came as a parameter.
-func (e *Evaluator) Inline(name, text string) (source.File, error) {
-	in := &input{name: name, path: name, raw: []byte(text), yaml: true}
+func (e *Evaluator) Inline(name, text string) (input.File, error) {
+	in := &member{name: name, path: name, raw: []byte(text), yaml: true}
 	if err := in.inspect(); err != nil {
-		return source.File{}, err
+		return input.File{}, err
 	}
-	err := e.runElsewhere([]*input{in})
+	err := e.runElsewhere([]*member{in})
 	return e.done[location{name: name}].file, err
 }
 

@@ -17,8 +17,8 @@ type Facts struct {
 }
 
 // modules returns @argocd:app.star for each directory that loads it. ytt finds a library only beside the file.
-func (f Facts) modules(inputs []*input) []*input {
-	var modules []*input
+func (f Facts) modules(inputs []*member) []*member {
+	var modules []*member
 	for _, in := range inputs {
 		if in.role != template && in.role != library {
 			continue
@@ -27,7 +27,7 @@ func (f Facts) modules(inputs []*input) []*input {
 		text, _ := in.Bytes()
 		name := path.Join(path.Dir(in.path), privateLibraries, "argocd", "app.star")
 		if bytes.Contains(text, []byte("@argocd:")) && !hasPath(modules, name) && !hasPath(inputs, name) {
-			modules = append(modules, &input{name: "@argocd:app.star", path: name, role: library, raw: f.starlark()})
+			modules = append(modules, &member{name: "@argocd:app.star", path: name, role: library, raw: f.starlark()})
 		}
 	}
 	return modules

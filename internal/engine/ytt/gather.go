@@ -25,16 +25,16 @@ const (
 )
 
 // gather lists and classifies a tree's files, in ytt's order.
-func gather(ws *workspace.Workspace, dir string, use purpose) ([]*input, error) {
+func gather(ws *workspace.Workspace, dir string, use purpose) ([]*member, error) {
 	inputs, err := list(ws, dir, "", use)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(inputs, func(a, b *input) int { return strings.Compare(a.path, b.path) })
-	return parallel.Map(inputs, func(in *input) (*input, error) { return in, in.classify(false) })
+	slices.SortFunc(inputs, func(a, b *member) int { return strings.Compare(a.path, b.path) })
+	return parallel.Map(inputs, func(in *member) (*member, error) { return in, in.classify(false) })
 }
 
-func list(ws *workspace.Workspace, dir, prefix string, use purpose) ([]*input, error) {
+func list(ws *workspace.Workspace, dir, prefix string, use purpose) ([]*member, error) {
 	entries, err := ws.List(dir)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func list(ws *workspace.Workspace, dir, prefix string, use purpose) ([]*input, e
 	if isChart && prefix != "" && use == forKustomize {
 		return nil, nil
 	}
-	var inputs []*input
+	var inputs []*member
 	for _, entry := range entries {
 		base := entry.Name()
 		if strings.HasPrefix(base, ".") || isChart && (base == "templates" || base == "charts" || base == "crds") {
@@ -57,7 +57,7 @@ func list(ws *workspace.Workspace, dir, prefix string, use purpose) ([]*input, e
 			}
 		}
 		if mode.IsRegular() {
-			inputs = append(inputs, &input{ws: ws, name: name, path: path.Join(prefix, base)})
+			inputs = append(inputs, &member{ws: ws, name: name, path: path.Join(prefix, base)})
 		} else if mode.IsDir() {
 			inner, err := list(ws, name, path.Join(prefix, base), use)
 			if err != nil {
@@ -97,15 +97,15 @@ func relative(dir, name string) string {
 // gatherAround returns the named YAML files with what they may need: the schemas, data values and overlays
 // beside them or in dir, and the libraries and data below. Other templates are left alone unless tree is set,
 // since another site's values file need not evaluate with this site's data values.
-func gatherAround(ws *workspace.Workspace, dir string, names []string, tree bool) ([]*input, error) {
+func gatherAround(ws *workspace.Workspace, dir string, names []string, tree bool) ([]*member, error) {
 	dirs := []string{dir}
 	for _, name := range names {
 		dirs = append(dirs, path.Dir(name))
 	}
-	var inputs []*input
+	var inputs []*member
 	seen := map[string]bool{}
 	for _, name := range names {
-		in := &input{ws: ws, name: name, path: relative(dir, name)}
+		in := &member{ws: ws, name: name, path: relative(dir, name)}
 		if err := in.classify(true); err != nil {
 			return nil, err
 		}
@@ -134,8 +134,8 @@ func gatherAround(ws *workspace.Workspace, dir string, names []string, tree bool
 		}
 	}
 	// Order is precedence: the app's directory, then those of the values files as they were given.
-	rank := func(in *input) int { return slices.Index(dirs, path.Dir(in.name)) }
-	slices.SortStableFunc(inputs, func(a, b *input) int {
+	rank := func(in *member) int { return slices.Index(dirs, path.Dir(in.name)) }
+	slices.SortStableFunc(inputs, func(a, b *member) int {
 		if byDir := max(rank(a), 0) - max(rank(b), 0); byDir != 0 {
 			return byDir
 		}
@@ -145,14 +145,14 @@ func gatherAround(ws *workspace.Workspace, dir string, names []string, tree bool
 }
 
 // moreInputs returns the files of ytt-files, named as a further -f flag would name them.
-func (e *Evaluator) moreInputs(own []*input) ([]*input, error) {
-	var more []*input
+func (e *Evaluator) moreInputs(own []*member) ([]*member, error) {
+	var more []*member
 	for _, name := range e.Files {
 		info, err := e.Workspace.Stat(name)
 		if err != nil {
 			return nil, fmt.Errorf("ytt-files: %w", err)
 		}
-		found := []*input{{ws: e.Workspace, name: name, path: path.Base(name)}}
+		found := []*member{{ws: e.Workspace, name: name, path: path.Base(name)}}
 		if info.IsDir() {
 			found, err = gather(e.Workspace, name, forManifests)
 		} else {
@@ -163,7 +163,7 @@ func (e *Evaluator) moreInputs(own []*input) ([]*input, error) {
 		}
 		for _, in := range found {
 			taken := slices.Concat(own, more)
-			if slices.ContainsFunc(taken, func(o *input) bool {
+			if slices.ContainsFunc(taken, func(o *member) bool {
 				return o.name == in.name && o.role == in.role && (o.path == in.path || in.role != library)
 			}) {
 				continue

@@ -9,7 +9,7 @@ import (
 	"carvel.dev/ytt/pkg/files"
 	"carvel.dev/ytt/pkg/yamlmeta"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
@@ -29,8 +29,8 @@ const (
 
 const privateLibraries = "_ytt_lib"
 
-// input is one file of a run.
-type input struct {
+// member is one file of a run.
+type member struct {
 	// ws is nil for text that came as a parameter.
 	ws   *workspace.Workspace
 	name string
@@ -46,17 +46,17 @@ type input struct {
 	overlays, declares bool
 }
 
-func (in *input) display() string {
+func (in *member) display() string {
 	if in.ws == nil {
 		return in.name
 	}
 	return in.ws.Display(in.name)
 }
 
-func (in *input) text() []byte { return workspace.Text(in.raw) }
+func (in *member) text() []byte { return workspace.Text(in.raw) }
 
 // classify settles the role, and reads the file if that takes it.
-func (in *input) classify(asYAML bool) error {
+func (in *member) classify(asYAML bool) error {
 	base, extension := path.Base(in.name), path.Ext(in.name)
 	in.yaml = asYAML || extension == ".yaml" || extension == ".yml" || detect.IsKustomization(base)
 	switch {
@@ -75,7 +75,7 @@ func (in *input) classify(asYAML bool) error {
 }
 
 // inspect looks for markup. In YAML only a comment counts, so a script in a block scalar may hold #@.
-func (in *input) inspect() error {
+func (in *member) inspect() error {
 	text := in.text()
 	if !in.yaml {
 		if _, rest, opened := bytes.Cut(text, []byte("(@")); opened && bytes.Contains(rest, []byte("@)")) {
@@ -87,7 +87,7 @@ func (in *input) inspect() error {
 	if !bytes.Contains(text, []byte("#@")) {
 		return nil
 	}
-	if err := source.CheckAliases(in.display(), text); err != nil {
+	if err := input.CheckAliases(in.display(), text); err != nil {
 		return err
 	}
 	docs, err := parse(in.path, text)
@@ -116,13 +116,13 @@ func parse(name string, text []byte) (docs *yamlmeta.DocumentSet, err error) {
 }
 
 // Description implements files.Source.
-func (in *input) Description() string { return in.path }
+func (in *member) Description() string { return in.path }
 
 // RelativePath implements files.Source.
-func (in *input) RelativePath() (string, error) { return in.path, nil }
+func (in *member) RelativePath() (string, error) { return in.path, nil }
 
 // Bytes implements files.Source.
-func (in *input) Bytes() ([]byte, error) {
+func (in *member) Bytes() ([]byte, error) {
 	raw := in.raw
 	if raw == nil && in.ws != nil {
 		var err error
@@ -136,13 +136,13 @@ func (in *input) Bytes() ([]byte, error) {
 	// ytt's template compiler leaves a carriage return inside the code that it generates.
 	text := bytes.ReplaceAll(workspace.Text(raw), []byte("\r\n"), []byte("\n"))
 	if in.role == library && in.yaml {
-		return text, source.CheckAliases(in.display(), text)
+		return text, input.CheckAliases(in.display(), text)
 	}
 	return text, nil
 }
 
 // file returns the input as ytt takes it. A run changes these, so each run needs its own.
-func (in *input) file(forOutput bool) *files.File {
+func (in *member) file(forOutput bool) *files.File {
 	file := files.MustNewFileFromSource(in)
 	switch {
 	case in.role == library:
@@ -154,6 +154,6 @@ func (in *input) file(forOutput bool) *files.File {
 	return file
 }
 
-func hasPath(inputs []*input, name string) bool {
-	return slices.ContainsFunc(inputs, func(in *input) bool { return in.path == name })
+func hasPath(inputs []*member, name string) bool {
+	return slices.ContainsFunc(inputs, func(in *member) bool { return in.path == name })
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -18,10 +18,10 @@ func isManifestName(name string) bool {
 }
 
 // refuseNestedApps finds a chart or kustomization in a subdirectory, whose objects would be left out or go unpatched.
-func refuseNestedApps(inputs []*input) error {
+func refuseNestedApps(inputs []*member) error {
 	for _, in := range inputs {
 		if dir, base := path.Split(in.path); dir != "" && in.role != library && (base == "Chart.yaml" || detect.IsKustomization(base)) {
-			return source.Errorf(manifest.Position{File: in.display()},
+			return input.Errorf(manifest.Position{File: in.display()},
 				"only the app's own directory may hold a chart or kustomization; list this one in a kustomization there, or make it an app")
 		}
 	}
@@ -30,7 +30,7 @@ func refuseNestedApps(inputs []*input) error {
 
 // pickManifests makes data of the plain files that are not meant as manifests.
 func (e *Evaluator) pickManifests() error {
-	_, err := parallel.Map(e.app, func(in *input) (none struct{}, err error) {
+	_, err := parallel.Map(e.app, func(in *member) (none struct{}, err error) {
 		if in.role == data && path.Ext(in.name) == ".json" {
 			in.raw, err = in.ws.Read(in.name)
 		}
@@ -48,7 +48,7 @@ var objectKeys = sync.OnceValue(func() *regexp.Regexp {
 
 // meantAsManifest is Argo CD's rule for a directory, made stricter: two of an object's three keys are enough,
 // so that a manifest with a broken first document is an error and is not left out.
-func meantAsManifest(in *input) bool {
+func meantAsManifest(in *member) bool {
 	text := in.text()
 	if bytes.Contains(text, []byte("+argocd:skip-file-rendering")) {
 		return false
@@ -73,8 +73,8 @@ func resemblesObject(doc manifest.Document) bool {
 }
 
 func (e *Evaluator) objects() ([]manifest.Object, error) {
-	perFile, err := parallel.Map(e.app, func(in *input) ([]manifest.Object, error) {
-		file := source.File{Name: in.display(), Text: in.text()}
+	perFile, err := parallel.Map(e.app, func(in *member) ([]manifest.Object, error) {
+		file := input.File{Name: in.display(), Text: in.text()}
 		switch {
 		case in.yaml && (in.role == plain || in.role == template):
 			var err error

@@ -14,7 +14,7 @@ import (
 	"carvel.dev/ytt/pkg/yamlmeta"
 	_ "carvel.dev/ytt/pkg/yttlibraryext" // Registers @ytt:toml.
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -26,22 +26,22 @@ type supplier func(*datavalues.Schema) ([]*datavalues.Envelope, error)
 
 // run is one execution of ytt, taken step by step so that values can be fitted to the schema.
 type run struct {
-	inputs map[string]*input
+	inputs map[string]*member
 	*yttworkspace.LibraryExecution
 	schema         *datavalues.Schema
 	librarySchemas []*datavalues.SchemaEnvelope
 }
 
 // start compiles the schema of a run. Besides the templates, it takes the plain files in overlaid.
-func (e *Evaluator) start(inputs []*input, overlaid map[*input][]byte) (*run, error) {
+func (e *Evaluator) start(inputs []*member, overlaid map[*member][]byte) (*run, error) {
 	version.Version = Version
-	r := &run{inputs: map[string]*input{}}
+	r := &run{inputs: map[string]*member{}}
 	var list []*files.File
 	for _, in := range slices.Concat(inputs, e.Facts.modules(inputs)) {
 		r.inputs[in.path] = in
 		_, isOverlaid := overlaid[in]
 		if isOverlaid {
-			in = &input{path: in.path, role: template, yaml: true, raw: in.raw}
+			in = &member{path: in.path, role: template, yaml: true, raw: in.raw}
 		}
 		list = append(list, in.file(in.role == template))
 	}
@@ -66,16 +66,16 @@ func (r *run) values(supply supplier) (*datavalues.Envelope, []*datavalues.Envel
 }
 
 // evaluate records what becomes of each input. It runs ytt only if there is a template.
-func (e *Evaluator) evaluate(inputs []*input, supply supplier) (err error) {
+func (e *Evaluator) evaluate(inputs []*member, supply supplier) (err error) {
 	defer recoverTo(&err)
-	overlaid := map[*input][]byte{}
-	hasOverlays := slices.ContainsFunc(inputs, func(in *input) bool { return in.role == template && in.overlays })
+	overlaid := map[*member][]byte{}
+	hasOverlays := slices.ContainsFunc(inputs, func(in *member) bool { return in.role == template && in.overlays })
 	results := map[string]outcome{}
 	for _, in := range inputs {
-		result := outcome{file: source.File{Name: in.display()}}
+		result := outcome{file: input.File{Name: in.display()}}
 		switch {
 		case in.role == plain:
-			result.file.Text, result.err = in.raw, source.CheckAliases(in.display(), in.text())
+			result.file.Text, result.err = in.raw, input.CheckAliases(in.display(), in.text())
 			if hasOverlays && result.err == nil {
 				if before, err := untouched(in); err != nil {
 					result.err = err
@@ -91,7 +91,7 @@ func (e *Evaluator) evaluate(inputs []*input, supply supplier) (err error) {
 		}
 		results[in.path] = result
 	}
-	if slices.ContainsFunc(inputs, func(in *input) bool { return in.role == template }) {
+	if slices.ContainsFunc(inputs, func(in *member) bool { return in.role == template }) {
 		if err := e.execute(inputs, overlaid, supply, results); err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (e *Evaluator) evaluate(inputs []*input, supply supplier) (err error) {
 	return nil
 }
 
-func (e *Evaluator) execute(inputs []*input, overlaid map[*input][]byte, supply supplier, results map[string]outcome) error {
+func (e *Evaluator) execute(inputs []*member, overlaid map[*member][]byte, supply supplier, results map[string]outcome) error {
 	r, err := e.start(inputs, overlaid)
 	if err != nil {
 		return err
@@ -122,13 +122,13 @@ func (e *Evaluator) execute(inputs []*input, overlaid map[*input][]byte, supply 
 	original := map[string]outcome{}
 	for in := range overlaid {
 		original[in.path] = results[in.path]
-		results[in.path] = outcome{file: source.File{Name: in.display(), Origins: []manifest.Origin{}}}
+		results[in.path] = outcome{file: input.File{Name: in.display(), Origins: []manifest.Origin{}}}
 	}
 	// The document set is the files' documents in the files' order.
 	docs := slices.DeleteFunc(output.DocSet.Items, (*yamlmeta.Document).IsEmpty)
 	for _, out := range output.Files {
 		in := r.inputs[out.RelativePath()]
-		file := source.File{Name: in.display(), Text: out.Bytes(), Origins: []manifest.Origin{}}
+		file := input.File{Name: in.display(), Text: out.Bytes(), Origins: []manifest.Origin{}}
 		if in.yaml && len(file.Text) > 0 {
 			count := min(bytes.Count(file.Text, []byte("\n---\n"))+1, len(docs))
 			for _, doc := range docs[:count] {
@@ -147,10 +147,10 @@ func (e *Evaluator) execute(inputs []*input, overlaid map[*input][]byte, supply 
 }
 
 // untouched returns what ytt prints for a plain file that no overlay changes.
-func untouched(in *input) ([]byte, error) {
+func untouched(in *member) ([]byte, error) {
 	docs, err := parse(in.path, in.text())
 	if err != nil {
-		r := run{inputs: map[string]*input{in.path: in}}
+		r := run{inputs: map[string]*member{in.path: in}}
 		return nil, r.explain(fmt.Errorf("template '%s': %w", in.path, err))
 	}
 	docs.OverrideMapKeys()

@@ -12,7 +12,7 @@ import (
 	"carvel.dev/ytt/pkg/workspace/datavalues"
 	"carvel.dev/ytt/pkg/yamlmeta"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/source"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -61,18 +61,18 @@ func (e *Evaluator) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelo
 	return envelopes(docs)
 }
 
-func (e *Evaluator) valuesFiles() ([]source.File, error) {
-	var files []source.File
+func (e *Evaluator) valuesFiles() ([]input.File, error) {
+	var files []input.File
 	for _, name := range e.ValuesFiles {
 		text, err := e.Workspace.ReadText(name)
 		if err != nil {
 			return nil, fmt.Errorf("ytt-values-files: %w", err)
 		}
-		files = append(files, source.File{Name: e.Workspace.Display(name), Text: text})
+		files = append(files, input.File{Name: e.Workspace.Display(name), Text: text})
 	}
-	files = append(files, source.File{Name: "ytt-values", Text: []byte(e.Values)})
+	files = append(files, input.File{Name: "ytt-values", Text: []byte(e.Values)})
 	for _, file := range files {
-		if err := source.CheckAliases(file.Name, file.Text); err != nil {
+		if err := input.CheckAliases(file.Name, file.Text); err != nil {
 			return nil, err
 		}
 	}
@@ -145,7 +145,7 @@ func envelopes(docs []*yamlmeta.Document) ([]*datavalues.Envelope, error) {
 			all[i], err = datavalues.NewEnvelope(overlay)
 		}
 		if err != nil {
-			return nil, source.Errorf(manifest.Position{File: doc.Position.GetFile()},
+			return nil, input.Errorf(manifest.Position{File: doc.Position.GetFile()},
 				"a values file must be plain YAML; give one with ytt markup in ytt-files")
 		}
 	}

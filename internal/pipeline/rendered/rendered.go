@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -66,7 +67,7 @@ func (in *Input) addDir(dir string) {
 		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir():
 			in.addDir(name)
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+		case manifestfile.HasExtension(strings.ToLower(name)):
 			in.addFile(name, true)
 		}
 	}
@@ -93,7 +94,7 @@ func (in *Input) add(file, dir string, text []byte, optional bool) {
 		in.fail(file, err)
 	}
 	docs = slices.DeleteFunc(docs, configuresKustomize)
-	if optional && !slices.ContainsFunc(docs, isManifest) {
+	if optional && manifestfile.Judge(file, text) != manifestfile.Yes {
 		return
 	}
 	for _, doc := range docs {
@@ -117,11 +118,4 @@ func (in *Input) fail(file string, err error) {
 func configuresKustomize(doc manifest.Document) bool {
 	data, _ := doc.Value.(map[string]any)
 	return manifest.Object{Data: data}.Ref().Group() == "kustomize.config.k8s.io"
-}
-
-// isManifest asks for two of three keys: a Chart.yaml has an apiVersion, and many a values file has a kind,
-// while a manifest that lacks one of them should be reported.
-func isManifest(doc manifest.Document) bool {
-	data, _ := doc.Value.(map[string]any)
-	return len(slices.DeleteFunc([]string{"apiVersion", "kind", "metadata"}, func(key string) bool { return data[key] == nil })) >= 2
 }

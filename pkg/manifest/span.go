@@ -6,15 +6,15 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// source is the Origin of a document in a file. It parses for positions only when it is asked for one.
-type source struct {
+// span is the Origin of a document: its text in a file. It parses for positions only when it is asked for one.
+type span struct {
 	file      string
 	firstLine int
 	text      []byte
 	root      *yaml.Node
 }
 
-func (s *source) node() *yaml.Node {
+func (s *span) node() *yaml.Node {
 	if s.root == nil {
 		s.root = &yaml.Node{}
 		var doc yaml.Node
@@ -25,7 +25,7 @@ func (s *source) node() *yaml.Node {
 	return s.root
 }
 
-func (s *source) Locate(path Path) Position {
+func (s *span) Locate(path Path) Position {
 	node := s.node()
 	line := node.Line
 	for _, step := range path {

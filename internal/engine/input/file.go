@@ -1,5 +1,5 @@
-// Package source is what the three adapters share: a file as ytt leaves it, and the way to ask for one.
-package source
+// Package input holds what the ytt, Helm and kustomize stages share: their input files, local and remote.
+package input
 
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
