@@ -24,6 +24,8 @@ const (
 type Effect struct {
 	Action Action       `json:"action"`
 	Object manifest.Ref `json:"object"`
+	// Member is that object in the set after the change or, if it is gone, in the set before.
+	Member *Member `json:"-"`
 	// Machines is nil where Git cannot tell how many.
 	Machines *int     `json:"machines,omitempty"`
 	Reasons  []Reason `json:"reasons,omitempty"`
@@ -35,9 +37,16 @@ type Effect struct {
 
 // Reason is a field whose change causes an effect. From and To are decoded YAML, and nil for an absent field.
 type Reason struct {
+	// Label is a short name for the field, such as "flavor". Without one, the path is shown.
+	Label string `json:"-"`
 	// Object holds the field. It may be a template that the effect's object refers to.
 	Object manifest.Ref  `json:"object"`
 	Path   manifest.Path `json:"-"`
 	From   any           `json:"from,omitempty"`
 	To     any           `json:"to,omitempty"`
+}
+
+// NewEffect returns an effect on a member.
+func NewEffect(action Action, member *Member, summary string) Effect {
+	return Effect{Action: action, Object: member.Ref(), Member: member, Summary: summary}
 }

@@ -9,11 +9,37 @@ import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
 type Owner struct {
 	// Owns tells whether the kinds of an API group are this owner's.
 	Owns func(group string) bool
-	// Create returns what is wrong with a new object, beyond its schema.
-	Create func(object manifest.Object) []Fault
+	// Create returns what is wrong with a new object, beyond its schema. A custom resource comes with the defaults
+	// of its CRD applied, if the CRD is known.
+	Create func(object manifest.Object, server Server) []Fault
 	// Update returns what is wrong with a change. It leaves out what Create finds in after.
-	Update func(before, after manifest.Object) []Fault
+	Update func(before, after manifest.Object, server Server) []Fault
+	// Renamed explains an unknown field, or a wrong type, that would be right in another version of the kind.
+	// It returns the field that was meant as well, if there is one.
+	Renamed func(object manifest.Object, fault Fault) (hint string, meant manifest.Path)
+	// References returns the other objects that one of the owner's objects names.
+	References func(member *Member) []Reference
+	// Between returns what is wrong among the objects bound for one cluster, apart from dangling references.
+	Between func(set *Set) []Finding
+	// Effects returns what the change from one set to the other does. It takes an object that after lacks for deleted.
+	Effects func(before, after *Set) []Effect
 }
+
+// Server is what is known about the API server that will judge an object. What is not known is empty.
+type Server struct {
+	// Versions are those in which the server has the object's kind, by its list of APIs or by a supplied CRD.
+	Versions []string
+}
+
+// The codes that more than one owner gives to a fault.
+const (
+	CodeUnknownField      = "unknown-field"
+	CodeMissingField      = "missing-field"
+	CodeWrongType         = "wrong-type"
+	CodeInvalidValue      = "invalid-value"
+	CodeImmutable         = "immutable-field"
+	CodeDanglingReference = "dangling-reference"
+)
 
 // Fault is one thing that is wrong with an object. Its texts quote no value.
 type Fault struct {
@@ -21,6 +47,12 @@ type Fault struct {
 	Path          manifest.Path
 	Message, Hint string
 	Refusal       Refusal
+}
+
+// Finding is a fault of one member of a [Set].
+type Finding struct {
+	Fault
+	Member *Member
 }
 
 // Refusal says when a cluster refuses an object for a fault. The fault's severity follows from it.

@@ -5,10 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+const providerGroup = "infrastructure.cluster.x-k8s.io"
 
 // addHints says what to write in place of each unknown field. remedy is for those with no near match.
 func (k *kind) addHints(faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string) []fault {
@@ -16,7 +20,7 @@ func (k *kind) addHints(faults []fault, data map[string]any, outline func() cata
 		f := &faults[i]
 		switch {
 		case f.code == codeWrongType:
-			hint, _ := movedHint(k.gvk, *f, data)
+			hint, _ := renamedHint(*f, data)
 			f.hint = cmp.Or(hint, f.hint)
 		case f.code == codeUnknownField && f.hint == "":
 			k.hint(f, data, outline())
@@ -34,7 +38,7 @@ func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
 	levels := outlinesTo(root, parent)
 	nearest := suggest.Nearest(key, sortedKeys(levels[len(parent)].Properties))
 	if !strings.EqualFold(nearest, key) {
-		if f.hint, f.meant = movedHint(k.gvk, *f, data); f.hint != "" {
+		if f.hint, f.meant = renamedHint(*f, data); f.hint != "" {
 			return
 		}
 		reach := 4
@@ -128,4 +132,9 @@ func (k *kind) specRemedy() string {
 		return "if the field is new, add it to the schema"
 	}
 	return "if the field is new, put a newer schema at schema/openstack-sync/" + k.Spec.FileName
+}
+
+// renamedHint explains an unknown field, or a wrong type, that would be right in another version.
+func renamedHint(f fault, data map[string]any) (hint string, meant manifest.Path) {
+	return owners.Renamed(manifest.Object{Data: data}, kinds.Fault{Code: f.code, Path: f.path})
 }

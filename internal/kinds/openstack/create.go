@@ -1,0 +1,78 @@
+package openstack
+
+import (
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const (
+	codeRemotes    = "webhook-security-group-remote"
+	codeProviderID = "webhook-provider-id"
+)
+
+// create returns the reasons why the provider's webhook would refuse a new object.
+func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
+	ref := object.Ref()
+	switch {
+	case !knownVersion(ref.Version()):
+		return nil
+	case ref.Kind == clusterKind:
+		return createCluster(ref.Version(), object.Data)
+	case ref.Kind == machineTemplateKind:
+		return createMachineTemplate(object.Data)
+	}
+	return nil
+}
+
+func createCluster(version string, data map[string]any) []kinds.Fault {
+	// v1alpha7 cannot express a rule, and v0.14.7 inspects only one of its three lists.
+	var lists []string
+	switch version {
+	case v1beta1:
+		lists = []string{"allNodesSecurityGroupRules"}
+	case v1beta2:
+		lists = []string{
+			"clusterNodesSecurityGroupRules", "controlPlaneNodesSecurityGroupRules", "workerNodesSecurityGroupRules",
+		}
+	}
+	var found []kinds.Fault
+	for _, list := range lists {
+		path := manifest.Keys("spec", "managedSecurityGroups", list)
+		value, _ := path.Get(data)
+		rules, _ := value.([]any)
+		for i, rule := range rules {
+			fields, _ := rule.(map[string]any)
+			var remotes []string
+			for _, key := range []string{"remoteGroupID", "remoteIPPrefix", "remoteManagedGroups"} {
+				// An empty string or list counts: the webhook asks only whether the field was given.
+				if fields[key] != nil {
+					remotes = append(remotes, key)
+				}
+			}
+			if len(remotes) > 1 {
+				found = append(found, kinds.Fault{
+					Code:    codeRemotes,
+					Path:    path.Index(i),
+					Message: "a rule takes one kind of remote, but this one has " + strings.Join(remotes, " and "),
+					Hint:    "write one rule for each remote",
+				})
+			}
+		}
+	}
+	return found
+}
+
+func createMachineTemplate(data map[string]any) []kinds.Fault {
+	path := manifest.Keys("spec", "template", "spec", "providerID")
+	if id, _ := path.Get(data); id == nil {
+		return nil
+	}
+	return []kinds.Fault{{
+		Code:    codeProviderID,
+		Path:    path,
+		Message: "names a single server, so a template cannot have it",
+		Hint:    "remove it; the provider sets it on each machine",
+	}}
+}

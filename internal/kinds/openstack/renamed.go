@@ -1,0 +1,65 @@
+package openstack
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// renamed explains an unknown field, or a wrong type, that would be right in another version.
+func renamed(object manifest.Object, fault kinds.Fault) (hint string, meant manifest.Path) {
+	version, written := object.Ref().Version(), tree.Pattern(fault.Path)
+	base, fields := fieldsAround(object.Ref().Kind, written)
+	if fields == nil || !knownVersion(version) {
+		return "", nil
+	}
+	value := tree.At(object.Data, fault.Path)
+	flag, isBool := value.(bool)
+	if _, isText := value.(string); fault.Code == kinds.CodeWrongType && !isText {
+		if isBool && version != v1alpha7 && written == base+"managedSecurityGroups" {
+			return "in " + version + " write {} for true, and leave it out for false", nil
+		}
+		return "", nil
+	}
+	for _, f := range fields {
+		to, ownInverse := strings.CutPrefix(f.name(version), "!")
+		for _, other := range versions() {
+			from, inverse := strings.CutPrefix(f.name(other), "!")
+			if base+from != written || from == to {
+				continue
+			}
+			meant = manifest.Keys(strings.Split(base+to, ".")...)
+			switch {
+			case to == "":
+				return fmt.Sprintf("%s has this field, but %s does not", other, version), nil
+			case inverse != ownInverse && isBool:
+				return fmt.Sprintf("in %s write %s%s: %t", version, base, to, !flag), meant
+			case inverse != ownInverse:
+				return fmt.Sprintf("in %s this is %s%s, with the opposite meaning", version, base, to), meant
+			}
+			return fmt.Sprintf("in %s this is %s%s", version, base, to), meant
+		}
+	}
+	return "", nil
+}
+
+// fieldsAround returns the table for the part of an object in which a field lies, and the prefix that leads there.
+func fieldsAround(kind, written string) (base string, fields []field) {
+	switch kind {
+	case machineTemplateKind:
+		return "spec.template.spec.", machineFields()
+	case clusterKind:
+		base = "spec."
+	default:
+		return "", nil
+	}
+	for _, bastion := range []string{base + "bastion.spec.", base + "bastion.instance."} {
+		if strings.HasPrefix(written, bastion) {
+			return bastion, machineFields()
+		}
+	}
+	return base, clusterFields()
+}

@@ -1,0 +1,74 @@
+package owners
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+)
+
+// Between returns what is wrong among the objects bound for one cluster. Each finding is on a member of after.
+// before is the same cluster at the base revision, or nil if there is none.
+func Between(before, after *kinds.Set) []kinds.Finding {
+	var findings []kinds.Finding
+	for _, member := range after.All() {
+		references := Of(member.ID.Group).References
+		if references == nil {
+			continue
+		}
+		for _, reference := range references(member) {
+			if fault, dangles := dangling(reference, before, after); dangles {
+				findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+			}
+		}
+	}
+	for _, owner := range All() {
+		if owner.Between != nil {
+			findings = append(findings, owner.Between(after)...)
+		}
+	}
+	return findings
+}
+
+func dangling(reference kinds.Reference, before, after *kinds.Set) (kinds.Fault, bool) {
+	to := reference.To
+	if to.Name == "" || after.Resolve(to) != nil {
+		return kinds.Fault{}, false
+	}
+	fault := kinds.Fault{Code: kinds.CodeDanglingReference, Path: reference.Path, Refusal: kinds.Never}
+	fault.Hint = nearby(to, after)
+	if before.Resolve(to) != nil {
+		fault.Message = "names " + to.String() + ", which this change stops rendering"
+		if fault.Hint == "" {
+			fault.Hint = "keep that object, or name another"
+		}
+		return fault, true
+	}
+	fault.Message = "names " + to.String() + ", which no checked app renders for this cluster"
+	return fault, !reference.External
+}
+
+// nearby points to a member that the reference may have been meant for.
+func nearby(to kinds.ID, set *kinds.Set) string {
+	var names []string
+	for _, member := range set.OfKind(to.Group, to.Kind) {
+		switch {
+		case member.ID.Namespace == to.Namespace || member.ID.Namespace == "" || to.Namespace == "":
+			names = append(names, member.ID.Name)
+		case member.ID.Name == to.Name:
+			return "it is in the namespace " + member.ID.Namespace + ", and not in " + to.Namespace
+		}
+	}
+	// kustomize's namePrefix and nameSuffix rename an object, but not the references of a custom resource.
+	affixed := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !strings.HasSuffix(name, to.Name) && !strings.HasPrefix(name, to.Name)
+	})
+	if len(affixed) == 1 {
+		return "did you mean " + affixed[0] + "?"
+	}
+	if nearest := suggest.Nearest(to.Name, names); nearest != "" {
+		return "did you mean " + nearest + "?"
+	}
+	return ""
+}

@@ -1,0 +1,60 @@
+// Package owners lists the owners of kinds, and asks them all at once. To add an owner, add it to [All].
+package owners
+
+import (
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// All returns the owners. No two own the same group.
+func All() []kinds.Owner {
+	return []kinds.Owner{
+		openstack.Owner(),
+	}
+}
+
+// Of returns the owner of an API group. All its functions are nil if the group has none.
+func Of(group string) kinds.Owner {
+	for _, owner := range All() {
+		if owner.Owns(group) {
+			return owner
+		}
+	}
+	return kinds.Owner{}
+}
+
+// Create returns what the object's owner finds wrong with it as a new object.
+func Create(object manifest.Object, server kinds.Server) []kinds.Fault {
+	if create := Of(object.Ref().Group()).Create; create != nil {
+		return create(object, server)
+	}
+	return nil
+}
+
+// Update returns what the object's owner finds wrong with a change to it.
+func Update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
+	if update := Of(after.Ref().Group()).Update; update != nil {
+		return update(before, after, server)
+	}
+	return nil
+}
+
+// Renamed explains a fault that comes of writing a field as another version of the object's kind has it.
+func Renamed(object manifest.Object, fault kinds.Fault) (hint string, meant manifest.Path) {
+	if renamed := Of(object.Ref().Group()).Renamed; renamed != nil {
+		return renamed(object, fault)
+	}
+	return "", nil
+}
+
+// Effects returns what the change from one set to the other does, owner by owner.
+func Effects(before, after *kinds.Set) []kinds.Effect {
+	var effects []kinds.Effect
+	for _, owner := range All() {
+		if owner.Effects != nil {
+			effects = append(effects, owner.Effects(before, after)...)
+		}
+	}
+	return effects
+}

@@ -1,0 +1,61 @@
+package tree
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Match yields each value that a pattern such as spec.ports[].name leads to, with its path. The brackets stand for
+// every item of a list. Absent and null values are skipped.
+func Match(value any, pattern string) iter.Seq2[manifest.Path, any] {
+	steps := strings.Split(strings.ReplaceAll(pattern, "[]", ".[]"), ".")
+	return func(yield func(manifest.Path, any) bool) { match(value, nil, steps, yield) }
+}
+
+func match(value any, at manifest.Path, steps []string, yield func(manifest.Path, any) bool) bool {
+	switch {
+	case value == nil:
+		return true
+	case len(steps) == 0:
+		return yield(at, value)
+	case steps[0] != "[]":
+		return match(Get(value, steps[0]), at.Key(steps[0]), steps[1:], yield)
+	}
+	for i, item := range List(value) {
+		if !match(item, at.Index(i), steps[1:], yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Pattern writes a path with [] for each index, as [Match] reads it.
+func Pattern(path manifest.Path) string {
+	var text strings.Builder
+	for i, step := range path {
+		switch {
+		case step.IsIndex:
+			text.WriteString("[]")
+		case i > 0:
+			text.WriteString("." + step.Key)
+		default:
+			text.WriteString(step.Key)
+		}
+	}
+	return text.String()
+}
+
+// Path returns the path that a pattern leads to through the first item of each list.
+func Path(pattern string) manifest.Path {
+	var path manifest.Path
+	for step := range strings.SplitSeq(pattern, ".") {
+		key, isList := strings.CutSuffix(step, "[]")
+		path = path.Key(key)
+		if isList {
+			path = path.Index(0)
+		}
+	}
+	return path
+}
