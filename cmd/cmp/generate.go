@@ -61,6 +61,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 		style.Max = maxFindings
 	}
 	err := limited(ctx, operator, &stages, func(runner pipeline.Runner) (err error) {
+		runner.Budget.Shown = style.Max
 		if outcome, err = runner.Run(ctx, app); err == nil && !outcome.Failed {
 			stages.Begin("printing")
 			stream, err = pipeline.Stream(outcome.Objects)

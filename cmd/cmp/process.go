@@ -52,5 +52,7 @@ func limited(ctx context.Context, operator settings.Operator, stages *pipeline.S
 	stages.Begin("start-up")
 	renderer := render.New(operator.Network)
 	defer renderer.Close()
-	return work(pipeline.Runner{Renderer: renderer, Validation: operator.Validation, Stage: stages.Begin})
+	runner := pipeline.Runner{Renderer: renderer, Validation: operator.Validation, Stage: stages.Begin}
+	runner.Budget.Time = pipeline.LocatingTime(operator.Limits.Timeout)
+	return work(runner)
 }

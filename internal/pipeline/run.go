@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -19,6 +20,8 @@ type Runner struct {
 	Validation validate.Options
 	// Stage is called as each stage begins.
 	Stage func(name string)
+	// Budget bounds the locating of findings. The Runner fills in its Render.
+	Budget validate.Budget
 }
 
 // Outcome is an app's objects, and the verdict on them.
@@ -41,49 +44,98 @@ func (s Source) Request() render.Request {
 	return render.Request{Root: s.Root, Dir: s.Dir, Settings: s.Settings.Settings, Facts: s.Facts, Env: s.Env}
 }
 
-// Run renders and validates each source alone, as Argo CD would have it. After an error, only Renders is of use.
+// Draft is an app's objects, and what was found about them before any level is applied.
+type Draft struct {
+	// Objects are what Argo CD would apply, of all sources together.
+	Objects []manifest.Object
+	// Renders has an entry for each source.
+	Renders []render.Result
+	validate.Inspection
+
+	// slowest is the time of the longest render.
+	slowest time.Duration
+}
+
+// Run takes an app through the stages: render, validate, weigh, locate. After an error, only Renders is of use.
 func (r Runner) Run(ctx context.Context, app App) (Outcome, error) {
-	var outcome Outcome
+	draft, err := r.Render(ctx, app)
+	if err == nil {
+		err = r.Inspect(app, &draft)
+	}
+	if err != nil {
+		return Outcome{Renders: draft.Renders}, err
+	}
+	return r.Conclude(draft), nil
+}
+
+// Render renders each source alone, as Argo CD would. After an error, only Renders is of use.
+func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
+	var draft Draft
 	for _, source := range app.Sources {
 		request := source.Request()
 		request.Stage = r.Stage
+		start := time.Now()
 		rendered, err := r.Renderer.Render(ctx, request)
-		if outcome.Renders = append(outcome.Renders, rendered); err != nil {
-			return outcome, RenderError{err}
-		}
-		r.Stage("validation")
-		verdict, err := r.Validate(source, rendered)
+		draft.Renders = append(draft.Renders, rendered)
 		if err != nil {
-			return outcome, err
+			return draft, RenderError{err}
 		}
-		outcome.Summary, outcome.Failed = outcome.Summary.Plus(verdict.Summary), outcome.Failed || verdict.Failed
-		outcome.Schemas = append(outcome.Schemas, verdict.Schemas...)
-		var replaced []validate.Finding
-		outcome.Objects, replaced = merge(outcome.Objects, rendered.Objects, source.Facts.Namespace)
-		outcome.Findings = slices.Concat(outcome.Findings, verdict.Findings, replaced)
+		draft.slowest = max(draft.slowest, time.Since(start))
+
+		var replaced []validate.Draft
+		draft.Objects, replaced = merge(draft.Objects, rendered.Objects, source.Facts.Namespace)
+		level := r.Levels(source).LevelOf(manifest.Object{})
+		for _, found := range slices.Concat(warnings(rendered), replaced) {
+			found.Level = level
+			draft.Drafts = append(draft.Drafts, found)
+		}
 	}
-	return outcome, nil
+	return draft, nil
 }
 
-// Validate judges one source's objects, and adds the renderer's warnings.
-func (r Runner) Validate(source Source, rendered render.Result) (validate.Result, error) {
-	options, done, err := r.Options(source)
-	if err != nil {
-		return validate.Result{}, err
-	}
-	defer done()
-	verdict, err := validate.Objects(rendered.Objects, options)
-	var warnings []validate.Finding
+func warnings(rendered render.Result) []validate.Draft {
+	var drafts []validate.Draft
 	for _, w := range rendered.Warnings {
-		warnings = append(warnings, validate.Finding{
+		drafts = append(drafts, validate.Draft{Finding: validate.Finding{
 			Severity: validate.Warning, Code: w.Code, Object: w.Object, Path: w.Path.String(), Message: w.Message,
 			File: w.Position.File, Line: w.Position.Line,
-		})
+		}})
 	}
-	warnings, failed := options.Judge(warnings)
-	verdict.Findings, verdict.Failed = append(verdict.Findings, warnings...), verdict.Failed || failed
-	return verdict, err
+	return drafts
 }
+
+// Inspect validates the objects of each source, and adds what it finds to the draft.
+func (r Runner) Inspect(app App, draft *Draft) error {
+	r.Stage("validation")
+	for i, source := range app.Sources {
+		options, done, err := r.Options(source)
+		if err != nil {
+			return err
+		}
+		inspection, err := validate.Inspect(draft.Renders[i].Objects, options)
+		done()
+		if err != nil {
+			return err
+		}
+		draft.Add(inspection)
+	}
+	return nil
+}
+
+// Conclude weighs a draft's findings, and locates those that will be shown.
+func (r Runner) Conclude(draft Draft) Outcome {
+	if len(draft.Drafts) > 0 {
+		r.Stage("locating")
+	}
+	budget := r.Budget
+	budget.Render = draft.slowest
+	result := r.Validation.Conclude(draft.Inspection, budget)
+	return Outcome{Objects: draft.Objects, Renders: draft.Renders, Result: result}
+}
+
+// LocatingTime is the part of the operator's timeout that may go into finding lines. A warning's line is not
+// worth a render that times out.
+func LocatingTime(timeout time.Duration) time.Duration { return timeout / 10 }
 
 // Levels returns the options that weigh a source's findings.
 func (r Runner) Levels(source Source) validate.Options {
@@ -119,7 +171,7 @@ func Identity(object manifest.Object, namespace string) manifest.Ref {
 }
 
 // merge adds a later source's objects, each of which replaces an earlier one of its name.
-func merge(earlier, later []manifest.Object, namespace string) (merged []manifest.Object, warnings []validate.Finding) {
+func merge(earlier, later []manifest.Object, namespace string) (merged []manifest.Object, replaced []validate.Draft) {
 	if len(earlier) == 0 {
 		return later, nil
 	}
@@ -133,11 +185,11 @@ func merge(earlier, later []manifest.Object, namespace string) (merged []manifes
 			merged = append(merged, object)
 			continue
 		}
-		at := winner.Origin.Locate(nil)
-		warnings = append(warnings, validate.Finding{
-			Severity: validate.Warning, Code: "duplicate-object", Object: new(winner.Ref()), File: at.File, Line: at.Line,
-			Message: "replaces the one from " + object.Origin.Locate(nil).String() + ", because the later source wins",
-		})
+		finding := validate.Finding{
+			Severity: validate.Warning, Code: "duplicate-object", Object: new(winner.Ref()),
+			Message: "replaces the one from ", Hint: "the later source wins",
+		}
+		replaced = append(replaced, validate.Draft{Finding: finding, Origin: winner.Origin, Other: object.Origin})
 	}
-	return append(merged, later...), warnings
+	return append(merged, later...), replaced
 }

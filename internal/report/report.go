@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -75,14 +76,16 @@ func (c Changes) String() string {
 // Style shapes the text format.
 type Style struct {
 	Color bool
-	// Max caps the findings that are listed. 0 lists all.
+	// Max caps the findings that are listed, errors first. 0 lists all.
 	Max int
 }
 
 // Write writes the report with its findings sorted.
 func Write(w io.Writer, format Format, r Report, style Style) error {
 	r.Findings = append([]validate.Finding{}, r.Findings...)
-	validate.Sort(r.Findings)
+	// Findings that are not listed have no position, and so must not be sorted in among those that are.
+	slices.SortStableFunc(r.Findings, func(a, b validate.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	validate.Sort(r.Findings[:min(len(r.Findings), cmp.Or(style.Max, len(r.Findings)))])
 	switch format {
 	case JSON:
 		return writeJSON(w, r)

@@ -41,6 +41,8 @@ type fault struct {
 	warning       bool
 	// meant is the field that a misspelt one was meant to be.
 	meant manifest.Path
+	// other is a second object, whose position ends the message.
+	other manifest.Origin
 }
 
 func isError(f fault) bool { return !f.warning }

@@ -125,7 +125,7 @@ func markDuplicates(cases []subject, namespace string) {
 		if earlier := seen[id]; earlier != nil && id.name != "" && s.level != Off {
 			name := manifest.Keys("metadata", "name")
 			s.faults = append(s.faults, fault{code: codeDuplicateObject, path: name, warning: true,
-				message: "the same object is also in " + earlier.Origin.Locate(name).String(), hint: "Argo CD would apply only the last"})
+				message: "the same object is also in ", other: earlier.Origin, hint: "Argo CD would apply only the last"})
 		}
 		seen[id] = s
 	}

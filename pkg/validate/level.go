@@ -49,7 +49,8 @@ func (o Options) level() Level {
 	return o.Level.atLeast(o.Floor)
 }
 
-func (o Options) levelOf(object manifest.Object) Level {
+// LevelOf returns the level that holds for an object, whose annotation may relax that of the options.
+func (o Options) LevelOf(object manifest.Object) Level {
 	if own := Level(object.Text("metadata", "annotations", annotation)); (own == Warn || own == Off) && own.rank() < o.level().rank() {
 		return own.atLeast(o.Floor)
 	}
@@ -67,24 +68,13 @@ func annotationFaults(object manifest.Object) []fault {
 // Judge applies the level and the floor to findings that were made elsewhere.
 // No level excuses a finding with the code RenderFailed.
 func (o Options) Judge(findings []Finding) (kept []Finding, failed bool) {
-	for _, finding := range findings {
-		level := o.level()
-		if finding.Code == RenderFailed {
-			level = Enforce
-		}
-		if level == Off {
-			continue
-		}
-		var fails bool
-		finding.Severity, fails = level.weigh(finding.Severity)
-		kept, failed = append(kept, finding), failed || fails
+	drafts := make([]Draft, len(findings))
+	for i, finding := range findings {
+		drafts[i].Finding = finding
+	}
+	drafts, failed = o.weigh(drafts)
+	for _, draft := range drafts {
+		kept = append(kept, draft.Finding)
 	}
 	return kept, failed
-}
-
-func (l Level) weigh(severity Severity) (shown Severity, fails bool) {
-	if l == Warn {
-		return Warning, false
-	}
-	return severity, severity == Error || l == Strict
 }

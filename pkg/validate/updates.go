@@ -22,16 +22,22 @@ import (
 // would prune that is costly to lose. It repeats nothing that Objects reports about after.
 // The summary counts the objects of after, of which only the changed ones are checked. Errors are those of Objects.
 func Updates(before, after []manifest.Object, opts Options) (Result, error) {
+	inspection, err := InspectUpdates(before, after, opts)
+	return opts.Conclude(inspection, Budget{}), err
+}
+
+// InspectUpdates is the first half of [Updates], and [Options.Conclude] the second.
+func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, error) {
 	if opts.level() == Off {
-		return Result{Summary: Summary{Objects: len(after), Unchecked: len(after)}}, nil
+		return Inspection{Summary: Summary{Objects: len(after), Unchecked: len(after)}}, nil
 	}
 	cases, err := open(after, opts)
 	if err != nil {
-		return Result{}, err
+		return Inspection{}, err
 	}
 	earlier, err := open(before, Options{Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs, AppDir: opts.AppDir})
 	if err != nil {
-		return Result{}, err
+		return Inspection{}, err
 	}
 	old, current := lastOfEach(before, opts.Namespace), lastOfEach(after, opts.Namespace)
 	for i := range cases {
@@ -44,17 +50,18 @@ func Updates(before, after []manifest.Object, opts Options) (Result, error) {
 		}
 	}
 	if err := judgeAll(cases, (*subject).update); err != nil {
-		return Result{}, err
+		return Inspection{}, err
 	}
-	result := conclude(cases)
+	inspection := collect(cases)
 	for id, i := range old {
-		if _, stays := current[id]; !stays {
-			findings, failed := Options{Level: opts.levelOf(before[i])}.Judge(prunedFindings(before[i]))
-			result.Findings, result.Failed = append(result.Findings, findings...), result.Failed || failed
+		if _, stays := current[id]; stays {
+			continue
+		}
+		for _, finding := range prunedFindings(before[i]) {
+			inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.LevelOf(before[i])})
 		}
 	}
-	Sort(result.Findings)
-	return result, nil
+	return inspection, nil
 }
 
 // lastOfEach returns the index of the object that Argo CD would apply for each identity.

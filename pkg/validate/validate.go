@@ -16,22 +16,28 @@ import (
 // An error means that a source of schemas is missing or broken. No verdict was reached, so it is a fault of the
 // settings (exit status 2), whatever the level, unless that is Off.
 func Objects(objects []manifest.Object, opts Options) (Result, error) {
+	inspection, err := Inspect(objects, opts)
+	return opts.Conclude(inspection, Budget{}), err
+}
+
+// Inspect is the first half of [Objects], and [Options.Conclude] the second. It asks no origin for a position.
+func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 	if opts.level() == Off {
-		return Result{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}, nil
+		return Inspection{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}, nil
 	}
 	cases, err := open(objects, opts)
 	if err != nil {
-		return Result{}, err
+		return Inspection{}, err
 	}
 	if err := judgeAll(cases, (*subject).create); err != nil {
-		return Result{}, err
+		return Inspection{}, err
 	}
 	markDuplicates(cases, opts.Namespace)
-	result := conclude(cases)
-	drift, failed := opts.Judge(driftFindings(cases))
-	result.Findings, result.Failed = append(result.Findings, drift...), result.Failed || failed
-	Sort(result.Findings)
-	return result, nil
+	inspection := collect(cases)
+	for _, finding := range driftFindings(cases) {
+		inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.level()})
+	}
+	return inspection, nil
 }
 
 // subject is one object and what has been found about it.
@@ -77,7 +83,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 		if loaders[query] == nil {
 			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, opts.APIVersions) })
 		}
-		cases[i] = subject{Object: object, ref: ref, level: opts.levelOf(object), load: loaders[query]}
+		cases[i] = subject{Object: object, ref: ref, level: opts.LevelOf(object), load: loaders[query]}
 	}
 	return cases, nil
 }
@@ -110,9 +116,9 @@ func schedule(cases []subject) []int {
 	return append(first, rest...)
 }
 
-// conclude places the faults in their files. Origins are not safe for concurrent use, so it runs after the workers.
-func conclude(cases []subject) Result {
-	result := Result{Summary: Summary{Objects: len(cases)}}
+// collect counts the subjects, and turns their faults into drafts.
+func collect(cases []subject) Inspection {
+	result := Inspection{Summary: Summary{Objects: len(cases)}}
 	for i := range cases {
 		s := &cases[i]
 		switch {
@@ -135,15 +141,13 @@ func conclude(cases []subject) Result {
 			if f.warning {
 				severity = Warning
 			}
-			severity, fails := s.level.weigh(severity)
-			at := s.Origin.Locate(f.path)
-			result.Failed = result.Failed || fails
-			result.Findings = append(result.Findings, Finding{
+			finding := Finding{
 				Severity: severity, Code: f.code, Object: new(s.ref), Path: f.path.String(),
-				Message: f.message, Hint: f.hint, File: at.File, Line: at.Line, Schema: f.schema,
-			})
+				Message: f.message, Hint: f.hint, Schema: f.schema,
+			}
+			draft := Draft{Finding: finding, Origin: s.Origin, At: f.path, Other: f.other, Level: s.level}
+			result.Drafts = append(result.Drafts, draft)
 		}
 	}
-	slices.Sort(result.Schemas)
 	return result
 }
