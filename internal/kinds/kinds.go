@@ -2,13 +2,21 @@
 // owner's kinds, and offers that as an [Owner].
 package kinds
 
-import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
 
 // Owner is what we know about the kinds of one project. A function that an owner has no use for is nil.
 // The functions tolerate data of any shape, and never change it.
 type Owner struct {
 	// Owns tells whether the kinds of an API group are this owner's.
 	Owns func(group string) bool
+	// Types returns the Go types that give the names and types of fields, for kinds that have no built-in schema.
+	Types func() []Type
 	// Create returns what is wrong with a new object, beyond its schema. A custom resource comes with the defaults
 	// of its CRD applied, if the CRD is known.
 	Create func(object manifest.Object, server Server) []Fault
@@ -20,9 +28,18 @@ type Owner struct {
 	// References returns the other objects that one of the owner's objects names.
 	References func(member *Member) []Reference
 	// Between returns what is wrong among the objects bound for one cluster, apart from dangling references.
-	Between func(set *Set) []Finding
+	// The findings are on members of after. before is the same cluster at the base revision, or nil.
+	Between func(before, after *Set) []Finding
 	// Effects returns what the change from one set to the other does. It takes an object that after lacks for deleted.
 	Effects func(before, after *Set) []Effect
+}
+
+// Type is the Go type of one version of a kind.
+type Type struct {
+	schema.GroupVersionKind
+	Go reflect.Type
+	// Release names the project and the release that the type comes from, such as "Cluster API 1.14".
+	Release string
 }
 
 // Server is what is known about the API server that will judge an object. What is not known is empty.

@@ -68,7 +68,7 @@ type API struct {
 	Label string
 	CRD   *CRD
 	JSON  *JSONSchema
-	// Type is the Go type of one of Kubernetes' own kinds.
+	// Type is the Go type of one of Kubernetes' own kinds, or one that the kind's owner gives.
 	Type reflect.Type
 }
 
@@ -86,7 +86,7 @@ type Match struct {
 // OtherVersions lists the versions at which a kind is served.
 type OtherVersions struct {
 	Versions []string
-	// Kubernetes is set for Kubernetes' own kinds.
+	// Kubernetes is set for a kind that is known by its Go types, as Kubernetes' own are.
 	Kubernetes bool
 	Label      string
 }
@@ -111,7 +111,7 @@ func Open(sources Sources) (*Catalog, error) {
 			return nil, fmt.Errorf("CMP_SCHEMA_DIRS: %w", err)
 		}
 	}
-	for _, builtin := range builtinOffers() {
+	for _, builtin := range slices.Concat(builtinOffers(), ownersOffers()) {
 		c.addOffer(builtin)
 	}
 	return c, nil
@@ -183,7 +183,7 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, err
 				continue
 			}
 			if match.Other == nil {
-				match.Other = &OtherVersions{Label: o.label, Kubernetes: o.label == KubernetesLabel}
+				match.Other = &OtherVersions{Label: o.label, Kubernetes: strings.HasPrefix(o.label, typesLabel)}
 			}
 			if match.Other.Label != o.label {
 				match.Other.Label = ""

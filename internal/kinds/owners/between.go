@@ -25,7 +25,7 @@ func Between(before, after *kinds.Set) []kinds.Finding {
 	}
 	for _, owner := range All() {
 		if owner.Between != nil {
-			findings = append(findings, owner.Between(after)...)
+			findings = append(findings, owner.Between(before, after)...)
 		}
 	}
 	return findings
