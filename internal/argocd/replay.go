@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -101,7 +103,7 @@ func Local(dir string, r Replay) (Call, error) {
 	r.Name, r.Namespace = cmp.Or(r.Name, filepath.Base(site.absolute)), cmp.Or(r.Namespace, "default")
 	source := appSource{Path: ".", TargetRevision: "HEAD"}
 	if site.root != "" {
-		source.Path, source.RepoURL = site.dir, withoutCredentials(gitRemotes(site.root)["origin"])
+		source.Path, source.RepoURL = site.dir, redact.URL(git.Remotes(site.root)["origin"])
 	}
 	return Application{Name: r.Name, project: "default"}.replay(source, site, r)
 }
@@ -157,7 +159,7 @@ func (a Application) variables(source appSource, site *appSite, r Replay) (build
 		}
 		r.KubeVersion = parsed.String()
 	}
-	revision := gitRevision(site.root)
+	revision := git.Revision(site.root)
 	return buildVariables{
 		{"ARGOCD_APP_NAME", r.Name},
 		{"ARGOCD_APP_NAMESPACE", r.Namespace},

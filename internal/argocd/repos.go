@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 // checkout returns the directory that stands for a repository. In order: the one that Repos names; the local
@@ -16,7 +19,7 @@ func (r Replay) checkout(repoURL string, sources []appSource) (string, error) {
 		return dir, nil
 	}
 	if r.Root != "" {
-		remotes := slices.Collect(maps.Values(gitRemotes(r.Root)))
+		remotes := slices.Collect(maps.Values(git.Remotes(r.Root)))
 		isRemote := func(candidate string) bool {
 			return slices.ContainsFunc(remotes, func(remote string) bool { return hostAndPath(remote) == hostAndPath(candidate) })
 		}
@@ -31,7 +34,7 @@ func (r Replay) checkout(repoURL string, sources []appSource) (string, error) {
 			return r.Root, nil
 		}
 	}
-	return "", fmt.Errorf("no checkout of %s is known; name one with --repo %[1]s=DIR", withoutCredentials(repoURL))
+	return "", fmt.Errorf("no checkout of %s is known; name one with --repo %[1]s=DIR", redact.URL(repoURL))
 }
 
 func (r Replay) mapped(repoURL string) (string, bool) {
@@ -52,7 +55,7 @@ func sameDir(a, b string) bool {
 // normalURL equates what Argo CD equates (case, a final .git, the two forms of an SSH address), and also
 // ignores a final slash and HTTP credentials, which messages leave out.
 func normalURL(repoURL string) string {
-	normal := strings.ToLower(withoutCredentials(strings.TrimSpace(repoURL)))
+	normal := strings.ToLower(redact.URL(strings.TrimSpace(repoURL)))
 	if !strings.Contains(normal, "://") {
 		normal = strings.Replace(normal, ":", "/", 1)
 	}
@@ -70,14 +73,4 @@ func hostAndPath(repoURL string) string {
 		return normal
 	}
 	return parsed.Hostname() + parsed.Path
-}
-
-// withoutCredentials keeps only an SSH user's name. Over HTTP even the name is often a token.
-func withoutCredentials(repoURL string) string {
-	scheme, rest, hasScheme := strings.Cut(repoURL, "://")
-	at := strings.LastIndex(rest, "@")
-	if !hasScheme || at < 0 || scheme == "file" || scheme == "ssh" && !strings.Contains(rest[:at], ":") {
-		return repoURL
-	}
-	return scheme + "://" + rest[at+1:]
 }

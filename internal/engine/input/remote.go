@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -65,7 +66,7 @@ func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.W
 			return nil, err
 		}
 		r.cleanups = append(r.cleanups, cleanup)
-		return workspace.Labelled(dir, PublicURL(base.URL)+"//")
+		return workspace.Labelled(dir, redact.URL(base.URL)+"//")
 	})
 }
 
@@ -85,13 +86,5 @@ func IsURL(name string) bool {
 	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
 }
 
-// PublicURL returns a URL without the parts that may hold a credential.
-func PublicURL(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	scheme, rest, found := strings.Cut(url, "://")
-	if !found {
-		return url
-	}
-	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
-}
+// PublicURL is redact.URL.
+func PublicURL(url string) string { return redact.URL(url) }

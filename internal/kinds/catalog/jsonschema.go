@@ -16,6 +16,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -105,7 +106,7 @@ func compileJSON(files Files, name string, text []byte) (*JSONSchema, error) {
 	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
 		sibling, local := referenced(address, name, text)
 		if !local || files == nil {
-			return nil, fmt.Errorf("it refers to %s, and validation never uses the network", withoutCredentials(address))
+			return nil, fmt.Errorf("it refers to %s, and validation never uses the network", redact.URL(address))
 		}
 		if !filepath.IsLocal(sibling) {
 			return nil, fmt.Errorf("it refers to a file that %w", workspace.ErrOutside)
@@ -145,15 +146,6 @@ func referenced(address, name string, text []byte) (sibling string, local bool) 
 	}
 	relative, err := filepath.Rel(path.Dir("/"+base.Path), target.Path)
 	return path.Join(path.Dir(name), filepath.ToSlash(relative)), err == nil
-}
-
-func withoutCredentials(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return "a URL"
-	}
-	parsed.User, parsed.RawQuery = nil, ""
-	return parsed.String()
 }
 
 func compileFault(err error) string {

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 // Chart names a chart in a remote repository.
@@ -117,7 +119,7 @@ func (c *Client) locate(repository string) (*url.URL, error) {
 		return nil, err
 	}
 	if scheme, _, _ := strings.Cut(strings.ToLower(address), "://"); !slices.Contains([]string{"https", "http", "oci"}, scheme) {
-		return nil, fmt.Errorf("repository %q must start with https://, http://, oci://, alias: or @", Redact(address))
+		return nil, fmt.Errorf("repository %q must start with https://, http://, oci://, alias: or @", redact.URL(address))
 	}
 	return parseURL(address)
 }

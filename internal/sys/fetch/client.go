@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 	"oras.land/oras-go/v2/registry/remote/retry"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/environ"
 )
 
 // Config is what the operator decides.
@@ -35,7 +37,7 @@ type Config struct {
 // Client fetches under one Config. It is safe for concurrent use.
 type Client struct {
 	rules        rules
-	env          environ
+	env          environ.List
 	cache        cache
 	stall        time.Duration
 	proxy        func(*url.URL) (*url.URL, error)
@@ -47,11 +49,11 @@ type Client struct {
 
 // New returns a Client. It reads no file and opens no connection.
 func New(config Config) *Client {
-	env := environ(config.Environ)
+	env := environ.List(config.Environ)
 	proxies := httpproxy.Config{
-		HTTPProxy:  env.first("HTTP_PROXY", "http_proxy"),
-		HTTPSProxy: env.first("HTTPS_PROXY", "https_proxy"),
-		NoProxy:    env.first("NO_PROXY", "no_proxy"),
+		HTTPProxy:  env.Get("HTTP_PROXY", "http_proxy"),
+		HTTPSProxy: env.Get("HTTPS_PROXY", "https_proxy"),
+		NoProxy:    env.Get("NO_PROXY", "no_proxy"),
 	}
 	return &Client{
 		rules:        newRules(config),
@@ -60,7 +62,7 @@ func New(config Config) *Client {
 		stall:        stallTimeout,
 		proxy:        proxies.ProxyFunc(),
 		lookup:       net.DefaultResolver.LookupNetIP,
-		repositories: sync.OnceValues(func() ([]repository, error) { return readRepositories(env.repositoriesFile()) }),
+		repositories: sync.OnceValues(func() ([]repository, error) { return readRepositories(repositoriesFile(env)) }),
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // Clone checks a base's repository out into a temporary directory, and returns that directory, free of symlinks in its path.
 // The checkout has no .git. Its files may be symlinks to anywhere, so the caller must confine its reads.
 func (c *Client) Clone(ctx context.Context, base GitBase) (dir string, cleanup func(), err error) {
-	scratch, cleanup, err := newScratch(cmp.Or(c.env.get("TMPDIR"), os.TempDir()))
+	scratch, cleanup, err := newScratch(cmp.Or(c.env.Get("TMPDIR"), os.TempDir()))
 	if err == nil {
 		dir = filepath.Join(scratch, "tree")
 		run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
@@ -108,12 +110,33 @@ func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth i
 	return c.checkoutSubmodules(ctx, repo, address, depth)
 }
 
+// gitRepo is the scratch repository of one base or submodule.
+type gitRepo struct {
+	git       git.Runner
+	dir, tree string
+	// timeout bounds each command.
+	timeout time.Duration
+}
+
+func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
+	const advice = "add timeout=SECONDS to the base's query to allow more"
+	tooSlow := fmt.Errorf("git %s did not finish in %s; %s", args[0], r.timeout, advice)
+	ctx, cancel := context.WithTimeoutCause(ctx, r.timeout, tooSlow)
+	defer cancel()
+	output, err := r.git.Run(ctx, args...)
+	if errors.Is(err, git.ErrNoProgram) {
+		return "", errors.New("a remote base needs git, which is not on PATH")
+	}
+	return output, err
+}
+
 func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, error) {
 	dir, err := os.MkdirTemp(c.scratch, "git-")
 	if err = errors.Join(err, os.MkdirAll(tree, 0o700)); err != nil {
 		return gitRepo{}, err
 	}
-	repo := newGitRepo(c.client.env, dir, tree, c.timeout).with("remote.origin.url", address)
+	runner := git.Scratch(dir, tree, c.client.env).Setting("remote.origin.url", address)
+	repo := gitRepo{git: runner, dir: dir, tree: tree, timeout: c.timeout}
 	_, err = repo.run(ctx, "init", "--quiet", "--template=")
 	return repo, err
 }

@@ -28,7 +28,7 @@ func cloneHas(t *testing.T, c *Client, entry, file, want string) error {
 		}
 		cleanup()
 	}
-	if left, _ := os.ReadDir(c.env.get("TMPDIR")); len(left) > 0 {
+	if left, _ := os.ReadDir(c.env.Get("TMPDIR")); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
 	}
 	return err

@@ -5,21 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
-	"sync"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
-
-var urlSecrets = sync.OnceValues(func() (userinfo, query *regexp.Regexp) {
-	// A password that was not escaped may hold a slash, so the second form runs on to the @.
-	return regexp.MustCompile(`://(?:[^\s/]*@|[^\s/:]*:\d*[^\s/\d][^\s@]*@)`),
-		regexp.MustCompile(`(://[^\s?"]*)\?[^\s"]*[^\s"':,)\]]`)
-})
-
-// Redact removes the userinfo and the query from every URL in a text, such as a library's error.
-func Redact(text string) string {
-	userinfo, query := urlSecrets()
-	return query.ReplaceAllString(userinfo.ReplaceAllString(text, "://"), "$1")
-}
 
 func display(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
@@ -29,7 +17,7 @@ func display(u *url.URL) string {
 func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" {
-		return nil, fmt.Errorf("%q is not a valid URL", Redact(text))
+		return nil, fmt.Errorf("%q is not a valid URL", redact.URL(text))
 	}
 	return u, nil
 }
@@ -44,7 +32,7 @@ func withoutURL(err error) error {
 
 type redacted struct{ error }
 
-func (r redacted) Error() string { return Redact(r.error.Error()) }
+func (r redacted) Error() string { return redact.URLs(r.error.Error()) }
 func (r redacted) Unwrap() error { return r.error }
 
 // statusError holds nothing that the server wrote, since a server may echo credentials.
@@ -69,3 +57,6 @@ func (e statusError) Error() string {
 func (e statusError) denied() bool {
 	return e.code == http.StatusUnauthorized || e.code == http.StatusForbidden
 }
+
+// Redact is redact.URLs.
+func Redact(text string) string { return redact.URLs(text) }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 // GitBase is a kustomization's entry that names a directory in a git repository.
@@ -31,7 +33,7 @@ func (b GitBase) Local() bool { return strings.HasPrefix(b.URL, "file://") }
 
 // String names the base without its credentials.
 func (b GitBase) String() string {
-	name := Redact(b.URL)
+	name := redact.URL(b.URL)
 	if b.Dir != "" {
 		name += "//" + b.Dir
 	}

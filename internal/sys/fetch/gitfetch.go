@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 // gitRemote is where a git URL leads.
@@ -46,7 +48,7 @@ func parseRemote(address string) (gitRemote, error) {
 			return gitRemote{"ssh", newEndpoint(match[1]+match[3], port)}, nil
 		}
 	}
-	return gitRemote{}, fmt.Errorf("%q is not an https, http, ssh or file URL that git may be given", Redact(address))
+	return gitRemote{}, fmt.Errorf("%q is not an https, http, ssh or file URL that git may be given", redact.URL(address))
 }
 
 // argoCredentials are the variables that Argo CD sets under provideGitCreds. They are meant for the app's own repository,
@@ -66,7 +68,7 @@ func (c *Client) fetch(ctx context.Context, repo gitRepo, ref string) error {
 	if err != nil {
 		return err
 	}
-	target, err := parseRemote(strings.TrimSuffix(address, "\n"))
+	target, err := parseRemote(address)
 	if err != nil {
 		return err
 	}
@@ -75,22 +77,22 @@ func (c *Client) fetch(ctx context.Context, repo gitRepo, ref string) error {
 			return err
 		}
 	}
-	if sourceURL := c.env.get("ARGOCD_APP_SOURCE_REPO_URL"); sourceURL != "" && c.env.first(argoCredentials()...) != "" {
+	if sourceURL := c.env.Get("ARGOCD_APP_SOURCE_REPO_URL"); sourceURL != "" && c.env.Get(argoCredentials()...) != "" {
 		if source, err := parseRemote(sourceURL); err == nil && source == target {
 			// Git follows a redirect with its credentials in hand, so it is held to this host, and starts again without them.
-			err := c.fetchFrom(ctx, withArgoHeader(repo), ref, target, func(e endpoint) bool { return e == target.endpoint })
+			err := c.fetchFrom(ctx, c.withArgoHeader(repo), ref, target, func(e endpoint) bool { return e == target.endpoint })
 			if !errors.Is(err, errLeftSource) {
 				return err
 			}
 		}
-		repo.env = repo.env.without(argoCredentials()...)
+		repo.git = repo.git.Without(argoCredentials()...)
 	}
 	return c.fetchFrom(ctx, repo, ref, target, func(endpoint) bool { return true })
 }
 
-func withArgoHeader(repo gitRepo) gitRepo {
-	if header := repo.env.first("ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER"); header != "" {
-		return repo.with("http.extraHeader", header)
+func (c *Client) withArgoHeader(repo gitRepo) gitRepo {
+	if header := c.env.Get("ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER"); header != "" {
+		repo.git = repo.git.Setting("http.extraHeader", header)
 	}
 	return repo
 }
@@ -116,12 +118,14 @@ func (c *Client) fetchFrom(ctx context.Context, repo gitRepo, ref string, target
 		if repo, err = c.withCAs(repo, target.host); err != nil {
 			return err
 		}
-		repo.env = repo.env.without("NO_PROXY", "no_proxy")
+		repo.git = repo.git.Without("NO_PROXY", "no_proxy")
 		// The remote's own setting outranks every http.proxy.
-		repo, protocols, refusal = repo.with("remote.origin.proxy", gate.url), "http:https", gate.failure
+		repo.git = repo.git.Setting("remote.origin.proxy", gate.url)
+		protocols, refusal = "http:https", gate.failure
 	}
-	_, err := repo.set("GIT_ALLOW_PROTOCOL="+protocols).
-		run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--end-of-options", "origin", ref)
+	repo.git = repo.git.With("GIT_ALLOW_PROTOCOL=" + protocols)
+	_, err := repo.run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules",
+		"--end-of-options", "origin", ref)
 	if err == nil {
 		return nil
 	}
@@ -137,9 +141,10 @@ func (c *Client) withCAs(repo gitRepo, host string) (gitRepo, error) {
 		return repo, nil
 	}
 	// Git takes one file, in place of the system's.
-	usual := concatenate([]string{c.env.get("GIT_SSL_CAINFO"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"})
+	usual := concatenate([]string{c.env.Get("GIT_SSL_CAINFO"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"})
 	file := filepath.Join(repo.dir, "ca.pem")
-	return repo.set("GIT_SSL_CAINFO=" + file), os.WriteFile(file, append(private, usual...), 0o600)
+	repo.git = repo.git.With("GIT_SSL_CAINFO=" + file)
+	return repo, os.WriteFile(file, append(private, usual...), 0o600)
 }
 
 func (c *Client) explainGit(err error, target gitRemote) error {

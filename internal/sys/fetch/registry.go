@@ -69,7 +69,7 @@ func newRegistry(g guard, base *url.URL, name string) (*registry, error) {
 // credential is called only once the registry has asked. A config that cannot be read does not stop an anonymous pull.
 func (r *registry) credential(ctx context.Context, host string) (auth.Credential, error) {
 	found := r.listed
-	for _, file := range r.client.env.registryFiles() {
+	for _, file := range registryFiles(r.client.env) {
 		if found != auth.EmptyCredential {
 			break
 		}
@@ -180,7 +180,7 @@ func (r *registry) explain(err error) error {
 	default:
 		return withoutURL(err)
 	}
-	where := cmp.Or(strings.Join(r.client.env.registryFiles(), " or "), "$HELM_REGISTRY_CONFIG")
+	where := cmp.Or(strings.Join(registryFiles(r.client.env), " or "), "$HELM_REGISTRY_CONFIG")
 	switch {
 	case !status.denied():
 		return status

@@ -70,7 +70,7 @@ func (c *Client) named(name string) (repository, error) {
 }
 
 func (c *Client) adviseRepositories(what string) string {
-	return fmt.Sprintf("mount a repositories.yaml that lists %s at %s", what, cmp.Or(c.env.repositoriesFile(), "$HELM_REPOSITORY_CONFIG"))
+	return fmt.Sprintf("mount a repositories.yaml that lists %s at %s", what, cmp.Or(repositoriesFile(c.env), "$HELM_REPOSITORY_CONFIG"))
 }
 
 // settingsFor returns the choice of entry for each request made on behalf of the repository at base. Its own host gets

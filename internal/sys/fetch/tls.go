@@ -50,8 +50,8 @@ func (c *Client) tlsConfig(host string, files tlsFiles) (*tls.Config, error) {
 // privateCAs returns the PEM text that the operator added for a host. Go heeds SSL_CERT_FILE
 // and SSL_CERT_DIR only on some systems, and git only in some builds.
 func (c *Client) privateCAs(host string) []byte {
-	files := []string{filepath.Join(c.env.argoCADir(), filepath.Base(host)), c.env.get("SSL_CERT_FILE")}
-	for _, dir := range filepath.SplitList(c.env.get("SSL_CERT_DIR")) {
+	files := []string{filepath.Join(argoCADir(c.env), filepath.Base(host)), c.env.Get("SSL_CERT_FILE")}
+	for _, dir := range filepath.SplitList(c.env.Get("SSL_CERT_DIR")) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			files = append(files, filepath.Join(dir, entry.Name()))
@@ -79,5 +79,5 @@ func (c *Client) explainTLS(host endpoint, err error) error {
 }
 
 func (c *Client) adviseCA(host endpoint) string {
-	return fmt.Sprintf("mount its CA as %s, or name it in SSL_CERT_FILE", filepath.Join(c.env.argoCADir(), host.host))
+	return fmt.Sprintf("mount its CA as %s, or name it in SSL_CERT_FILE", filepath.Join(argoCADir(c.env), host.host))
 }

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"io"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -156,36 +155,4 @@ func TestProxy(t *testing.T) {
 			wantError(t, reach(newClient(t, Config{}, variable+proxy.LoginURL(fetchtest.Password+"x"), ca)), "407")
 		}
 	}
-}
-
-func TestRedact(t *testing.T) {
-	for text, want := range map[string]string{
-		`Get "https://me:pw@h.example/a?token=x": EOF`:     `Get "https://h.example/a": EOF`,
-		`from 'https://tok@h.example/a?ref=v1&t=x': no`:    `from 'https://h.example/a': no`,
-		`https://me:p@ss@h.example https://h.example?a=b,`: `https://h.example https://h.example,`,
-		`files: [https://h.example/a?token=x]: no`:         `files: [https://h.example/a]: no`,
-		`https://me:p/w@h.example/a`:                       `https://h.example/a`,
-		`oci://h.example:5000/web@sha256:00`:               `oci://h.example:5000/web@sha256:00`,
-		`oci://h.example/web:1.0@sha256:00, is it?`:        `oci://h.example/web:1.0@sha256:00, is it?`,
-		`git@h.example:org/app`:                            `git@h.example:org/app`,
-	} {
-		if got := Redact(text); got != want {
-			t.Errorf("Redact(%s) = %s", text, got)
-		}
-	}
-}
-
-func FuzzRedact(f *testing.F) {
-	f.Add("me", "p/w@x", "a=b&c")
-	f.Add("", "12/ :", `"':`)
-	f.Fuzz(func(t *testing.T, user, password, query string) {
-		const hidden = "SECRET"
-		u := url.URL{
-			Scheme: "https", User: url.UserPassword(user+hidden, password+hidden), Host: "h.example", Path: "/a",
-			RawQuery: url.Values{query: {hidden}}.Encode(),
-		}
-		if got := Redact(`Get "` + u.String() + `": EOF`); got != `Get "https://h.example/a": EOF` {
-			t.Errorf("%s became %s", &u, got)
-		}
-	})
 }

@@ -1,4 +1,4 @@
-package argocd
+package git
 
 import (
 	"encoding/hex"
@@ -7,10 +7,8 @@ import (
 	"strings"
 )
 
-// unknownRevision stands in where a checkout has no commit that can be read.
-const unknownRevision = "unknown"
-
-// These read git's files directly: a render needs no git program, and starting one would add to every run.
+// UnknownRevision stands in where a checkout has no commit that can be read.
+const UnknownRevision = "unknown"
 
 // gitDirs returns the directory with a checkout's HEAD and the one with its refs and configuration.
 // They differ in a linked worktree.
@@ -35,10 +33,10 @@ func gitFile(elements ...string) string {
 	return strings.TrimSpace(string(data))
 }
 
-// gitRevision returns the commit that is checked out at root.
-func gitRevision(root string) string {
+// Revision returns the commit that is checked out at root.
+func Revision(root string) string {
 	if root == "" {
-		return unknownRevision
+		return UnknownRevision
 	}
 	own, common := gitDirs(root)
 	revision := gitFile(own, "HEAD")
@@ -48,7 +46,7 @@ func gitRevision(root string) string {
 		}
 	}
 	if _, err := hex.DecodeString(revision); err != nil || len(revision) != 40 && len(revision) != 64 {
-		return unknownRevision
+		return UnknownRevision
 	}
 	return revision
 }
@@ -62,8 +60,8 @@ func packedRef(packed, ref string) string {
 	return ""
 }
 
-// gitRemotes returns the URL of each remote by name.
-func gitRemotes(root string) map[string]string {
+// Remotes returns the URL of each remote of the checkout at root, by name.
+func Remotes(root string) map[string]string {
 	_, common := gitDirs(root)
 	remotes := map[string]string{}
 	section := ""

@@ -1,0 +1,142 @@
+package redact
+
+import (
+	"bytes"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// AddFile tells of a file that a render read. It may hold values, objects, a kustomization or KEY=VALUE lines,
+// and it may be broken.
+func (r *Redactor) AddFile(name string, text []byte) {
+	r.AddLater(func() { r.learnFile(name, text) })
+}
+
+func (r *Redactor) learnFile(name string, text []byte) {
+	base := path.Base(name)
+	if !utf8.Valid(text) || strings.HasSuffix(base, ".schema.json") || strings.HasSuffix(base, ".md") {
+		return
+	}
+	r.learnURLs(string(text))
+	// Most of what a render reads is objects without a credential, which are not worth parsing again.
+	mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	isObjects := bytes.HasPrefix(text, []byte("kind:")) || mentions("\nkind:")
+	if isObjects && !slices.ContainsFunc([]string{"Secret", "secretGenerator", "assword", "valuesInline"}, mentions) {
+		return
+	}
+	if base == "Chart.yaml" || base == "Chart.lock" || mentions("\nkind: CustomResourceDefinition") && len(text) > 1<<16 {
+		return
+	}
+	docs, err := manifest.Decode(name, text)
+	for _, doc := range docs {
+		r.learnDocument(base, doc.Value)
+	}
+	// A template is not YAML yet, and a value that starts with * or ! is not the text that its author meant.
+	if err != nil || len(docs) == 0 || isText(docs[0].Value) {
+		r.learnLines(string(text))
+	}
+}
+
+func isText(value any) bool {
+	_, is := value.(string)
+	return is
+}
+
+func (r *Redactor) learnDocument(fileName string, document any) {
+	fields, isMap := document.(map[string]any)
+	object := manifest.Object{Data: fields}
+	kind := object.Text("kind")
+	switch {
+	case strings.HasPrefix(strings.ToLower(fileName), "kustomization") || kind == "Kustomization" || kind == "Component":
+		r.learnKustomization(fields)
+	case kind != "" && object.Text("apiVersion") != "":
+		r.learnName(object)
+		r.learnObject(object)
+	case isMap:
+		r.learnValues(document)
+	}
+}
+
+func (r *Redactor) learnKustomization(fields map[string]any) {
+	manifest.Walk(fields, func(at manifest.Path, value any) {
+		text, isText := value.(string)
+		switch {
+		case len(at) == 3 && at[2].Key == "valuesInline":
+			r.learnValues(value)
+		case isText && len(at) == 4 && at[0].Key == "secretGenerator" && at[2].Key == "literals":
+			_, literal, _ := strings.Cut(text, "=")
+			r.learn(strings.Trim(literal, `"'`), known{secrecy: credential})
+		case isText && strings.Contains(text, "\n"):
+			// This is an inline patch.
+			r.learnLines(text)
+		}
+	})
+}
+
+func (r *Redactor) learnLines(text string) {
+	for line := range scanLines(text) {
+		value := strings.Trim(line.value, `"'`)
+		isTemplate := strings.HasPrefix(value, "{{") || strings.HasPrefix(value, "#")
+		if line.isCredential && !isTemplate {
+			r.learn(value, known{secrecy: credential})
+			r.learn(strings.TrimLeft(value, "*&!"), known{secrecy: credential})
+		} else if line.isAssignment && !isTemplate {
+			r.learn(value, known{secrecy: supplied, key: strings.Trim(line.start, " -=")})
+		}
+	}
+}
+
+// scannedLine is a line of YAML or of a file of variables, as far as it can be told without a parser.
+type scannedLine struct {
+	// start is the indentation, any dash and the key. value is the rest.
+	start, value string
+	// isAssignment is true for KEY=VALUE.
+	isAssignment bool
+	isCredential bool
+}
+
+var (
+	lineStart  = lazily(`^(\s*(?:- +)*)(?:["']?([\w./-]+)["']?(:(?:\s+|$)|=))?`)
+	secretKind = lazily(`(?m)^\s*kind:\s*["']?Secret\b`)
+	blockStart = lazily(`^[|>][-+\d]*$`)
+)
+
+// scanLines follows the nesting of keys by their indentation.
+func scanLines(text string) iter.Seq[scannedLine] {
+	return func(yield func(scannedLine) bool) {
+		document := map[string]any{}
+		if secretKind().MatchString(text) {
+			document["kind"] = "Secret"
+		}
+		var (
+			at      manifest.Path
+			indents []int
+			name    string
+		)
+		for line := range strings.SplitSeq(text, "\n") {
+			parts := lineStart().FindStringSubmatch(line)
+			indent, key, value := len(parts[1]), parts[2], strings.TrimRight(line[len(parts[0]):], " \r")
+			for key != "" && len(indents) > 0 && indents[len(indents)-1] >= indent {
+				at, indents = at[:len(at)-1], indents[:len(indents)-1]
+			}
+			if key == "value" && name != "" {
+				key = name
+			}
+			if key != "" {
+				at, indents, name = at.Key(key), append(indents, indent), ""
+			}
+			if key == "name" {
+				name = value
+			}
+			isCredential := value != "---" && !blockStart().MatchString(value) && isCredential(document, at, value)
+			if !yield(scannedLine{parts[0], value, parts[3] == "=", isCredential}) {
+				return
+			}
+		}
+	}
+}

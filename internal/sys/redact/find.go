@@ -1,0 +1,144 @@
+package redact
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+)
+
+const (
+	// Masking a value that is shorter than these would garble messages, and hide next to nothing.
+	shortestSecret   = 4
+	shortestSupplied = 6
+	// From this length on, a secret is masked even inside a longer word.
+	shortestEmbedded = 10
+)
+
+var (
+	// plainWord may be a word of the message itself. To mask it there would give the value away.
+	plainWord = lazily(`^[a-z]{1,11}$`)
+	// harmless is a version, an address of a network or a quantity.
+	harmless = lazily(`^v?\d+([./]\d+)+(-[a-z]+[.\d]*)?$|^\d{1,5}[a-z]{1,2}$`)
+	// quotation may end in the dots with which a parser cuts a value short.
+	quotation = lazily("\"((?:[^\"\\\\]|\\\\.)+?)(?:\\.\\.\\.)?\"|`([^`]+?)(?:\\.\\.\\.)?`|\\B'([^']+?)(?:\\.\\.\\.)?'\\B")
+)
+
+// match is a stretch of a text that holds a known value, or a part of one.
+type match struct {
+	start, end int
+	known
+}
+
+// compareMatches puts the longest match at a place first.
+func compareMatches(a, b match) int {
+	return cmp.Or(a.start-b.start, b.end-a.end, int(b.secrecy-a.secrecy), strings.Compare(a.key, b.key))
+}
+
+// find looks for known values in a text that is in lower case.
+func (r *Redactor) find(text string, least secrecy) []match {
+	var pieces [][2]int
+	if least == supplied {
+		pieces = quotedPieces(text)
+	}
+	var found []match
+	for value, about := range r.known {
+		if about.secrecy < least || r.mayStay(value, about.secrecy, least) {
+			continue
+		}
+		for start := 0; ; start++ {
+			offset := strings.Index(text[start:], value)
+			if offset < 0 {
+				break
+			}
+			start += offset
+			if m := (match{start, start + len(value), about}); m.standsAlone(text) {
+				found = append(found, m)
+			}
+		}
+		for _, piece := range pieces {
+			if r.isPartOf(text[piece[0]:piece[1]], value, about.secrecy) {
+				found = append(found, match{piece[0], piece[1], about})
+			}
+		}
+	}
+	return found
+}
+
+// mayStay tells whether masking a value would do more harm than good.
+func (r *Redactor) mayStay(value string, is, least secrecy) bool {
+	switch {
+	case len(value) < shortestSecret:
+		return true
+	case is == decrypted:
+		return false
+	case r.public[value] || harmless().MatchString(value):
+		return true
+	case is == supplied:
+		return len(value) < shortestSupplied || plainWord().MatchString(value)
+	}
+	return least > supplied && plainWord().MatchString(value)
+}
+
+// isPartOf tells whether a piece of a message was cut from a value.
+func (r *Redactor) isPartOf(piece, value string, is secrecy) bool {
+	if !strings.Contains(value, piece) {
+		return false
+	}
+	// A value of many lines is a file, which has many ordinary words.
+	if strings.Contains(value, "\n") {
+		is = supplied
+	}
+	return !r.mayStay(piece, is, supplied)
+}
+
+// standsAlone tells whether a match is the value itself, and not by chance a part of a longer word. A supplied value
+// is often also a part of a file's or an object's name.
+func (m match) standsAlone(text string) bool {
+	if m.secrecy > supplied && m.end-m.start >= shortestEmbedded {
+		return true
+	}
+	joins := func(c byte) bool {
+		return isAlphanumeric(c) || m.secrecy == supplied && c == '/'
+	}
+	if m.start > 0 && joins(text[m.start-1]) && isAlphanumeric(text[m.start]) {
+		return false
+	}
+	rest := text[m.end:]
+	isFileName := m.secrecy == supplied && (strings.HasPrefix(rest, ".yaml") || strings.HasPrefix(rest, ".yml"))
+	return rest == "" || !isFileName && (!joins(rest[0]) || !isAlphanumeric(text[m.end-1]))
+}
+
+// quotedPieces returns the stretches of a message in which a library may repeat a part of its input: what stands in
+// quotes, and any word that mixes letters and digits.
+func quotedPieces(text string) [][2]int {
+	var pieces [][2]int
+	for _, groups := range quotation().FindAllStringSubmatchIndex(text, -1) {
+		start := max(groups[2], groups[4], groups[6])
+		pieces = append(pieces, [2]int{start, max(groups[3], groups[5], groups[7])})
+	}
+	end := 0
+	for _, word := range words(text) {
+		start := end + strings.Index(text[end:], word)
+		end = start + len(word)
+		mixed := strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
+		if mixed && len(word) >= shortestSupplied && !technicalTerm().MatchString(word) {
+			pieces = append(pieces, [2]int{start, end})
+		}
+	}
+	return pieces
+}
+
+var technicalTerm = lazily(`^(v\d+(alpha|beta)\d+|(sha|base|u?int|float|aes)\d+|b64(en|de)c)$`)
+
+func isAlphanumeric(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' }
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	return string(lower)
+}

@@ -1,0 +1,122 @@
+// Package redact keeps secrets out of what people read.
+//
+// A Redactor is told what a render was given, and masks those values in the messages that leave it. URL and URLs
+// remove logins and queries from addresses. MayShow decides whether a value may be printed on purpose.
+package redact
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Redactor masks the values that it was told of. It reads its inputs only when there is a message to mask, so a
+// render without one pays nothing. The zero value is ready. A nil Redactor masks only what URLs does.
+// It is not safe for concurrent use.
+type Redactor struct {
+	pending []func()
+	known   map[string]known
+	// public holds the names of objects, which messages need even if a Secret repeats them.
+	public map[string]bool
+}
+
+// secrecy is how sure we are that a value is a secret. The surer, the more messages it is masked in.
+type secrecy int
+
+const (
+	// supplied is any value that a user gave. Only a library would quote it.
+	supplied secrecy = iota
+	// credential is a value of a Secret, of a login, or of a key such as password.
+	credential
+	// decrypted is a value that was encrypted in the repository.
+	decrypted
+)
+
+// known describes a value. Its key in Redactor.known is the value in lower case.
+type known struct {
+	secrecy secrecy
+	// key tells where a supplied value was given.
+	key string
+}
+
+// mask names a supplied value's key, so that the reader can look up a value that was no secret after all.
+func (k known) mask() string {
+	if k.secrecy == supplied && k.key != "" {
+		return "<value of " + k.key + ">"
+	}
+	return Mask
+}
+
+// Name masks decrypted values in the name of an object or of a field.
+func (r *Redactor) Name(name string) string { return r.replace(name, decrypted) }
+
+// Text masks credentials in a sentence of our own, such as a finding's. Other values stay.
+func (r *Redactor) Text(text string) string { return r.replace(URLs(text), credential) }
+
+// LibraryText masks every supplied value, whole or in part, in a text that a library or a template may have written.
+func (r *Redactor) LibraryText(text string) string { return r.replace(URLs(text), supplied) }
+
+// Error applies LibraryText to an error. The result wraps what the error wraps, and a *manifest.Error in it keeps
+// its position.
+func (r *Redactor) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	masked := maskedError{cause: err}
+	placed, isPlaced := errors.AsType[*manifest.Error](err)
+	if !isPlaced {
+		masked.text = r.LibraryText(err.Error())
+		return masked
+	}
+	before, after, found := strings.Cut(err.Error(), placed.Error())
+	// Callers take the reason from the inner error, so it is masked in place.
+	placed.File, placed.Reason = URLs(placed.File), r.LibraryText(placed.Reason)
+	if masked.text = r.LibraryText(before); found {
+		masked.text += placed.Error() + r.LibraryText(after)
+	}
+	if masked.text == err.Error() {
+		return err
+	}
+	return masked
+}
+
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
+
+// Excerpt masks a document that need not be valid YAML, so that some of its lines can be shown. It keeps the number
+// of lines, their indentation and their keys. Give it the whole document, since the kind decides what is secret.
+func (r *Redactor) Excerpt(document string) string {
+	var masked []string
+	for line := range scanLines(document) {
+		if line.value != "" && line.isCredential {
+			masked = append(masked, r.replace(line.start, credential)+Mask)
+		} else {
+			masked = append(masked, r.Text(line.start+line.value))
+		}
+	}
+	return strings.Join(masked, "\n")
+}
+
+// replace masks the known values of at least some secrecy.
+func (r *Redactor) replace(text string, least secrecy) string {
+	if r == nil || text == "" {
+		return text
+	}
+	r.learnPending()
+	var out strings.Builder
+	done := 0
+	for _, found := range slices.SortedFunc(slices.Values(r.find(lowerASCII(text), least)), compareMatches) {
+		if found.start >= done {
+			out.WriteString(text[done:found.start] + found.mask())
+		}
+		done = max(done, found.end)
+	}
+	return out.String() + text[done:]
+}

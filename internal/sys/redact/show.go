@@ -1,0 +1,154 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Mask stands in for a value that is not shown.
+const Mask = "***"
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// The patterns for keys see them in lower case and without separators.
+var (
+	credentialKey = lazily(`pass(w|phrase|code|$)|pwd|pw$|psk|^pin$|secret|token|cred|private$|keys?(data|id)?$|` +
+		`auth($|[^o])|authoriz|cert|salt|bearer|cookie|dsn|kubeconfig|dockerconfig|^clouds(yaml)?$|` +
+		`webhook(url)?$|connectionstring|licen[cs]e$`)
+	// credentialGroup is a key under which everything is a credential.
+	credentialGroup = lazily(`(pass(word|wd)?|secret|secretdata|token|cred|credential|private|key|auth|cert)s?$|` +
+		`authentication$|authorization$|kubeconfig$|dockerconfig(json)?$|^clouds(yaml)?$|^stringdata$`)
+	// referenceKey names a credential, or says how it is used, and does not hold it.
+	referenceKey = lazily(`^(name|namespace|kind|type|apiversion|certsans|topologykey)$|` +
+		`(secret|key|cloud|credential|cert|certificate)s?name$|^existingsecret$`)
+	// holdsLabelKeys is a key below which `key` names a label, a taint or an entry of a Secret.
+	holdsLabelKeys = lazily(`ref$|^(tolerations|taints|matchexpressions|matchfields|items|secret)$`)
+	// identifierKey holds a code that is long and random, but public.
+	identifierKey = lazily(`(id|ids|image|digest|revision|commit|sha|tag|version|name)$`)
+
+	// credentialText matches PEM, a URL with a login, a credential set inside text, and well-known tokens.
+	credentialText = lazily(`-----BEGIN|:/+[^/\s]*@|://[^/\s:]*:[^\s@]*@[^s]|\b(AKIA|ghp_|glpat-|xox.-|AGE-SECRET-KEY-)|` +
+		`(?i:(pass(word|wd)?|pwd?|secret|token|key|sig)["']?\s*[=:]|bearer\s)`)
+	longCode = lazily(`[A-Za-z0-9+_]{32}`)
+)
+
+// MayShow tells whether the value at a path may be printed for people who have no right to credentials.
+// The document is an object's data or a set of values. For a map or a list, the answer covers all that it holds.
+// It errs towards no, and cannot know which values were encrypted: see sops.IsStandIn and review.Revision.Hidden.
+func MayShow(document any, at manifest.Path) bool {
+	value, _ := at.Get(document)
+	shown := true
+	manifest.Walk(value, func(below manifest.Path, inner any) {
+		shown = shown && !isCredential(document, slices.Concat(at, below), inner)
+	})
+	return shown
+}
+
+func isCredential(document any, at manifest.Path, value any) bool {
+	switch value := value.(type) {
+	case map[string]any, []any, nil:
+		return false
+	case bool:
+		return inSecret(document, at)
+	case string:
+		return value != "" && (isCredentialField(document, at) || looksLikeCredential(lastKey(at), value))
+	}
+	return isCredentialField(document, at)
+}
+
+// inSecret tells whether a path leads to what a Secret holds. kubectl copies that into an annotation.
+func inSecret(document any, at manifest.Path) bool {
+	fields, _ := document.(map[string]any)
+	if fields["kind"] != "Secret" || len(at) == 0 {
+		return false
+	}
+	if at[0].Key == "metadata" {
+		return strings.HasSuffix(at[len(at)-1].Key, "/last-applied-configuration")
+	}
+	return !slices.Contains([]string{"apiVersion", "kind", "type", "immutable"}, at[0].Key)
+}
+
+// isCredentialField judges by where a value lies, whatever it is.
+func isCredentialField(document any, at manifest.Path) bool {
+	if inSecret(document, at) {
+		return true
+	}
+	var keys []string
+	for _, step := range at {
+		if !step.IsIndex {
+			keys = append(keys, normalKey(step.Key))
+		}
+	}
+	if len(keys) == 0 {
+		return false
+	}
+	parents, key := keys[:len(keys)-1], keys[len(keys)-1]
+	if key == "value" {
+		// This is the form of a container's variable.
+		name, _ := at[:len(at)-1].Key("name").Get(document)
+		if name, isText := name.(string); isText {
+			key = normalKey(name)
+		}
+	}
+	if referenceKey().MatchString(key) {
+		return false
+	}
+	if key == "key" && len(parents) > 0 && holdsLabelKeys().MatchString(parents[len(parents)-1]) {
+		return false
+	}
+	return credentialKey().MatchString(key) || slices.ContainsFunc(parents, credentialGroup().MatchString)
+}
+
+// looksLikeCredential judges by the text, for a value under a key that does not give it away.
+func looksLikeCredential(key, text string) bool {
+	if credentialText().MatchString(text) {
+		return true
+	}
+	if identifierKey().MatchString(key) && !strings.ContainsAny(text, " \n") {
+		return false
+	}
+	return longCode().MatchString(text) || slices.ContainsFunc(words(text), looksRandom)
+}
+
+// looksRandom tells a word such as hunter2XYZ from the names that Kubernetes and people use, such as ipv4Address.
+func looksRandom(word string) bool {
+	if len(word) < 8 || !strings.ContainsFunc(word, unicode.IsLetter) {
+		return false
+	}
+	digitRuns, lower, upper := 0, 0, 0
+	for i, r := range word {
+		switch {
+		case unicode.IsLower(r):
+			lower++
+		case unicode.IsUpper(r):
+			upper++
+		case i == 0 || !unicode.IsDigit(rune(word[i-1])):
+			digitRuns++
+		}
+	}
+	return digitRuns > 2 || digitRuns > 0 && lower > 0 && upper > 1
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func lastKey(at manifest.Path) string {
+	for _, step := range slices.Backward(at) {
+		if !step.IsIndex {
+			return normalKey(step.Key)
+		}
+	}
+	return ""
+}
+
+func normalKey(key string) string {
+	return strings.ToLower(strings.Join(words(key), ""))
+}
