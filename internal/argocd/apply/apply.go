@@ -1,0 +1,138 @@
+// Package apply tells how Argo CD would send an object to its cluster: whether at all, in which way, and with which
+// fields left as the cluster has them. It imports nothing else of Argo CD's group, so that validation can use it.
+package apply
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// OptionsAnnotation holds an object's own sync options.
+const OptionsAnnotation = "argocd.argoproj.io/sync-options"
+
+// Policy is the part of an Application that decides how its objects are applied. It is plain data, so it can be
+// handed to another process. A nil Policy stands for an Application that is not known, and all methods accept it.
+type Policy struct {
+	// SyncOptions is spec.syncPolicy.syncOptions.
+	SyncOptions []string `json:"syncOptions,omitempty"`
+	// IgnoreDifferences is spec.ignoreDifferences.
+	IgnoreDifferences []Ignored `json:"ignoreDifferences,omitempty"`
+	// Namespace is spec.destination.namespace.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// PolicyOf reads an Application. It passes over fields of the wrong type, which validation reports.
+func PolicyOf(application manifest.Object) *Policy {
+	policy := &Policy{
+		SyncOptions: items[string](application.Data, "spec", "syncPolicy", "syncOptions"),
+		Namespace:   application.Text("spec", "destination", "namespace"),
+	}
+	for _, fields := range items[map[string]any](application.Data, "spec", "ignoreDifferences") {
+		policy.IgnoreDifferences = append(policy.IgnoreDifferences, readIgnored(fields))
+	}
+	return policy
+}
+
+// items returns those items of the list under the nested keys that have the type T.
+func items[T any](data map[string]any, keys ...string) []T {
+	value, _ := manifest.Keys(keys...).Get(data)
+	list, _ := value.([]any)
+	var found []T
+	for _, item := range list {
+		if typed, ok := item.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	return found
+}
+
+// Option returns the value that a sync option, such as Prune, has for an object, or "" if it has none.
+// The object's annotation wins over the Application.
+func (p *Policy) Option(object manifest.Object, name string) string {
+	options := annotationList(object, OptionsAnnotation)
+	if p != nil {
+		options = append(options, p.SyncOptions...)
+	}
+	for _, option := range options {
+		if value, found := strings.CutPrefix(option, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Prunes tells whether a sync may delete the object once it is no longer rendered. A hook is never pruned.
+func (p *Policy) Prunes(object manifest.Object) bool {
+	return p.Option(object, "Prune") != "false" && !IsHook(object)
+}
+
+// Deletes tells whether the object goes with its Application, when that is deleted with its resources.
+func (p *Policy) Deletes(object manifest.Object) bool {
+	return p.Option(object, "Delete") != "false" &&
+		object.Text("metadata", "annotations", "helm.sh/resource-policy") != "keep"
+}
+
+// Way is a way to send an object to the API server.
+type Way int
+
+// The ways.
+const (
+	// Unknown means that the object does not choose, and its Application is not known.
+	Unknown Way = iota
+	// ClientSide is kubectl apply, which is Argo CD's default.
+	ClientSide
+	// ServerSide is kubectl apply --server-side.
+	ServerSide
+	// Replace is kubectl create or replace.
+	Replace
+)
+
+// Way returns the way in which the object is sent.
+func (p *Policy) Way(object manifest.Object) Way {
+	serverSide := p.Option(object, "ServerSideApply")
+	switch {
+	case p.Option(object, "Replace") == "true":
+		return Replace
+	case serverSide == "true":
+		return ServerSide
+	case serverSide == "false" || p != nil:
+		return ClientSide
+	}
+	return Unknown
+}
+
+// Forced tells whether the object has Force=true. Argo CD reads that option only from the annotation.
+func Forced(object manifest.Object) bool {
+	return slices.Contains(annotationList(object, OptionsAnnotation), "Force=true")
+}
+
+// Recreates tells whether Argo CD makes the object afresh where the cluster would refuse to change it, so that no
+// rule for updates applies.
+func (p *Policy) Recreates(object manifest.Object) bool {
+	if IsHook(object) && deletedBetweenSyncs(object) {
+		return true
+	}
+	switch p.Way(object) {
+	case ServerSide:
+		return false
+	case Replace:
+		// Argo CD updates these two in place, since deleting one would delete all that it holds.
+		kind := object.Text("kind")
+		return Forced(object) && kind != "CustomResourceDefinition" && kind != "Namespace"
+	default:
+		return Forced(object)
+	}
+}
+
+// annotationList splits an annotation at its commas.
+func annotationList(object manifest.Object, key string) []string {
+	var list []string
+	for item := range strings.SplitSeq(object.Text("metadata", "annotations", key), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			list = append(list, item)
+		}
+	}
+	return list
+}
