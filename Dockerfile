@@ -12,7 +12,7 @@ ARG TARGETARCH
 ARG VERSION=dev
 # The same flags as in scripts/dist.sh.
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$VERSION" -o /out/argocd-cmp-ytt ./cmd/cmp
+    go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ ./cmd/...
 
 FROM ${RUNTIME_IMAGE}
 # git and ssh fetch kustomize's remote bases. ssh refuses to run for a user without a passwd entry.
@@ -26,7 +26,8 @@ RUN apt-get update \
     && mkdir -p /home/argocd/cmp-server/plugins /home/argocd/cmp-server/config /home/argocd/cmp-server/name-only \
     && ln -s /app/config/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts \
     && ln -s /var/run/argocd/argocd-cmp-server /usr/local/bin/argocd
-COPY --from=build /out/argocd-cmp-ytt /usr/local/bin/argocd-cmp-ytt
+COPY --from=build /out/cmp /usr/local/bin/argocd-cmp-ytt
+COPY --from=build /out/cmp-discover /usr/local/bin/argocd-cmp-ytt-discover
 COPY --chmod=644 plugin.yaml /home/argocd/cmp-server/config/plugin.yaml
 COPY --chmod=644 packaging/plugin-name-only.yaml /home/argocd/cmp-server/name-only/plugin.yaml
 ENV HOME=/home/argocd

@@ -8,7 +8,7 @@ spec:
   # CMP_DISCOVER decides what is claimed.
   discover:
     find:
-      command: [/usr/local/bin/argocd-cmp-ytt, discover]
+      command: [/usr/local/bin/argocd-cmp-ytt-discover]
   generate:
     command: [/usr/local/bin/argocd-cmp-ytt, generate]
   parameters:

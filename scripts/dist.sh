@@ -19,10 +19,10 @@ for platform in $platforms; do
   archive=argocd-cmp-ytt_${version//\//-}_${os}_${arch}.tar.gz
   # The same flags as in the Dockerfile, so that the two share a build cache.
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch \
-    go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$version" -o "$stage/cmp" ./cmd/cmp
+    go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$version" -o "$stage/" ./cmd/...
   mkdir -p "$dist"
   tar --create --gzip --file "$dist/$archive" --owner=0 --group=0 --numeric-owner \
-    --directory "$stage" cmp README.md plugin.yaml plugin-name-only.yaml
+    --directory "$stage" cmp cmp-discover README.md plugin.yaml plugin-name-only.yaml
   archives+=("$archive")
   echo "$dist/$archive"
 done

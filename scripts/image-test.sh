@@ -79,7 +79,7 @@ expect "*$ssh_host" ssh-keygen -F git.example.com -f /etc/ssh/ssh_known_hosts
 
 for example in cluster-chart sync-plugins/sites/lab ytt-app; do
   as_argocd=(env --chdir "/tmp/_cmp_server/request/$example" ARGOCD_APP_NAME=demo ARGOCD_APP_NAMESPACE=demo ARGOCD_APP_PARAMETERS=null)
-  expect "?*" "${as_argocd[@]}" $plugin discover
+  expect "?*" "${as_argocd[@]}" $plugin-discover
   expect "*apiVersion: *" "${as_argocd[@]}" $plugin generate
 done
 echo "image-test: passed"

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/argocd"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/discovery"
 )
 
 func discoverCommand() *cobra.Command {
@@ -17,15 +14,12 @@ func discoverCommand() *cobra.Command {
 		Short: "Print the pipeline if the plugin claims a directory, and else nothing",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			env := argocd.NewEnvironment(os.Environ())
-			operator, invalid := readOperator()
-			stages, claimed, err := pipeline.Claim(directory(args), env, operator.Discover)
+			lookup := discovery.Lookup(os.LookupEnv)
 			// Argo CD would answer a failure by rendering the app itself. The render will report a bad variable.
-			if err != nil || !claimed || invalid != nil && !env.FromArgoCD() {
-				return cmp.Or(err, invalid)
+			if _, err := readOperator(); err != nil && !lookup.DescribesApp() {
+				return err
 			}
-			_, err = fmt.Fprintln(command.OutOrStdout(), stages)
-			return err
+			return discovery.Answer(command.OutOrStdout(), directory(args), lookup)
 		},
 	}
 }

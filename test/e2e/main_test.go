@@ -50,7 +50,13 @@ func exitOn(err error) {
 }
 
 var buildProduct = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-C", project, "-o", filepath.Join(programs, "argocd-cmp-ytt"), "./cmd/cmp").CombinedOutput()
+	for name, pkg := range map[string]string{"argocd-cmp-ytt": "./cmd/cmp", "argocd-cmp-ytt-discover": "./cmd/cmp-discover"} {
+		output, err := exec.Command("go", "build", "-C", project, "-o", filepath.Join(programs, name), pkg).CombinedOutput()
+		if err != nil {
+			return output, err
+		}
+	}
+	return nil, nil
 })
 
 // product returns the path of the plugin's binary.

@@ -35,7 +35,7 @@ const (
 	discovery = `  # CMP_DISCOVER decides what is claimed.
   discover:
     find:
-      command: [/usr/local/bin/argocd-cmp-ytt, discover]
+      command: [/usr/local/bin/argocd-cmp-ytt-discover]
 `
 	noDiscovery = "  # With no discovery, the plugin gets only the Applications that name it, and Argo CD sends each repository once.\n"
 )
