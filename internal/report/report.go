@@ -83,6 +83,9 @@ type Style struct {
 // Write writes the report with its findings sorted.
 func Write(w io.Writer, format Format, r Report, style Style) error {
 	r.Findings = append([]validate.Finding{}, r.Findings...)
+	if format != JSON {
+		r.Findings = atValues(r.Findings)
+	}
 	// Findings that are not listed have no position, and so must not be sorted in among those that are.
 	slices.SortStableFunc(r.Findings, func(a, b validate.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	validate.Sort(r.Findings[:min(len(r.Findings), cmp.Or(style.Max, len(r.Findings)))])

@@ -33,6 +33,17 @@ type Finding struct {
 	Line    int           `json:"line,omitempty"`
 	// Schema names the schema that judged the object.
 	Schema string `json:"schema,omitempty"`
+	// SetBy is the value that the field comes from. Only `cmp check` and `cmp plan` look for it.
+	SetBy *SetBy `json:"setBy,omitempty"`
+}
+
+// SetBy is a Helm or ytt value that a user gave. It has either a File or a Setting.
+type SetBy struct {
+	Key  string `json:"key"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Setting names a setting that holds values itself, such as helm-parameters or plugin.env.
+	Setting string `json:"setting,omitempty"`
 }
 
 // Summary counts objects. Each is valid, invalid or unchecked.
