@@ -47,6 +47,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", filepath.Dir(binary))
 			env.Setenv("PATH_WITH_GIT", filepath.Dir(binary)+string(filepath.ListSeparator)+filepath.Dir(git))
 			env.Setenv("EXAMPLES", examples)
+			// An Application's repoURL is fetched, and no test may reach beyond this machine.
+			env.Setenv("CMP_ALLOWED_HOSTS", "127.0.0.1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

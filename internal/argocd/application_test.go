@@ -41,7 +41,7 @@ func TestReadApplications(t *testing.T) {
 func TestReadApplicationsNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "f holds no Argo CD Application",
-		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet}": "argocd appset generate",
+		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet}": "f holds no Argo CD Application",
 		"{apiVersion: argoproj.io/v1alpha1, kind: Application}":    "metadata.name is missing",
 	} {
 		_, err := ReadApplications("f", []byte(text))
@@ -72,7 +72,7 @@ func FuzzReplay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		apps, _ := ReadApplications("f", []byte(text))
 		for _, app := range apps {
-			calls, err := app.Calls(Replay{Root: root})
+			calls, err := app.Calls(Replay{Repositories: Repositories{Root: root}})
 			if (err == nil) == (len(calls) == 0) {
 				t.Errorf("got %d calls and error %v", len(calls), err)
 			}

@@ -13,11 +13,23 @@ import (
 // ErrNotOurs marks a source that Argo CD renders without this plugin, in a way that the plugin cannot repeat.
 var ErrNotOurs = errors.New("this source cannot be replayed")
 
-func (p *pluginSection) refuseOtherPlugin() error {
-	if p == nil || p.Name == "" || p.Name == pluginName {
-		return nil
+// Is lets a Skipped pass for ErrNotOurs.
+func (s *Skipped) Is(target error) bool { return target == ErrNotOurs }
+
+func (s *appSite) has(base string) bool {
+	_, err := s.files.Stat(path.Join(s.dir, base))
+	return err == nil
+}
+
+func (a Application) nativeCall(source appSource, site *appSite, r Replay) (Call, error) {
+	variables, err := a.variables(source, site, r)
+	if err == nil {
+		source.Plugin, err = site.standIn(source.toolSections, variables, &r)
 	}
-	return fmt.Errorf("%w: it names the plugin %s, and this one is %s", ErrNotOurs, p.Name, pluginName)
+	if err != nil {
+		return Call{}, err
+	}
+	return a.pluginCall(source, site, r)
 }
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
@@ -56,7 +68,7 @@ func (s *appSite) standIn(tools toolSections, variables buildVariables, r *Repla
 		err = cmp.Or(refuseOptions(tool, tools.Directory.options("recurse")), s.refuseOtherFileSet(tools.Directory["recurse"] == true))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: Argo CD renders it in its own %s mode, without the plugin, and %w", ErrNotOurs, tool, err)
+		return nil, skipf("Argo CD renders it in its own %s mode, without the plugin, and %v", tool, err)
 	}
 	return &pluginSection{Parameters: append(parameters, Parameter{Name: "renderer", String: &renderer})}, nil
 }
@@ -90,7 +102,7 @@ func (s *appSite) helmParameters(section nativeSection, variables buildVariables
 	unknown := section.options("releaseName", "valueFiles", "values", "valuesObject", "parameters", "ignoreMissingValueFiles",
 		"skipCrds", "skipTests", "namespace", "kubeVersion", "apiVersions", "version", "passCredentials")
 	var helm helmSection
-	if err := cmp.Or(refuseOptions("helm", unknown), recode(section, &helm), s.refuseTemplatesIn(s.dir)); err != nil {
+	if err := cmp.Or(refuseOptions("helm", unknown), Recode(section, &helm), s.refuseTemplatesIn(s.dir)); err != nil {
 		return nil, err
 	}
 	// Argo CD's Helm mode does not substitute the cluster's versions.

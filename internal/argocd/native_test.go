@@ -48,13 +48,13 @@ func TestNativeSourcesAreTranslated(t *testing.T) {
 			"PARAM_HELM_PARAMETERS_C=web", "PARAM_HELM_STRING_PARAMETERS_D=1",
 		},
 	} {
-		calls, err := callsOf(oneSource(fields), Replay{Root: root})
+		calls, err := callsOf(oneSource(fields), Replay{Repositories: Repositories{Root: root}})
 		if err != nil {
 			t.Fatalf("%s: %v", fields, err)
 		}
 		wantVariables(t, calls[0], want...)
 	}
-	if _, err := callsOf(oneSource("path: templated-chart"), Replay{Root: root, ClaimAll: true}); err != nil {
+	if _, err := callsOf(oneSource("path: templated-chart"), Replay{Repositories: Repositories{Root: root}, Discover: "all"}); err != nil {
 		t.Errorf("with CMP_DISCOVER=all a template is ours: %v", err)
 	}
 }
@@ -62,7 +62,7 @@ func TestNativeSourcesAreTranslated(t *testing.T) {
 func TestNativeSourcesThatWouldDifferAreRefused(t *testing.T) {
 	root := checkoutOf(t, nativeApps)
 	for fields, want := range map[string]string{
-		"chart: redis": "comes from a Helm repository",
+		"chart: redis, targetRevision: 1.0.0":                         "would have to be fetched",
 		"path: chart, plugin: {name: cmp-ytt-v1.0.0}":                 "names the plugin cmp-ytt-v1.0.0, and this one is cmp-ytt",
 		"path: plain, plugin: {}":                                     "discovery finds no .ytt",
 		"path: templated-chart":                                       "markup in templated-chart/values.yaml unevaluated",
@@ -80,7 +80,7 @@ func TestNativeSourcesThatWouldDifferAreRefused(t *testing.T) {
 		"path: hidden":  "reads hidden/.a.yaml",
 		"path: jsonnet": "reads jsonnet/a.jsonnet",
 	} {
-		_, err := callsOf(oneSource(fields), Replay{Root: root})
+		_, err := callsOf(oneSource(fields), Replay{Repositories: Repositories{Root: root}})
 		wantError(t, err, want)
 		if !errors.Is(err, ErrNotOurs) {
 			t.Errorf("%s: %v does not wrap ErrNotOurs", fields, err)

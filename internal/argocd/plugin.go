@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
 
 // pluginName is metadata.name in plugin.yaml.
@@ -17,6 +19,34 @@ type pluginSection struct {
 	Name       string       `json:"name,omitempty"`
 	Env        []namedValue `json:"env,omitempty"`
 	Parameters []Parameter  `json:"parameters,omitempty"`
+}
+
+// skipOther skips a source that names another plugin. The section may be nil.
+func (p *pluginSection) skipOther() error {
+	if p == nil || p.Name == "" || p.Name == pluginName {
+		return nil
+	}
+	return skipf("it names the plugin %s, and this one is %s", p.Name, pluginName)
+}
+
+// unclaimed says what becomes of a source with this section, if our discovery does not claim its directory.
+func (p *pluginSection) unclaimed(mode detect.Mode, site *appSite) error {
+	if mode == detect.Named && p.Name != "" {
+		return nil
+	}
+	wanted := ".ytt, Chart.yaml or kustomization"
+	if mode == detect.Marker {
+		wanted = ".ytt"
+	}
+	dir := site.files.Display(site.dir)
+	switch {
+	case mode == detect.Named:
+		return skipf("the plugin has no name, and with CMP_DISCOVER=named only another plugin could claim %s", dir)
+	case p.Name == "":
+		return skipf("the plugin has no name, and discovery finds no %s in %s", wanted, dir)
+	}
+	return fmt.Errorf("discovery finds no %s in %s, so Argo CD fails the app although it names the plugin; "+
+		"add an empty .ytt, or set CMP_DISCOVER=named if the sidecar is the name-only variant", wanted, dir)
 }
 
 type namedValue struct {

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -10,134 +11,137 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
 
 // Replay is what a run outside Argo CD knows in place of a cluster and its repositories.
 type Replay struct {
-	// Root is the local checkout, or "" if there is none.
-	Root string
-	// Repos maps the URLs of repositories to their checkouts.
-	Repos map[string]string
+	Repositories
 	// Name, Namespace, KubeVersion and APIVersions may be empty. The first two override the Application's own.
 	Name, Namespace, KubeVersion string
 	APIVersions                  []string
-	// ClaimAll is CMP_DISCOVER=all: the plugin also gets a chart or kustomization whose source names no tool.
-	ClaimAll bool
+	// Discover is the sidecar's CMP_DISCOVER.
+	Discover detect.Mode
+	// KustomizeBuildOptions is that setting of argocd-cm, or nil if it is not known.
+	KustomizeBuildOptions *string
 }
 
-// Call is one run of the plugin, as Argo CD would start it.
+// Call is one render, as Argo CD would start it.
 type Call struct {
-	// App names the app in messages.
-	App string
 	// Root and Dir are absolute. Root is "" only for a Local run outside any repository.
 	Root, Dir string
+	// Label stands before the names of the files, if they were fetched.
+	Label string
 	// Environ is what Argo CD would add to the sidecar's environment. The KUBE_* variables are empty, as under
 	// the source hydrator, unless the Replay gives them.
 	Environ []string
+	// Native is set for a source that Argo CD renders without the plugin. Environ then holds, as parameters,
+	// those of its options that the plugin has too.
+	Native *native.Source
 }
 
-// QualifiedName is the name that Argo CD gives a plugin.
-func (a Application) QualifiedName() string {
-	if a.namespace != "" && a.namespace != controlPlaneNamespace {
-		return a.namespace + "_" + a.Name
-	}
-	return a.Name
-}
-
-// Calls returns one call for each source that Argo CD renders, in order. Where Argo CD would not hand a source
-// to this plugin, and the plugin cannot stand in for it exactly, the error wraps ErrNotOurs.
+// Calls returns one call for each source that Argo CD renders, in order. An error is a *Skipped or a *manifest.Error.
 func (a Application) Calls(r Replay) ([]Call, error) {
-	r.Name, r.Namespace = cmp.Or(r.Name, a.QualifiedName()), cmp.Or(r.Namespace, a.destination)
+	r.Name, r.Namespace = cmp.Or(r.Name, a.QualifiedName()), cmp.Or(r.Namespace, a.Destination.Namespace)
 	var calls []Call
-	for i, source := range a.sources {
+	for _, source := range a.sources {
 		if a.multiple && source.Path == "" && source.Chart == "" {
 			continue
 		}
 		call, err := a.call(source, r)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", a, source.field, err)
-		}
-		if len(a.sources) > 1 {
-			call.App = fmt.Sprintf("%s (source %d)", a.Name, i+1)
+			return nil, a.Fault(source.field, err)
 		}
 		calls = append(calls, call)
 	}
 	if len(calls) == 0 {
-		return nil, fmt.Errorf("%s: no source has a path, so Argo CD renders nothing; write `path: .` for a repository's root", a)
+		return nil, a.Fault(nil, errors.New(
+			"no source has a path, so Argo CD renders nothing; write `path: .` for a repository's root"))
 	}
 	return calls, nil
 }
 
 func (a Application) call(source appSource, r Replay) (Call, error) {
-	if source.Chart != "" {
-		return Call{}, fmt.Errorf("%w: chart %s comes from a Helm repository, not from a checkout", ErrNotOurs, source.Chart)
-	}
-	root, err := r.checkout(source.RepoURL, a.sources)
+	checkout, dir, err := a.files(source, r)
 	if err != nil {
-		// Do not ask for a checkout that would not help.
-		return Call{}, cmp.Or(source.Plugin.refuseOtherPlugin(), err)
+		// Do not ask for files that would not help.
+		return Call{}, cmp.Or(source.Plugin.skipOther(), err)
 	}
-	if path.IsAbs(source.Path) {
-		return Call{}, fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
-	}
-	site, err := openSite(root, filepath.Join(root, source.Path))
+	site, err := openSite(checkout, filepath.Join(checkout.Root, dir))
 	if err != nil {
 		return Call{}, fmt.Errorf("path: %w", err)
 	}
 	defer site.files.Close()
-	site.claimed = site.has(".ytt") || r.ClaimAll && site.nativeTool() != "directory"
-	return a.replay(source, site, r)
+	if source.toolSections, err = source.withOverrides(site.files, site.dir, r.Name); err != nil {
+		return Call{}, err
+	}
+	claimed := cmp.Or(r.Discover, detect.Plugin).Claims(site.markers, source.Plugin != nil)
+	switch {
+	case source.Plugin != nil:
+		if err := cmp.Or(source.Plugin.skipOther(), source.Plugin.refuseReferences(a.refs())); err != nil {
+			return Call{}, err
+		}
+		if !claimed {
+			err = source.Plugin.unclaimed(r.Discover, site)
+		}
+	case len(source.named()) > 0 || !claimed:
+		return a.nativeCall(source, site, r)
+	}
+	if err != nil {
+		return Call{}, err
+	}
+	return a.pluginCall(source, site, r)
+}
+
+// files returns the checkout that holds a source, and the source's directory in it.
+func (a Application) files(source appSource, r Replay) (checkout Checkout, dir string, err error) {
+	switch {
+	case !source.isGit():
+		checkout, err = r.hostedChart(source.SourceAddress)
+		return checkout, ".", err
+	case path.IsAbs(source.Path):
+		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
+	}
+	checkout, err = r.checkout(source, a.sources)
+	return checkout, source.Path, err
 }
 
 // Local returns the call for a directory that no Application describes.
 func Local(dir string, r Replay) (Call, error) {
-	site, err := openSite(r.Root, dir)
+	site, err := openSite(userCheckout(r.Root), dir)
 	if err != nil {
 		return Call{}, err
 	}
 	defer site.files.Close()
-	site.claimed = true
 	r.Name, r.Namespace = cmp.Or(r.Name, filepath.Base(site.absolute)), cmp.Or(r.Namespace, "default")
-	source := appSource{Path: ".", TargetRevision: "HEAD"}
-	if site.root != "" {
-		source.Path, source.RepoURL = site.dir, redact.URL(git.Remotes(site.root)["origin"])
+	source := appSource{SourceAddress: SourceAddress{Path: ".", TargetRevision: "HEAD"}}
+	if site.Root != "" {
+		source.Path, source.RepoURL = site.dir, redact.URL(git.Remotes(site.Root)["origin"])
 	}
-	return Application{Name: r.Name, project: "default"}.replay(source, site, r)
-}
-
-// replay follows the repo-server from the point where it has the files.
-func (a Application) replay(source appSource, site *appSite, r Replay) (Call, error) {
-	tools, err := source.withOverrides(site.files, site.dir, r.Name)
-	if err != nil {
+	if source.toolSections, err = source.withOverrides(site.files, site.dir, r.Name); err != nil {
 		return Call{}, err
 	}
-	plugin := tools.Plugin
-	switch {
-	case plugin != nil:
-		if err := cmp.Or(plugin.refuseOtherPlugin(), plugin.refuseReferences(a.refs())); err != nil {
-			return Call{}, err
-		}
-		if plugin.Name == "" && !site.claimed && site.nativeTool() == "directory" {
-			return Call{}, fmt.Errorf("%w: the plugin has no name, and discovery finds no .ytt, Chart.yaml or kustomization in %s",
-				ErrNotOurs, site.dir)
-		}
-	case len(tools.named()) > 0 || !site.claimed:
-		variables, err := a.variables(source, site, r)
-		if err != nil {
-			return Call{}, err
-		}
-		if plugin, err = site.standIn(tools, variables, &r); err != nil {
+	app := Application{Name: r.Name, Project: "default"}
+	if source.Plugin == nil && len(source.named()) > 0 {
+		return app.nativeCall(source, site, r)
+	}
+	if source.Plugin != nil {
+		if err := cmp.Or(source.Plugin.skipOther(), source.Plugin.refuseReferences(app.refs())); err != nil {
 			return Call{}, err
 		}
 	}
+	return app.pluginCall(source, site, r)
+}
+
+func (a Application) pluginCall(source appSource, site *appSite, r Replay) (Call, error) {
 	variables, err := a.variables(source, site, r)
 	if err != nil {
 		return Call{}, err
 	}
-	return Call{App: a.Name, Root: site.root, Dir: site.absolute, Environ: variables.environ(plugin)}, nil
+	return Call{Root: site.Root, Dir: site.absolute, Label: site.Label, Environ: variables.environ(source.Plugin)}, nil
 }
 
 // refs lists the names by which a path could try to reach another source.
@@ -152,67 +156,33 @@ func (a Application) refs() []string {
 }
 
 func (a Application) variables(source appSource, site *appSite, r Replay) (buildVariables, error) {
-	if r.KubeVersion != "" {
-		parsed, err := version.ParseGeneric(r.KubeVersion)
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34.0", r.KubeVersion)
-		}
-		r.KubeVersion = parsed.String()
+	kubeVersion, err := plainKubeVersion(r.KubeVersion)
+	if err != nil {
+		return nil, err
 	}
-	revision := git.Revision(site.root)
 	return buildVariables{
 		{"ARGOCD_APP_NAME", r.Name},
 		{"ARGOCD_APP_NAMESPACE", r.Namespace},
-		{"ARGOCD_APP_PROJECT_NAME", a.project},
-		{"ARGOCD_APP_REVISION", revision},
-		{"ARGOCD_APP_REVISION_SHORT", fmt.Sprintf("%.7s", revision)},
-		{"ARGOCD_APP_REVISION_SHORT_8", fmt.Sprintf("%.8s", revision)},
+		{"ARGOCD_APP_PROJECT_NAME", a.Project},
+		{"ARGOCD_APP_REVISION", site.Revision},
+		{"ARGOCD_APP_REVISION_SHORT", fmt.Sprintf("%.7s", site.Revision)},
+		{"ARGOCD_APP_REVISION_SHORT_8", fmt.Sprintf("%.8s", site.Revision)},
 		{"ARGOCD_APP_SOURCE_REPO_URL", source.RepoURL},
 		{"ARGOCD_APP_SOURCE_PATH", source.Path},
 		{"ARGOCD_APP_SOURCE_TARGET_REVISION", source.TargetRevision},
-		{"KUBE_VERSION", r.KubeVersion},
+		{"KUBE_VERSION", kubeVersion},
 		{"KUBE_API_VERSIONS", strings.Join(slices.Sorted(slices.Values(r.APIVersions)), ",")},
 	}, nil
 }
 
-// appSite is an app's directory in its checkout.
-type appSite struct {
-	files          *workspace.Workspace
-	root, absolute string
-	// dir is the directory's name in files.
-	dir string
-	// claimed says that discovery gives the directory to this plugin even if the source names no tool.
-	claimed bool
-}
-
-func openSite(root, dir string) (*appSite, error) {
-	absolute, err := filepath.Abs(dir)
+// plainKubeVersion drops a leading v and a vendor's suffix, as Argo CD does.
+func plainKubeVersion(written string) (string, error) {
+	if written == "" {
+		return "", nil
+	}
+	parsed, err := version.ParseGeneric(written)
 	if err != nil {
-		return nil, err
+		return "", fmt.Errorf("%q is not a Kubernetes version such as 1.34.0", written)
 	}
-	site := &appSite{absolute: absolute, files: workspace.Unconfined(filepath.Dir(absolute))}
-	if root != "" {
-		if site.root, err = filepath.Abs(root); err != nil {
-			return nil, err
-		}
-		if site.files, err = workspace.Confined(site.root); err != nil {
-			return nil, err
-		}
-	}
-	relative, _ := filepath.Rel(cmp.Or(site.root, "/"), absolute) // both are absolute
-	site.dir = filepath.ToSlash(relative)
-	info, err := site.files.Stat(site.dir)
-	if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is not a directory", dir)
-	}
-	if err != nil {
-		site.files.Close()
-		return nil, err
-	}
-	return site, nil
-}
-
-func (s *appSite) has(base string) bool {
-	_, err := s.files.Stat(path.Join(s.dir, base))
-	return err == nil
+	return parsed.String(), nil
 }

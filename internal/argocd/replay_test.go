@@ -72,7 +72,7 @@ func TestCallsSendWhatArgoCDSends(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			calls, err := apps[0].Calls(Replay{Root: root, KubeVersion: "v1.33.2+k3s1", APIVersions: []string{"v1", "apps/v1", "example.com/v1/Widget"}})
+			calls, err := apps[0].Calls(Replay{Repositories: Repositories{Root: root}, KubeVersion: "v1.33.2+k3s1", APIVersions: []string{"v1", "apps/v1", "example.com/v1/Widget"}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -111,7 +111,7 @@ plugin: {env: [{name: replicas, value: 3}]}
 		t.Fatal(err)
 	}
 	for spec, want := range map[string]string{
-		oneSource("path: gone"):             "app.yaml:1: Application/web: spec.source: path: gone: no such file",
+		oneSource("path: gone"):             "app.yaml:4: Application/web: spec.source: path: gone: no such file",
 		oneSource("path: ../up"):            "outside the repository",
 		oneSource("path: /web"):             "leave out the leading /",
 		oneSource("path: web/.ytt"):         "is not a directory",
@@ -128,7 +128,7 @@ plugin: {env: [{name: replicas, value: 3}]}
 		"{sources: [{repoURL: r, ref: site}, {repoURL: r, path: web, plugin: {env: [{name: f, value: '${site}/x'}]}}]}": "spec.sources[1]: plugin.env f has a path in $site",
 		"{sources: [{repoURL: r, ref: site}]}": "no source has a path",
 	} {
-		_, err := callsOf(spec, Replay{Root: root})
+		_, err := callsOf(spec, Replay{Repositories: Repositories{Root: root}})
 		wantError(t, err, want)
 		if errors.Is(err, ErrNotOurs) {
 			t.Errorf("%s: a broken source must not pass for another tool's", spec)
@@ -137,13 +137,13 @@ plugin: {env: [{name: replicas, value: 3}]}
 }
 
 func TestFlagsOverrideTheApplication(t *testing.T) {
-	root := checkoutOf(t, "-- web/.argocd-source-other.yaml --\nplugin: {name: cmp-ytt, env: [{name: a, value: $ARGOCD_APP_NAMESPACE}]}")
-	calls, err := callsOf(oneSource("path: web"), Replay{Root: root, Name: "other", Namespace: "lab"})
+	root := checkoutOf(t, "-- web/.ytt --\n-- web/.argocd-source-other.yaml --\nplugin: {name: cmp-ytt, env: [{name: a, value: $ARGOCD_APP_NAMESPACE}]}")
+	calls, err := callsOf(oneSource("path: web"), Replay{Repositories: Repositories{Root: root}, Name: "other", Namespace: "lab"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantVariables(t, calls[0], "ARGOCD_APP_NAME=other", "ARGOCD_ENV_a=lab", "KUBE_VERSION=", "ARGOCD_APP_REVISION=unknown")
-	_, err = callsOf(oneSource("path: web"), Replay{Root: root, KubeVersion: "latest"})
+	_, err = callsOf(oneSource("path: web"), Replay{Repositories: Repositories{Root: root}, KubeVersion: "latest"})
 	wantError(t, err, `"latest" is not a Kubernetes version`)
 }
 
@@ -156,14 +156,14 @@ func TestLocal(t *testing.T) {
 -- apps/web/.argocd-source-web.yaml --
 `+"\ufeffplugin:\r\n  env: [{name: a, value: $ARGOCD_APP_NAME}]\r\n")
 	t.Chdir(filepath.Join(root, "apps/web"))
-	for _, r := range []Replay{{}, {Root: root}} {
+	for _, r := range []Replay{{}, {Repositories: Repositories{Root: root}}} {
 		call, err := Local(".", r)
-		if err != nil || call.App != "web" || call.Root != r.Root || call.Dir != filepath.Join(root, "apps/web") {
+		if err != nil || call.Root != r.Root || call.Dir != filepath.Join(root, "apps/web") {
 			t.Fatalf("got %+v, %v", call, err)
 		}
 		wantVariables(t, call, "ARGOCD_APP_NAMESPACE=default", "ARGOCD_ENV_a=web", "ARGOCD_APP_PARAMETERS=null")
 	}
-	call, err := Local("../plain", Replay{Root: root})
+	call, err := Local("../plain", Replay{Repositories: Repositories{Root: root}})
 	if err != nil || strings.Contains(strings.Join(call.Environ, " "), "ARGOCD_APP_PARAMETERS") {
 		t.Errorf("got %+v, %v", call, err)
 	}

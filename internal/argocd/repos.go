@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,35 +14,107 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
-// checkout returns the directory that stands for a repository. In order: the one that Repos names; the local
-// checkout if one of its remotes is that repository; the local checkout if no other source could be it.
-func (r Replay) checkout(repoURL string, sources []appSource) (string, error) {
-	if dir, ok := r.mapped(repoURL); ok {
-		return dir, nil
-	}
-	if r.Root != "" {
-		remotes := slices.Collect(maps.Values(git.Remotes(r.Root)))
-		isRemote := func(candidate string) bool {
-			return slices.ContainsFunc(remotes, func(remote string) bool { return hostAndPath(remote) == hostAndPath(candidate) })
-		}
-		isRival := func(other appSource) bool {
-			if other.Chart != "" || hostAndPath(other.RepoURL) == hostAndPath(repoURL) {
-				return false
-			}
-			dir, ok := r.mapped(other.RepoURL)
-			return !ok || isRemote(other.RepoURL) || sameDir(dir, r.Root)
-		}
-		if isRemote(repoURL) || !slices.ContainsFunc(sources, isRival) {
-			return r.Root, nil
-		}
-	}
-	return "", fmt.Errorf("no checkout of %s is known; name one with --repo %[1]s=DIR", redact.URL(repoURL))
+// Repositories decides where the files of a git repository come from.
+type Repositories struct {
+	// Root is the local checkout, or "" if there is none.
+	Root string
+	// Given maps the URLs of repositories to the checkouts that the user named.
+	Given map[string]string
+	Ancestry
+	// Downloads is nil if nothing may be fetched.
+	Downloads Downloads
 }
 
-func (r Replay) mapped(repoURL string) (string, bool) {
-	for _, given := range slices.Sorted(maps.Keys(r.Repos)) {
+// Ancestry is what an Application's parents say about the local checkout.
+type Ancestry struct {
+	// IsChild is false for what the user named, which alone is taken to describe the local checkout without proof.
+	IsChild bool
+	// LocalURLs are the repositories that the local checkout stood for in a parent.
+	LocalURLs []string
+}
+
+// Open returns a repository at a revision, for a generator that will look in dir.
+func (r Repositories) Open(repoURL, revision, dir string) (Checkout, error) {
+	return r.checkout(appSource{SourceAddress: SourceAddress{RepoURL: repoURL, TargetRevision: revision, Path: dir}}, nil)
+}
+
+// Below returns the ancestry of all that an Application renders.
+func (r Repositories) Below(parent Application) Ancestry {
+	below := Ancestry{IsChild: true, LocalURLs: slices.Clone(r.LocalURLs)}
+	for _, source := range parent.sources {
+		_, given := r.given(source.RepoURL)
+		if source.isGit() && !given && r.isLocal(source, parent.sources) {
+			below.LocalURLs = append(below.LocalURLs, hostAndPath(source.RepoURL))
+		}
+	}
+	return below
+}
+
+// checkout returns a source's repository: the checkout that the user named, else the local one, else a fresh clone.
+// siblings are all sources of the source's Application.
+func (r Repositories) checkout(source appSource, siblings []appSource) (Checkout, error) {
+	if dir, given := r.given(source.RepoURL); given {
+		dir, err := filepath.Abs(dir)
+		return userCheckout(dir), err
+	}
+	if r.isLocal(source, siblings) {
+		return userCheckout(r.Root), nil
+	}
+	shown := redact.URL(source.RepoURL)
+	if r.Downloads == nil {
+		return Checkout{}, fmt.Errorf("no checkout of %s is known; name one with --repo %[1]s=DIR", shown)
+	}
+	fetched, err := r.Downloads.Repository(source.RepoURL, source.TargetRevision)
+	if err != nil {
+		return Checkout{}, fmt.Errorf("%w; to use a checkout instead, name it with --repo %s=DIR", err, shown)
+	}
+	return fetched, nil
+}
+
+// isLocal tells whether the local checkout stands for a source's repository.
+func (r Repositories) isLocal(source appSource, siblings []appSource) bool {
+	if r.Root == "" {
+		return false
+	}
+	known := slices.Clone(r.LocalURLs)
+	for _, remote := range git.Remotes(r.Root) {
+		// A remote on this disk does not say which repository it is.
+		if strings.Contains(remote, ":") && !strings.HasPrefix(remote, "file:") {
+			known = append(known, hostAndPath(remote))
+		}
+	}
+	own := hostAndPath(source.RepoURL)
+	if slices.Contains(known, own) {
+		return true
+	}
+	couldBeLocal := func(other appSource) bool {
+		if !other.isGit() || hostAndPath(other.RepoURL) == own {
+			return false
+		}
+		dir, given := r.given(other.RepoURL)
+		return !given || slices.Contains(known, hostAndPath(other.RepoURL)) || sameDir(dir, r.Root)
+	}
+	if r.IsChild || slices.ContainsFunc(siblings, couldBeLocal) {
+		return false
+	}
+	// The checkout may be a fork or a mirror, which has the same name or at least the source's directory.
+	hasSameName := func(other string) bool { return path.Base(other) == path.Base(own) }
+	return len(known) == 0 || slices.ContainsFunc(known, hasSameName) || r.hasDirectoryOf(source)
+}
+
+func (r Repositories) hasDirectoryOf(source appSource) bool {
+	if path.Clean(source.Path) == "." {
+		// Every repository has a root, so only a source that asks for a plugin is taken to mean this one.
+		return source.Plugin != nil
+	}
+	_, err := os.Stat(filepath.Join(r.Root, source.Path))
+	return err == nil
+}
+
+func (r Repositories) given(repoURL string) (string, bool) {
+	for _, given := range slices.Sorted(maps.Keys(r.Given)) {
 		if normalURL(given) == normalURL(repoURL) {
-			return filepath.Clean(r.Repos[given]), true
+			return filepath.Clean(r.Given[given]), true
 		}
 	}
 	return "", false

@@ -16,14 +16,14 @@ func TestWhichCheckoutStandsForARepository(t *testing.T) {
 		replay Replay
 		want   string
 	}{
-		"the only URL":            {oneSource("path: ."), Replay{Root: bare}, bare},
-		"the only URL left":       {both, Replay{Root: bare, Repos: mapped}, bare + " " + elsewhere},
-		"a remote":                {both, Replay{Root: cloned, Repos: mapped}, cloned + " " + elsewhere},
-		"the flag beats a remote": {oneSource("path: ."), Replay{Root: cloned, Repos: map[string]string{testRepo + ".git": bare}}, bare},
-		"not a remote":            {both, Replay{Root: cloned}, "--repo " + other + "=DIR"},
-		"either could be local":   {both, Replay{Root: bare}, "--repo " + testRepo + "=DIR"},
-		"the checkout is taken":   {both, Replay{Root: elsewhere, Repos: mapped}, "--repo " + testRepo + "=DIR"},
-		"the remote is mapped":    {both, Replay{Root: cloned, Repos: map[string]string{testRepo: bare}}, "--repo " + other + "=DIR"},
+		"the only URL":            {oneSource("path: ."), Replay{Repositories: Repositories{Root: bare}}, bare},
+		"the only URL left":       {both, Replay{Repositories: Repositories{Root: bare, Given: mapped}}, bare + " " + elsewhere},
+		"a remote":                {both, Replay{Repositories: Repositories{Root: cloned, Given: mapped}}, cloned + " " + elsewhere},
+		"the flag beats a remote": {oneSource("path: ."), Replay{Repositories: Repositories{Root: cloned, Given: map[string]string{testRepo + ".git": bare}}}, bare},
+		"not a remote":            {both, Replay{Repositories: Repositories{Root: cloned}}, "--repo " + other + "=DIR"},
+		"either could be local":   {both, Replay{Repositories: Repositories{Root: bare}}, "--repo " + testRepo + "=DIR"},
+		"the checkout is taken":   {both, Replay{Repositories: Repositories{Root: elsewhere, Given: mapped}}, "--repo " + testRepo + "=DIR"},
+		"the remote is mapped":    {both, Replay{Repositories: Repositories{Root: cloned, Given: map[string]string{testRepo: bare}}}, "--repo " + other + "=DIR"},
 		"no credentials shown":    {"{source: {repoURL: 'https://u:p/w@h/r'}}", Replay{}, "no checkout of https://h/r is known; name one with --repo https://h/r=DIR"},
 	} {
 		t.Run(name, func(t *testing.T) {

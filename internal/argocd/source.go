@@ -16,17 +16,22 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
+// SourceAddress says where one source of an Application lies.
+type SourceAddress struct {
+	RepoURL        string `json:"repoURL"`
+	Path           string `json:"path,omitempty"`
+	Chart          string `json:"chart,omitempty"`
+	TargetRevision string `json:"targetRevision,omitempty"`
+	Ref            string `json:"ref,omitempty"`
+}
+
 // appSource is one source of an Application.
 type appSource struct {
-	RepoURL        string `json:"repoURL"`
-	Path           string `json:"path"`
-	TargetRevision string `json:"targetRevision"`
-	Chart          string `json:"chart"`
-	Ref            string `json:"ref"`
+	SourceAddress
 	toolSections
 
 	// field is the source's place in the Application.
-	field string
+	field manifest.Path
 }
 
 // toolSections is the part of a source that a repository may override.
@@ -80,7 +85,7 @@ func (t toolSections) named() []string {
 func (t toolSections) withOverrides(files *workspace.Workspace, dir, appName string) (toolSections, error) {
 	// The patches are decoded in place, so they need a deep copy.
 	var merged toolSections
-	if err := recode(t, &merged); err != nil {
+	if err := Recode(t, &merged); err != nil {
 		return merged, err
 	}
 	for _, base := range []string{".argocd-source.yaml", ".argocd-source-" + appName + ".yaml"} {

@@ -13,9 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -26,13 +29,17 @@ type App struct {
 	Sources []Source
 }
 
-// Source is one run of the plugin.
+// Source is one render of an app.
 type Source struct {
 	// Root is empty outside any repository.
 	Root, Dir string
-	Settings  settings.App
-	Facts     render.Facts
-	Env       map[string]string
+	// Label stands before the names of the files in messages, if they were fetched.
+	Label string
+	// Native is set for a source that Argo CD renders without the plugin.
+	Native   *native.Source
+	Settings settings.App
+	Facts    render.Facts
+	Env      map[string]string
 	// Served is what the cluster serves, if Argo CD said so. A dry run's --api-versions only adds to Helm's list.
 	Served []string
 }
@@ -42,6 +49,12 @@ type Planner struct {
 	// Environ is the process's own.
 	Environ  []string
 	Discover detect.Mode
+	// Downloads fetches other repositories and hosted charts. If it is nil, nothing is fetched.
+	Downloads argocd.Downloads
+	// KustomizeBuildOptions is that setting of argocd-cm, or nil if it is not known.
+	KustomizeBuildOptions *string
+	// Ancestry is set by Below.
+	Ancestry argocd.Ancestry
 
 	// The rest are flags.
 	Parameters                             []argocd.Parameter
@@ -124,6 +137,29 @@ func (p Planner) Application(application argocd.Application, dir string) (App, e
 	return app, nil
 }
 
+// Below returns the planner for the Applications and ApplicationSets that an Application renders.
+func (p Planner) Below(application argocd.Application, dir string) Planner {
+	replay, _ := p.replay(dir) // the Application's own plan has reported a fault
+	p.Ancestry, p.Name, p.Namespace = replay.Below(application), "", ""
+	return p
+}
+
+// Expand returns the Applications of an ApplicationSet. clusters is nil if they are not known.
+func (p Planner) Expand(set manifest.Object, dir string, clusters []appset.Cluster) appset.Result {
+	open := func(repoURL, revision, within string) (*workspace.Workspace, error) {
+		replay, err := p.replay(dir)
+		if err != nil {
+			return nil, err
+		}
+		checkout, err := replay.Open(repoURL, revision, within)
+		if err != nil {
+			return nil, err
+		}
+		return workspace.Labelled(checkout.Root, checkout.Label)
+	}
+	return appset.Expand(set, appset.Inputs{Open: open, Clusters: clusters})
+}
+
 // Check finds the faults in the flags alone.
 func (p Planner) Check() error {
 	_, err := p.replay(".")
@@ -158,8 +194,11 @@ func (p Planner) Root(dir string) (string, error) {
 func (p Planner) replay(dir string) (argocd.Replay, error) {
 	root, err := p.Root(dir)
 	replay := argocd.Replay{
-		Root: root, Repos: map[string]string{}, Name: p.Name, Namespace: p.Namespace,
-		APIVersions: p.APIVersions, ClaimAll: p.Discover == detect.All,
+		Repositories: argocd.Repositories{
+			Root: root, Given: map[string]string{}, Ancestry: p.Ancestry, Downloads: p.Downloads,
+		},
+		Name: p.Name, Namespace: p.Namespace, APIVersions: p.APIVersions,
+		Discover: p.Discover, KustomizeBuildOptions: p.KustomizeBuildOptions,
 	}
 	if p.KubeVersion != "" {
 		parsed, err := version.ParseGeneric(p.KubeVersion)
@@ -173,13 +212,15 @@ func (p Planner) replay(dir string) (argocd.Replay, error) {
 		if !found {
 			return replay, errors.New("--repo takes URL=DIR")
 		}
-		replay.Repos[url] = checkout
+		replay.Given[url] = checkout
 	}
 	return replay, err
 }
 
 func (p Planner) source(call argocd.Call, env argocd.Environment) (Source, error) {
-	source := Source{Root: call.Root, Dir: call.Dir, Facts: env.Facts(), Env: env.PluginEnv()}
+	source := Source{
+		Root: call.Root, Dir: call.Dir, Label: call.Label, Native: call.Native, Facts: env.Facts(), Env: env.PluginEnv(),
+	}
 	if p.APIVersions == nil {
 		source.Served = argocd.NewEnvironment(p.Environ).Facts().APIVersions
 	}

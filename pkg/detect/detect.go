@@ -87,10 +87,12 @@ const (
 	All Mode = "all"
 	// Marker claims .ytt alone.
 	Marker Mode = "marker"
+	// Named claims nothing. It describes a sidecar without discovery, which gets the sources that name it.
+	Named Mode = "named"
 )
 
 // Claims tells whether the plugin takes a directory with these markers.
 func (mode Mode) Claims(found Markers, hasPluginSection bool) bool {
 	native := found.Chart || found.Kustomization
-	return found.Ytt || native && (mode == All || mode == Plugin && hasPluginSection)
+	return found.Ytt && mode != Named || native && (mode == All || mode == Plugin && hasPluginSection)
 }

@@ -30,6 +30,9 @@ func setFunctions(resolve func(host string) (string, error), draws Draws) {
 	}
 }
 
+// SprigFunctions returns a new table of sprig's functions, with the bounds and the fixed order that charts get.
+func SprigFunctions() map[string]any { return maps.Clone(standardFunctions()) }
+
 var standardFunctions = sync.OnceValue(func() map[string]any {
 	boundSizes()
 	// sprig gives these in Go's map order, which would make one input render differently each time.

@@ -34,10 +34,10 @@ type variable struct {
 }
 
 var variables = []variable{
-	{"CMP_DISCOVER", "plugin", "What the plugin claims. `marker`: directories with `.ytt`. `plugin`: also a chart or kustomization whose Application has a `plugin:` section. `all`: every chart and kustomization.",
+	{"CMP_DISCOVER", "plugin", "What the plugin claims. `marker`: directories with `.ytt`. `plugin`: also a chart or kustomization whose Application has a `plugin:` section. `all`: every chart and kustomization. `named`: nothing; it tells a dry run that the sidecar is the name-only variant.",
 		func(o *Operator, v string) error {
 			o.Discover = detect.Mode(v)
-			return oneOf(v, []string{"plugin", "all", "marker"})
+			return oneOf(v, []string{"plugin", "all", "marker", "named"})
 		}},
 	{"CMP_SCHEMA_DIRS", "", "Directories of CRDs and JSON Schemas for every app, between colons or commas.",
 		func(o *Operator, v string) error {

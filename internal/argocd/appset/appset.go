@@ -1,0 +1,119 @@
+// Package appset turns an ApplicationSet into the Applications that Argo CD's controller would create.
+//
+// A generator yields sets of parameters, and each set fills in the template once. The tests in test/e2e hold the
+// result against Argo CD's own generators.
+package appset
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// MaxApplications bounds what one ApplicationSet, and each generator in it, may yield.
+const MaxApplications = 20_000
+
+// Inputs are what the controller would ask Git and its own cluster for.
+type Inputs struct {
+	// Open returns a repository at a revision. dir is the directory in which the generator will look.
+	// Expand closes the workspace.
+	Open func(repoURL, revision, dir string) (*workspace.Workspace, error)
+	// Clusters is nil if nobody has said which clusters there are.
+	Clusters []Cluster
+}
+
+// Result is what an ApplicationSet yields. A fault costs only the Applications that it touches.
+// It is plain data, so that a set can be expanded in another process.
+type Result struct {
+	Applications []Generated
+	Faults       []Fault
+}
+
+// expansion is the work on one set.
+type expansion struct {
+	Inputs
+	set    manifest.Object
+	spec   setSpec
+	filler *filler
+	// names and reported hold the names of the Applications, and the reasons of the faults, in result.
+	names, reported map[string]bool
+	result          Result
+}
+
+// setSpec is the part of an ApplicationSet's spec that decides which Applications there are.
+type setSpec struct {
+	Generators        []map[string]any `json:"generators"`
+	Template          map[string]any   `json:"template"`
+	TemplatePatch     *string          `json:"templatePatch"`
+	GoTemplate        bool             `json:"goTemplate"`
+	GoTemplateOptions []string         `json:"goTemplateOptions"`
+	SyncPolicy        struct {
+		PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
+	} `json:"syncPolicy"`
+}
+
+// Expand returns the Applications of a set.
+func Expand(set manifest.Object, inputs Inputs) Result {
+	e := &expansion{Inputs: inputs, set: set, names: map[string]bool{}, reported: map[string]bool{}}
+	if err := e.readSpec(); err != nil {
+		e.report(err)
+		return e.result
+	}
+	for i, written := range e.spec.Generators {
+		generators := generatorsIn(written, manifest.Keys("spec", "generators").Index(i))
+		if len(generators) == 0 {
+			e.report(faultAt(manifest.Keys("spec", "generators").Index(i), errNoGenerator))
+		}
+		for _, g := range generators {
+			e.addApplications(g)
+		}
+	}
+	return e.result
+}
+
+func (e *expansion) readSpec() (err error) {
+	at := manifest.Keys("spec")
+	if err := argocd.Recode(e.set.Data["spec"], &e.spec); err != nil {
+		return faultAt(at, err)
+	}
+	switch {
+	case e.spec.Generators == nil:
+		return faultAt(at, errors.New("generators is missing"))
+	case e.spec.Template == nil:
+		return faultAt(at, errors.New("template is missing"))
+	case !e.spec.GoTemplate:
+		e.filler = &filler{}
+		return nil
+	}
+	e.filler, err = newGoFiller(e.spec.GoTemplateOptions)
+	return faultAt(at.Key("goTemplateOptions"), err)
+}
+
+func (e *expansion) addApplications(g generator) {
+	sets, err := e.run(g, nil)
+	if err != nil {
+		e.report(err)
+		return
+	}
+	template := e.templateFor(g)
+	for _, params := range sets {
+		application, err := e.application(template, params)
+		name := application.Name
+		switch {
+		case err != nil:
+			e.report(err)
+		case e.names[name]:
+			e.report(faultAt(template.pathOf(manifest.Keys("metadata", "name")),
+				fmt.Errorf("two Applications are named %s, and Argo CD refuses the second", name)))
+		case len(e.names) == MaxApplications:
+			e.report(faultAt(g.at, errTooMany))
+			return
+		default:
+			e.names[name] = true
+			e.result.Applications = append(e.result.Applications, application)
+		}
+	}
+}

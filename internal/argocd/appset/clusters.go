@@ -1,0 +1,133 @@
+package appset
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// The cluster that Argo CD itself runs in. It needs no Secret.
+const (
+	InClusterName   = "in-cluster"
+	InClusterServer = "https://kubernetes.default.svc"
+)
+
+// Cluster is what a cluster Secret says, without its credentials.
+type Cluster struct {
+	Name, Server, Project string
+	// Namespace, Labels and Annotations are the Secret's.
+	Namespace           string
+	Labels, Annotations map[string]string
+}
+
+// ClusterOf reads a Secret that registers a cluster with Argo CD. It reports false for any other object.
+func ClusterOf(object manifest.Object) (Cluster, bool) {
+	secretType := object.Text("metadata", "labels", "argocd.argoproj.io/secret-type")
+	if object.Text("apiVersion") != "v1" || object.Text("kind") != "Secret" || secretType != "cluster" {
+		return Cluster{}, false
+	}
+	entry := func(key string) string {
+		if plain := object.Text("stringData", key); plain != "" {
+			return plain
+		}
+		decoded, _ := base64.StdEncoding.DecodeString(object.Text("data", key)) // validation reports a broken one
+		return string(decoded)
+	}
+	return Cluster{
+		Name: entry("name"), Server: entry("server"), Project: entry("project"),
+		Namespace:   object.Text("metadata", "namespace"),
+		Labels:      stringMap(object, "labels"),
+		Annotations: stringMap(object, "annotations"),
+	}, true
+}
+
+func stringMap(object manifest.Object, field string) map[string]string {
+	value, _ := manifest.Keys("metadata", field).Get(object.Data)
+	entries, _ := value.(map[string]any)
+	texts := map[string]string{}
+	for key, entry := range entries {
+		texts[key], _ = entry.(string)
+	}
+	return texts
+}
+
+// NeedsClusters tells whether a set has a clusters generator, at any depth.
+func NeedsClusters(set manifest.Object) bool {
+	generators, _ := manifest.Keys("spec", "generators").Get(set.Data)
+	return hasClustersGenerator(generators)
+}
+
+func hasClustersGenerator(generators any) bool {
+	entries, _ := generators.([]any)
+	return slices.ContainsFunc(entries, func(entry any) bool {
+		clusters, _ := manifest.Keys("clusters").Get(entry)
+		inMatrix, _ := manifest.Keys("matrix", "generators").Get(entry)
+		inMerge, _ := manifest.Keys("merge", "generators").Get(entry)
+		return clusters != nil || hasClustersGenerator(inMatrix) || hasClustersGenerator(inMerge)
+	})
+}
+
+func (e *expansion) clusters(g generator) ([]parameters, error) {
+	var spec struct {
+		Selector metav1.LabelSelector `json:"selector"`
+		Values   map[string]string    `json:"values"`
+		FlatList bool                 `json:"flatList"`
+	}
+	if err := argocd.Recode(g.body, &spec); err != nil {
+		return nil, err
+	}
+	wanted, err := metav1.LabelSelectorAsSelector(&spec.Selector)
+	if err != nil {
+		return nil, faultAt(g.path().Key("selector"), err)
+	}
+	if e.Clusters == nil {
+		// Argo CD's own cluster is known all the same, so the generator goes on.
+		e.report(faultAt(g.path(), &argocd.Skipped{
+			Reason: "no cluster Secret is among the rendered objects; name a file of them with --clusters",
+		}))
+	}
+	var sets []parameters
+	isOwn := func(cluster Cluster) bool { return strings.TrimRight(cluster.Server, "/") == InClusterServer }
+	if wanted.Empty() && !slices.ContainsFunc(e.Clusters, isOwn) {
+		sets = append(sets, Cluster{Name: InClusterName, Server: InClusterServer}.identity())
+	}
+	for _, cluster := range e.Clusters {
+		if wanted.Matches(labels.Set(cluster.Labels)) {
+			sets = append(sets, e.clusterParameters(cluster))
+		}
+	}
+	for _, params := range sets {
+		if err := e.addValues(g, spec.Values, params); err != nil {
+			return nil, err
+		}
+	}
+	if spec.FlatList {
+		return []parameters{{"clusters": sets}}, nil
+	}
+	return sets, nil
+}
+
+func (c Cluster) identity() parameters {
+	return parameters{"name": c.Name, "nameNormalized": normalize(c.Name), "server": c.Server, "project": c.Project}
+}
+
+func (e *expansion) clusterParameters(cluster Cluster) parameters {
+	params, metadata := cluster.identity(), parameters{}
+	e.addMap(metadata, "labels", maps.Clone(cluster.Labels))
+	e.addMap(metadata, "annotations", maps.Clone(cluster.Annotations))
+	if e.spec.GoTemplate {
+		params["metadata"] = metadata
+		return params
+	}
+	for name, value := range metadata {
+		params["metadata."+name] = value
+	}
+	return params
+}

@@ -1,0 +1,170 @@
+package appset
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dario.cat/mergo"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+)
+
+// maxNesting is how many matrix and merge generators Argo CD allows around a generator.
+const maxNesting = 2
+
+// combination is a matrix or merge generator.
+type combination struct {
+	children  []generator
+	mergeKeys []string
+}
+
+func readCombination(g generator) (combination, error) {
+	if g.depth == maxNesting {
+		return combination{}, errors.New("matrix and merge generators can be nested only once")
+	}
+	var spec struct {
+		Generators []map[string]any `json:"generators"`
+		MergeKeys  []string         `json:"mergeKeys"`
+	}
+	if err := argocd.Recode(g.body, &spec); err != nil {
+		return combination{}, err
+	}
+	combined := combination{mergeKeys: spec.MergeKeys}
+	for i, entry := range spec.Generators {
+		at := g.path().Key("generators").Index(i)
+		found := generatorsIn(entry, at)
+		if len(found) == 0 {
+			return combination{}, faultAt(at, errNoGenerator)
+		}
+		if len(found) > 1 {
+			return combination{}, faultAt(at, errors.New("this entry names several generators; give each its own"))
+		}
+		found[0].depth = g.depth + 1
+		combined.children = append(combined.children, found[0])
+	}
+	return combined, nil
+}
+
+func (e *expansion) matrix(g generator) ([]parameters, error) {
+	matrix, err := readCombination(g)
+	if err != nil {
+		return nil, err
+	}
+	if len(matrix.children) != 2 {
+		return nil, fmt.Errorf("a matrix takes two generators, and this one has %d", len(matrix.children))
+	}
+	rows, err := e.run(matrix.children[0], nil)
+	if err != nil {
+		return nil, err
+	}
+	var sets []parameters
+	for _, row := range rows {
+		columns, err := e.run(matrix.children[1], row)
+		if err != nil {
+			return nil, err
+		}
+		if len(sets)+len(columns) > MaxApplications {
+			return nil, errTooMany
+		}
+		for _, column := range columns {
+			params, err := e.pair(row, column)
+			if err != nil {
+				return nil, err
+			}
+			sets = append(sets, params)
+		}
+	}
+	return sets, nil
+}
+
+// pair joins a matrix's two sets. With Go templates the first wins; without, the two must agree.
+func (e *expansion) pair(first, second parameters) (parameters, error) {
+	joined := parameters{}
+	if e.spec.GoTemplate {
+		if err := mergo.Merge(&joined, second, mergo.WithOverride); err != nil {
+			return nil, err
+		}
+		return joined, mergo.Merge(&joined, first, mergo.WithOverride)
+	}
+	for name, value := range first {
+		joined[name] = fmt.Sprint(value)
+	}
+	for _, name := range slices.Sorted(maps.Keys(second)) {
+		text := fmt.Sprint(second[name])
+		if earlier, found := joined[name]; found && earlier != text {
+			return nil, fmt.Errorf("both generators set %s, to different values; rename one, or set pathParamPrefix", name)
+		}
+		joined[name] = text
+	}
+	return joined, nil
+}
+
+func (e *expansion) merge(g generator) ([]parameters, error) {
+	merge, err := readCombination(g)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(merge.children) < 2:
+		return nil, fmt.Errorf("a merge takes two or more generators, and this one has %d", len(merge.children))
+	case len(merge.mergeKeys) == 0:
+		return nil, errors.New("mergeKeys is missing")
+	}
+	base, keys, err := e.keyed(merge.children[0], merge.mergeKeys)
+	if err != nil {
+		return nil, err
+	}
+	for _, child := range merge.children[1:] {
+		overrides, byKey, err := e.keyed(child, merge.mergeKeys)
+		if err != nil {
+			return nil, err
+		}
+		for key, from := range byKey {
+			if to, found := keys[key]; found {
+				if err := e.override(base[to], overrides[from]); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return base, nil
+}
+
+func (e *expansion) override(base, later parameters) error {
+	if e.spec.GoTemplate {
+		return mergo.Merge(&base, later, mergo.WithOverride)
+	}
+	maps.Copy(base, later)
+	return nil
+}
+
+// keyed runs a generator, and also returns the index of each set by the values of its merge keys.
+func (e *expansion) keyed(g generator, mergeKeys []string) ([]parameters, map[string]int, error) {
+	sets, err := e.run(g, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	indexes := map[string]int{}
+	for i := range sets {
+		if sets[i] == nil {
+			sets[i] = parameters{}
+		}
+		var values []any
+		for _, name := range mergeKeys {
+			values = append(values, sets[i][name])
+		}
+		key, err := json.Marshal(values)
+		if err != nil {
+			return nil, nil, err
+		}
+		if earlier, found := indexes[string(key)]; found {
+			return nil, nil, faultAt(g.path(), fmt.Errorf("its results %d and %d have the same %s, so they cannot be merged",
+				earlier+1, i+1, strings.Join(mergeKeys, " and ")))
+		}
+		indexes[string(key)] = i
+	}
+	return sets, indexes, nil
+}

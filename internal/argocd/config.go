@@ -1,0 +1,13 @@
+package argocd
+
+import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
+
+// KustomizeBuildOptions reads kustomize.buildOptions from Argo CD's own ConfigMap. It reports false for any
+// other object.
+func KustomizeBuildOptions(object manifest.Object) (string, bool) {
+	ref := object.Ref()
+	if ref.APIVersion != "v1" || ref.Kind != "ConfigMap" || ref.Name != "argocd-cm" {
+		return "", false
+	}
+	return object.Text("data", "kustomize.buildOptions"), true
+}

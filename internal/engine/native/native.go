@@ -1,0 +1,41 @@
+// Package native holds what Argo CD's own Helm, kustomize and directory modes have that the plugin has not:
+// their options, the edits to a kustomization, and the reading of a plain directory. None of them runs ytt.
+package native
+
+// Tool is one of Argo CD's own modes, by the name of its section in a source.
+type Tool string
+
+// The tools.
+const (
+	Helm      Tool = "helm"
+	Kustomize Tool = "kustomize"
+	Directory Tool = "directory"
+)
+
+// Source is a source that Argo CD renders by itself, with its variables substituted. It is plain data.
+type Source struct {
+	Tool Tool
+	// KubeVersion and APIVersions, unless they are empty, are what charts see in place of the cluster's.
+	KubeVersion string
+	APIVersions []string
+
+	// ReleaseNamespace, unless it is empty, is what the chart sees in place of the destination's.
+	ReleaseNamespace     string
+	SkipSchemaValidation bool
+	// FileParameters maps a value's key to the path of the file whose text it gets.
+	FileParameters map[string]string
+	// Refs holds the repositories that a path can start with, by names such as $values.
+	Refs map[string]Repository
+
+	Edits        Edits
+	BuildOptions BuildOptions
+
+	Selection Selection
+}
+
+// Repository is the checkout of another source.
+type Repository struct {
+	Root string
+	// Label stands before the names of its files in messages.
+	Label string
+}
