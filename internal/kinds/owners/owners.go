@@ -3,6 +3,7 @@ package owners
 
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -10,6 +11,7 @@ import (
 // All returns the owners. No two own the same group.
 func All() []kinds.Owner {
 	return []kinds.Owner{
+		clusterapi.Owner(),
 		openstack.Owner(),
 	}
 }

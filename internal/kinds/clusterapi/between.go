@@ -1,0 +1,78 @@
+package clusterapi
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+)
+
+const (
+	codeSkew = "version-skew"
+	// CodeOverlap is the code for two networks of one cluster that share addresses.
+	CodeOverlap = "network-overlap"
+)
+
+func between(before, after *kinds.Set) []kinds.Finding {
+	var findings []kinds.Finding
+	for _, member := range after.OfKind(coreGroup, clusterKind) {
+		v := &verdict{object: member.Object}
+		v.againstClass(before, after, member)
+		for _, fault := range slices.Concat(v.faults, ownOverlaps(member)) {
+			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+		}
+	}
+	for _, workers := range slices.Concat(after.OfKind(coreGroup, deploymentKind), after.OfKind(coreGroup, "MachinePool")) {
+		if fault, found := versionSkew(after, workers); found {
+			findings = append(findings, kinds.Finding{Fault: fault, Member: workers})
+		}
+	}
+	return findings
+}
+
+// versionSkew holds a group of workers against Kubernetes' policy for a kubelet and its API server.
+func versionSkew(set *kinds.Set, workers *kinds.Member) (kinds.Fault, bool) {
+	own := parseVersion(workers.Text("spec", "template", "spec", "version"))
+	plane, version := controlPlaneVersion(set, clusterOf(set, workers))
+	if own == nil || version == nil || own.Major() != version.Major() {
+		return kinds.Fault{}, false
+	}
+	allowed := uint64(3)
+	if own.Minor() < 25 {
+		allowed = 2
+	}
+	fault := kinds.Fault{Code: codeSkew, Path: tree.Path("spec.template.spec.version"), Refusal: kinds.Never}
+	switch {
+	case own.Minor() > version.Minor():
+		fault.Message = "is a newer minor version than " + plane.ID.String() + " has, so no machine will join"
+		fault.Hint = "upgrade the control plane first"
+	case own.Minor()+allowed < version.Minor():
+		fault.Message = fmt.Sprintf("is %d minor versions behind %s, and Kubernetes supports at most %d",
+			version.Minor()-own.Minor(), plane.ID, allowed)
+		fault.Hint = "upgrade these workers before the control plane goes further"
+	}
+	return fault, fault.Message != ""
+}
+
+// controlPlaneVersion returns the version of a Cluster's control plane and the object that gives it, or nils.
+func controlPlaneVersion(set *kinds.Set, member *kinds.Member) (*kinds.Member, *semver.Version) {
+	if member == nil {
+		return nil, nil
+	}
+	cluster := asCluster(member.Object)
+	switch {
+	case cluster == nil:
+		return nil, nil
+	case cluster.Spec.Topology.IsDefined():
+		return member, parseVersion(cluster.Spec.Topology.Version)
+	}
+	// Every provider of control planes has the version in this field.
+	plane := set.Resolve(target(member, cluster.Spec.ControlPlaneRef))
+	if plane == nil {
+		return nil, nil
+	}
+	return plane, parseVersion(plane.Text("spec", "version"))
+}

@@ -1,0 +1,71 @@
+package clusterapi
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+)
+
+// choices judges the fields that take one of a few words. The CRDs say so, but the Go types do not. A newer release
+// may know more words.
+func (v *verdict) choices() {
+	known := choicesOf(v.object.Ref().Kind)
+	for _, pattern := range slices.Sorted(maps.Keys(known)) {
+		words := known[pattern]
+		for path, value := range matchHub(v.object, pattern) {
+			word, isText := value.(string)
+			if !isText || slices.Contains(words, word) {
+				continue
+			}
+			fault := kinds.Fault{Code: "unsupported-value", Path: path, Refusal: kinds.AsNew}
+			fault.Message = "must be one of " + strings.Join(words, ", ")
+			if nearest := suggest.Nearest(word, words); nearest != "" {
+				fault.Hint = "did you mean " + nearest + "?"
+			}
+			v.faults = append(v.faults, fault)
+		}
+	}
+}
+
+func choicesOf(kind string) map[string][]string {
+	switch kind {
+	case deploymentKind:
+		return workerChoices("spec.")
+	case clusterKind:
+		return workerChoices("spec.topology.workers.machineDeployments[].")
+	case classKind:
+		choices := workerChoices("spec.workers.machineDeployments[].")
+		choices["spec.patches[].definitions[].jsonPatches[].op"] = []string{"add", "replace", "remove"}
+		return choices
+	case configKind:
+		return kubeadmChoices("spec.")
+	case configTemplateKind:
+		return kubeadmChoices("spec.template.spec.")
+	case controlPlaneKind:
+		return kubeadmChoices("spec.kubeadmConfigSpec.")
+	case controlPlaneTemplateKind:
+		return kubeadmChoices("spec.template.spec.kubeadmConfigSpec.")
+	}
+	return nil
+}
+
+func workerChoices(prefix string) map[string][]string {
+	return map[string][]string{
+		prefix + "rollout.strategy.type": {"RollingUpdate", "OnDelete"},
+		prefix + "deletion.order":        {"Random", "Newest", "Oldest"},
+	}
+}
+
+func kubeadmChoices(prefix string) map[string][]string {
+	policies := []string{"Always", "IfNotPresent", "Never"}
+	return map[string][]string{
+		prefix + "format":           {"cloud-config", "ignition"},
+		prefix + "files[].encoding": {"base64", "gzip", "gzip+base64"},
+
+		prefix + "initConfiguration.nodeRegistration.imagePullPolicy": policies,
+		prefix + "joinConfiguration.nodeRegistration.imagePullPolicy": policies,
+	}
+}

@@ -1,0 +1,123 @@
+package clusterapi
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	crvalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// definition is the schema of one of a ClusterClass's variables, ready for Kubernetes' own code. That code judges
+// objects, so the schema is that of an object whose only field is the value.
+type definition struct {
+	schema     *apiextensions.JSONSchemaProps
+	structural *structural.Structural
+}
+
+// define returns nil for a schema that Kubernetes cannot use.
+func define(variable clusterv1.ClusterClassVariable) *definition {
+	wrapped := map[string]any{"type": "object", "properties": map[string]any{"value": variable.Schema.OpenAPIV3Schema}}
+	text, err := json.Marshal(wrapped)
+	var external apiextensionsv1.JSONSchemaProps
+	if err != nil || json.Unmarshal(text, &external) != nil {
+		return nil
+	}
+	d := &definition{schema: &apiextensions.JSONSchemaProps{}}
+	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, d.schema, nil) != nil {
+		return nil
+	}
+	if d.structural, err = structural.NewStructural(d.schema); err != nil {
+		return nil
+	}
+	return d
+}
+
+// defaulted returns a copy of a value with the schema's defaults. A nil value is an absent one.
+func (d *definition) defaulted(value any) any {
+	if d == nil {
+		return value
+	}
+	wrapped := map[string]any{}
+	if value != nil {
+		wrapped["value"] = runtime.DeepCopyJSONValue(value)
+	}
+	defaulting.Default(wrapped, d.structural)
+	return wrapped["value"]
+}
+
+// value judges the value of a variable. parent is the block that has it in the field key.
+func (v *verdict) value(parent manifest.Path, key string, d *definition, value any) {
+	validator, _, err := crvalidation.NewSchemaValidator(d.schema)
+	if err != nil {
+		return
+	}
+	refuse := func(field, message string) {
+		inner := variablePath(field)
+		v.refuse(codeTopology, slices.Concat(parent.Key(key), inner[min(1, len(inner)):]), message, "")
+	}
+	wrapped := map[string]any{"value": d.defaulted(value)}
+	errs := crvalidation.ValidateCustomResource(nil, wrapped, validator)
+	for _, err := range errs {
+		// The error's own detail may quote the value.
+		refuse(err.Field, "does not fit the variable's schema: "+strings.ToLower(err.Type.String()))
+	}
+	tracking := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	for _, field := range pruning.PruneWithOptions(wrapped, d.structural, false, tracking) {
+		refuse(field, "is no field of the variable's schema")
+	}
+	if rules := cel.NewValidator(d.structural, false, celconfig.PerCallLimit); rules != nil && len(errs) == 0 {
+		errs, _ = rules.Validate(context.Background(), nil, d.structural, wrapped, nil, celconfig.RuntimeCELCostBudget)
+		for _, err := range errs {
+			refuse(err.Field, "breaks a rule of the variable's schema: "+err.Detail)
+		}
+	}
+}
+
+// variableDefinitions judges the variables that a ClusterClass defines.
+func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable) {
+	list := manifest.Keys("spec", "variables")
+	unique(v, codeClass, list, "name", variables, func(v clusterv1.ClusterClassVariable) string { return v.Name })
+	for i, variable := range variables {
+		if variable.Name == "builtin" || strings.Contains(variable.Name, ".") {
+			v.refuse(codeClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
+		}
+		path := at(list.Index(i), "schema.openAPIV3Schema")
+		d := define(variable)
+		if d == nil || len(structural.ValidateStructural(nil, d.structural)) > 0 {
+			const hint = "give every field a type and every array its items, and check the patterns"
+			v.refuse(codeClass, path, "must be a structural schema, as in a CRD", hint)
+			continue
+		}
+		if value := variable.Schema.OpenAPIV3Schema.Default; value != nil {
+			v.value(path, "default", d, plain(value))
+		}
+	}
+}
+
+// variablePath reads a reference to a variable or to a part of one, such as disks[0].size.
+func variablePath(reference string) manifest.Path {
+	var path manifest.Path
+	for step := range strings.FieldsFuncSeq(reference, func(r rune) bool { return r == '.' || r == '[' }) {
+		key, bracketed := strings.CutSuffix(step, "]")
+		if index, err := strconv.Atoi(key); bracketed && err == nil {
+			path = path.Index(index)
+		} else {
+			path = path.Key(key)
+		}
+	}
+	return path
+}
