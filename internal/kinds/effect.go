@@ -20,6 +20,23 @@ const (
 	Orphan          Action = "orphan"
 )
 
+// Actions returns all actions, the gravest first.
+func Actions() []Action {
+	return []Action{
+		DeleteCluster, DeleteMachines, DeleteData, ReplaceMachines, Orphan, CreateCluster, AddMachines, NoRollout,
+		UpgradeAddon, RestartPods, ChangeOpenStack,
+	}
+}
+
+// Deletes tells whether the action always destroys something.
+func (a Action) Deletes() bool { return a == DeleteCluster || a == DeleteMachines || a == DeleteData }
+
+// The finding for an object whose deletion has an effect.
+const (
+	CodePruned    = "pruned-object"
+	MessagePruned = "is no longer rendered, so Argo CD would prune it"
+)
+
 // Effect is one consequence of a change.
 type Effect struct {
 	Action Action       `json:"action"`

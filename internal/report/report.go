@@ -51,6 +51,8 @@ type Report struct {
 	// Apps is filled by `cmp check` alone.
 	Apps   []App
 	Failed bool
+	// StoppedOn lists the actions of --fail-on that a plan has.
+	StoppedOn []string
 }
 
 // App is the outcome for one app. Its findings are those whose App is its Name.
@@ -60,6 +62,8 @@ type App struct {
 	Failed  bool             `json:"failed"`
 	// Changes is nil unless the app was compared with another revision.
 	Changes *Changes `json:"changes,omitempty"`
+	// Plan is filled by `cmp plan`.
+	Plan
 }
 
 // Changes counts the objects that differ between two revisions.

@@ -28,6 +28,7 @@ func Owner() kinds.Owner {
 		Create:  create,
 		Update:  update,
 		Renamed: renamed,
+		Effects: syncEffects,
 	}
 }
 

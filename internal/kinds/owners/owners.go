@@ -3,7 +3,9 @@ package owners
 
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -13,6 +15,8 @@ func All() []kinds.Owner {
 	return []kinds.Owner{
 		clusterapi.Owner(),
 		openstack.Owner(),
+		kubernetes.Owner(),
+		addons.Owner(),
 	}
 }
 

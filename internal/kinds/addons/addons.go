@@ -1,0 +1,105 @@
+// Package addons knows the kinds that install a Helm chart: those of the addon providers for Cluster API, of Flux
+// and of k3s, and an Argo CD Application whose source is a chart.
+package addons
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Owner returns what we know about these kinds. It judges none of them, so it claims no API group.
+func Owner() kinds.Owner {
+	return kinds.Owner{Owns: func(string) bool { return false }, Effects: effects}
+}
+
+// installer is a kind that names a chart. The chart's name and version are keys of each map that pattern leads to.
+type installer struct{ group, kind, pattern, name, version string }
+
+func installers() []installer {
+	return []installer{
+		{"addons.stackhpc.com", "HelmRelease", "spec.chart", "name", "version"},
+		{"addons.cluster.x-k8s.io", "HelmChartProxy", "spec", "chartName", "version"},
+		{"helm.toolkit.fluxcd.io", "HelmRelease", "spec.chart.spec", "chart", "version"},
+		{"helm.cattle.io", "HelmChart", "spec", "chart", "version"},
+		{"argoproj.io", "Application", "spec.source", "chart", "targetRevision"},
+		{"argoproj.io", "Application", "spec.sources[]", "chart", "targetRevision"},
+	}
+}
+
+// chart is one chart that an object names.
+type chart struct {
+	name, version     string
+	nameAt, versionAt manifest.Path
+}
+
+func chartsOf(member *kinds.Member) []chart {
+	var charts []chart
+	for _, kind := range installers() {
+		if member == nil || !member.Is(kind.group, kind.kind) {
+			continue
+		}
+		for at, fields := range tree.Match(member.Data, kind.pattern) {
+			if name := tree.Text(fields, kind.name); name != "" {
+				charts = append(charts, chart{name, tree.Text(fields, kind.version), at.Key(kind.name), at.Key(kind.version)})
+			}
+		}
+	}
+	return charts
+}
+
+func effects(before, after *kinds.Set) []kinds.Effect {
+	var found []kinds.Effect
+	for _, member := range after.All() {
+		earlier, charts := chartsOf(before.Get(member.ID)), chartsOf(member)
+		for _, now := range charts {
+			i := slices.IndexFunc(earlier, func(old chart) bool { return old.name == now.name })
+			if len(earlier) == 1 && len(charts) == 1 {
+				i = 0
+			}
+			if i >= 0 && !slices.ContainsFunc(earlier, now.equals) {
+				found = append(found, upgrade(member, earlier[i], now))
+			}
+		}
+	}
+	return found
+}
+
+func (c chart) equals(other chart) bool { return c.name == other.name && c.version == other.version }
+
+func upgrade(member *kinds.Member, old, now chart) kinds.Effect {
+	name := cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
+	effect := kinds.NewEffect(kinds.UpgradeAddon, member, "upgrades addon "+name)
+	because := func(label string, at manifest.Path, from, to string) {
+		if from != to {
+			reason := kinds.Reason{Label: label, Object: member.Ref(), Path: at, From: orNil(from), To: orNil(to)}
+			effect.Reasons = append(effect.Reasons, reason)
+		}
+	}
+	because("chart", now.nameAt, old.name, now.name)
+	because("version", now.versionAt, old.version, now.version)
+
+	from, errFrom := semver.NewVersion(old.version)
+	to, errTo := semver.NewVersion(now.version)
+	switch {
+	case old.name != now.name:
+		effect.Summary = "gives addon " + name + " another chart"
+	case errFrom != nil || errTo != nil:
+		effect.Note = "a version is not exact, so the chart's repository decides which one is installed"
+	case to.LessThan(from):
+		effect.Summary = "downgrades addon " + name
+	}
+	return effect
+}
+
+func orNil(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// outline is a plan in the order and the words in which people read it. The text and the markdown only dress it.
+type outline struct {
+	failed  bool
+	verdict string
+	// stopped says which actions of --fail-on were found, or is empty.
+	stopped                     string
+	totals                      []total
+	refused, warnings           []validate.Finding
+	unknown, destroyed, effects []group
+	diffs                       []chapter
+}
+
+// group is the rows that hold alike for each of its apps.
+type group struct {
+	apps []string
+	rows []row
+}
+
+// row is one thing that happens to an app.
+type row struct {
+	what string
+	// details are the reasons of an effect, or the names of objects.
+	details []detail
+	// more counts the details that are left out.
+	more int
+	note string
+	// minor is set for a row that only sums up the diff.
+	minor bool
+}
+
+// detail reads "label from -> to". Any part may be empty.
+type detail struct{ label, from, to string }
+
+func outlineOf(r Report) outline {
+	o := outline{failed: r.Failed, verdict: planVerdict(r), totals: totalsOf(r.Apps), diffs: chaptersOf(r.Apps)}
+	if len(r.StoppedOn) > 0 {
+		o.stopped = "--fail-on " + strings.Join(r.StoppedOn, ",")
+	}
+	findings := atValues(r.Findings)
+	validate.Sort(findings)
+	for _, finding := range findings {
+		if finding.Severity == validate.Error {
+			o.refused = append(o.refused, finding)
+		} else {
+			o.warnings = append(o.warnings, finding)
+		}
+	}
+	for _, app := range r.Apps {
+		if app.NotCompared != "" {
+			o.unknown = join(o.unknown, app.Name, []row{{what: app.NotCompared}})
+		}
+		destroyed, others := rowsOf(app.Plan)
+		o.destroyed = join(o.destroyed, app.Name, destroyed)
+		o.effects = join(o.effects, app.Name, others)
+	}
+	// An app that only has a new label must not push one that loses its machines out of sight.
+	slices.SortStableFunc(o.effects, func(a, b group) int { return b.weight() - a.weight() })
+	return o
+}
+
+// join adds an app to the group that has the same rows, or else starts one.
+func join(groups []group, app string, rows []row) []group {
+	if len(rows) == 0 {
+		return groups
+	}
+	for i := range groups {
+		if reflect.DeepEqual(groups[i].rows, rows) {
+			groups[i].apps = append(groups[i].apps, app)
+			return groups
+		}
+	}
+	return append(groups, group{apps: []string{app}, rows: rows})
+}
+
+func (g group) weight() int {
+	if slices.ContainsFunc(g.rows, func(r row) bool { return !r.minor }) {
+		return 1
+	}
+	return 0
+}
+
+// planVerdict never says that nothing changes unless every app was compared.
+func planVerdict(r Report) string {
+	changed, unknown := 0, 0
+	for _, app := range r.Apps {
+		switch {
+		case app.NotCompared != "":
+			unknown++
+		case !app.isEmpty():
+			changed++
+		}
+	}
+	var parts []string
+	switch compared := len(r.Apps) - unknown; {
+	case changed == 1:
+		parts = append(parts, "1 of "+count(len(r.Apps), "app")+" changes")
+	case changed > 1:
+		parts = append(parts, fmt.Sprintf("%d of %d apps change", changed, len(r.Apps)))
+	case unknown == 0:
+		parts = append(parts, "no changes in "+count(compared, "app"))
+	case compared > 0:
+		parts = append(parts, count(compared, "app")+" unchanged")
+	}
+	if unknown > 0 {
+		parts = append(parts, count(unknown, "app")+" not compared")
+	}
+	if found := tally(r.Findings); found != "" {
+		parts = append(parts, found)
+	}
+	return strings.Join(parts, ", ")
+}

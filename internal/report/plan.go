@@ -1,0 +1,128 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// Markdown is a pull request comment. Only a plan has this format.
+const Markdown Format = "markdown"
+
+// PlanFormat is the value of the --output flag of `cmp plan`.
+type PlanFormat struct{ Format }
+
+// PlanFormats returns the names of a plan's formats. Those for CI systems hold only its findings.
+func PlanFormats() []string { return slices.Insert(Formats(), 1, string(Markdown)) }
+
+// Set implements pflag.Value.
+func (f *PlanFormat) Set(name string) error {
+	if !slices.Contains(PlanFormats(), name) {
+		return fmt.Errorf("use one of %s", strings.Join(PlanFormats(), ", "))
+	}
+	f.Format = Format(name)
+	return nil
+}
+
+// Plan is what a change does to one app.
+type Plan struct {
+	// Action is Add or Remove for an app that comes or goes.
+	Action DiffAction `json:"action,omitempty"`
+	// MovedFrom is the name that the app had at the base, if that was another.
+	MovedFrom string `json:"movedFrom,omitempty"`
+	// NotCompared says why the app's effects and diffs are not known.
+	NotCompared string `json:"notCompared,omitempty"`
+	// Cautions are what may go wrong while Argo CD carries the change out.
+	Cautions []string `json:"cautions,omitempty"`
+	Effects  []Effect `json:"effects,omitempty"`
+	// Application lists the changed settings of an Application that is among no app's objects.
+	Application []Field `json:"application,omitempty"`
+	Diffs       []Diff  `json:"diffs,omitempty"`
+}
+
+func (p Plan) isEmpty() bool {
+	return p.Action == "" && p.MovedFrom == "" && len(p.Effects)+len(p.Application)+len(p.Diffs) == 0
+}
+
+// Effect is one consequence of a change, with nothing secret left in it.
+type Effect struct {
+	Action kinds.Action `json:"action"`
+	Object manifest.Ref `json:"object"`
+	// Machines is nil where Git cannot tell how many.
+	Machines *int     `json:"machines,omitempty"`
+	Reasons  []Reason `json:"reasons,omitempty"`
+	Summary  string   `json:"summary"`
+	Note     string   `json:"note,omitempty"`
+	// Destroys is set if something that exists is lost.
+	Destroys bool `json:"destroys,omitempty"`
+	// SetBy is the value that the first reason with one comes from.
+	SetBy *validate.SetBy `json:"setBy,omitempty"`
+}
+
+// Reason is a field whose change causes an effect.
+type Reason struct {
+	// Object holds the field. It may be a template that the effect's object refers to.
+	Object manifest.Ref `json:"object"`
+	Field
+	SetBy *validate.SetBy `json:"setBy,omitempty"`
+	// At leads to the field in Object.
+	At manifest.Path `json:"-"`
+	// Label is the field's short name.
+	Label string `json:"-"`
+}
+
+// DiffAction is what happens to an object or an app.
+type DiffAction string
+
+// The actions of a diff.
+const (
+	Add    DiffAction = "add"
+	Change DiffAction = "change"
+	Remove DiffAction = "remove"
+)
+
+// Diff is an object that differs between two revisions.
+type Diff struct {
+	Action DiffAction   `json:"action"`
+	Object manifest.Ref `json:"object"`
+	// MovedFrom is the app that rendered the object at the base, if that was another.
+	MovedFrom string `json:"movedFrom,omitempty"`
+	// Replaces and ReplacedBy tie an added object to the removed one whose place it takes in a reference.
+	// The Fields of the added one are then those in which the two differ.
+	Replaces   string `json:"replaces,omitempty"`
+	ReplacedBy string `json:"replacedBy,omitempty"`
+	// Kept says why a removed object stays in the cluster.
+	Kept   string  `json:"kept,omitempty"`
+	Fields []Field `json:"fields,omitempty"`
+}
+
+// Field is a field that differs. From and To are decoded YAML, and nil for an absent field.
+type Field struct {
+	Path string `json:"path"`
+	From any    `json:"from,omitempty"`
+	To   any    `json:"to,omitempty"`
+	// Hidden is set if From and To are only masks.
+	Hidden bool `json:"hidden,omitempty"`
+	// Reordered is set for a list whose items have changed places. From and To then list their keys.
+	Reordered bool `json:"reordered,omitempty"`
+}
+
+// WritePlan writes a report whose apps have plans.
+func WritePlan(w io.Writer, format Format, r Report, style Style) error {
+	var text string
+	switch format {
+	case Text:
+		text = style.planText(outlineOf(r))
+	case Markdown:
+		text = planMarkdown(outlineOf(r))
+	default:
+		return Write(w, format, r, style)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// The titles of a plan's sections, in their order.
+const (
+	titleRefused   = "Refused"
+	titleUnknown   = "Not compared"
+	titleDestroyed = "Destroyed"
+	titleEffects   = "Effects"
+	titleWarnings  = "Warnings"
+	titleDiff      = "Diff"
+	titleShared    = "In several apps"
+)
+
+const (
+	faint       = "2"
+	plainRed    = "31"
+	plainGreen  = "32"
+	plainYellow = "33"
+	cyan        = "36"
+)
+
+// maxAligned is the longest row that moves the column of details to the right.
+const maxAligned = 48
+
+func (s Style) planText(o outline) string {
+	lines := []string{s.paint(green, "plan: "+o.verdict)}
+	if o.failed {
+		lines[0] = s.paint(red, "plan failed: "+o.verdict)
+	}
+	if len(o.totals) > 0 {
+		var totals []string
+		for _, t := range o.totals {
+			totals = append(totals, t.text)
+		}
+		lines = append(lines, "It "+strings.Join(totals, ", ")+".")
+	}
+	if o.stopped != "" {
+		lines = append(lines, s.paint(red, "It is stopped by "+o.stopped+"."))
+	}
+	section := func(title, color string, body []string) {
+		if len(body) > 0 {
+			lines = append(append(lines, "", s.paint(color, "== "+title+" ==")), body...)
+		}
+	}
+	section(titleRefused, red, s.findingLines(o.refused))
+	section(titleDestroyed, red, s.groupLines(o.destroyed))
+	section(titleUnknown, yellow, s.groupLines(o.unknown))
+	section(titleEffects, bold, s.groupLines(o.effects))
+	section(titleWarnings, yellow, s.findingLines(o.warnings))
+	section(titleDiff, bold, s.diffLines(o.diffs))
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (s Style) findingLines(findings []validate.Finding) []string {
+	var lines []string
+	for _, finding := range findings {
+		lines = append(lines, strings.ReplaceAll(s.line(finding), "\n", "\n    "))
+	}
+	return lines
+}
+
+func (s Style) groupLines(groups []group) []string {
+	var lines []string
+	for _, g := range groups {
+		names := printable(strings.Join(g.apps, ", "))
+		if len(g.apps) > 1 {
+			names = fmt.Sprintf("each of %d apps: %s", len(g.apps), names)
+		}
+		lines = append(lines, s.paint(bold, names))
+		width := 0
+		for _, r := range g.rows {
+			if n := utf8.RuneCountInString(r.what); len(r.details) > 0 && n <= maxAligned {
+				width = max(width, n)
+			}
+		}
+		for _, r := range g.rows {
+			text := fmt.Sprintf("  %-*s   %s", width, printable(r.what), r.explain(printable, printable, " -> "))
+			lines = append(lines, strings.TrimRight(text, " "))
+			if r.note != "" {
+				lines = append(lines, "    "+s.paint(faint, printable(r.note)))
+			}
+		}
+	}
+	return lines
+}
+
+// explain lists a row's details. The two functions make a label and a value safe for the format.
+func (r row) explain(label, value func(string) string, arrow string) string {
+	var parts []string
+	for _, d := range r.details {
+		text := label(d.label)
+		if d.from != "" {
+			text = strings.TrimSpace(text + " " + value(d.from) + arrow + value(d.to))
+		}
+		parts = append(parts, text)
+	}
+	if r.more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), r.more)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s Style) diffLines(chapters []chapter) []string {
+	colors := map[mark]string{markGone: plainRed, markNew: plainGreen, markChanged: plainYellow}
+	var lines []string
+	for _, c := range chapters {
+		title := s.paint(bold, printable(cmp.Or(c.app, titleShared)))
+		if c.counts != "" {
+			title += ": " + c.counts
+		}
+		lines = append(lines, title)
+		for _, b := range c.blocks {
+			lines = append(lines, "  "+s.paint(cyan, printable(b.title)))
+			for _, l := range b.lines {
+				text := string(l.mark) + " " + printable(l.text)
+				if l.mark != markSame {
+					text = s.paint(colors[l.mark], text)
+				}
+				lines = append(lines, "    "+text)
+			}
+		}
+	}
+	return lines
+}

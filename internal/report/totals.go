@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+)
+
+// total sums up one action over all apps. Its words are ours alone.
+type total struct {
+	text     string
+	destroys bool
+}
+
+func totalsOf(apps []App) []total {
+	var totals []total
+	for _, action := range kinds.Actions() {
+		var effects []Effect
+		for _, app := range apps {
+			for _, effect := range app.Effects {
+				if effect.Action == action {
+					effects = append(effects, effect)
+				}
+			}
+		}
+		if len(effects) > 0 {
+			destroys := slices.ContainsFunc(effects, func(effect Effect) bool { return effect.Destroys })
+			totals = append(totals, total{text: sumUp(action, effects), destroys: destroys})
+		}
+	}
+	return totals
+}
+
+func sumUp(action kinds.Action, effects []Effect) string {
+	n := len(effects)
+	switch action {
+	case kinds.DeleteCluster:
+		return "deletes " + count(n, "cluster")
+	case kinds.DeleteMachines:
+		return "deletes " + machines(effects)
+	case kinds.DeleteData:
+		return "deletes the data of " + count(n, "object")
+	case kinds.ReplaceMachines:
+		return "replaces " + machines(effects)
+	case kinds.Orphan:
+		return "orphans " + count(n, "object")
+	case kinds.CreateCluster:
+		return "creates " + count(n, "cluster")
+	case kinds.AddMachines:
+		return "adds " + machines(effects)
+	case kinds.NoRollout:
+		return "changes only the future machines of " + count(n, "group")
+	case kinds.UpgradeAddon:
+		return "changes the chart of " + count(n, "addon")
+	case kinds.RestartPods:
+		return "restarts the pods of " + count(n, "workload")
+	}
+	return "changes " + count(n, "resource") + " in OpenStack"
+}
+
+// machines counts what Git can tell, and says how many groups that leaves out.
+func machines(effects []Effect) string {
+	known, unknown := 0, 0
+	for _, effect := range effects {
+		if effect.Machines == nil {
+			unknown++
+		} else {
+			known += *effect.Machines
+		}
+	}
+	switch {
+	case unknown == 0:
+		return count(known, "machine")
+	case known == 0:
+		return "machines of " + count(unknown, "group")
+	}
+	return fmt.Sprintf("%s and those of %s", count(known, "machine"), count(unknown, "more group"))
+}

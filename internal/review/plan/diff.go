@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+)
+
+func (a *app) addDiffs() {
+	a.Changes = &report.Changes{}
+	if len(a.changes) == 0 {
+		return
+	}
+	covers := newCovers(a)
+	replaced := a.replacements()
+	for _, c := range a.changes {
+		diff := report.Diff{Action: report.Change, Kept: c.kept}
+		switch other := replaced[c]; {
+		case c.after == nil:
+			diff.Action, diff.Object = report.Remove, covers.ref(a.Base, c.before)
+			if other != nil {
+				diff.ReplacedBy = covers.ref(a.Now, other.after).Name
+			}
+			a.Changes.Removed++
+		case c.before == nil:
+			diff.Action, diff.Object = report.Add, covers.ref(a.Now, c.after)
+			diff.Fields = wholeFields(covers.content(a.Now, c.after))
+			if other != nil {
+				diff.Replaces = covers.ref(a.Base, other.before).Name
+				diff.Fields = fieldsOf(covers.content(a.Base, other.before), covers.content(a.Now, c.after))
+			}
+			a.Changes.Added++
+		default:
+			diff.Object = covers.ref(a.Now, c.after)
+			diff.Fields = fieldsOf(covers.content(c.from.Base, c.before), covers.content(a.Now, c.after))
+			if c.from != a {
+				diff.MovedFrom = c.from.Name
+			}
+			if len(diff.Fields) > 0 {
+				a.Changes.Changed++
+			} else if c.from == a || c.from.Name == a.MovedFrom {
+				continue
+			}
+		}
+		a.Diffs = append(a.Diffs, diff)
+	}
+}
+
+// replacements pairs a removed object with an added one of its kind, both ways, if a field of a third changes from
+// the one's name to the other's. That is how a template or a generated ConfigMap is edited.
+func (a *app) replacements() map[*change]*change {
+	removed, added := map[string][]*change{}, map[kinds.ID]*change{}
+	for _, c := range a.changes {
+		if c.after == nil {
+			removed[c.before.ID.Name] = append(removed[c.before.ID.Name], c)
+		} else if c.before == nil {
+			added[c.after.ID] = c
+		}
+	}
+	pairs := map[*change]*change{}
+	for _, c := range a.changes {
+		if c.before == nil || c.after == nil || len(removed) == 0 || len(added) == 0 {
+			continue
+		}
+		for _, field := range tree.Differences(nil, c.before.Data, c.after.Data) {
+			for _, old := range removed[tree.Text(field.From)] {
+				id := old.before.ID
+				id.Name = tree.Text(field.To)
+				if successor := added[id]; successor != nil && pairs[old] == nil && pairs[successor] == nil {
+					pairs[old], pairs[successor] = successor, old
+				}
+			}
+		}
+	}
+	return pairs
+}
+
+func fieldsOf(before, after map[string]any) []report.Field {
+	var fields []report.Field
+	for _, change := range tree.Changes(nil, before, after) {
+		if field, differs := uncover(change); differs {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// wholeFields returns a new object's content, with its metadata last since that says the least.
+func wholeFields(content map[string]any) []report.Field {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(key string) bool {
+		return key == "apiVersion" || key == "metadata"
+	})
+	if !tree.Blank(content["metadata"]) {
+		keys = append(keys, "metadata")
+	}
+	var fields []report.Field
+	for _, key := range keys {
+		if content[key] != nil {
+			fields = append(fields, report.Field{Path: key, To: masked(content[key])})
+		}
+	}
+	return fields
+}
