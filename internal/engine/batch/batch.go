@@ -1,0 +1,70 @@
+// Package batch takes a large kustomization through the kustomize library in several small builds.
+//
+// The library compares each object with every other, so its time is quadratic. Most objects of a large app cannot
+// affect each other, and each build may then see only some of them. Whatever can be tied to another object goes into
+// the first build. This package changes no object itself, and reports no fault: where it is in doubt, or any build
+// fails, the caller makes the one whole build.
+package batch
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
+)
+
+// size is the number of objects at which a build's fixed cost and its quadratic cost are about equal.
+const size = 24
+
+// Build returns what the library would make of the kustomization in dir, in its default order.
+// It reports false if that takes one whole build. It calls files from one goroutine at a time.
+func Build(files filesys.FileSystem, dir string, options krusty.Options) ([]*resource.Resource, bool) {
+	t, ok := survey(files, dir)
+	if !ok {
+		return nil, false
+	}
+	tied, loose := t.partition()
+	if len(loose) == 0 {
+		return nil, false
+	}
+	builds := []*selection{t.selectAll(tied)}
+	for pieces := range slices.Chunk(loose, size) {
+		builds = append(builds, t.selectOnly(pieces))
+	}
+	if t.merges {
+		// The library loads its schema when a patch first needs it, and reads it elsewhere without a lock.
+		openapi.Schema()
+	}
+	options.Reorder = krusty.ReorderOptionNone
+	built, err := parallel.Map(builds, func(s *selection) ([]*resource.Resource, error) {
+		resources, err := krusty.MakeKustomizer(&options).Run(s, dir)
+		if err != nil {
+			return nil, err
+		}
+		return resources.Resources(), nil
+	})
+	all := slices.Concat(built...)
+	if err != nil || collide(all) {
+		return nil, false
+	}
+	return all, sortAsLibrary(all) == nil
+}
+
+// collide tells whether two objects have one identity, which the library refuses when it sees both.
+func collide(resources []*resource.Resource) bool {
+	seen := make(map[resid.ResId]bool, len(resources))
+	for _, r := range resources {
+		id := r.CurId()
+		id.Namespace = id.EffectiveNamespace()
+		if seen[id] {
+			return true
+		}
+		seen[id] = true
+	}
+	return false
+}
