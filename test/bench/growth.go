@@ -13,11 +13,11 @@ func (b bench) growth() string {
 	for i, shape := range []struct {
 		name  string
 		files func(int) tree
-	}{{"Plain files", plainFlavors}, {"A kustomization that lists them", listedFlavors}, {"A ytt loop", yttFlavors}, {"A Helm loop", helmFlavors}} {
+	}{{"Plain files", plainFlavors}, {"A kustomization that patches them", patchedFlavors}, {"A ytt loop", yttFlavors}, {"A Helm loop", helmFlavors}} {
 		dirs := [2]string{b.repository(fmt.Sprint("small", i), shape.files(small)), b.repository(fmt.Sprint("large", i), shape.files(large))}
 		// The first index is the size, and the second the column.
 		var samples [2][5][]float64
-		for range 9 {
+		for range 5 {
 			for size, dir := range dirs {
 				var peak float64
 				whole := milliseconds(func() { peak = b.generate(app{dir: dir}, nil).peak })

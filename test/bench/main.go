@@ -1,5 +1,6 @@
-// Command bench times cmp against the chain of ytt, kustomize or helm, and kubeconform, which must be on PATH.
-// It prints the tables of docs/performance.md. Run it from the repository's root.
+// Command bench times cmp against the chain of ytt, kustomize or helm, and kubeconform, which must be on PATH, and
+// against an earlier release. It prints the tables of docs/performance.md, and fails if a target is missed.
+// Run it from the repository's root.
 package main
 
 import (
@@ -8,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"time"
@@ -21,8 +23,9 @@ func check(err error) {
 }
 
 func main() {
-	chart := flag.String("chart", "", "Also time the chart in `DIR`, whose dependencies lie beside it.")
-	values := flag.String("values", "", "A values `FILE` in that chart.")
+	checkout := flag.String("chart", "", "Time the chart in this checkout `DIR` of capi-helm-charts, and not our stand-in.")
+	earlier := flag.String("earlier", "bcb46f6", "The git `REVISION` of the release to compare with.")
+	only := flag.String("only", "", "Measure only the targets whose work matches `REGEXP`.")
 	flag.Parse()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -34,25 +37,57 @@ func main() {
 	check(err)
 	defer os.RemoveAll(scratch)
 	b := newBench(scratch)
+	b.earlier = b.buildEarlier(*earlier)
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 
-	fmt.Println("\n| Work | Objects | cmp | Chain | Ratio | Peak memory |\n|---|---|---|---|---|---|")
-	few := app{dir: b.repository("few", listedFlavors(4))}
-	cluster := app{dir: b.repository("chart", clusterChart()) + "/cluster"}
-	many := app{dir: b.repository("many", listedFlavors(2000))}
-	rows := []race{b.race("A small kustomization", few, 300), b.race("A cluster chart", cluster, 30)}
-	if *chart != "" {
-		dir, err := filepath.Abs(*chart)
-		check(err)
-		rows = append(rows, b.race(filepath.Base(dir), app{dir, *values}, 30))
+	c, apps := b.openChart(*checkout), b.kustomizations()
+	missed := 0
+	fmt.Println("\n| Work | Time | Against | Its time | Ratio | At most |\n|---|---|---|---|---|---|")
+	for _, t := range b.targets(c, apps) {
+		if regexp.MustCompile(*only).MatchString(t.work) {
+			row, met := t.measure()
+			if fmt.Println(row); !met {
+				missed++
+			}
+		}
 	}
-	rows = append(rows, b.race("A large kustomization", many, 5))
+	if *only == "" {
+		fmt.Print(b.memory(c, apps), b.growth())
+	}
 	// A child's peak counts its parent's memory, so the objects are parsed only once all peaks are known.
-	checking, growth := b.checking(), b.growth()
-	for _, r := range rows {
-		fmt.Printf("| %s | %d | %.0f ms | %.0f ms | %.2f | %.0f MiB |\n", r.name, b.compare(r.app), r.ours, r.theirs, r.ours/r.theirs, r.peak)
+	for _, a := range []app{c.app, apps.listed, apps.patched} {
+		b.compare(a)
 	}
-	fmt.Print(checking, growth)
+	if missed > 0 {
+		check(fmt.Errorf("%d of the targets were missed", missed))
+	}
+}
+
+// kustomizations are apps of sync-plugin CRs.
+type kustomizations struct{ small, listed, fewPatched, patched app }
+
+func (b bench) kustomizations() kustomizations {
+	return kustomizations{
+		small:      app{dir: b.repository("small", listedFlavors(4))},
+		listed:     app{dir: b.repository("listed", listedFlavors(2000))},
+		fewPatched: app{dir: b.repository("few-patched", patchedFlavors(200))},
+		patched:    app{dir: b.repository("patched", patchedFlavors(2000))},
+	}
+}
+
+func (b bench) memory(c chart, apps kustomizations) string {
+	table := "\n| `generate` | Time | Peak memory |\n|---|---|---|\n"
+	for _, row := range []struct {
+		name string
+		app
+	}{{"4 CRs", apps.small}, {c.name, c.app}, {"2,000 CRs with a patch", apps.patched}} {
+		var times, peaks []float64
+		for range 9 {
+			times = append(times, milliseconds(func() { peaks = append(peaks, b.generate(row.app, io.Discard).peak) }))
+		}
+		table += fmt.Sprintf("| %s | %.0f ms | %.0f MiB |\n", row.name, median(times), slices.Max(peaks))
+	}
+	return table
 }
 
 func (b bench) repository(name string, files tree) string {
@@ -67,40 +102,3 @@ func milliseconds(work func()) float64 {
 }
 
 func median(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
-
-type race struct {
-	name string
-	app
-	ours, theirs, peak float64
-}
-
-// race lets the sides take turns, so that a busy moment of the machine falls on both.
-func (b bench) race(name string, a app, turns int) race {
-	var ours, theirs, peaks []float64
-	for range turns {
-		ours = append(ours, milliseconds(func() { peaks = append(peaks, b.generate(a, io.Discard).peak) }))
-		theirs = append(theirs, milliseconds(b.chain(a, io.Discard)))
-	}
-	return race{name, a, median(ours), median(theirs), slices.Max(peaks)}
-}
-
-func (b bench) checking() string {
-	const pairs = 10
-	root := b.repository("monorepo", tree{})
-	var apps []app
-	for i := range pairs {
-		apps = append(apps, app{dir: listedFlavors(4).write(fmt.Sprint(root, "/sync", i))},
-			app{dir: clusterChart().write(fmt.Sprint(root, "/chart", i)) + "/cluster"})
-	}
-	var ours, theirs []float64
-	for range 5 {
-		ours = append(ours, milliseconds(func() { run(b.command(nil, b.product, "check", "--quick", root)) }))
-		var loop float64
-		for _, a := range apps {
-			loop += milliseconds(b.chain(a, io.Discard))
-		}
-		theirs = append(theirs, loop)
-	}
-	return fmt.Sprintf("\ncmp check --quick on %d small kustomizations and %[1]d cluster charts: %.0f ms. A loop over the chain: %.0f ms, %.1f times as long.\n",
-		pairs, median(ours), median(theirs), median(theirs)/median(ours))
-}

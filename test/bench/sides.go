@@ -19,11 +19,11 @@ import (
 type app struct{ dir, values string }
 
 // bench holds what both sides need. They run offline, with a home of their own.
-type bench struct{ product, scratch string }
+type bench struct{ product, earlier, scratch string }
 
 func newBench(scratch string) bench {
 	b := bench{product: filepath.Join(scratch, "cmp"), scratch: scratch}
-	run(exec.Command("go", "build", "-o", b.product, "./cmd/cmp"))
+	run(exec.Command("go", "build", "-o", scratch+"/", "./cmd/..."))
 	// kubeconform gets our own schemas, so that both sides judge the same custom resources.
 	for kind, version := range map[string]string{"openstackcluster": "v1beta1", "openstackmachinetemplate": "v1beta1", "neutronrouterflavor": "v1alpha1"} {
 		var schema bytes.Buffer
@@ -36,7 +36,13 @@ func newBench(scratch string) bench {
 func (b bench) command(out io.Writer, name string, args ...string) *exec.Cmd {
 	command := exec.Command(name, args...)
 	command.Dir, command.Stdout = b.scratch, out
-	command.Env = []string{"HOME=" + b.scratch, "TMPDIR=" + b.scratch, "CMP_OFFLINE=true"}
+	command.Env = []string{"HOME=" + b.scratch, "TMPDIR=" + b.scratch, "CMP_OFFLINE=true", "PATH=" + os.Getenv("PATH")}
+	return command
+}
+
+func (b bench) commandIn(dir, name string, args ...string) *exec.Cmd {
+	command := b.command(nil, name, args...)
+	command.Dir = dir
 	return command
 }
 
@@ -98,8 +104,8 @@ func (b bench) chain(a app, out io.Writer) (work func()) {
 	}
 }
 
-// compare requires both sides to give the same objects, and returns how many.
-func (b bench) compare(a app) int {
+// compare requires both sides to give the same objects.
+func (b bench) compare(a app) {
 	var ours, theirs bytes.Buffer
 	b.generate(a, &ours)
 	b.chain(a, &theirs)()
@@ -110,5 +116,4 @@ func (b bench) compare(a app) int {
 	if !slices.EqualFunc(got, want, func(x, y manifest.Object) bool { return reflect.DeepEqual(x.Data, y.Data) }) {
 		check(fmt.Errorf("%s: the two sides give different objects", a.dir))
 	}
-	return len(got)
 }

@@ -60,6 +60,22 @@ func listedFlavors(count int) tree {
 	return files
 }
 
+// patchedFlavors is a kustomization as real ones are. The ServiceAccount is of a kind that can name other objects.
+func patchedFlavors(count int) tree {
+	files := listedFlavors(count)
+	files["account.yaml"] = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: sync\n"
+	files["kustomization.yaml"] = `namespace: openstack
+resources: [flavors, account.yaml]
+labels:
+  - pairs: {example.com/site: east}
+patches:
+  - target: {kind: NeutronRouterFlavor}
+    patch: |
+      - {op: replace, path: /spec/cloudCredentialsRef/cloudName, value: east}
+`
+	return files
+}
+
 func yttFlavors(count int) tree {
 	return tree{"flavors.yaml": fmt.Sprintf("#@ for i in range(%d):\n#@yaml/text-templated-strings\n---\n%s#@ end\n", count, flavor("(@= str(i) @)"))}
 }
