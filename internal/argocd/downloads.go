@@ -66,12 +66,12 @@ func (d *downloads) Repository(url, revision string) (Checkout, error) {
 		return Checkout{}, errors.New("a path on this machine is never read on a repository's behalf")
 	}
 	return d.once(base, func() (Checkout, error) {
-		dir, cleanup, err := d.client.Clone(d.ctx, base)
+		clone, err := d.client.Clone(d.ctx, base)
 		if err != nil {
 			return Checkout{}, err
 		}
-		d.atClose(cleanup)
-		return Checkout{Root: dir, Label: redact.URL(url) + "//", Revision: revision}, nil
+		d.atClose(clone.Remove)
+		return Checkout{Root: clone.Dir, Label: redact.URL(url) + "//", Revision: clone.Commit}, nil
 	})
 }
 
@@ -87,7 +87,7 @@ func (d *downloads) Chart(chart fetch.Chart) (Checkout, error) {
 			return Checkout{}, err
 		}
 		d.atClose(func() { os.RemoveAll(scratch) })
-		if err := chartutil.Expand(scratch, bytes.NewReader(archive)); err != nil {
+		if err := chartutil.Expand(scratch, bytes.NewReader(archive.Data)); err != nil {
 			return Checkout{}, err
 		}
 		return unpackedChart(scratch)

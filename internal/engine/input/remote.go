@@ -44,7 +44,10 @@ func remembered[K comparable, V any](seen map[K]V, key K, get func() (V, error))
 
 // Archive returns a packaged chart.
 func (r *Remote) Archive(ctx context.Context, chart fetch.Chart) ([]byte, error) {
-	return remembered(r.charts, chart, func() ([]byte, error) { return r.Chart(ctx, chart) })
+	return remembered(r.charts, chart, func() ([]byte, error) {
+		archive, err := r.Chart(ctx, chart)
+		return archive.Data, err
+	})
 }
 
 // Download returns the file at a URL.
@@ -61,12 +64,12 @@ func (r *Remote) Address(ctx context.Context, host string) (string, error) {
 func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error) {
 	key := fetch.GitBase{URL: base.URL, Ref: base.Ref, Submodules: base.Submodules}
 	return remembered(r.clones, key, func() (*workspace.Workspace, error) {
-		dir, cleanup, err := r.Clone(ctx, base)
+		clone, err := r.Clone(ctx, base)
 		if err != nil {
 			return nil, err
 		}
-		r.cleanups = append(r.cleanups, cleanup)
-		return workspace.Labelled(dir, redact.URL(base.URL)+"//")
+		r.cleanups = append(r.cleanups, clone.Remove)
+		return workspace.Labelled(clone.Dir, redact.URL(base.URL)+"//")
 	})
 }
 

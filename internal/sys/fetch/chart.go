@@ -27,83 +27,96 @@ type Chart struct {
 	Devel bool
 }
 
-// release is one version of a chart, as an index lists it. A registry gives only the version.
-type release struct {
-	Version string   `json:"version" yaml:"version"`
-	URLs    []string `json:"urls" yaml:"urls"`
-	Digest  string   `json:"digest" yaml:"digest"`
-}
-
 // source is a chart repository or a registry, seen for one chart.
 type source interface {
 	resolve(ctx context.Context, version string) (release, error)
 	pull(ctx context.Context, r release) ([]byte, error)
 }
 
+// Archive is a packed chart.
+type Archive struct {
+	Data []byte
+	// Warning is empty unless there is a doubt about the archive that Helm would pass over.
+	Warning string
+}
+
 // Chart returns a chart's packed archive. An exact version that is in the cache costs no request.
 // An error leaves it to the caller to name the chart.
-func (c *Client) Chart(ctx context.Context, chart Chart) ([]byte, error) {
+func (c *Client) Chart(ctx context.Context, chart Chart) (Archive, error) {
 	archive, err := c.chart(ctx, chart)
 	if err != nil && chart.Version != "" {
-		return nil, fmt.Errorf("version %s: %w", chart.Version, err)
+		return Archive{}, fmt.Errorf("version %s: %w", chart.Version, err)
 	}
 	return archive, err
 }
 
-func (c *Client) chart(ctx context.Context, chart Chart) ([]byte, error) {
+func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 	base, err := c.locate(chart.Repository)
 	if err != nil {
-		return nil, err
+		return Archive{}, err
 	}
 	if err := c.rules.list(endpointOf(base)); err != nil {
-		return nil, err
+		return Archive{}, err
 	}
-	version := strings.TrimSpace(chart.Version)
-	if version == "" && chart.Devel {
-		version = ">0.0.0-0"
+	if chart.Version = strings.TrimSpace(chart.Version); chart.Version == "" && chart.Devel {
+		chart.Version = ">0.0.0-0"
 	}
-	pinned := isExact(version) || strings.Contains(chart.Name, "@sha256:")
-	if pinned {
-		if archive, ok := c.cached(cacheKey(base, chart.Name, version)); ok {
-			return archive, nil
+	if chart.isPinned() {
+		if data, ok := c.cached(cacheKey(base, chart.Name, chart.Version)); ok {
+			return Archive{Data: data}, nil
 		}
 	}
 	if err := c.rules.reach(endpointOf(base)); err != nil {
-		return nil, c.explainMiss(err, pinned)
+		return Archive{}, c.explainMiss(err, chart)
 	}
+	return c.askRepository(ctx, base, chart)
+}
 
+func (chart Chart) isPinned() bool {
+	return isExact(chart.Version) || strings.Contains(chart.Name, "@sha256:")
+}
+
+// askRepository learns which release is meant, and downloads it unless the cache has it.
+func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) (Archive, error) {
+	settings, err := c.settingsFor(chart.Repository, base)
+	if err != nil {
+		return Archive{}, err
+	}
 	var hosts []string
-	g := guard{client: c, limit: maxBody, visit: func(e endpoint) { hosts = append(hosts, e.address()) }}
-	if g.settings, err = c.settingsFor(chart.Repository, base); err != nil {
-		return nil, err
-	}
-	from, err := newSource(g, base, chart.Name)
+	visit := func(e endpoint) { hosts = append(hosts, e.address()) }
+	from, err := newSource(guard{client: c, limit: maxBody, settings: settings, visit: visit}, base, chart.Name)
 	if err != nil {
-		return nil, err
+		return Archive{}, err
 	}
-	found, err := from.resolve(ctx, version)
+	found, err := from.resolve(ctx, chart.Version)
 	if err != nil {
-		return nil, err
+		return Archive{}, err
 	}
-	if !pinned {
-		version = found.Version
+	if !chart.isPinned() {
+		chart.Version = found.Version
 	}
-	key := cacheKey(base, chart.Name, version)
-	if archive, ok := c.cached(key); ok && found.checkDigest(archive) == nil {
-		return archive, nil
+	// A registry's tag such as 1 or 1.2 moves with each release.
+	mayMove := base.Scheme == "oci" && !chart.isPinned()
+	key := cacheKey(base, chart.Name, chart.Version)
+	if data, ok := c.cached(key); ok && !mayMove && found.fitsDigest(data) {
+		return Archive{Data: data}, nil
 	}
-	archive, err := from.pull(ctx, found)
+	data, err := from.pull(ctx, found)
 	if err != nil {
-		return nil, err
+		return Archive{}, err
 	}
-	if err := checkArchive(archive); err != nil {
-		return nil, fmt.Errorf("what %s sent is not a whole chart archive: %w", display(base), err)
+	if err := checkArchive(data); err != nil {
+		return Archive{}, fmt.Errorf("what %s sent is not a whole chart archive: %w", display(base), err)
 	}
-	if err := found.checkDigest(archive); err != nil {
-		return nil, err
+	if !found.fitsDigest(data) {
+		// It stays out of the cache, so that every render warns until the repository is mended.
+		const doubt = "%s %s does not have the digest that the index of %s lists; the index is stale, or the archive was replaced"
+		return Archive{Data: data, Warning: fmt.Sprintf(doubt, chart.Name, found.Version, display(base))}, nil
 	}
-	c.cache.put(key, cacheEntry{hosts: slices.Compact(hosts), archive: archive})
-	return archive, nil
+	if !mayMove {
+		c.cache.put(key, cacheEntry{hosts: slices.Compact(hosts), archive: data})
+	}
+	return Archive{Data: data}, nil
 }
 
 func newSource(g guard, base *url.URL, name string) (source, error) {
@@ -124,11 +137,11 @@ func (c *Client) locate(repository string) (*url.URL, error) {
 	return parseURL(address)
 }
 
-func (c *Client) explainMiss(err error, pinned bool) error {
+func (c *Client) explainMiss(err error, chart Chart) error {
 	switch {
 	case !c.rules.offline:
 		return err
-	case pinned:
+	case chart.isPinned():
 		return fmt.Errorf("it is not in the cache, and %w", err)
 	}
 	return fmt.Errorf("only an exact version is served from the cache, and %w", err)
@@ -147,15 +160,6 @@ func cacheKey(base *url.URL, name, version string) string {
 		base.Scheme, base.User.String(), endpointOf(base).address(), strings.TrimSuffix(base.EscapedPath(), "/"), base.RawQuery, name, version,
 	}))
 	return hex.EncodeToString(sum[:])
-}
-
-// checkDigest passes over a digest that is no SHA-256, since Helm never reads the field and some servers put other things there.
-func (r release) checkDigest(archive []byte) error {
-	want, err := hex.DecodeString(strings.TrimPrefix(r.Digest, "sha256:"))
-	if got := sha256.Sum256(archive); err == nil && len(want) == len(got) && !bytes.Equal(want, got[:]) {
-		return fmt.Errorf("the archive's SHA-256 is %x, but index.yaml lists %x; the download is damaged or the index is stale", got, want)
-	}
-	return nil
 }
 
 // checkArchive keeps a login page, or a download that ended early without saying so, out of the cache.

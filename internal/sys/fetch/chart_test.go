@@ -45,7 +45,7 @@ func TestVersionSelection(t *testing.T) {
 			archive, err := c.Chart(t.Context(), Chart{Repository: from, Name: "web", Version: test.version, Devel: test.devel})
 			if strings.Contains(want, " ") {
 				wantError(t, err, want)
-			} else if !bytes.Equal(archive, fetchtest.Chart{Name: "web", Version: want}.Archive()) {
+			} else if !bytes.Equal(archive.Data, fetchtest.Chart{Name: "web", Version: want}.Archive()) {
 				t.Errorf("%s %q: did not get %s: %v", from, test.version, want, err)
 			}
 		}
@@ -117,7 +117,9 @@ func TestLoginStaysWithItsHost(t *testing.T) {
 	redirecting := fetchtest.NewChartRepository(t, secret, web)
 	redirecting.Break(".tgz", fetchtest.Redirect(store))
 	for _, s := range []*fetchtest.Server{pointing, redirecting} {
-		listed := fetchtest.Repositories(t, strings.Replace(s.Entry("a"), "{", "{pass_credentials_all: true, ", 1))
+		// A redirect loses the login even under pass_credentials_all, as in Helm.
+		passes := fmt.Sprintf("{pass_credentials_all: %t, ", s == redirecting)
+		listed := fetchtest.Repositories(t, strings.Replace(s.Entry("a"), "{", passes, 1))
 		check(t, pullWeb(t, newClient(t, Config{}, listed), "@a"))
 		check(t, pullWeb(t, newClient(t, Config{}), s.LoginURL(fetchtest.Password)))
 		wantError(t, pullWeb(t, newClient(t, Config{AllowedHosts: []string{s.Host}}, listed), "@a"), store.Host+" is not in CMP_ALLOWED_HOSTS")
@@ -150,7 +152,7 @@ func TestArchiveLabelledAsGzipEncodedStaysPacked(t *testing.T) {
 }
 
 func TestDamagedDownloadIsRefusedAndNotCached(t *testing.T) {
-	whole, other := web.Archive(), fetchtest.Chart{Name: "web", Version: "6.6.6"}.Archive()
+	whole := web.Archive()
 	for _, test := range []struct {
 		path  string
 		fault fetchtest.Fault
@@ -164,7 +166,6 @@ func TestDamagedDownloadIsRefusedAndNotCached(t *testing.T) {
 		{".tgz", fetchtest.CutShort, "cut short"},
 		{".tgz", fetchtest.Body(whole[:len(whole)-3]), "not a whole chart archive"},
 		{".tgz", fetchtest.Body([]byte("<html>Log in</html>")), "not a whole chart archive"},
-		{".tgz", fetchtest.Body(other), "but index.yaml lists"},
 		{"/manifests/", fetchtest.Status(http.StatusNotFound), "web:1.2.3: 127.0.0.1"},
 		{"/manifests/", fetchtest.CutShort, "cut short"},
 		{"/blobs/", fetchtest.CutShort, "cut short"},
@@ -233,7 +234,7 @@ func TestChartByDigest(t *testing.T) {
 	manifest, err := c.Get(t.Context(), s.URL+"/v2/charts/web/manifests/1.2.3")
 	check(t, err)
 	archive, err := c.Chart(t.Context(), Chart{Repository: s.OCI(), Name: fmt.Sprintf("web@sha256:%x", sha256.Sum256(manifest))})
-	if !bytes.Equal(archive, web.Archive()) {
+	if !bytes.Equal(archive.Data, web.Archive()) {
 		t.Errorf("did not get the chart: %v", err)
 	}
 }

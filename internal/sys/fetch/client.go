@@ -12,12 +12,10 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
-	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/environ"
 )
@@ -72,17 +70,18 @@ func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := download(ctx, guard{client: c, limit: maxBody}, u)
+	body, err := guard{client: c, limit: maxBody}.download(ctx, u, http.Header{})
 	if status, ok := errors.AsType[statusError](err); ok && status.denied() {
 		return nil, fmt.Errorf("%w: a file is fetched with no mounted credential; put a valid login or token in its URL, or commit the file", err)
 	}
 	return body, err
 }
 
-func download(ctx context.Context, g guard, u *url.URL) ([]byte, error) {
+func (g guard) download(ctx context.Context, u *url.URL, header http.Header) ([]byte, error) {
 	var body bytes.Buffer
 	// Some servers label a .tgz as gzip-encoded, and Go would then unpack it.
-	if err := g.get(ctx, u, http.Header{"Accept-Encoding": {"identity"}}, &body); err != nil {
+	header.Set("Accept-Encoding", "identity")
+	if err := g.get(ctx, u, header, &body); err != nil {
 		return nil, err
 	}
 	return body.Bytes(), nil
@@ -103,20 +102,6 @@ func (g guard) get(ctx context.Context, u *url.URL, header http.Header, to io.Wr
 		return fmt.Errorf("fetching %s: %w", display(u), withoutURL(err))
 	}
 	return nil
-}
-
-// httpClient tries a busy server again, because Argo CD keeps a failed render's error for a while.
-func (g guard) httpClient() *http.Client {
-	policy := &retry.GenericPolicy{
-		Retryable: func(response *http.Response, err error) (bool, error) {
-			busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-			return err == nil && slices.Contains(busy, response.StatusCode), nil
-		},
-		Backoff:  retry.DefaultBackoff,
-		MaxWait:  2 * time.Second,
-		MaxRetry: 2,
-	}
-	return &http.Client{Transport: &retry.Transport{Base: g, Policy: func() retry.Policy { return policy }}}
 }
 
 // memo keeps what was made without error, and makes each value once however many ask at a time.

@@ -21,21 +21,28 @@ const (
 	clonePrefix = "cmp-clone-"
 )
 
-// Clone checks a base's repository out into a temporary directory, and returns that directory, free of symlinks in its path.
-// The checkout has no .git. Its files may be symlinks to anywhere, so the caller must confine its reads.
-func (c *Client) Clone(ctx context.Context, base GitBase) (dir string, cleanup func(), err error) {
-	scratch, cleanup, err := newScratch(cmp.Or(c.env.Get("TMPDIR"), os.TempDir()))
-	if err == nil {
-		dir = filepath.Join(scratch, "tree")
-		run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
-		if err = run.checkout(ctx, base.URL, cmp.Or(base.Ref, "HEAD"), dir, 0); err != nil {
-			cleanup()
-		}
-	}
+// Checkout is a repository's files in a temporary directory.
+type Checkout struct {
+	// Dir has no links in its path, and no .git. Its files may be links to anywhere, so reads must be confined.
+	Dir    string
+	Commit string
+	Remove func()
+}
+
+// Clone checks out a base's repository.
+func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
+	scratch, remove, err := newScratch(cmp.Or(c.env.Get("TMPDIR"), os.TempDir()))
 	if err != nil {
-		return "", nil, fmt.Errorf("git base %s: %w", base, err)
+		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
 	}
-	return dir, cleanup, nil
+	dir := filepath.Join(scratch, "tree")
+	run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
+	commit, err := run.checkout(ctx, base.URL, cmp.Or(base.Ref, "HEAD"), dir, 0)
+	if err != nil {
+		remove()
+		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
+	}
+	return Checkout{Dir: dir, Commit: commit, Remove: remove}, nil
 }
 
 // newScratch makes a directory that is locked while this process lives, and removes those whose process is gone.
@@ -87,27 +94,30 @@ type cloner struct {
 	submodules bool
 }
 
-func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth int) error {
+// checkout returns the commit that it checked out.
+func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth int) (string, error) {
 	if strings.HasPrefix(ref, "-") || strings.ContainsFunc(ref, func(r rune) bool { return r <= ' ' || r == ':' || r == '*' }) {
-		return fmt.Errorf("%q is not a branch, tag or commit", ref)
+		return "", fmt.Errorf("%q is not a branch, tag or commit", ref)
 	}
 	if _, err := parseRemote(address); err != nil {
-		return err
+		return "", err
 	}
 	repo, err := c.newRepo(ctx, address, tree)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if err := c.client.fetch(ctx, repo, ref); err != nil {
-		return err
+		return "", err
 	}
 	if _, err := repo.run(ctx, "checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"); err != nil {
-		return err
+		return "", err
 	}
-	if !c.submodules {
-		return nil
+	if c.submodules {
+		if err := c.checkoutSubmodules(ctx, repo, address, depth); err != nil {
+			return "", err
+		}
 	}
-	return c.checkoutSubmodules(ctx, repo, address, depth)
+	return git.Head(repo.dir), nil
 }
 
 // gitRepo is the scratch repository of one base or submodule.

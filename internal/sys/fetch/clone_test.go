@@ -21,12 +21,15 @@ func cloneHas(t *testing.T, c *Client, entry, file, want string) error {
 	if !ok {
 		t.Fatalf("%s is no git base", entry)
 	}
-	dir, cleanup, err := c.Clone(t.Context(), base)
+	clone, err := c.Clone(t.Context(), base)
 	if err == nil {
-		if got, _ := os.ReadFile(filepath.Join(dir, file)); string(got) != want {
+		if got, _ := os.ReadFile(filepath.Join(clone.Dir, file)); string(got) != want {
 			t.Errorf("%s: %s holds %q, want %q", entry, file, got, want)
 		}
-		cleanup()
+		if len(clone.Commit) != 40 {
+			t.Errorf("%s: the commit is %q", entry, clone.Commit)
+		}
+		clone.Remove()
 	}
 	if left, _ := os.ReadDir(c.env.Get("TMPDIR")); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())

@@ -74,6 +74,14 @@ func (e endpoint) covers(target endpoint) bool {
 	return e.host == "*" || e.host == target.host
 }
 
+// ErrForbidden is the cause of every refusal by CMP_OFFLINE or CMP_ALLOWED_HOSTS.
+var ErrForbidden = errors.New("the operator forbids it")
+
+type forbidden string
+
+func (f forbidden) Error() string { return string(f) }
+func (forbidden) Unwrap() error   { return ErrForbidden }
+
 type rules struct {
 	allowed []endpoint
 	offline bool
@@ -92,13 +100,13 @@ func (r rules) list(target endpoint) error {
 	if len(r.allowed) == 0 || slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.covers(target) }) {
 		return nil
 	}
-	return fmt.Errorf("host %s is not in CMP_ALLOWED_HOSTS", target)
+	return forbidden(fmt.Sprintf("host %s is not in CMP_ALLOWED_HOSTS", target))
 }
 
 // reach says whether the target may be contacted.
 func (r rules) reach(target endpoint) error {
 	if r.offline {
-		return fmt.Errorf("CMP_OFFLINE forbids contacting %s", target)
+		return forbidden(fmt.Sprintf("CMP_OFFLINE forbids contacting %s", target))
 	}
 	if err := r.list(target); err != nil {
 		return err
@@ -107,13 +115,27 @@ func (r rules) reach(target endpoint) error {
 	return r.linkLocal(target)
 }
 
+// AllowKeyService says whether sops may send the operator's credentials to a server. Only a host that is listed by
+// its own name may get them: anyone can own a name that a pattern covers, and an empty list is no decision.
+func (c *Client) AllowKeyService(service *url.URL) error {
+	target := endpointOf(service)
+	if !c.rules.offline && !c.rules.listsByName(target) {
+		return forbidden(fmt.Sprintf("its key service %s is not listed by name in CMP_ALLOWED_HOSTS", target))
+	}
+	return c.rules.reach(target)
+}
+
+func (r rules) listsByName(target endpoint) bool {
+	return slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.host == target.host && e.covers(target) })
+}
+
 // linkLocal refuses the addresses where clouds hand out a node's credentials, unless the very address is listed.
 // A listed name is not enough, because whoever owns the name chooses its address.
 func (r rules) linkLocal(target endpoint) error {
 	const amazonIPv6Metadata = "fd00:ec2::254"
 	address, _ := netip.ParseAddr(target.host)
 	guarded := address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast() || address.WithZone("").String() == amazonIPv6Metadata
-	if !guarded || slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.host == target.host && e.covers(target) }) {
+	if !guarded || r.listsByName(target) {
 		return nil
 	}
 	return fmt.Errorf("%s is a link-local address, which is refused unless CMP_ALLOWED_HOSTS lists it", target.host)

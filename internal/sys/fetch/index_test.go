@@ -65,6 +65,7 @@ func generateIndex(random *rand.Rand, charts, versions int) (whole any, releases
 				description += pieces[random.IntN(len(pieces))]
 			}
 			r := release{Version: fmt.Sprint("1.0.", v), URLs: []string{fmt.Sprint(name, v, ".tgz")}, Digest: fmt.Sprintf("%064x", random.Uint64())}
+			r.Name, r.Dependencies = name, []*releaseDependency{{}}
 			releases[name] = append(releases[name], r)
 			entries[name] = append(entries[name], map[string]any{
 				"annotations": map[string]string{"changes": description}, "description": description, "name": name,

@@ -44,7 +44,11 @@ func (s indexed) resolve(ctx context.Context, version string) (release, error) {
 		}
 		return release{}, fmt.Errorf("%s has no such chart", display(s.base))
 	}
-	chosen, err := choose(slices.DeleteFunc(found.releases, func(r release) bool { return len(r.URLs) == 0 }), version)
+	// An entry that Helm calls invalid still serves whoever asks for that very version.
+	usable := slices.DeleteFunc(found.releases, func(r release) bool {
+		return len(r.URLs) == 0 || r.Version != version && !r.isValid()
+	})
+	chosen, err := choose(usable, version)
 	if err != nil {
 		return release{}, fmt.Errorf("%s: %w", display(s.base), err)
 	}
@@ -59,8 +63,29 @@ func (s indexed) pull(ctx context.Context, r release) ([]byte, error) {
 	if reference.Scheme == "oci" {
 		return s.pullFromRegistry(ctx, reference, r.Version)
 	}
-	archive, err := download(ctx, s.guard, s.at(reference))
+	archive, err := s.download(ctx, s.at(reference))
+	if reference.Host == "" && strings.HasPrefix(reference.Path, "/") && (err != nil || checkArchive(archive) != nil) {
+		// To `helm pull` this is a path on the server. Helm 3's `dependency build` joins it to the repository's path.
+		below := &url.URL{Path: strings.TrimLeft(reference.Path, "/")}
+		if joined, err := s.download(ctx, s.at(below)); err == nil {
+			return joined, nil
+		}
+	}
 	return archive, s.explain(err)
+}
+
+// download fetches an archive with the headers that Helm sends.
+func (s indexed) download(ctx context.Context, address *url.URL) ([]byte, error) {
+	g := s.guard
+	if own := g.settings(s.base); own.PassCredentialsAll && g.settings(address).URL == "" {
+		g.settings = func(u *url.URL) repository {
+			if sameOrigin(u, address) {
+				return repository{Username: own.Username, Password: own.Password, TLS: own.TLS}
+			}
+			return s.guard.settings(u)
+		}
+	}
+	return g.download(ctx, address, http.Header{"Accept": {"application/gzip,application/octet-stream"}})
 }
 
 // pullFromRegistry serves the indexes that only point into a registry, as Bitnami's does.

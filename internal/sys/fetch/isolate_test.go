@@ -42,7 +42,7 @@ func TestCancellingEndsGitsHelpers(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() {
-		_, _, err := c.Clone(ctx, GitBase{URL: hangingBase})
+		_, err := c.Clone(ctx, GitBase{URL: hangingBase})
 		result <- err
 	}()
 	ended := started()

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -28,6 +27,8 @@ const (
 	chartLayer       = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 	legacyChartLayer = "application/tar+gzip"
 	maxManifest      = 4 << 20
+	// maxManifests bounds the requests that an image index can cause.
+	maxManifests = 64
 )
 
 // registry is one chart's repository in an OCI registry.
@@ -115,27 +116,48 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 func (r *registry) pull(ctx context.Context, found release) (archive []byte, err error) {
 	tag := cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
 	err = r.call(tag, func() error {
-		manifest, err := r.manifest(ctx, tag)
+		layer, err := r.findChart(ctx, tag)
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool {
-			return layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer
-		})
-		if at < 0 {
-			return errors.New("it is not a Helm chart: no layer has the type " + chartLayer)
-		}
-		if manifest.Layers[at].Size > maxBody {
+		if layer.Size > maxBody {
 			return fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
 		}
-		archive, err = content.FetchAll(ctx, r.remote.Blobs(), manifest.Layers[at])
+		archive, err = content.FetchAll(ctx, r.remote.Blobs(), layer)
 		return err
 	})
 	return archive, err
 }
 
-func (r *registry) manifest(ctx context.Context, tag string) (manifest ocispec.Manifest, err error) {
-	descriptor, body, err := r.remote.FetchReference(ctx, tag)
+// findChart returns the layer with the archive. A tag may name an image index, which lists the chart's manifest
+// beside others, such as those of its images and signatures.
+func (r *registry) findChart(ctx context.Context, tag string) (ocispec.Descriptor, error) {
+	references := []string{tag}
+	for i := 0; i < min(len(references), maxManifests); i++ {
+		manifest, err := r.manifest(ctx, references[i])
+		if err != nil {
+			return ocispec.Descriptor{}, err
+		}
+		for _, layer := range manifest.Layers {
+			if layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer {
+				return layer, nil
+			}
+		}
+		for _, listed := range manifest.Manifests {
+			references = append(references, listed.Digest.String())
+		}
+	}
+	return ocispec.Descriptor{}, errors.New("it is not a Helm chart: no layer has the type " + chartLayer)
+}
+
+// manifestOrIndex has Layers if it is a manifest, and Manifests if it is an image index.
+type manifestOrIndex struct {
+	Layers    []ocispec.Descriptor `json:"layers"`
+	Manifests []ocispec.Descriptor `json:"manifests"`
+}
+
+func (r *registry) manifest(ctx context.Context, reference string) (manifest manifestOrIndex, err error) {
+	descriptor, body, err := r.remote.FetchReference(ctx, reference)
 	if err != nil {
 		return manifest, err
 	}

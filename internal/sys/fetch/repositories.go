@@ -20,6 +20,8 @@ type repository struct {
 	Username string   `yaml:"username"`
 	Password string   `yaml:"password"`
 	TLS      tlsFiles `yaml:",inline"`
+	// PassCredentialsAll sends the login also to another host that the index names for an archive.
+	PassCredentialsAll bool `yaml:"pass_credentials_all"`
 }
 
 func readRepositories(file string) ([]repository, error) {

@@ -66,7 +66,8 @@ func (c cloner) checkoutSubmodule(ctx context.Context, parent, address, commit, 
 	if from, _ := parseRemote(parent); to.scheme == "file" && from.scheme != "file" {
 		return errors.New("a remote repository may not name a submodule on this machine's disk")
 	}
-	return c.checkout(ctx, address, commit, tree, depth)
+	_, err = c.checkout(ctx, address, commit, tree, depth)
+	return err
 }
 
 // resolveSubmodule applies a URL that starts with ./ or ../ to that of the repository around it.

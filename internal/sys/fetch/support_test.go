@@ -63,8 +63,8 @@ func basicToken() string {
 func pullWeb(t *testing.T, c *Client, repository string) error {
 	t.Helper()
 	archive, err := c.Chart(t.Context(), Chart{Repository: repository, Name: web.Name, Version: web.Version})
-	if err == nil && !bytes.Equal(archive, web.Archive()) {
-		t.Errorf("got %d bytes that are not the chart", len(archive))
+	if err == nil && !bytes.Equal(archive.Data, web.Archive()) {
+		t.Errorf("got %d bytes that are not the chart", len(archive.Data))
 	}
 	return err
 }

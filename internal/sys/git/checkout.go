@@ -38,7 +38,13 @@ func Revision(root string) string {
 	if root == "" {
 		return UnknownRevision
 	}
-	own, common := gitDirs(root)
+	return head(gitDirs(root))
+}
+
+// Head is Revision for a repository whose git directory lies apart from its files.
+func Head(gitDir string) string { return head(gitDir, gitDir) }
+
+func head(own, common string) string {
 	revision := gitFile(own, "HEAD")
 	if ref, symbolic := strings.CutPrefix(revision, "ref: "); symbolic && filepath.IsLocal(ref) {
 		if revision = gitFile(common, ref); revision == "" {
