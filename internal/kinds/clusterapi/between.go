@@ -36,7 +36,7 @@ func between(before, after *kinds.Set) []kinds.Finding {
 // versionSkew holds a group of workers against Kubernetes' policy for a kubelet and its API server.
 func versionSkew(set *kinds.Set, workers *kinds.Member) (kinds.Fault, bool) {
 	own := parseVersion(workers.Text("spec", "template", "spec", "version"))
-	plane, version := controlPlaneVersion(set, clusterOf(set, workers))
+	plane, version := controlPlaneVersion(set, ClusterOf(set, workers))
 	if own == nil || version == nil || own.Major() != version.Major() {
 		return kinds.Fault{}, false
 	}

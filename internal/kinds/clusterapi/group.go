@@ -110,7 +110,7 @@ func controlPlaneGroupOf(set *kinds.Set, member *kinds.Member) *group {
 	}
 	g.addSecrets(set)
 	g.pace = controlPlanePace(spec.Rollout.Strategy)
-	g.hold = pause(member, clusterOf(set, member))
+	g.hold = pause(member, ClusterOf(set, member))
 	return g
 }
 
@@ -136,7 +136,7 @@ func deploymentGroupOf(set *kinds.Set, member *kinds.Member) *group {
 	g.addTemplate(set, bootstrapRole, at(machinePath, "bootstrap.configRef"), machine.Bootstrap.ConfigRef)
 	g.addSecrets(set)
 	g.setStrategy(plain(spec.Rollout.Strategy))
-	g.hold = pause(member, clusterOf(set, member))
+	g.hold = pause(member, ClusterOf(set, member))
 	return g
 }
 

@@ -95,8 +95,8 @@ func target(from *kinds.Member, ref clusterv1.ContractVersionedObjectReference) 
 	return kinds.ID{Group: ref.APIGroup, Kind: ref.Kind, Namespace: from.ID.Namespace, Name: ref.Name}
 }
 
-// clusterOf returns the Cluster that a member belongs to, or nil if the set lacks it.
-func clusterOf(set *kinds.Set, member *kinds.Member) *kinds.Member {
+// ClusterOf returns the Cluster that a member belongs to, or nil if the set lacks it.
+func ClusterOf(set *kinds.Set, member *kinds.Member) *kinds.Member {
 	if member.Is(coreGroup, clusterKind) {
 		return member
 	}

@@ -5,5 +5,5 @@ import "github.com/argocdcmp/argocd-cmp/internal/kinds"
 
 // Owner returns what we know about these kinds.
 func Owner() kinds.Owner {
-	return kinds.Owner{Owns: func(string) bool { return false }, Effects: effects}
+	return kinds.Owner{Owns: func(string) bool { return false }, References: references, Effects: effects}
 }

@@ -4,6 +4,7 @@ package openstack
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 )
@@ -11,6 +12,7 @@ import (
 const (
 	providerGroup       = "infrastructure.cluster.x-k8s.io"
 	clusterKind         = "OpenStackCluster"
+	clusterTemplateKind = "OpenStackClusterTemplate"
 	machineTemplateKind = "OpenStackMachineTemplate"
 )
 
@@ -24,13 +26,22 @@ const (
 // Owner returns what we know about these kinds.
 func Owner() kinds.Owner {
 	return kinds.Owner{
-		Owns:    func(group string) bool { return group == providerGroup },
-		Create:  create,
-		Update:  update,
-		Renamed: renamed,
-		Effects: syncEffects,
+		Owns:       owns,
+		Create:     create,
+		Update:     update,
+		Renamed:    renamed,
+		References: references,
+		Between:    between,
+		Effects: func(before, after *kinds.Set) []kinds.Effect {
+			return slices.Concat(clusterEffects(before, after), syncEffects(before, after))
+		},
 	}
 }
+
+func owns(group string) bool { return group == providerGroup || IsSyncPlugin(group) }
+
+// IsSyncPlugin tells whether an API group is one of the OpenStack sync operator's.
+func IsSyncPlugin(group string) bool { return strings.HasSuffix(group, ".understack.rackspace.net") }
 
 func versions() []string { return []string{v1alpha7, v1beta1, v1beta2} }
 

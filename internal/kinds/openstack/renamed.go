@@ -53,6 +53,8 @@ func fieldsAround(kind, written string) (base string, fields []field) {
 		return "spec.template.spec.", machineFields()
 	case clusterKind:
 		base = "spec."
+	case clusterTemplateKind:
+		base = "spec.template.spec."
 	default:
 		return "", nil
 	}

@@ -16,7 +16,7 @@ type syncedResource struct{ kind, cloud, name string }
 
 // syncedResourceOf returns false for an object that is no sync plugin's.
 func syncedResourceOf(member *kinds.Member) (syncedResource, bool) {
-	if member == nil || !strings.HasSuffix(member.ID.Group, ".understack.rackspace.net") {
+	if member == nil || !IsSyncPlugin(member.ID.Group) {
 		return syncedResource{}, false
 	}
 	return syncedResource{

@@ -24,6 +24,9 @@ func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 	case machineTemplateKind:
 		c.root, c.fields = manifest.Keys("spec", "template", "spec"), machineFields()
 		c.hint = "give the changed template a new name, and point its users at that name"
+	case clusterTemplateKind:
+		c.root, c.fields = manifest.Keys("spec", "template", "spec"), clusterFields()
+		c.hint = "give the changed template a new name, and point its ClusterClass at that name"
 	default:
 		return nil
 	}
@@ -46,7 +49,7 @@ func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 	if kind == clusterKind {
 		allowClusterChanges(c.version, spec)
 	}
-	if c.version == v1beta2 || slices.Contains(server.Versions, v1beta2) {
+	if kind != clusterTemplateKind && (c.version == v1beta2 || slices.Contains(server.Versions, v1beta2)) {
 		allowSince015(spec)
 	}
 	return append(faults, c.compare(c.root, spec.old, spec.new)...)

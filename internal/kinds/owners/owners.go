@@ -5,7 +5,9 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clustertemplate"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/opensearch"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -15,6 +17,8 @@ func All() []kinds.Owner {
 	return []kinds.Owner{
 		clusterapi.Owner(),
 		openstack.Owner(),
+		opensearch.Owner(),
+		clustertemplate.Owner(),
 		kubernetes.Owner(),
 		addons.Owner(),
 	}

@@ -1,0 +1,87 @@
+package clustertemplate
+
+import (
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+)
+
+const codeQuota = "webhook-quota"
+
+// between applies the webhooks' rules that look at other objects. They hold only when an object is created.
+func between(before, after *kinds.Set) []kinds.Finding {
+	var findings []kinds.Finding
+	refuse := func(member *kinds.Member, code, field, message string) {
+		if before.Get(member.ID) == nil {
+			fault := kinds.Fault{Code: code, Path: tree.Path(field), Message: message, Refusal: kinds.AsNew}
+			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+		}
+	}
+	ledgers := map[string]*ledger{}
+	for _, quota := range oldestFirst(before, after.OfKind(group, quotaKind)) {
+		if first := ledgers[quota.ID.Namespace]; first != nil {
+			refuse(quota, codeQuota, "metadata.name", "a namespace takes one quota, and it has "+first.quota.ID.String())
+			continue
+		}
+		ledgers[quota.ID.Namespace] = &ledger{quota: quota, counts: map[string]int{}}
+	}
+	for _, instance := range oldestFirst(before, after.OfKind(group, instanceKind)) {
+		template, l := templateOf(instance), ledgers[instance.ID.Namespace]
+		if template.Kind == setupKind && lacksKubeconfig(after, instance) {
+			refuse(instance, "webhook-reference", "spec.kubeconfigSecretRef", "names a Secret that has no key kubeconfig")
+		}
+		if template.Kind == templateKind && l != nil {
+			if excess := l.charge(template.Name, after.Resolve(template)); excess != "" {
+				refuse(instance, codeQuota, "spec.clusterTemplateRef", excess)
+			}
+		}
+	}
+	return findings
+}
+
+// oldestFirst puts the members that the base revision has before the new ones.
+func oldestFirst(before *kinds.Set, members []*kinds.Member) []*kinds.Member {
+	isNew := func(member *kinds.Member) bool { return before.Get(member.ID) == nil }
+	existed := func(member *kinds.Member) bool { return !isNew(member) }
+	return append(slices.DeleteFunc(slices.Clone(members), isNew), slices.DeleteFunc(slices.Clone(members), existed)...)
+}
+
+// lacksKubeconfig passes over a Secret without any data, which another tool may fill in.
+func lacksKubeconfig(set *kinds.Set, instance *kinds.Member) bool {
+	name := instance.Text("spec", "kubeconfigSecretRef")
+	secret := set.Resolve(kinds.ID{Kind: "Secret", Namespace: instance.ID.Namespace, Name: name})
+	if secret == nil || len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) == 0 {
+		return false
+	}
+	path, _ := kinds.SecretValue(secret.Object, "kubeconfig")
+	return path == nil
+}
+
+// ledger is what the instances of one namespace have used of its quota.
+type ledger struct {
+	quota  *kinds.Member
+	counts map[string]int
+	spent  int
+}
+
+// charge books one more instance, and says how that breaks the quota, if it does. template may be nil.
+func (l *ledger) charge(name string, template *kinds.Member) string {
+	allowed := tree.List(l.quota.Data, "spec", "allowedTemplates")
+	i := slices.IndexFunc(allowed, func(entry any) bool { return tree.Text(entry, "name") == name })
+	if i < 0 {
+		return "names a template that " + l.quota.ID.String() + " does not allow"
+	}
+	l.counts[name]++
+	if template != nil {
+		cost, _ := tree.Int(template.Data, "spec", "cost")
+		l.spent += cost
+	}
+	if most, _ := tree.Int(allowed[i], "count"); most > 0 && l.counts[name] > most {
+		return "makes more instances of this template than " + l.quota.ID.String() + " allows"
+	}
+	if budget, _ := tree.Int(l.quota.Data, "spec", "budget"); budget > 0 && l.spent > budget {
+		return "costs more than is left of the budget of " + l.quota.ID.String()
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+// Package clustertemplate holds what we know about the kinds of the cluster-templates operator: what they refer to,
+// and what its webhooks refuse.
+package clustertemplate
+
+import (
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const (
+	group        = "clustertemplate.openshift.io"
+	templateKind = "ClusterTemplate"
+	setupKind    = "ClusterTemplateSetup"
+	instanceKind = "ClusterTemplateInstance"
+	quotaKind    = "ClusterTemplateQuota"
+)
+
+// Owner returns what we know about these kinds.
+func Owner() kinds.Owner {
+	return kinds.Owner{
+		Owns:       func(name string) bool { return name == group },
+		Update:     update,
+		References: references,
+		Between:    between,
+	}
+}
+
+// update refuses any change to the spec of an instance.
+func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
+	if after.Ref().Kind != instanceKind {
+		return nil
+	}
+	// The webhook takes an empty list or text for an absent one.
+	normal := func(object manifest.Object) any {
+		return tree.Rewrite(nil, object.Data["spec"], func(_ tree.Place, value any) any {
+			if tree.Blank(value) {
+				return nil
+			}
+			return value
+		})
+	}
+	var faults []kinds.Fault
+	for _, difference := range tree.Differences(manifest.Keys("spec"), normal(before), normal(after)) {
+		const hint = "undo the change, or order another cluster under a new name"
+		faults = append(faults, kinds.Immutable(before, after, difference.Path, hint))
+	}
+	return faults
+}
+
+// references leaves the namespace open for a template, which has none, and for an ApplicationSet, which lies in
+// whichever namespace the operator is told that Argo CD has.
+func references(member *kinds.Member) []kinds.Reference {
+	var found []kinds.Reference
+	add := func(pattern string, to kinds.ID) {
+		for path, name := range tree.Match(member.Data, pattern) {
+			to.Name = tree.Text(name)
+			found = append(found, kinds.Reference{Path: path, To: to, External: to.Kind == "Secret"})
+		}
+	}
+	switch member.ID.Kind {
+	case templateKind, setupKind:
+		applicationSet := kinds.ID{Group: "argoproj.io", Kind: "ApplicationSet"}
+		add("spec.clusterDefinition", applicationSet)
+		add("spec.clusterSetup[]", applicationSet)
+	case quotaKind:
+		add("spec.allowedTemplates[].name", kinds.ID{Group: group, Kind: templateKind})
+	case instanceKind:
+		add("spec.clusterTemplateRef", templateOf(member))
+		add("spec.kubeconfigSecretRef", kinds.ID{Kind: "Secret", Namespace: member.ID.Namespace})
+	}
+	return found
+}
+
+// templateOf names an instance's template. An instance for a cluster that exists already only sets it up.
+func templateOf(instance *kinds.Member) kinds.ID {
+	id := kinds.ID{Group: group, Kind: templateKind, Name: instance.Text("spec", "clusterTemplateRef")}
+	if tree.Get(instance.Data, "spec", "kubeconfigSecretRef") != nil {
+		id.Kind = setupKind
+	}
+	return id
+}
