@@ -20,21 +20,21 @@ func (a *app) addDiffs() {
 		diff := report.Diff{Action: report.Change, Kept: c.kept}
 		switch other := replaced[c]; {
 		case c.after == nil:
-			diff.Action, diff.Object = report.Remove, covers.ref(a.Base, c.before)
+			diff.Action, diff.Object = report.Remove, refOf(a.Base, c.before)
 			if other != nil {
-				diff.ReplacedBy = covers.ref(a.Now, other.after).Name
+				diff.ReplacedBy = refOf(a.Now, other.after).Name
 			}
 			a.Changes.Removed++
 		case c.before == nil:
-			diff.Action, diff.Object = report.Add, covers.ref(a.Now, c.after)
+			diff.Action, diff.Object = report.Add, refOf(a.Now, c.after)
 			diff.Fields = wholeFields(covers.content(a.Now, c.after))
 			if other != nil {
-				diff.Replaces = covers.ref(a.Base, other.before).Name
+				diff.Replaces = refOf(a.Base, other.before).Name
 				diff.Fields = fieldsOf(covers.content(a.Base, other.before), covers.content(a.Now, c.after))
 			}
 			a.Changes.Added++
 		default:
-			diff.Object = covers.ref(a.Now, c.after)
+			diff.Object = refOf(a.Now, c.after)
 			diff.Fields = fieldsOf(covers.content(c.from.Base, c.before), covers.content(a.Now, c.after))
 			if c.from != a {
 				diff.MovedFrom = c.from.Name

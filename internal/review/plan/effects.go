@@ -113,8 +113,8 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 		a, shown := apps[effect.Member.App], cl.secrets.show(effect)
 		shown.Destroys = effect.Action.Deletes()
 		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.isDeleted() {
-			a.warnOfPruning(removal, cmp.Or(effect.Note, "that "+effect.Summary))
-			shown.Destroys, shown.Note = true, strings.Trim(effect.Note+"; "+removal.note, "; ")
+			a.warnOfPruning(removal, cmp.Or(shown.Note, "that "+shown.Summary))
+			shown.Destroys, shown.Note = true, strings.Trim(shown.Note+"; "+removal.note, "; ")
 		}
 		a.Effects = append(a.Effects, shown)
 	}

@@ -100,8 +100,8 @@ func startsWith(path, prefix manifest.Path) bool {
 	return len(prefix) <= len(path) && slices.Equal(path[:len(prefix)], prefix)
 }
 
-// ref names an object, without the parts of its name that were encrypted.
-func (covers) ref(revision *review.Revision, member *kinds.Member) manifest.Ref {
+// refOf names an object, without the parts of its name that were encrypted.
+func refOf(revision *review.Revision, member *kinds.Member) manifest.Ref {
 	ref := member.Ref()
 	hidden := revision.Hidden[ref]
 	ref.Name = member.ID.Name
