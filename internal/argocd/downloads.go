@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -33,7 +34,7 @@ func userCheckout(root string) Checkout { return Checkout{Root: root, Revision: 
 
 // Downloads fetches what is not on disk, each thing once. It is safe for concurrent use.
 type Downloads interface {
-	Repository(url, revision string) (Checkout, error)
+	Repository(source SourceAddress) (Checkout, error)
 	Chart(chart fetch.Chart) (Checkout, error)
 	// Close removes all that was fetched.
 	Close()
@@ -60,18 +61,22 @@ func (d *downloads) once(key any, get func() (Checkout, error)) (Checkout, error
 	return stored.(func() (Checkout, error))()
 }
 
-func (d *downloads) Repository(url, revision string) (Checkout, error) {
-	base := fetch.GitBase{URL: url, Ref: revision, Submodules: true, Timeout: gitTimeout}
-	if base.Local() || filepath.IsAbs(url) {
+func (d *downloads) Repository(source SourceAddress) (Checkout, error) {
+	base := fetch.GitBase{
+		URL: source.RepoURL, Ref: source.TargetRevision, Ranges: true, TagPrefix: source.TagPrefix,
+		Submodules: true, Timeout: gitTimeout,
+	}
+	if base.Local() || filepath.IsAbs(base.URL) {
 		return Checkout{}, errors.New("a path on this machine is never read on a repository's behalf")
 	}
 	return d.once(base, func() (Checkout, error) {
 		clone, err := d.client.Clone(d.ctx, base)
 		if err != nil {
-			return Checkout{}, err
+			// The client calls every repository a base.
+			return Checkout{}, fmt.Errorf("cannot fetch %s: %w", base, errors.Unwrap(err))
 		}
 		d.atClose(clone.Remove)
-		return Checkout{Root: clone.Dir, Label: redact.URL(url) + "//", Revision: clone.Commit}, nil
+		return Checkout{Root: clone.Dir, Label: redact.URL(base.URL) + "//", Revision: clone.Commit}, nil
 	})
 }
 

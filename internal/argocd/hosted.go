@@ -43,7 +43,7 @@ func (r Repositories) hostedChart(source SourceAddress) (Checkout, error) {
 	}
 	unpacked, err := r.Downloads.Chart(chart)
 	switch {
-	case err != nil && strings.Contains(err.Error(), "CMP_"):
+	case errors.Is(err, fetch.ErrForbidden):
 		return Checkout{}, skipf("%s: %v", described, err)
 	case err != nil:
 		return Checkout{}, fmt.Errorf("%s: %w", described, err)

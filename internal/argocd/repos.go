@@ -64,7 +64,7 @@ func (r Repositories) checkout(source appSource, siblings []appSource) (Checkout
 	if r.Downloads == nil {
 		return Checkout{}, fmt.Errorf("no checkout of %s is known; name one with --repo %[1]s=DIR", shown)
 	}
-	fetched, err := r.Downloads.Repository(source.RepoURL, source.TargetRevision)
+	fetched, err := r.Downloads.Repository(source.SourceAddress)
 	if err != nil {
 		return Checkout{}, fmt.Errorf("%w; to use a checkout instead, name it with --repo %s=DIR", err, shown)
 	}

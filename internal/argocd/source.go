@@ -22,6 +22,7 @@ type SourceAddress struct {
 	Path           string `json:"path,omitempty"`
 	Chart          string `json:"chart,omitempty"`
 	TargetRevision string `json:"targetRevision,omitempty"`
+	TagPrefix      string `json:"tagPrefix,omitempty"`
 	Ref            string `json:"ref,omitempty"`
 }
 

@@ -37,7 +37,13 @@ func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
 	}
 	dir := filepath.Join(scratch, "tree")
 	run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
-	commit, err := run.checkout(ctx, base.URL, cmp.Or(base.Ref, "HEAD"), dir, 0)
+	ref, commit := base.Ref, ""
+	if base.Ranges {
+		ref, err = run.resolveRange(ctx, base, dir)
+	}
+	if err == nil {
+		commit, err = run.checkout(ctx, base.URL, cmp.Or(ref, "HEAD"), dir, 0)
+	}
 	if err != nil {
 		remove()
 		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)

@@ -20,6 +20,9 @@ type GitBase struct {
 	URL string
 	// Ref is empty for the remote's HEAD.
 	Ref string
+	// Ranges lets Ref be a range of versions, as an Application's may. TagPrefix stands before each tag's version.
+	Ranges    bool
+	TagPrefix string
 	// Dir is relative to the repository's root. It cannot leave it other than through a symlink.
 	Dir string
 	// Submodules is true unless the entry says submodules=false.
