@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 
@@ -85,9 +86,20 @@ func suiteOf(app App, findings []validate.Finding) junitSuite {
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
+	nameApart(suite.Cases)
 	if len(findings) == 0 {
 		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Out: counts(app.Summary)}}
 	}
 	suite.Tests = len(suite.Cases)
 	return suite
+}
+
+// nameApart numbers the cases that have the name of an earlier one, since GitLab shows only the first of a name.
+func nameApart(cases []junitCase) {
+	seen := map[string]int{}
+	for i, test := range cases {
+		if seen[test.Name]++; seen[test.Name] > 1 {
+			cases[i].Name = fmt.Sprintf("%s (%d)", test.Name, seen[test.Name])
+		}
+	}
 }

@@ -16,5 +16,6 @@ func Owner() kinds.Owner {
 		Create:     create,
 		Update:     update,
 		References: references,
+		Effects:    effects,
 	}
 }

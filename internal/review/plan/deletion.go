@@ -47,7 +47,6 @@ func decideDeletions(apps []*app) {
 		}
 		a.addCautions()
 	}
-	deleteContents(apps)
 }
 
 // fateOf judges an object of the app's base. Its annotations there are those that the cluster holds.
@@ -168,36 +167,6 @@ func setCascades(set manifest.Object) bool {
 
 func preserves(set manifest.Object) bool {
 	return tree.Get(set.Data, "spec", "syncPolicy", "preserveResourcesOnDeletion") == true
-}
-
-// deleteContents follows Kubernetes, which deletes what a Namespace holds and the objects of a CRD, whatever
-// Argo CD would keep.
-func deleteContents(apps []*app) {
-	type container struct{ cluster, namespace, group, kind string }
-	deleted := map[container]bool{}
-	var kept []*change
-	for _, a := range apps {
-		for _, c := range a.changes {
-			switch {
-			case c.after != nil:
-			case c.kept != "":
-				kept = append(kept, c)
-			case c.before.Is("", "Namespace"):
-				deleted[container{cluster: a.Base.Cluster, namespace: c.before.ID.Name}] = true
-			case c.before.ID.Kind == definitionKind:
-				group, kind := c.before.Text("spec", "group"), c.before.Text("spec", "names", "kind")
-				deleted[container{cluster: a.Base.Cluster, group: group, kind: kind}] = true
-			}
-		}
-	}
-	for _, c := range kept {
-		switch id, cluster := c.before.ID, c.from.Base.Cluster; {
-		case deleted[container{cluster: cluster, namespace: id.Namespace}]:
-			c.fate = fate{note: "it goes with its Namespace"}
-		case deleted[container{cluster: cluster, group: id.Group, kind: id.Kind}]:
-			c.fate = fate{note: "it goes with its CRD"}
-		}
-	}
 }
 
 // addCautions warns of a race: apps sync by themselves, so one may delete an object before the next has taken it.

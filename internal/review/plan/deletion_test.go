@@ -139,3 +139,19 @@ root is not compared: not rendered: a typo`, told(
 		review.App{Name: "app", Parent: "root", Base: revision(t, application+finalized, claim)},
 		review.App{Name: "mended", Base: broken, Now: revision(t, application, claim)}))
 }
+
+func TestAClusterTakesItsMachinesWithIt(t *testing.T) {
+	const (
+		cluster = "apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: c}, spec: {}"
+		group   = "apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, metadata: {name: g}, " +
+			"spec: {clusterName: c, replicas: 2}"
+	)
+	for objects, want := range map[[2]string]string{
+		{cluster, group + options("Prune=false")}: "app delete-cluster Cluster/c\napp delete-machines MachineDeployment/g\n",
+		{cluster + options("Prune=false"), group}: "app delete-machines MachineDeployment/g\napp orphan Cluster/c\n",
+	} {
+		if got := told(review.App{Name: "app", Base: revision(t, "", objects[:]...)}); !strings.HasPrefix(got, want) {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}

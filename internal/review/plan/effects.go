@@ -14,11 +14,9 @@ import (
 // cluster is all that the compared apps put into one cluster.
 type cluster struct {
 	before, after []kinds.App
-	// kept are the objects that are no longer rendered and yet stay.
-	kept    []kinds.App
-	removed map[kinds.ID]*change
-	changed bool
-	secrets secrets
+	removed       map[kinds.ID]*change
+	changed       bool
+	secrets       secrets
 }
 
 func addEffects(apps []*app) {
@@ -102,14 +100,13 @@ func (cl *cluster) note(a *app, c *change) {
 	if c.after == nil {
 		cl.removed[c.before.ID] = c
 	}
-	if c.after == nil && c.kept != "" {
-		cl.kept = append(cl.kept, a.in(a.Base, c.before))
-	}
 }
 
 func (cl *cluster) addEffects(apps map[string]*app) {
 	before := kinds.NewSet(cl.before...)
-	for _, effect := range owners.Effects(before, kinds.NewSet(slices.Concat(cl.kept, cl.after)...)) {
+	cl.deleteDependents(before)
+	kept := cl.kept(before)
+	for _, effect := range owners.Effects(before, kinds.NewSet(slices.Concat(kept, cl.after)...)) {
 		a, shown := apps[effect.Member.App], cl.secrets.show(effect)
 		shown.Destroys = effect.Action.Deletes()
 		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.isDeleted() {
@@ -118,7 +115,7 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 		}
 		a.Effects = append(a.Effects, shown)
 	}
-	if len(cl.kept) == 0 {
+	if len(kept) == 0 {
 		return
 	}
 	// An orphan is worth a word if its deletion would have been.

@@ -3,7 +3,8 @@
 // [Make] goes through these steps, each in a file of its own:
 //
 //  1. match.go pairs each object with its earlier self, in the same app or in another.
-//  2. deletion.go decides whether Argo CD would delete an object that is no longer rendered.
+//  2. deletion.go decides whether Argo CD would delete an object that is no longer rendered, and
+//     dependents.go whether it goes with another all the same.
 //  3. effects.go asks the owners of kinds what that means for each cluster.
 //  4. diff.go lists the fields that differ, after hide.go has covered those that are secret.
 package plan

@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+)
+
+// deleteDependents follows the cluster's own controllers, which do not ask what Argo CD would keep. They delete what
+// a Namespace holds, the objects of a CRD, and the parts of a Cluster.
+func (cl *cluster) deleteDependents(before *kinds.Set) {
+	var definitions []*kinds.Member
+	for _, member := range before.OfKind("apiextensions.k8s.io", definitionKind) {
+		if cl.deletes(member.ID) {
+			definitions = append(definitions, member)
+		}
+	}
+	for id, c := range cl.removed {
+		defines := func(definition *kinds.Member) bool {
+			return c.before.Is(definition.Text("spec", "group"), definition.Text("spec", "names", "kind"))
+		}
+		switch {
+		case c.kept == "":
+		case cl.deletes(kinds.ID{Kind: "Namespace", Name: id.Namespace}):
+			c.fate = fate{note: "it goes with its Namespace"}
+		case slices.ContainsFunc(definitions, defines):
+			c.fate = fate{note: "it goes with its CRD"}
+		}
+	}
+	for _, c := range cl.removed {
+		if owner := clusterapi.ClusterOf(before, c.before); c.kept != "" && owner != nil && cl.deletes(owner.ID) {
+			c.fate = fate{note: "it goes with its Cluster"}
+		}
+	}
+}
+
+func (cl *cluster) deletes(id kinds.ID) bool {
+	return cl.removed[id] != nil && cl.removed[id].isDeleted()
+}
+
+// kept returns the objects that are no longer rendered and yet stay.
+func (cl *cluster) kept(before *kinds.Set) []kinds.App {
+	var kept []kinds.App
+	for _, member := range before.All() {
+		if c := cl.removed[member.ID]; c != nil && c.kept != "" {
+			kept = append(kept, c.from.in(c.from.Base, member))
+		}
+	}
+	return kept
+}

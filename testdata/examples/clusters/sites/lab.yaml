@@ -1,0 +1,6 @@
+controlPlane:
+  count: 1
+groups:
+  md-0:
+    count: 2
+    flavor: small
