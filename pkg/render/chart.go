@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -39,7 +40,7 @@ func (j *job) loadChart(ctx context.Context) (*helm.Chart, helm.Release, error) 
 		return nil, release, err
 	}
 	j.Stage("helm")
-	chart, err := j.loader.Dir(ctx, j.ws, j.dir)
+	chart, err := j.charts().Dir(ctx, j.ws, j.dir)
 	if err == nil && j.ListValues {
 		set, err := chart.Supplied(helmReader, release.Values)
 		j.addValues(set)
@@ -69,7 +70,7 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 		local = slices.Insert(local, 0, own)
 		j.result.ValuesFiles = append(j.result.ValuesFiles, j.ws.Display(own))
 	}
-	if err := j.ytt.ChartValues(local, j.result.Pipeline.Kustomize); err != nil {
+	if err := j.evaluate(local); err != nil {
 		return merged, err
 	}
 	for _, name := range names {
@@ -82,25 +83,26 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 		}
 		j.result.ValuesFiles = append(j.result.ValuesFiles, file.Name)
 	}
-	inline, err := j.ytt.Inline("helm-values", j.HelmValues)
+	inline, err := j.files.OpenText("helm-values", j.HelmValues)
 	if err == nil {
 		err = merged.AddFile(inline)
 	}
 	if err != nil {
-		return merged, err
+		return merged, input.AskedBy("Helm", err)
 	}
 	return merged, merged.AddParameters(j.HelmParameters, j.HelmStringParameters)
 }
 
 func (j *job) valuesFile(ctx context.Context, name string) (input.File, error) {
 	if !input.IsURL(name) {
-		return j.ytt.OpenYAML(j.ws, name)
+		file, err := j.files.OpenYAML(j.ws, name)
+		return file, input.AskedBy("Helm", err)
 	}
-	text, err := j.loader.Remote.Download(ctx, name)
+	text, err := j.remote.Download(ctx, name)
 	if err != nil {
 		return input.File{}, fmt.Errorf("helm-values-files: %w", err)
 	}
-	return input.File{Name: input.PublicURL(name), Text: workspace.Text(text)}, nil
+	return input.File{Name: redact.URL(name), Text: workspace.Text(text)}, nil
 }
 
 // valuesFiles expands helm-values-files into names and URLs. A file counts once: where it is named outright,
@@ -160,7 +162,10 @@ func (r *Renderer) Values(ctx context.Context, request Request) ([]Values, error
 		if j.result.Pipeline.Helm {
 			_, _, err = j.loadChart(ctx)
 		} else {
-			err = j.ytt.Tree()
+			j.layer, err = j.ytt.Tree(nil)
+		}
+		if j.layer == nil {
+			return err
 		}
 		return errors.Join(err, j.listYttValues())
 	})

@@ -1,74 +1,92 @@
 package render
 
 import (
+	"errors"
 	"fmt"
-	"log"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// maxDepth is far beyond any CRD, and far below where a recursive reader would be in trouble.
-const maxDepth = 200
+const (
+	// maxDepth is far beyond any CRD, and far below where a recursive reader would be in trouble.
+	maxDepth = 200
+	// excerptLines is how many lines are shown on each side of a fault.
+	excerptLines = 4
+)
 
-// guarded runs the libraries. A panic becomes an error, and what they log becomes warnings.
-func (j *job) guarded(run func() error) (err error) {
-	writer, flags := log.Writer(), log.Flags()
-	log.SetOutput(logSink{j})
-	log.SetFlags(0)
-	defer func() {
-		log.SetOutput(writer)
-		log.SetFlags(flags)
-		if cause := recover(); cause != nil {
-			reason, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			err = input.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%s failed: %s", j.result.Pipeline, reason)
-		}
-	}()
-	return run()
+// guarded runs the libraries in the sandbox, and words a crash as an error of the app.
+func (j *job) guarded(work func() error) error {
+	err := j.sandbox.Run(work)
+	j.debug(j.secrets.LibraryText(j.printed.String()))
+	// A run that finds a field's line would only print and log the same again.
+	j.sandbox.Log, j.sandbox.Stderr = nil, nil
+	if crash, ok := errors.AsType[*sandbox.Crash](err); ok {
+		return input.Errorf(j.place(), "%s failed: %s", j.result.Pipeline, crash.Reason)
+	}
+	if fault, ok := errors.AsType[*input.OutputError](err); ok && j.Debug != nil {
+		j.debug(excerpt(j.secrets.Excerpt(fault.Text), fault.Line))
+	}
+	return err
 }
 
-type logSink struct{ *job }
+// place is the position of what concerns the whole app.
+func (j *job) place() manifest.Position {
+	return manifest.Position{File: j.ws.Display(j.dir)}
+}
 
-func (s logSink) Write(line []byte) (int, error) {
-	message := strings.TrimSpace(string(line))
-	if calledByFatal() {
-		// kustomize has paths that would end the process with status 1.
-		panic(message)
+func (j *job) debug(text string) {
+	if j.Debug != nil && text != "" {
+		fmt.Fprint(j.Debug, text)
+	}
+}
+
+// excerpt returns the numbered lines around one line of a text.
+func excerpt(text string, line int) string {
+	var shown strings.Builder
+	shown.WriteString("the rendered text, with secrets masked:\n")
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	for number := max(1, line-excerptLines); number <= min(len(lines), line+excerptLines); number++ {
+		pointer := " "
+		if number == line {
+			pointer = ">"
+		}
+		fmt.Fprintf(&shown, "%s %4d | %s\n", pointer, number, lines[number-1])
+	}
+	return shown.String()
+}
+
+// logged turns what a library logs into a warning.
+func (j *job) logged(message string) {
+	// Helm's advice to move requirements.yaml and requirements.lock says nothing about the objects.
+	if strings.Contains(message, `since apiVersion "v2"`) {
+		j.debug(message + "\n")
+		return
 	}
 	// Helm ends its warnings about values with the value.
 	message, _, _ = strings.Cut(message, " (")
 	for _, label := range []string{"warning: ", "Warning: ", "WARNING: "} {
 		message = strings.TrimPrefix(message, label)
 	}
-	warning := Warning{Code: "renderer-warning", Position: manifest.Position{File: s.ws.Display(s.dir)}, Message: message}
-	if !slices.ContainsFunc(s.result.Warnings, func(w Warning) bool { return w.Message == message }) {
-		s.result.Warnings = append(s.result.Warnings, warning)
+	if !slices.ContainsFunc(j.result.Warnings, func(w Warning) bool { return w.Message == message }) {
+		warning := Warning{Code: "renderer-warning", Position: j.place(), Message: message}
+		j.result.Warnings = append(j.result.Warnings, warning)
 	}
-	return len(line), nil
-}
-
-func calledByFatal() bool {
-	callers := make([]uintptr, 8)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		if strings.HasPrefix(frame.Function, "log.Fatal") {
-			return true
-		}
-	}
-	return false
 }
 
 func (j *job) checkOutput() error {
 	if len(j.result.Objects) == 0 && !j.AllowEmpty {
-		return input.Errorf(manifest.Position{File: j.ws.Display(j.dir)},
-			"%s gave no objects, so Argo CD would prune the whole app; set allow-empty if that is meant", j.result.Pipeline)
+		return input.Errorf(j.place(),
+			"%s gave no objects, so Argo CD would prune the whole app; set allow-empty if that is meant",
+			j.result.Pipeline)
 	}
 	for _, object := range j.result.Objects {
 		if deeperThan(object.Data, maxDepth) {
-			return input.Errorf(manifest.Position{File: object.Origin.Locate(nil).File}, "%s is nested more than %d levels deep", object.Ref(), maxDepth)
+			at := manifest.Position{File: object.Origin.Locate(nil).File}
+			return input.Errorf(at, "%s is nested more than %d levels deep", object.Ref(), maxDepth)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -8,9 +9,11 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -66,8 +69,18 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 type job struct {
 	Request
 	opened
-	ytt    *ytt.Evaluator
-	loader helm.Loader
+	remote *input.Remote
+	// ytt is what the app asks of ytt, and layer is what ytt made of the app's own unit.
+	ytt   *ytt.App
+	layer *ytt.Layer
+	// files is where Helm and kustomize read. It is set once ytt has run.
+	files input.Opener
+	draws helm.Draws
+
+	sandbox *sandbox.Sandbox
+	// printed holds what the libraries write to os.Stderr, until it can be masked.
+	printed bytes.Buffer
+	secrets *redact.Redactor
 	// overrides are the Request's, in the adapters' type.
 	overrides []values.Override
 	result    Result
@@ -83,7 +96,11 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 		}
 		r.opened[key] = app
 	}
-	j := &job{Request: request, opened: app}
+	j := &job{Request: request, opened: app, remote: r.remote, secrets: &redact.Redactor{}}
+	j.sandbox = &sandbox.Sandbox{Log: j.logged}
+	if j.Debug != nil {
+		j.sandbox.Stderr = &j.printed
+	}
 	if j.Stage == nil {
 		j.Stage = func(string) {}
 	}
@@ -98,22 +115,22 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 		return nil, err
 	}
 	if j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer); err != nil {
-		return nil, input.Errorf(manifest.Position{File: j.ws.Display(j.dir)}, "%v", err)
+		return nil, input.Errorf(j.place(), "%v", err)
 	}
-	config := ytt.Config{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts), Overrides: j.overrides}
-	if config.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {
+	j.ytt = &ytt.App{
+		Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts), Overrides: j.overrides,
+	}
+	if j.ytt.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {
 		return nil, err
 	}
-	if config.ValuesFiles, err = j.resolve("ytt-values-files", j.YttValuesFiles); err != nil {
+	if j.ytt.ValuesFiles, err = j.resolve("ytt-values-files", j.YttValuesFiles); err != nil {
 		return nil, err
 	}
-	for _, name := range config.Files {
+	for _, name := range j.ytt.Files {
 		j.use(j.ws, name)
 	}
-	j.ytt = ytt.New(config)
-	j.loader = helm.Loader{Opener: j.ytt, Remote: r.remote, Uses: j.use}
 	if j.Repeatable {
-		j.loader.Draws = r.draws
+		j.draws = r.draws
 	}
 	return j, nil
 }
@@ -138,40 +155,68 @@ func (j *job) use(ws *workspace.Workspace, dir string) {
 	}
 }
 
+// run takes the app through its stages: ytt, then Helm, then kustomize.
 func (j *job) run(ctx context.Context) ([]manifest.Object, error) {
-	pipeline := j.result.Pipeline
-	var (
-		objects []manifest.Object
-		chart   []helm.Document
-		err     error
-	)
 	j.Stage("ytt")
-	switch {
-	case pipeline.Helm:
-		chart, err = j.renderChart(ctx)
-		for _, doc := range chart {
-			objects = append(objects, doc.Objects...)
-		}
-	case pipeline.Kustomize:
-		err = j.ytt.Tree()
-	default:
-		objects, err = j.ytt.Manifests()
-	}
-	if err == nil && pipeline.Kustomize {
-		objects, err = j.build(ctx, chart)
-	}
+	objects, err := j.objects(ctx)
 	if err == nil && j.ListValues {
 		err = j.listYttValues()
 	}
 	return objects, err
 }
 
+func (j *job) objects(ctx context.Context) ([]manifest.Object, error) {
+	pipeline := j.result.Pipeline
+	if !pipeline.Helm {
+		if err := j.evaluate(nil); err != nil {
+			return nil, err
+		}
+		if pipeline.Kustomize {
+			return j.build(ctx, nil)
+		}
+		return j.layer.Objects()
+	}
+	chart, err := j.renderChart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if pipeline.Kustomize {
+		return j.build(ctx, chart)
+	}
+	var objects []manifest.Object
+	for _, doc := range chart {
+		objects = append(objects, doc.Objects...)
+	}
+	return objects, nil
+}
+
+// evaluate runs ytt over the app's own unit, and lays the result over the disk for the later stages.
+func (j *job) evaluate(helmValuesFiles []string) (err error) {
+	switch pipeline := j.result.Pipeline; {
+	case pipeline.Kustomize:
+		j.layer, err = j.ytt.Tree(helmValuesFiles)
+	case pipeline.Helm:
+		j.layer, err = j.ytt.Chart(helmValuesFiles)
+	default:
+		j.layer, err = j.ytt.Manifests()
+	}
+	if err == nil {
+		j.files = j.layer.Stack()
+	}
+	return err
+}
+
+func (j *job) charts() helm.Loader {
+	return helm.Loader{Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Uses: j.use, Draws: j.draws}
+}
+
 func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Object, error) {
 	j.Stage("kustomize")
 	build := kustomize.Build{
-		Workspace: j.ws, Dir: j.dir, Loader: j.loader, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
+		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.remote, Sandbox: j.sandbox,
+		LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
-		Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
+		Uses: j.use, Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
 	}
 	if j.ListValues {
 		build.Supplied = j.addValues
@@ -186,7 +231,7 @@ func (j *job) addValues(set values.Set) {
 }
 
 func (j *job) listYttValues() error {
-	set, err := j.ytt.Supplied()
+	set, err := j.layer.Supplied()
 	if j.result.Pipeline.Helm {
 		delete(set.Supplied, ytt.ReleaseNameVariable)
 	}

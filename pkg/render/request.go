@@ -1,11 +1,14 @@
 // Package render turns an app's directory into objects: ytt first, then Helm, kustomize or both, all in-process.
 // It writes nothing to the source tree, and reads nothing outside the repository.
 //
-// ytt, kustomize and Helm keep global state. A process must make one call at a time to this package and to the
-// origins that it returns, and must run no other code that uses http.DefaultTransport or the log package meanwhile.
+// A Renderer and the origins that it returns serve one goroutine. Several Renderers may be used at once, but their
+// renders take turns, because ytt, kustomize and Helm keep global state. During a render, the log package, os.Stderr
+// and http.DefaultTransport belong to it, so other goroutines must not use them. They are put back afterwards.
 package render
 
 import (
+	"io"
+
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -31,6 +34,8 @@ type Request struct {
 	Repeatable bool
 	// Stage, if set, is called as each stage begins.
 	Stage func(name string)
+	// Debug, if set, is given what the libraries print, and the lines around a fault in a template's output.
+	Debug io.Writer
 }
 
 // Settings are an app's choices. docs/settings.md describes them.

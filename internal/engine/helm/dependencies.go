@@ -21,7 +21,9 @@ import (
 )
 
 // complete stands in for `helm dependency build`, which Argo CD runs only if a dependency is missing by name.
-func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws *workspace.Workspace, dir string, parents []string) error {
+func (l Loader) complete(
+	ctx context.Context, c *Chart, loaded *chart.Chart, ws *workspace.Workspace, dir string, parents []string,
+) error {
 	vendored := loaded.Dependencies()
 	if missing(loaded) == nil {
 		return nil
@@ -30,48 +32,57 @@ func (l Loader) complete(ctx context.Context, c *Chart, loaded *chart.Chart, ws 
 	if err != nil {
 		return err
 	}
-	// What Chart.yaml does not name stays. Of the rest, only the wanted versions do.
+	// Helm deletes the archives that it no longer needs, and leaves a directory that Chart.yaml does not name.
 	all := slices.DeleteFunc(slices.Clone(vendored), func(sub *chart.Chart) bool {
-		return slices.ContainsFunc(wanted, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
+		return c.packed[sub] || slices.ContainsFunc(wanted, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
 	})
 	for n, dependency := range wanted {
-		fits := func(sub *chart.Chart) bool {
-			return sub.Name() == dependency.Name && (dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, sub.Metadata.Version))
-		}
 		if slices.ContainsFunc(wanted[:n], func(d *chart.Dependency) bool {
 			return d.Name == dependency.Name && d.Version == dependency.Version
 		}) {
 			continue
 		}
-		// Helm replaces every archive that has a repository. Only a remote one of the very version is sure to stay the same.
-		current := func(sub *chart.Chart) bool {
-			return fits(sub) && (dependency.Repository == "" || !strings.HasPrefix(dependency.Repository, "file://") && sub.Metadata.Version == dependency.Version)
-		}
 		var sub *chart.Chart
-		if i := slices.IndexFunc(vendored, current); i >= 0 {
+		if i := slices.IndexFunc(vendored, func(sub *chart.Chart) bool { return stays(sub, dependency) }); i >= 0 {
 			sub = vendored[i]
-		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil && !fits(sub) {
-			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s", dependency.Version, sub.Name(), sub.Metadata.Version)
+		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil && !fits(sub, dependency) {
+			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s",
+				dependency.Version, sub.Name(), sub.Metadata.Version)
 		}
 		if err != nil {
 			return input.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
-		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return other.Name() == sub.Name() && newestFirst(other, sub) == 0 }) {
+		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return byNameThenNewest(other, sub) == 0 }) {
 			all = append(all, sub)
 		}
 	}
 	// An alias takes the first chart that fits its range, which must not be the older one that another alias pins.
-	slices.SortStableFunc(all, func(a, b *chart.Chart) int { return cmp.Or(strings.Compare(a.Name(), b.Name()), newestFirst(a, b)) })
+	slices.SortStableFunc(all, byNameThenNewest)
 	loaded.SetDependencies(all...)
 	return nil
 }
 
-// newestFirst orders by version. Helm's loader has checked that each is one.
-func newestFirst(a, b *chart.Chart) int {
-	return semver.MustParse(b.Metadata.Version).Compare(semver.MustParse(a.Metadata.Version))
+func fits(sub *chart.Chart, dependency *chart.Dependency) bool {
+	return sub.Name() == dependency.Name &&
+		(dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, sub.Metadata.Version))
 }
 
-func (l Loader) obtain(ctx context.Context, c *Chart, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {
+// stays tells whether a vendored chart would still be there after the build. Helm replaces every archive that has a
+// repository, and only a remote one of the very same version is sure to come back unchanged.
+func stays(sub *chart.Chart, dependency *chart.Dependency) bool {
+	isSameRemote := !strings.HasPrefix(dependency.Repository, "file://") && sub.Metadata.Version == dependency.Version
+	return fits(sub, dependency) && (dependency.Repository == "" || isSameRemote)
+}
+
+// byNameThenNewest orders charts. Helm's loader has checked that each version is one.
+func byNameThenNewest(a, b *chart.Chart) int {
+	newestFirst := semver.MustParse(b.Metadata.Version).Compare(semver.MustParse(a.Metadata.Version))
+	return cmp.Or(strings.Compare(a.Name(), b.Name()), newestFirst)
+}
+
+func (l Loader) obtain(
+	ctx context.Context, c *Chart, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string,
+) (*chart.Chart, error) {
 	written, local := strings.CutPrefix(dependency.Repository, "file://")
 	switch {
 	case dependency.Repository == "":

@@ -57,7 +57,8 @@ func (r *rendering) documents(output map[string]string) ([]Document, error) {
 	}
 	pieces = slices.DeleteFunc(pieces, r.leftOut)
 	slices.SortStableFunc(pieces, func(a, b piece) int {
-		return cmp.Or(min(len(a.hooks), 1)-min(len(b.hooks), 1), installRank(a.kind)-installRank(b.kind), strings.Compare(a.kind, b.kind))
+		hooksLast := min(len(a.hooks), 1) - min(len(b.hooks), 1)
+		return cmp.Or(hooksLast, installRank(a.kind)-installRank(b.kind), strings.Compare(a.kind, b.kind))
 	})
 	for _, piece := range pieces {
 		docs = append(docs, piece.Document)
@@ -80,7 +81,13 @@ func (r *rendering) decode(p piece) (piece, error) {
 	file := r.names[r.templates[p.template]]
 	docs, err := manifest.Decode(file, p.Text)
 	if err != nil {
-		return p, input.InOutput(err)
+		return p, input.InOutput(err, p.Text)
+	}
+	// The user cannot mend a chart that came as an archive. Its repeated keys are warned of.
+	if !strings.Contains(file, "//") {
+		if err := input.CheckSeparators(docs); err != nil {
+			return p, input.InOutput(err, p.Text)
+		}
 	}
 	for i, doc := range docs {
 		// Finding a line renders again, which must not happen here, on several goroutines.
@@ -106,9 +113,11 @@ func (r *rendering) leftOut(p piece) bool {
 		switch strings.TrimSpace(hook) {
 		case "test", "test-success":
 			left = left || r.SkipTests
-		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback":
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade",
+			"pre-delete", "post-delete", "pre-rollback", "post-rollback":
 		default:
-			log.Printf("Helm leaves out a %s of %s, because it does not know the hook %q", p.kind, r.names[r.templates[p.template]], hook)
+			log.Printf("Helm leaves out a %s of %s, because it does not know the hook %q",
+				p.kind, r.names[r.templates[p.template]], hook)
 			return true
 		}
 	}

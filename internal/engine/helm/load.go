@@ -19,7 +19,9 @@ import (
 	"helm.sh/helm/v3/pkg/ignore"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -32,8 +34,9 @@ const (
 
 // Loader reads charts.
 type Loader struct {
-	Opener input.Opener
-	Remote *input.Remote
+	Opener  input.Opener
+	Remote  *input.Remote
+	Sandbox *sandbox.Sandbox
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	// Draws, unless it is nil, makes the charts' renders repeatable.
@@ -42,11 +45,14 @@ type Loader struct {
 
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
-	root   *chart.Chart
-	remote *input.Remote
-	draws  Draws
+	root    *chart.Chart
+	remote  *input.Remote
+	sandbox *sandbox.Sandbox
+	draws   Draws
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
+	// packed holds the charts that came from an archive.
+	packed map[*chart.Chart]bool
 	// own is the root's values.yaml.
 	own input.File
 	// size counts the bytes unpacked, nested archives included.
@@ -70,30 +76,30 @@ func (l Loader) Pull(ctx context.Context, wanted fetch.Chart) (*Chart, error) {
 }
 
 func (l Loader) newChart() *Chart {
-	return &Chart{remote: l.Remote, draws: l.Draws, names: map[*chart.File]string{}}
+	return &Chart{
+		remote: l.Remote, sandbox: l.Sandbox, draws: l.Draws,
+		names: map[*chart.File]string{}, packed: map[*chart.Chart]bool{},
+	}
 }
 
 // OwnValues returns the chart's values.yaml, which is empty if there is none.
 func (c *Chart) OwnValues() input.File { return c.own }
 
 // load reads a directory. parents are the charts that led to it through file:// dependencies.
-func (l Loader) load(ctx context.Context, c *Chart, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {
+func (l Loader) load(
+	ctx context.Context, c *Chart, ws *workspace.Workspace, dir string, parents []string,
+) (*chart.Chart, error) {
 	l.Uses(ws, dir)
 	files, err := c.readDir(ws, dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, base := range []string{chartFile, ValuesFile} {
-		written, found := files[base]
-		if !found {
+		if _, found := files[base]; !found {
 			continue
 		}
 		if files[base], err = l.Opener.OpenYAML(ws, path.Join(dir, base)); err != nil {
-			return nil, err
-		}
-		if len(files[base].Text) == 0 && bytes.Contains(written.Text, []byte("#@data/values")) {
-			return nil, input.Errorf(manifest.Position{File: written.Name},
-				"holds ytt's data values, so Helm would get nothing from it; move them to a file of another name")
+			return nil, input.AskedBy("Helm", err)
 		}
 	}
 	loaded, err := c.assemble(ws.Display(dir), files)
@@ -134,7 +140,8 @@ func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 			case info.IsDir():
 				err = walk(inner)
 			case info.Size() > loader.MaxDecompressedFileSize:
-				err = fmt.Errorf("%s is larger than the %d MiB that a chart's file may be", ws.Display(name), loader.MaxDecompressedFileSize>>20)
+				err = fmt.Errorf("%s is larger than the %d MiB that a chart's file may be",
+					ws.Display(name), loader.MaxDecompressedFileSize>>20)
 			default:
 				var data []byte
 				if data, err = ws.Read(name); err == nil {
@@ -152,7 +159,8 @@ func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 
 func (c *Chart) add(files tree, inner, name string, data []byte) error {
 	if c.size += int64(len(data)); c.size > loader.MaxDecompressedChartSize {
-		return fmt.Errorf("%s: the chart and its dependencies unpack to more than %d MiB", name, loader.MaxDecompressedChartSize>>20)
+		return fmt.Errorf("%s: the chart and its dependencies unpack to more than %d MiB",
+			name, loader.MaxDecompressedChartSize>>20)
 	}
 	if strings.HasPrefix(inner, "templates/") || strings.HasPrefix(inner, "crds/") {
 		data = workspace.Text(data)
@@ -166,7 +174,7 @@ func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, err
 	if err != nil {
 		return nil, err
 	}
-	return c.unpack(strings.TrimSuffix(input.PublicURL(wanted.Repository), "/")+"/"+wanted.Name, archive)
+	return c.unpack(strings.TrimSuffix(redact.URL(wanted.Repository), "/")+"/"+wanted.Name, archive)
 }
 
 func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
@@ -180,7 +188,9 @@ func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
 			return nil, err
 		}
 	}
-	return c.assemble(name, files)
+	loaded, err := c.assemble(name, files)
+	c.packed[loaded] = true
+	return loaded, err
 }
 
 // assemble makes a chart of files. It takes the subcharts itself, where Helm would take them in map order and

@@ -27,8 +27,13 @@ type origin struct {
 
 type trace struct{ template, key string }
 
+// Roughly returns the template, which takes no further render.
+func (o origin) Roughly() manifest.Position {
+	return manifest.Position{File: o.names[o.templates[o.template]]}
+}
+
 func (o origin) Locate(path manifest.Path) manifest.Position {
-	at := manifest.Position{File: o.names[o.templates[o.template]]}
+	at := o.Roughly()
 	for len(path) > 0 {
 		if _, found := path.Get(o.value); found && !path[len(path)-1].IsIndex {
 			break
@@ -89,10 +94,14 @@ func (r *rendering) traced(t trace) string {
 	file.Data = marked
 	defer func() { file.Data = written }()
 	var output map[string]string
-	if top, err := r.renderValues(); err == nil {
-		// The renamed key may break a template that reads its own output. The line is then unknown.
-		output, _ = r.execute(top)
-	}
+	// The renamed key may break a template that reads its own output. The line is then unknown.
+	_ = r.sandbox.Run(func() error {
+		top, err := r.renderValues()
+		if err == nil {
+			output, err = r.execute(top)
+		}
+		return err
+	})
 	r.traces[t] = output[t.template]
 	return r.traces[t]
 }

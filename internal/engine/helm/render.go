@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 )
 
@@ -68,7 +69,8 @@ func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error)
 func (r *rendering) prepare() error {
 	at := r.at(r.root, chartFile)
 	if chartutil.ValidateReleaseName(r.Name) != nil {
-		return fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, hyphens and dots; set helm-release-name", r.Name)
+		return fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, "+
+			"hyphens and dots; set helm-release-name", r.Name)
 	}
 	if r.root.Metadata.Type == "library" {
 		return input.Errorf(at, "a library chart cannot be rendered")
@@ -122,7 +124,10 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 	return top, nil
 }
 
-func (r *rendering) execute(top chartutil.Values) (map[string]string, error) {
-	setFunctions(r.resolve, r.draws)
-	return engine.Engine{EnableDNS: true}.Render(r.root, top)
+func (r *rendering) execute(top chartutil.Values) (output map[string]string, err error) {
+	err = r.sandbox.Run(func() error {
+		output, err = engine.Engine{EnableDNS: true}.Render(r.root, top)
+		return err
+	}, sandbox.TemplateFunctions(r.setFunctions))
+	return output, err
 }

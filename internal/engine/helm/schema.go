@@ -16,7 +16,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -39,7 +39,7 @@ func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map
 			if errors.As(err, &failed) {
 				err = failed.Err
 			}
-			return input.Errorf(at, "%s", strings.Join(strings.Fields(fetch.Redact(err.Error())), " "))
+			return input.Errorf(at, "%s", strings.Join(strings.Fields(redact.URLs(err.Error())), " "))
 		}
 		var invalid *jsonschema.ValidationError
 		if errors.As(schema.Validate(merged), &invalid) {

@@ -13,10 +13,22 @@ func Errorf(at manifest.Position, format string, args ...any) error {
 }
 
 // InOutput rewords a fault that was found in a template's output, where the lines are not the template's.
-func InOutput(err error) error {
+func InOutput(err error, text []byte) error {
 	var fault *manifest.Error
 	if !errors.As(err, &fault) || fault.Line == 0 {
 		return err
 	}
-	return Errorf(manifest.Position{File: fault.File}, "%s (at line %d of the rendered text)", fault.Reason, fault.Line)
+	err = Errorf(manifest.Position{File: fault.File}, "%s (at line %d of the rendered text)", fault.Reason, fault.Line)
+	return &OutputError{Err: err, Text: string(text), Line: fault.Line}
 }
+
+// OutputError is a fault in text that a template printed.
+type OutputError struct {
+	Err error
+	// Text is the document that was printed, and Line is the fault's line in it.
+	Text string
+	Line int
+}
+
+func (e *OutputError) Error() string { return e.Err.Error() }
+func (e *OutputError) Unwrap() error { return e.Err }

@@ -2,6 +2,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -22,7 +24,7 @@ func (f File) Documents() ([]manifest.Document, error) {
 		return docs, err
 	}
 	if err != nil {
-		return nil, InOutput(err)
+		return nil, InOutput(err, f.Text)
 	}
 	for i := range docs {
 		docs[i].Origin = manifest.Position{File: f.Name}
@@ -39,10 +41,39 @@ func (f File) Objects() ([]manifest.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckSeparators(docs); err != nil {
+		return nil, err
+	}
 	return manifest.Objects(docs)
 }
 
-// Opener hands files to Helm and kustomize with their templates evaluated.
+// NoOrigins returns the Origins of a file that a stage made and that has no document yet.
+func NoOrigins() []manifest.Origin { return []manifest.Origin{} }
+
+// AsYAML returns the file as UTF-8, if it is safe to parse.
+func (f File) AsYAML() (File, error) {
+	f.Text = workspace.Text(f.Text)
+	if f.Origins != nil {
+		return f, nil
+	}
+	return f, CheckAliases(f.Name, f.Text)
+}
+
+// CheckSeparators refuses a document that holds two objects. YAML readers would keep only the second.
+func CheckSeparators(docs []manifest.Document) error {
+	for _, doc := range docs {
+		repeats := func(key string) bool {
+			return slices.ContainsFunc(doc.Repeated, func(at manifest.Path) bool { return len(at) == 1 && at[0].Key == key })
+		}
+		if repeats("kind") && repeats("metadata") {
+			return Errorf(doc.Origin.Locate(manifest.Keys("kind")),
+				"a second object begins in this document, and the first would be lost; put --- between them")
+		}
+	}
+	return nil
+}
+
+// Opener hands files to Helm and kustomize. ytt.Stack gives them as ytt leaves them, and Disk as they are written.
 type Opener interface {
 	// Enter announces a directory whose files belong together, such as a kustomize base.
 	Enter(ws *workspace.Workspace, dir string) error
@@ -50,6 +81,8 @@ type Opener interface {
 	Open(ws *workspace.Workspace, name string) (File, error)
 	// OpenYAML returns a file that will be read as YAML, whatever its name.
 	OpenYAML(ws *workspace.Workspace, name string) (File, error)
+	// OpenText returns YAML text that came as a parameter, which messages call name.
+	OpenText(name, text string) (File, error)
 }
 
 // Warning is a fault that does not stop the render.

@@ -19,20 +19,20 @@ import (
 )
 
 // addCharts puts the output of a kustomization's charts among its resources.
-func (v *view) addCharts(k *kustomization) error {
+func (r *run) addCharts(k *kustomization) error {
 	include := func(key string, render func() (input.File, error)) error {
-		if _, done := v.inflated[key]; !done {
+		if _, done := r.build.inflated[key]; !done {
 			file, err := render()
 			if err != nil {
 				return err
 			}
-			v.inflated[key] = file
+			r.build.inflated[key] = file
 		}
-		k.Resources = append(k.Resources, v.add(k, v.inflated[key]))
+		k.Resources = append(k.Resources, r.add(k, r.build.inflated[key]))
 		return nil
 	}
-	if v.Chart != nil && len(v.read) == 1 {
-		if err := include("", func() (input.File, error) { return v.chartFile(k.file.Name, v.Chart, nil) }); err != nil {
+	if r.build.Chart != nil && len(r.read) == 1 {
+		if err := include("", func() (input.File, error) { return r.chartFile(k.file.Name, r.build.Chart, nil) }); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func (v *view) addCharts(k *kustomization) error {
 		entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
 		reader := fmt.Sprintf("%s helmCharts[%d]", k.file.Name, i)
 		at := manifest.Keys("helmCharts").Index(i)
-		err := include(reader+entry.Namespace, func() (input.File, error) { return v.inflate(k, entry, reader, at) })
+		err := include(reader+entry.Namespace, func() (input.File, error) { return r.inflate(k, entry, reader, at) })
 		if placed := (*manifest.Error)(nil); err != nil && !errors.As(err, &placed) {
 			return input.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
 		} else if err != nil {
@@ -51,41 +51,41 @@ func (v *view) addCharts(k *kustomization) error {
 	return nil
 }
 
-func (v *view) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (input.File, error) {
+func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (input.File, error) {
 	if strings.Contains(entry.NameTemplate, "{{") {
 		return input.File{}, errors.New("nameTemplate may not hold template actions; give releaseName")
 	}
-	chart, err := v.findChart(k, entry)
+	chart, err := r.findChart(k, entry)
 	if err != nil {
 		return input.File{}, err
 	}
 	release := helm.Release{
 		Reader: reader, Name: cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"), Namespace: entry.Namespace,
-		KubeVersion: cmp.Or(entry.KubeVersion, v.KubeVersion), APIVersions: v.APIVersions, Overrides: v.Overrides,
+		KubeVersion: cmp.Or(entry.KubeVersion, r.build.KubeVersion), APIVersions: r.build.APIVersions, Overrides: r.build.Overrides,
 		IncludeCRDs: entry.IncludeCRDs, SkipTests: entry.SkipTests, SkipHooks: entry.SkipHooks,
 	}
 	if len(entry.ApiVersions) > 0 {
 		release.APIVersions = entry.ApiVersions
 	}
-	if release.Values, err = v.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
+	if release.Values, err = r.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
 		return input.File{}, err
 	}
-	if v.Supplied != nil {
+	if r.build.Supplied != nil {
 		set, err := chart.Supplied(reader, release.Values)
 		if err != nil {
 			return input.File{}, err
 		}
-		v.Supplied(set)
+		r.build.Supplied(set)
 	}
-	docs, err := chart.Render(v.ctx, release)
+	docs, err := chart.Render(r.ctx, release)
 	if err != nil {
 		return input.File{}, err
 	}
 	// The annotation keeps the namespace transformer off the chart's objects. The library removes it.
-	return v.chartFile(k.file.Name, docs, yaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true"))
+	return r.chartFile(k.file.Name, docs, yaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true"))
 }
 
-func (v *view) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, error) {
+func (r *run) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, error) {
 	if entry.Name == "" {
 		return nil, errors.New("name is missing")
 	}
@@ -102,19 +102,19 @@ func (v *view) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, 
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
-		return v.Pull(v.ctx, fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel})
+		return r.build.Charts.Pull(r.ctx, fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel})
 	case err != nil:
 		return nil, err
 	}
-	return v.Loader.Dir(v.ctx, k.ws, dir)
+	return r.build.Charts.Dir(r.ctx, k.ws, dir)
 }
 
 // chartFile joins a chart's output into a file that the library can read, which a repeated key would prevent.
-func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (input.File, error) {
+func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (input.File, error) {
 	file := input.File{Name: name, Origins: []manifest.Origin{}}
 	for _, doc := range docs {
 		text := doc.Text
-		if v.warnOfRepeats(doc.Objects) {
+		if r.warnOfRepeats(doc.Objects) {
 			text = nil
 			for _, object := range doc.Objects {
 				encoded, err := object.Encode()
@@ -139,7 +139,7 @@ func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter
 			if len(nodes) == len(doc.Objects) {
 				origin = doc.Objects[i].Origin
 			}
-			written, err := node.String()
+			written, err := stableText(node)
 			if err != nil {
 				return file, err
 			}
@@ -149,16 +149,41 @@ func (v *view) chartFile(name string, docs []helm.Document, annotate yaml.Filter
 	return file, nil
 }
 
-func (v *view) warnOfRepeats(objects []manifest.Object) (found bool) {
+func (r *run) warnOfRepeats(objects []manifest.Object) (found bool) {
 	for _, object := range objects {
 		for _, repeated := range object.Repeated {
 			ref := object.Ref()
-			v.Warn(input.Warning{
+			r.build.Warn(input.Warning{
 				Code: "repeated-key", Position: object.Origin.Locate(repeated), Object: &ref, Path: repeated,
 				Message: "the chart gives this key more than once; the last one counts",
 			})
 			found = true
 		}
+	}
+	return found
+}
+
+// stableText writes a chart's object for the library to read. Writing a folded scalar may add a blank line to it.
+// The kustomize command writes each object once, so only this first time may do that.
+func stableText(node *yaml.RNode) (string, error) {
+	text, err := node.String()
+	if err != nil || !unfold(node.YNode()) {
+		return text, err
+	}
+	if node, err = yaml.Parse(text); err != nil {
+		return "", err
+	}
+	unfold(node.YNode())
+	return node.String()
+}
+
+// unfold puts the folded scalars below a node in quotes, and tells whether there were any.
+func unfold(node *yaml.Node) (found bool) {
+	if node.Style&yaml.FoldedStyle != 0 {
+		node.Style, found = yaml.DoubleQuotedStyle, true
+	}
+	for _, child := range node.Content {
+		found = unfold(child) || found
 	}
 	return found
 }

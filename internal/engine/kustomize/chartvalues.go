@@ -14,15 +14,18 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // chartValues merges valuesInline with the values file, which by default is the chart's own, and then adds the others.
-func (v *view) chartValues(k *kustomization, entry types.HelmChart, chart *helm.Chart, inline manifest.Origin) (merged helm.Values, err error) {
+func (r *run) chartValues(
+	k *kustomization, entry types.HelmChart, chart *helm.Chart, inline manifest.Origin,
+) (merged helm.Values, err error) {
 	file := chart.OwnValues()
 	if entry.ValuesFile != "" {
-		if file, err = v.valuesFile(k, entry.ValuesFile); err != nil {
+		if file, err = r.valuesFile(k, entry.ValuesFile); err != nil {
 			return merged, err
 		}
 	}
@@ -43,7 +46,7 @@ func (v *view) chartValues(k *kustomization, entry types.HelmChart, chart *helm.
 		merged.Add(fields, values.Layers(layers))
 	}
 	for _, written := range entry.AdditionalValuesFiles {
-		if file, err = v.valuesFile(k, written); err == nil {
+		if file, err = r.valuesFile(k, written); err == nil {
 			err = merged.AddFile(file)
 		}
 		if err != nil {
@@ -56,9 +59,13 @@ func (v *view) chartValues(k *kustomization, entry types.HelmChart, chart *helm.
 // mergeInline merges as the library does, which is not as Helm would: a null removes a key.
 func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any) (map[string]any, error) {
 	switch {
-	case entry.ValuesMerge != "" && entry.ValuesMerge != "override" && entry.ValuesMerge != "merge" && entry.ValuesMerge != "replace":
+	case !slices.Contains([]string{"", "override", "merge", "replace"}, entry.ValuesMerge):
 		return nil, errors.New("valuesMerge must be override, merge or replace")
-	case entry.ValuesMerge == "replace" || len(decoded) == 0:
+	case entry.ValuesMerge == "replace":
+		return entry.ValuesInline, nil
+	}
+	if decoded == nil {
+		// The library refuses a values file without a document, so there is no result to agree with.
 		return entry.ValuesInline, nil
 	}
 	over, err := yaml.FromMap(entry.ValuesInline)
@@ -81,16 +88,17 @@ func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any)
 	}
 	if err != nil {
 		// The library's message quotes the values.
-		return nil, fmt.Errorf("cannot merge valuesInline with %s: a key is repeated, or is a map in one and not in the other", file.Name)
+		return nil, fmt.Errorf("cannot merge valuesInline with %s: "+
+			"a key is repeated, or is a map in one and not in the other", file.Name)
 	}
 	var fields map[string]any
 	return fields, json.Unmarshal(text, &fields)
 }
 
-func (v *view) valuesFile(k *kustomization, written string) (input.File, error) {
+func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 	if input.IsURL(written) {
-		text, err := v.Remote.Download(v.ctx, written)
-		file := input.File{Name: input.PublicURL(written), Text: workspace.Text(text)}
+		text, err := r.build.Remote.Download(r.ctx, written)
+		file := input.File{Name: redact.URL(written), Text: workspace.Text(text)}
 		return file, cmp.Or(err, input.CheckAliases(file.Name, file.Text))
 	}
 	name, err := k.ws.Reach(k.dir, written)
@@ -100,10 +108,10 @@ func (v *view) valuesFile(k *kustomization, written string) (input.File, error) 
 	if err != nil {
 		return input.File{}, err
 	}
-	if !v.LoadAnywhere && !workspace.Below(name, k.dir) {
+	if !r.build.LoadAnywhere && !workspace.Below(name, k.dir) {
 		return input.File{}, errors.New(k.ws.Display(name) + notBelow)
 	}
-	return v.Opener.OpenYAML(k.ws, name)
+	return r.build.Opener.OpenYAML(k.ws, name)
 }
 
 // below is the Origin of a part of a document.

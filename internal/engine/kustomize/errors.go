@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -19,8 +19,8 @@ const (
 )
 
 // explain turns the library's chain of wrappers into one line that starts with the file at fault.
-func (v *view) explain(err error) error {
-	for _, file := range slices.Backward(v.resources) {
+func (r *run) explain(err error) error {
+	for _, file := range slices.Backward(r.resources) {
 		if found := diagnose(file); found != nil {
 			return found
 		}
@@ -33,37 +33,37 @@ func (v *view) explain(err error) error {
 	)
 	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
 	if match := restricted.FindStringSubmatch(text); match != nil {
-		at, written := v.mention(match[1])
-		return input.Errorf(at, "%s%s", cmp.Or(written, v.display(match[1])), notBelow)
+		at, written := r.mention(match[1])
+		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), notBelow)
 	}
-	dir := v.mount(v.Workspace, v.Dir)
+	dir := r.mounts.path(r.build.Workspace, r.build.Dir)
 	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {
 		last := matches[len(matches)-1]
 		dir, text = text[last[2]:last[3]], text[last[1]:]
 	}
-	at := manifest.Position{File: v.display(dir)}
-	if i := slices.IndexFunc(v.read, func(k *kustomization) bool { return k.mounted == dir }); i >= 0 {
-		at.File = v.read[i].file.Name
+	at := manifest.Position{File: r.mounts.display(dir)}
+	if i := slices.IndexFunc(r.read, func(k *kustomization) bool { return k.mounted == dir }); i >= 0 {
+		at.File = r.read[i].file.Name
 	} else if strings.Contains(text, "unable to find one of") {
-		mentioned, _ := v.mention(dir)
+		mentioned, _ := r.mention(dir)
 		return input.Errorf(mentioned, "%s is a directory without a kustomization", at.File)
 	}
 	// After a file has failed, the library tries it as a directory, and adds that failure too.
 	text, _, _ = strings.Cut(text, "': must build at directory: '")
 	text = scrub(wrappers.ReplaceAllString(text, ""))
-	for _, secret := range v.secrets() {
+	for _, secret := range r.secrets() {
 		text = strings.ReplaceAll(text, secret, "***")
 	}
-	for mounted, file := range v.made {
+	for mounted, file := range r.made {
 		text = strings.ReplaceAll(text, "'"+path.Base(mounted)+"'", "'"+file.Name+"'")
 	}
-	return input.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, v.display))
+	return input.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, r.mounts.display))
 }
 
 // secrets lists the values of the Secrets that were read, for the quotations that scrub does not know.
-func (v *view) secrets() []string {
+func (r *run) secrets() []string {
 	var found []string
-	for _, file := range v.resources {
+	for _, file := range r.resources {
 		objects, _ := file.Objects()
 		for _, object := range objects {
 			manifest.Walk(object.Data, func(at manifest.Path, value any) {
@@ -73,7 +73,7 @@ func (v *view) secrets() []string {
 			})
 		}
 	}
-	for _, k := range v.read {
+	for _, k := range r.read {
 		for _, generator := range k.SecretGenerator {
 			for _, literal := range generator.LiteralSources {
 				_, value, _ := strings.Cut(literal, "=")
@@ -83,16 +83,6 @@ func (v *view) secrets() []string {
 	}
 	// Masking a shorter one would garble the message, and hide next to nothing.
 	return slices.DeleteFunc(found, func(secret string) bool { return len(secret) < 6 })
-}
-
-// display returns a path of the view as messages give it, and any other text unchanged.
-func (v *view) display(mounted string) string {
-	for ws, top := range v.mounts {
-		if rest, found := strings.CutPrefix(mounted+"/", top+"/"); found {
-			return ws.Display(path.Clean("./" + rest))
-		}
-	}
-	return mounted
 }
 
 // scrub removes what the library quotes: objects, patches and generators' literals, any of which may be secret.
@@ -118,7 +108,7 @@ func scrub(text string) string {
 	if strings.Count(text, `"`)%2 == 1 {
 		text = strings.TrimSuffix(text, `"`)
 	}
-	return strings.TrimRight(fetch.Redact(text), " :;")
+	return strings.TrimRight(redact.URLs(text), " :;")
 }
 
 // diagnose finds, with its line, what the library refuses in a file of resources.

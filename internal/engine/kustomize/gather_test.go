@@ -12,9 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -116,10 +115,11 @@ func newBuild(t *testing.T, root string, files map[string]string) *Build {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { ws.Close() })
-	return &Build{Workspace: ws, Dir: "top/app", Warn: func(input.Warning) {}, Loader: helm.Loader{
-		Opener: ytt.New(ytt.Config{Workspace: ws, Dir: "top/app"}), Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
-		Uses: func(*workspace.Workspace, string) {},
-	}}
+	return &Build{
+		Workspace: ws, Dir: "top/app", Opener: input.Disk{}, Sandbox: &sandbox.Sandbox{},
+		Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
+		Uses:   func(*workspace.Workspace, string) {}, Warn: func(input.Warning) {},
+	}
 }
 
 func dataOf(objects []manifest.Object) (data []map[string]any) {

@@ -25,7 +25,7 @@ type kustomization struct {
 	dir  string
 	file input.File
 	doc  manifest.Document
-	// mounted is dir in the view.
+	// mounted is dir in the library's file system.
 	mounted string
 	// pending are the directories that it names and the library has yet to enter.
 	pending []string
@@ -78,6 +78,10 @@ func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustom
 		return nil, k.invalid(err)
 	}
 	k.FixKustomization()
+	// The library gives these reasons on lines of their own, which scrub would drop.
+	if reasons := k.EnforceFields(); len(reasons) > 0 {
+		return nil, input.Errorf(k.doc.Origin.Locate(manifest.Keys(strings.Fields(reasons[0])[0])), "%s", reasons[0])
+	}
 	return k, nil
 }
 

@@ -15,13 +15,13 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// mention finds the entry that names a path of the view. Failing that, it gives the latest kustomization.
-func (v *view) mention(mounted string) (manifest.Position, string) {
-	at := manifest.Position{File: v.Workspace.Display(v.Dir)}
-	for _, k := range v.read {
+// mention finds the entry that names a path of the library's file system. Failing that, it gives the latest kustomization.
+func (r *run) mention(mounted string) (manifest.Position, string) {
+	at := manifest.Position{File: r.build.Workspace.Display(r.build.Dir)}
+	for _, k := range r.read {
 		at.File = k.file.Name
 	}
-	for _, k := range slices.Backward(v.read) {
+	for _, k := range slices.Backward(r.read) {
 		found, written := k.place(func(text string) bool {
 			// A generator's file may be given as key=path.
 			text = text[strings.IndexByte(text, '=')+1:]
@@ -34,7 +34,7 @@ func (v *view) mention(mounted string) (manifest.Position, string) {
 	return at, ""
 }
 
-// path returns an entry's path in the view.
+// path returns an entry's path in the library's file system.
 func (k *kustomization) path(entry string) string {
 	if path.IsAbs(entry) {
 		return path.Clean(entry)
@@ -43,43 +43,40 @@ func (k *kustomization) path(entry string) string {
 }
 
 // rewrite returns a kustomization as the library is to see it.
-func (v *view) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
-	k, err := v.readKustomization(ws, name)
+func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
+	k, err := r.build.readKustomization(ws, name)
 	if err != nil {
 		return nil, err
 	}
-	k.mounted = v.mount(ws, k.dir)
-	v.enter(k)
-	v.customSchema = v.customSchema || len(k.OpenAPI) > 0
+	k.mounted = r.mounts.path(ws, k.dir)
+	r.enter(k)
 	for _, entries := range [][]string{k.Resources, k.Generators, k.Components, k.Transformers, k.Validators} {
 		for i, entry := range entries {
-			if entries[i], err = v.localize(k, entry); err != nil {
+			if entries[i], err = r.localize(k, entry); err != nil {
 				at, _ := k.place(func(text string) bool { return text == entry })
 				return nil, input.Errorf(at, "%v", err)
 			}
-			if ws, name, ok := v.directory(k, entries[i]); ok {
-				k.pending = append(k.pending, v.mount(ws, name))
+			if ws, name, ok := r.directory(k, entries[i]); ok {
+				k.pending = append(k.pending, r.mounts.path(ws, name))
 			}
 		}
 	}
-	if err := v.addCharts(k); err != nil {
+	if err := r.addCharts(k); err != nil {
 		return nil, err
 	}
 	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
-		v.listed[k.path(entry)] = asConfig
+		r.listed[k.path(entry)] = asConfig
 	}
 	for _, entry := range k.Resources {
-		v.listed[k.path(entry)] = asResource
+		r.listed[k.path(entry)] = asResource
 	}
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // Deprecated fields still work.
-		v.listed[k.path(patch.Path)] = asPatch
+		r.listed[k.path(patch.Path)] = asPatch
 	}
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.
-		v.listed[k.path(string(patch))] = asPatch
+		r.listed[k.path(string(patch))] = asPatch
 	}
-	if v.trace != nil {
-		v.trace.markInline(k)
-	}
+	r.marker.markInline(k)
 	if k.doc.Value == nil && len(k.Resources) == 0 {
 		return nil, input.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
 	}
@@ -98,26 +95,26 @@ func (k *kustomization) text() ([]byte, error) {
 }
 
 // enter finds the kustomization that led to k. The library goes depth first, and does not say when it returns.
-func (v *view) enter(k *kustomization) {
+func (r *run) enter(k *kustomization) {
 	k.releaseNamespace = k.Namespace
-	for len(v.open) > 0 {
-		parent := v.open[len(v.open)-1]
+	for len(r.open) > 0 {
+		parent := r.open[len(r.open)-1]
 		if i := slices.Index(parent.pending, k.mounted); i >= 0 {
 			parent.pending = parent.pending[i+1:]
 			k.releaseNamespace = cmp.Or(k.Namespace, parent.releaseNamespace)
 			break
 		}
-		v.open = v.open[:len(v.open)-1]
+		r.open = r.open[:len(r.open)-1]
 	}
-	v.read, v.open = append(v.read, k), append(v.open, k)
+	r.read, r.open = append(r.read, k), append(r.open, k)
 }
 
 // directory resolves an entry that names one.
-func (v *view) directory(k *kustomization, entry string) (*workspace.Workspace, string, bool) {
-	if _, made := v.made[k.path(entry)]; made || strings.Contains(entry, "\n") {
+func (r *run) directory(k *kustomization, entry string) (*workspace.Workspace, string, bool) {
+	if _, made := r.made[k.path(entry)]; made || strings.Contains(entry, "\n") {
 		return nil, "", false
 	}
-	ws, name, err := v.locate(k.path(entry))
+	ws, name, err := r.locate(k.path(entry))
 	if err != nil {
 		return nil, "", false
 	}
@@ -129,8 +126,8 @@ func (v *view) directory(k *kustomization, entry string) (*workspace.Workspace, 
 }
 
 // add puts a file that is on no disk beside a kustomization, and returns its entry.
-func (v *view) add(k *kustomization, file input.File) string {
-	entry := fmt.Sprintf("(input %d)", len(v.made))
-	v.made[k.path(entry)] = file
+func (r *run) add(k *kustomization, file input.File) string {
+	entry := fmt.Sprintf("(input %d)", len(r.made))
+	r.made[k.path(entry)] = file
 	return entry
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const marker = "cmp-ytt-origin-"
+const markPrefix = "cmp-ytt-origin-"
 
 // trace learns which inputs went into each object, whatever was renamed on the way. It builds once more, with
 // an annotation on each resource, patch and generator, and reads the annotations off the result.
@@ -46,15 +46,12 @@ func (t *trace) layersOf(ref manifest.Ref) []layer {
 }
 
 func (t *trace) run() {
-	// A patch may depend on the annotations as they were. The origins are then unknown, and that is all.
-	defer func() { _ = recover() }()
-	view := newView(t.ctx, t.build)
-	view.trace = t
-	resources, _ := view.build()
+	// A patch may depend on the annotations as they were. If this run fails, the origins are just unknown.
+	resources, _ := newRun(t.ctx, t.build, t).execute()
 	for _, r := range resources {
 		var numbers []int
 		for key := range r.GetAnnotations() {
-			if number, err := strconv.Atoi(strings.TrimPrefix(key, marker)); err == nil && strings.HasPrefix(key, marker) {
+			if number, err := strconv.Atoi(strings.TrimPrefix(key, markPrefix)); err == nil && strings.HasPrefix(key, markPrefix) {
 				numbers = append(numbers, number)
 			}
 		}
@@ -66,19 +63,19 @@ func (t *trace) run() {
 	}
 }
 
-func (t *trace) add(doc manifest.Document, isPatch bool) (annotation string) {
-	t.layers = append(t.layers, layer{doc, isPatch})
-	return marker + strconv.Itoa(len(t.layers)-1)
+func (t *trace) add(doc manifest.Document, as use) (annotation string) {
+	t.layers = append(t.layers, layer{doc, as == asPatch})
+	return markPrefix + strconv.Itoa(len(t.layers)-1)
 }
 
 // mark returns a file of resources or patches with its annotations, or as it is if it takes none.
-func (t *trace) mark(file input.File, isPatch bool) []byte {
+func (t *trace) mark(file input.File, as use) []byte {
 	docs, err := file.Documents()
 	if err != nil || len(docs) == 0 {
 		return file.Text
 	}
 	if operations, isList := docs[0].Value.([]any); isList {
-		add := map[string]any{"op": "add", "path": "/metadata/annotations/" + t.add(docs[0], true), "value": ""}
+		add := map[string]any{"op": "add", "path": "/metadata/annotations/" + t.add(docs[0], asPatch), "value": ""}
 		text, _ := json.Marshal(append(slices.Clip(operations), add)) // Decoded YAML always encodes.
 		return text
 	}
@@ -94,7 +91,7 @@ func (t *trace) mark(file input.File, isPatch bool) []byte {
 			if len(node.GetAnnotations()) == 0 {
 				_ = node.SetAnnotations(nil)
 			}
-			_ = node.PipeE(yaml.SetAnnotation(t.add(doc, isPatch), "x"))
+			_ = node.PipeE(yaml.SetAnnotation(t.add(doc, as), "x"))
 		}
 		marked = append(append(marked, "---\n"...), node.MustString()...)
 	}
@@ -124,12 +121,12 @@ func (t *trace) markInline(k *kustomization) {
 	for field, patches := range map[string][]types.Patch{"patches": k.Patches, "patchesJson6902": k.PatchesJson6902} { //nolint:staticcheck // It still works.
 		for i, patch := range patches {
 			if patch.Patch != "" {
-				patches[i].Patch = string(t.mark(k.inline(manifest.Keys(field).Index(i).Key("patch"), patch.Patch), true))
+				patches[i].Patch = string(t.mark(k.inline(manifest.Keys(field).Index(i).Key("patch"), patch.Patch), asPatch))
 			}
 		}
 	}
 	generator := func(args *types.GeneratorArgs, field string, i int) {
-		annotation := t.add(manifest.Document{Origin: k.doc.Origin.Locate(manifest.Keys(field).Index(i))}, false)
+		annotation := t.add(manifest.Document{Origin: k.doc.Origin.Locate(manifest.Keys(field).Index(i))}, asResource)
 		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, &types.GeneratorOptions{Annotations: map[string]string{annotation: ""}})
 	}
 	for i := range k.ConfigMapGenerator {

@@ -17,16 +17,17 @@ type Facts struct {
 }
 
 // modules returns @argocd:app.star for each directory that loads it. ytt finds a library only beside the file.
-func (f Facts) modules(inputs []*member) []*member {
+func (f Facts) modules(members []*member) []*member {
 	var modules []*member
-	for _, in := range inputs {
-		if in.role != template && in.role != library {
+	for _, m := range members {
+		isCode := m.isYAML || path.Ext(m.name) == ".star" || path.Ext(m.name) == ".txt"
+		if m.role == data || m.role == plain || m.role == hiddenDir || !isCode {
 			continue
 		}
 		// The run reports a file that cannot be read.
-		text, _ := in.Bytes()
-		name := path.Join(path.Dir(in.path), privateLibraries, "argocd", "app.star")
-		if bytes.Contains(text, []byte("@argocd:")) && !hasPath(modules, name) && !hasPath(inputs, name) {
+		_, _ = m.read()
+		name := path.Join(path.Dir(m.path), privateLibraries, "argocd", "app.star")
+		if bytes.Contains(m.text(), []byte("@argocd:")) && !hasPath(modules, name) && !hasPath(members, name) {
 			modules = append(modules, &member{name: "@argocd:app.star", path: name, role: library, raw: f.starlark()})
 		}
 	}
@@ -38,10 +39,18 @@ func (f Facts) starlark() []byte {
 	for i, version := range f.APIVersions {
 		versions[i] = literal(version)
 	}
-	return fmt.Appendf(nil, `load("@ytt:struct", "struct")
-app = struct.make(name=%s, namespace=%s, project=%s, revision=%s, repo_url=%s, path=%s, target_revision=%s, kube_version=%s, api_versions=[%s])
-`, literal(f.Name), literal(f.Namespace), literal(f.Project), literal(f.Revision), literal(f.RepoURL), literal(f.Path),
-		literal(f.TargetRevision), literal(f.KubeVersion), strings.Join(versions, ", "))
+	fields := []string{
+		"name=" + literal(f.Name),
+		"namespace=" + literal(f.Namespace),
+		"project=" + literal(f.Project),
+		"revision=" + literal(f.Revision),
+		"repo_url=" + literal(f.RepoURL),
+		"path=" + literal(f.Path),
+		"target_revision=" + literal(f.TargetRevision),
+		"kube_version=" + literal(f.KubeVersion),
+		"api_versions=[" + strings.Join(versions, ", ") + "]",
+	}
+	return fmt.Appendf(nil, "load(\"@ytt:struct\", \"struct\")\napp = struct.make(%s)\n", strings.Join(fields, ", "))
 }
 
 // literal writes a Starlark string byte by byte, since this dialect knows no \u escapes.

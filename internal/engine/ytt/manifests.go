@@ -3,88 +3,83 @@ package ytt
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func isManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
-}
-
 // refuseNestedApps finds a chart or kustomization in a subdirectory, whose objects would be left out or go unpatched.
-func refuseNestedApps(inputs []*member) error {
-	for _, in := range inputs {
-		if dir, base := path.Split(in.path); dir != "" && in.role != library && (base == "Chart.yaml" || detect.IsKustomization(base)) {
-			return input.Errorf(manifest.Position{File: in.display()},
-				"only the app's own directory may hold a chart or kustomization; list this one in a kustomization there, or make it an app")
+func refuseNestedApps(members []*member) error {
+	for _, m := range members {
+		dir, base := path.Split(m.path)
+		if dir != "" && m.role != library && (base == "Chart.yaml" || detect.IsKustomization(base)) {
+			return input.Errorf(manifest.Position{File: m.display()}, "only the app's own directory may hold "+
+				"a chart or kustomization; list this one in a kustomization there, or make it an app")
 		}
 	}
 	return nil
 }
 
-// pickManifests makes data of the plain files that are not meant as manifests.
-func (e *Evaluator) pickManifests() error {
-	_, err := parallel.Map(e.app, func(in *member) (none struct{}, err error) {
-		if in.role == data && path.Ext(in.name) == ".json" {
-			in.raw, err = in.ws.Read(in.name)
+// pickManifests gives the role plain to the files without markup that are meant as manifests, and to no others.
+func (a *App) pickManifests(members []*member) error {
+	_, err := parallel.Map(members, func(m *member) (*member, error) {
+		isJSON := m.role == data && path.Ext(m.name) == ".json" && !m.hidden
+		switch {
+		case slices.Contains(a.ValuesFiles, m.name), m.role == template && m.markup.unparsable && m.markup.skipped:
+			m.role = data
+		case m.role == plain, isJSON:
+			if _, err := m.read(); err != nil {
+				return nil, err
+			}
+			m.role = data
+			text := m.text()
+			if !manifestfile.IsSkipped(text) && manifestfile.Judge(m.name, text) != manifestfile.No {
+				m.role = plain
+			}
 		}
-		if slices.Contains(e.ValuesFiles, in.name) || in.role == plain && !meantAsManifest(in) {
-			in.role = data
-		}
-		return none, err
+		return m, nil
 	})
 	return err
 }
 
-var objectKeys = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(apiVersion|kind|metadata)["']?\s*:`)
-})
-
-// meantAsManifest is Argo CD's rule for a directory, made stricter: two of an object's three keys are enough,
-// so that a manifest with a broken first document is an error and is not left out.
-func meantAsManifest(in *member) bool {
-	text := in.text()
-	if bytes.Contains(text, []byte("+argocd:skip-file-rendering")) {
-		return false
-	}
-	if bytes.HasPrefix(text, []byte("kind:")) || bytes.Contains(text, []byte("\nkind:")) {
-		return true
-	}
-	docs, err := manifest.Decode(in.name, text)
-	if slices.ContainsFunc(docs, resemblesObject) {
-		return true
-	}
-	keys := map[string]bool{}
-	for _, match := range objectKeys().FindAllSubmatch(text, -1) {
-		keys[string(match[1])] = true
-	}
-	return err != nil && len(keys) >= 2 || len(keys) == 3 && in.yaml
+// isJSONArray tells whether a member that has been read holds one.
+func (m *member) isJSONArray() bool {
+	return path.Ext(m.name) == ".json" && bytes.HasPrefix(bytes.TrimSpace(m.text()), []byte("["))
 }
 
-func resemblesObject(doc manifest.Document) bool {
-	fields, _ := doc.Value.(map[string]any)
-	return fields["kind"] != nil || fields["apiVersion"] != nil && fields["metadata"] != nil
+// Objects returns the objects of a layer that App.Manifests has made.
+func (l *Layer) Objects() ([]manifest.Object, error) {
+	perFile, err := parallel.Map(l.members, l.objectsOf)
+	return slices.Concat(perFile...), err
 }
 
-func (e *Evaluator) objects() ([]manifest.Object, error) {
-	perFile, err := parallel.Map(e.app, func(in *member) ([]manifest.Object, error) {
-		file := input.File{Name: in.display(), Text: in.text()}
-		switch {
-		case in.yaml && (in.role == plain || in.role == template):
-			var err error
-			if file, err = e.OpenYAML(in.ws, in.name); err != nil {
-				return nil, err
-			}
-		case in.role != data || path.Ext(in.name) != ".json" || !meantAsManifest(in):
+func (l *Layer) objectsOf(m *member) ([]manifest.Object, error) {
+	if m.role == template && m.isYAML && !m.markup.skipped {
+		return l.changed[m].Objects()
+	}
+	if m.role != plain {
+		return nil, nil
+	}
+	at := manifest.Position{File: m.display()}
+	if m.isJSONArray() {
+		if l.run != nil && l.run.given[m].wasRead {
 			return nil, nil
 		}
-		return file.Objects()
-	})
-	return slices.Concat(perFile...), err
+		return nil, input.Errorf(at, "a JSON array is not a manifest; make its objects the items of a List")
+	}
+	if manifestfile.IsLFSPointer(m.text()) {
+		return nil, input.Errorf(at, "this is a Git LFS pointer and not the file itself; enable LFS for the repository")
+	}
+	file, err := l.file(m)
+	if err != nil {
+		return nil, err
+	}
+	if file, err = file.AsYAML(); err != nil {
+		return nil, err
+	}
+	return file.Objects()
 }

@@ -37,8 +37,8 @@ func (o origin) position(pos *filepos.Position, parent manifest.Position) manife
 	if !pos.IsKnown() {
 		return parent
 	}
-	if in, ok := o.run.inputs[pos.GetFile()]; ok {
-		return manifest.Position{File: in.display(), Line: pos.LineNum()}
+	if m, ok := o.run.members[pos.GetFile()]; ok {
+		return manifest.Position{File: m.display(), Line: pos.LineNum()}
 	}
 	return parent
 }

@@ -8,153 +8,161 @@ import (
 
 	"carvel.dev/ytt/pkg/cmd/ui"
 	"carvel.dev/ytt/pkg/files"
+	ytttemplate "carvel.dev/ytt/pkg/template"
 	"carvel.dev/ytt/pkg/version"
 	yttworkspace "carvel.dev/ytt/pkg/workspace"
 	"carvel.dev/ytt/pkg/workspace/datavalues"
 	"carvel.dev/ytt/pkg/yamlmeta"
+	"carvel.dev/ytt/pkg/yttlibrary/overlay"
 	_ "carvel.dev/ytt/pkg/yttlibraryext" // Registers @ytt:toml.
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Version is that of the linked ytt. A library build does not know it, and version.require_at_least needs it.
-const Version = "0.52.0"
+func init() { version.Version = Version }
 
-// supplier returns the data values that come from outside a run's files.
+// supplier returns the data values that come from outside a unit's files.
 type supplier func(*datavalues.Schema) ([]*datavalues.Envelope, error)
 
 // run is one execution of ytt, taken step by step so that values can be fitted to the schema.
 type run struct {
-	inputs map[string]*member
-	*yttworkspace.LibraryExecution
+	// members holds the run's files by the paths that ytt knows them by.
+	members map[string]*member
+	given   map[*member]*given
+	root    *yttworkspace.Library
+	factory *yttworkspace.LibraryExecutionFactory
+	library *yttworkspace.LibraryExecution
+
 	schema         *datavalues.Schema
 	librarySchemas []*datavalues.SchemaEnvelope
+	values         *datavalues.Envelope
+	libraryValues  []*datavalues.Envelope
 }
 
-// start compiles the schema of a run. Besides the templates, it takes the plain files in overlaid.
-func (e *Evaluator) start(inputs []*member, overlaid map[*member][]byte) (*run, error) {
-	version.Version = Version
-	r := &run{inputs: map[string]*member{}}
+func loaderOptions() yttworkspace.TemplateLoaderOpts {
+	return yttworkspace.TemplateLoaderOpts{IgnoreUnknownComments: true}
+}
+
+func silentUI() ui.UI { return ui.NewCustomWriterTTY(false, io.Discard, io.Discard) }
+
+// start gives ytt a unit, and has it settle the schema and the data values. Of the plain files, ytt takes as YAML
+// only those in exposed.
+func (a *App) start(members []*member, exposed map[*member]exposure, supply supplier) (*run, error) {
+	r := &run{members: map[string]*member{}, given: map[*member]*given{}}
 	var list []*files.File
-	for _, in := range slices.Concat(inputs, e.Facts.modules(inputs)) {
-		r.inputs[in.path] = in
-		_, isOverlaid := overlaid[in]
-		if isOverlaid {
-			in = &member{path: in.path, role: template, yaml: true, raw: in.raw}
+	for _, m := range slices.Concat(withHiddenFiles(members), a.Facts.modules(members)) {
+		if r.members[m.path] == nil || m.role != data {
+			r.members[m.path] = m
 		}
-		list = append(list, in.file(in.role == template))
+		r.given[m] = give(m, exposed[m].text)
+		list = append(list, r.given[m].file)
 	}
-	root := yttworkspace.NewRootLibrary(files.NewSortedFiles(list))
-	options := yttworkspace.TemplateLoaderOpts{IgnoreUnknownComments: true}
 	// A value that is only being tried need not pass the schema's validations.
-	skipValidation := len(e.Overrides) > 0
-	factory := yttworkspace.NewLibraryExecutionFactory(ui.NewCustomWriterTTY(false, io.Discard, io.Discard), options, skipValidation)
-	r.LibraryExecution = factory.New(yttworkspace.LibraryExecutionContext{Current: root, Root: root})
+	skipValidation := len(a.Overrides) > 0
+	r.root = yttworkspace.NewRootLibrary(files.NewSortedFiles(list))
+	r.factory = yttworkspace.NewLibraryExecutionFactory(silentUI(), loaderOptions(), skipValidation)
+	r.library = r.factory.New(yttworkspace.LibraryExecutionContext{Current: r.root, Root: r.root})
+
 	var err error
-	r.schema, r.librarySchemas, err = r.Schemas(nil)
+	if r.schema, r.librarySchemas, err = r.library.Schemas(nil); err != nil {
+		return nil, r.explain(err)
+	}
+	supplied, err := supply(r.schema)
+	if err != nil {
+		return nil, err
+	}
+	r.values, r.libraryValues, err = r.library.Values(supplied, r.schema)
 	return r, r.explain(err)
 }
 
-func (r *run) values(supply supplier) (*datavalues.Envelope, []*datavalues.Envelope, error) {
-	supplied, err := supply(r.schema)
+// outputs evaluates the templates and applies the overlays. A file with no document left has no entry.
+func (r *run) outputs() (map[*member]input.File, error) {
+	output, err := r.library.Eval(r.values, r.libraryValues, r.librarySchemas)
 	if err != nil {
-		return nil, nil, err
+		return nil, r.explain(err)
 	}
-	final, forLibraries, err := r.Values(supplied, r.schema)
-	return final, forLibraries, r.explain(err)
-}
-
-// evaluate records what becomes of each input. It runs ytt only if there is a template.
-func (e *Evaluator) evaluate(inputs []*member, supply supplier) (err error) {
-	defer recoverTo(&err)
-	overlaid := map[*member][]byte{}
-	hasOverlays := slices.ContainsFunc(inputs, func(in *member) bool { return in.role == template && in.overlays })
-	results := map[string]outcome{}
-	for _, in := range inputs {
-		result := outcome{file: input.File{Name: in.display()}}
-		switch {
-		case in.role == plain:
-			result.file.Text, result.err = in.raw, input.CheckAliases(in.display(), in.text())
-			if hasOverlays && result.err == nil {
-				if before, err := untouched(in); err != nil {
-					result.err = err
-				} else {
-					overlaid[in] = before
-				}
-			}
-		case in.role == template, in.role == library && in.yaml:
-			// It stays empty unless the run gives it output.
-			result.file.Origins = []manifest.Origin{}
-		default:
-			continue
-		}
-		results[in.path] = result
-	}
-	if slices.ContainsFunc(inputs, func(in *member) bool { return in.role == template }) {
-		if err := e.execute(inputs, overlaid, supply, results); err != nil {
-			return err
-		}
-	}
-	for _, in := range inputs {
-		_, covered := e.done[location{in.ws, in.name}]
-		if result, ok := results[in.path]; ok && !covered {
-			e.done[location{in.ws, in.name}] = result
-		}
-	}
-	return nil
-}
-
-func (e *Evaluator) execute(inputs []*member, overlaid map[*member][]byte, supply supplier, results map[string]outcome) error {
-	r, err := e.start(inputs, overlaid)
-	if err != nil {
-		return err
-	}
-	final, forLibraries, err := r.values(supply)
-	if err != nil {
-		return err
-	}
-	output, err := r.Eval(final, forLibraries, r.librarySchemas)
-	if err != nil {
-		return r.explain(err)
-	}
-	// An overlay may have removed all of a file's documents.
-	original := map[string]outcome{}
-	for in := range overlaid {
-		original[in.path] = results[in.path]
-		results[in.path] = outcome{file: input.File{Name: in.display(), Origins: []manifest.Origin{}}}
-	}
+	outputs := map[*member]input.File{}
 	// The document set is the files' documents in the files' order.
 	docs := slices.DeleteFunc(output.DocSet.Items, (*yamlmeta.Document).IsEmpty)
 	for _, out := range output.Files {
-		in := r.inputs[out.RelativePath()]
-		file := input.File{Name: in.display(), Text: out.Bytes(), Origins: []manifest.Origin{}}
-		if in.yaml && len(file.Text) > 0 {
+		m := r.members[out.RelativePath()]
+		file := input.File{Name: m.display(), Text: out.Bytes(), Origins: input.NoOrigins()}
+		if out.Type() == files.TypeYAML && len(file.Text) > 0 {
 			count := min(bytes.Count(file.Text, []byte("\n---\n"))+1, len(docs))
 			for _, doc := range docs[:count] {
 				file.Origins = append(file.Origins, origin{r, doc, file.Name})
 			}
 			docs = docs[count:]
 		}
-		results[in.path] = outcome{file: file}
+		outputs[m] = file
 	}
-	for in, before := range overlaid {
-		if bytes.Equal(before, results[in.path].file.Text) {
-			results[in.path] = original[in.path]
-		}
-	}
-	return nil
+	return outputs, nil
 }
 
-// untouched returns what ytt prints for a plain file that no overlay changes.
-func untouched(in *member) ([]byte, error) {
-	docs, err := parse(in.path, in.text())
+// holdsValues tells whether ytt has taken a template for data values or their schema.
+func (r *run) holdsValues(m *member) bool { return !r.given[m].file.IsForOutput() }
+
+// givesOverlay evaluates one template alone, and tells whether an overlay is among its documents.
+func (r *run) givesOverlay(m *member) (bool, error) {
+	file := r.given[m].file
+	all := r.root.ListAccessibleFiles()
+	at := slices.IndexFunc(all, func(other *yttworkspace.FileInLibrary) bool { return other.File == file })
+	loader := yttworkspace.NewTemplateLoader(
+		r.values, r.libraryValues, r.librarySchemas, loaderOptions(), r.factory, silentUI())
+	_, docs, err := loader.EvalYAML(yttworkspace.LibraryExecutionContext{Current: all[at].Library, Root: r.root}, file)
 	if err != nil {
-		r := run{inputs: map[string]*member{in.path: in}}
-		return nil, r.explain(fmt.Errorf("template '%s': %w", in.path, err))
+		return false, err
 	}
-	docs.OverrideMapKeys()
-	return docs.AsBytes()
+	return slices.ContainsFunc(docs.Items, func(doc *yamlmeta.Document) bool {
+		return ytttemplate.NewAnnotations(doc).Has(overlay.AnnotationMatch)
+	}), nil
+}
+
+// given is a member as one run of ytt has it. It implements files.Source.
+type given struct {
+	member *member
+	file   *files.File
+	// exposed is the text of a plain file that ytt takes as YAML.
+	exposed []byte
+	wasRead bool
+}
+
+func give(m *member, exposed []byte) *given {
+	g := &given{member: m, exposed: exposed}
+	g.file = files.MustNewFileFromSource(g)
+	switch {
+	case exposed != nil:
+		g.file.MarkType(files.TypeYAML)
+		g.file.MarkTemplate(false)
+		g.file.MarkForOutput(true)
+	case m.role == data, m.role == plain:
+		g.file.MarkType(files.TypeUnknown)
+	case m.role != library && m.isYAML:
+		g.file.MarkType(files.TypeYAML)
+	}
+	return g
+}
+
+func (g *given) Description() string { return g.member.path }
+
+func (g *given) RelativePath() (string, error) { return g.member.path, nil }
+
+func (g *given) Bytes() ([]byte, error) {
+	g.wasRead = true
+	if g.exposed != nil {
+		return g.exposed, nil
+	}
+	m := g.member
+	raw, err := m.read()
+	if err != nil || g.file.Type() == files.TypeUnknown {
+		return raw, err
+	}
+	// ytt's template compiler leaves a carriage return inside the code that it generates.
+	text := bytes.ReplaceAll(m.text(), []byte("\r\n"), []byte("\n"))
+	if m.isPrivate() && m.isYAML {
+		return text, input.CheckAliases(m.display(), text)
+	}
+	return text, nil
 }
 
 func recoverTo(err *error) {

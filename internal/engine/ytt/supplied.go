@@ -12,39 +12,36 @@ import (
 )
 
 // Supplied describes the app's data values. The defaults are the schema's or, without one, the app's own files'.
-func (e *Evaluator) Supplied() (set values.Set, err error) {
+func (l *Layer) Supplied() (set values.Set, err error) {
 	defer recoverTo(&err)
-	r, err := e.start(e.app, nil)
+	r, err := l.settled()
 	if err != nil {
 		return set, err
 	}
-	final, _, err := r.values(e.ownValues)
-	if err != nil {
-		return set, err
-	}
-	current, defaults := plainOf(final.Doc), r.schema.DefaultDataValues()
+	current, defaults := plainOf(r.values.Doc), r.schema.DefaultDataValues()
 	if defaults == nil {
-		own, _, err := r.Values(nil, r.schema)
+		own, _, err := r.library.Values(nil, r.schema)
 		if err != nil {
 			return set, r.explain(err)
 		}
 		defaults = own.Doc
 	}
-	layers := values.Layers{{Value: current, Origin: origin{run: r, doc: final.Doc}}}
-	files, err := e.valuesFiles()
+	layers := values.Layers{{Value: current, Origin: origin{run: r, doc: r.values.Doc}}}
+	files, err := l.app.valuesFiles()
 	for _, file := range files {
 		// ytt has parsed these already.
 		docs, _ := file.Documents()
 		layers = append(layers, docs...)
 	}
-	for name := range e.Env {
+	for name := range l.app.Env {
 		entry := map[string]any{}
 		value, _ := envPath(name).Get(current)
 		values.Put(entry, envPath(name), value)
 		layers = append(layers, manifest.Document{Value: entry, Origin: manifest.Position{File: "plugin.env"}})
 	}
 	set = values.Set{Reader: Reader, Defaults: plainOf(defaults), Origin: layers}
-	set.Supplied, _ = withoutItemDefaults(values.Changed(current, set.Defaults), r.schema.GetDocumentType().ValueType).(map[string]any)
+	changed := values.Changed(current, set.Defaults)
+	set.Supplied, _ = withoutItemDefaults(changed, r.schema.GetDocumentType().ValueType).(map[string]any)
 	return set, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"carvel.dev/ytt/pkg/yamlmeta"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -24,8 +25,8 @@ const (
 )
 
 // ownValues supplies the app's run with its values files, inline values and plugin.env, in that order.
-func (e *Evaluator) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
-	files, err := e.valuesFiles()
+func (a *App) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
+	files, err := a.valuesFiles()
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (e *Evaluator) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelo
 		docs = append(docs, slices.DeleteFunc(parsed.Items, (*yamlmeta.Document).IsEmpty)...)
 	}
 	root := declared.GetDocumentType().ValueType
-	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
 		path := envPath(name)
 		kind, err := typeAt(root, path)
 		if err != nil && name == ReleaseNameVariable {
@@ -46,14 +47,14 @@ func (e *Evaluator) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelo
 		}
 		var value any
 		if err == nil {
-			value, err = convert(e.Env[name], kind)
+			value, err = convert(a.Env[name], kind)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("plugin.env %s: %w", name, err)
 		}
 		docs = append(docs, nest(path, value, "plugin.env "+name))
 	}
-	for _, override := range e.Overrides {
+	for _, override := range a.Overrides {
 		if override.Reader == Reader {
 			docs = append(docs, nest(override.Path, astOf(override.Value), "a trial value"))
 		}
@@ -61,16 +62,16 @@ func (e *Evaluator) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelo
 	return envelopes(docs)
 }
 
-func (e *Evaluator) valuesFiles() ([]input.File, error) {
+func (a *App) valuesFiles() ([]input.File, error) {
 	var files []input.File
-	for _, name := range e.ValuesFiles {
-		text, err := e.Workspace.ReadText(name)
+	for _, name := range a.ValuesFiles {
+		raw, err := a.Disk.Read(a.Workspace, name)
 		if err != nil {
 			return nil, fmt.Errorf("ytt-values-files: %w", err)
 		}
-		files = append(files, input.File{Name: e.Workspace.Display(name), Text: text})
+		files = append(files, input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
 	}
-	files = append(files, input.File{Name: "ytt-values", Text: []byte(e.Values)})
+	files = append(files, input.File{Name: "ytt-values", Text: []byte(a.Values)})
 	for _, file := range files {
 		if err := input.CheckAliases(file.Name, file.Text); err != nil {
 			return nil, err
@@ -81,24 +82,19 @@ func (e *Evaluator) valuesFiles() ([]input.File, error) {
 
 func envPath(name string) manifest.Path { return manifest.Keys(strings.Split(name, "__")...) }
 
-// inheritedValues supplies a run outside the app with the app's final values, as far as its schema takes them.
-func (e *Evaluator) inheritedValues(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
-	if e.appValues == nil {
-		r, err := e.start(e.app, nil)
+// inherit supplies a unit other than the app's with the app's final values, as far as its schema takes them.
+func inherit(appValues func() (*yamlmeta.Document, error)) supplier {
+	return func(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
+		doc, err := appValues()
 		if err != nil {
 			return nil, err
 		}
-		final, _, err := r.values(e.ownValues)
+		value, err := fit(yamlmeta.NewASTFromInterface(doc.AsInterface()), declared.GetDocumentType().ValueType, nil)
 		if err != nil {
 			return nil, err
 		}
-		e.appValues = final.Doc
+		return envelopes([]*yamlmeta.Document{nest(nil, value, "the app's data values")})
 	}
-	value, err := fit(yamlmeta.NewASTFromInterface(e.appValues.AsInterface()), declared.GetDocumentType().ValueType, nil)
-	if err != nil {
-		return nil, err
-	}
-	return envelopes([]*yamlmeta.Document{nest(nil, value, "the app's data values")})
 }
 
 // fit drops the keys that a schema lacks, and converts the strings for which it wants another type.

@@ -1,0 +1,58 @@
+package input
+
+import (
+	"errors"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Disk gives files as they are written. It lies under ytt's layers, and is itself the Opener of a render without ytt.
+type Disk struct{}
+
+// Read returns a file's content. It may be called from several goroutines at once.
+func (Disk) Read(ws *workspace.Workspace, name string) ([]byte, error) {
+	return ws.Read(name)
+}
+
+// Enter implements Opener.
+func (Disk) Enter(*workspace.Workspace, string) error { return nil }
+
+// Open implements Opener.
+func (d Disk) Open(ws *workspace.Workspace, name string) (File, error) {
+	raw, err := d.Read(ws, name)
+	return File{Name: ws.Display(name), Text: raw}, err
+}
+
+// OpenYAML implements Opener.
+func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
+	file, err := d.Open(ws, name)
+	if err != nil {
+		return file, err
+	}
+	return file.AsYAML()
+}
+
+// OpenText implements Opener.
+func (Disk) OpenText(name, text string) (File, error) {
+	return File{Name: name, Text: []byte(text)}.AsYAML()
+}
+
+// ConsumedError is an Opener's refusal of a file that ytt has used up, such as a library or an overlay.
+type ConsumedError struct {
+	File, Holds, Fix string
+}
+
+func (e *ConsumedError) Error() string { return e.wordedFor("the next stage").Error() }
+
+func (e *ConsumedError) wordedFor(program string) error {
+	return Errorf(manifest.Position{File: e.File}, "holds %s, so %s would get nothing from it; %s", e.Holds, program, e.Fix)
+}
+
+// AskedBy names the program that asked for a file, if err refuses that as consumed. It returns any other error as it is.
+func AskedBy(program string, err error) error {
+	if consumed, ok := errors.AsType[*ConsumedError](err); ok {
+		return consumed.wordedFor(program)
+	}
+	return err
+}

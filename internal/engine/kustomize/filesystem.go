@@ -1,0 +1,101 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+)
+
+// fileSystem is all that the library sees of the disk.
+type fileSystem struct {
+	// FileSystem is empty. A build calls only CleanedAbs and ReadFile.
+	filesys.FileSystem
+	run *run
+}
+
+// CleanedAbs implements filesys.FileSystem.
+func (f fileSystem) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, error) {
+	r := f.run
+	if _, made := r.made[mounted]; made {
+		return filesys.ConfirmedDir(path.Dir(mounted)), path.Base(mounted), nil
+	}
+	ws, name, err := r.locate(mounted)
+	if err != nil {
+		return "", "", err
+	}
+	resolved, err := ws.Real(name)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = ws.Stat(resolved)
+	}
+	if err != nil {
+		return "", "", r.unreadable(mounted, err)
+	}
+	switch {
+	case info.IsDir():
+		r.entering = r.mounts.path(ws, resolved)
+		return filesys.ConfirmedDir(r.entering), "", nil
+	case r.isKustomization(mounted) && workspace.Below(resolved, path.Dir(name)):
+		// A link must keep its name, or ReadFile would not know it for a kustomization.
+		resolved = name
+	case !r.isKustomization(mounted):
+		r.listed[r.mounts.path(ws, resolved)] = cmp.Or(r.listed[r.mounts.path(ws, resolved)], r.listed[mounted])
+	}
+	return filesys.ConfirmedDir(r.mounts.path(ws, path.Dir(resolved))), path.Base(resolved), nil
+}
+
+func (r *run) isKustomization(mounted string) bool {
+	return path.Dir(mounted) == r.entering && detect.IsKustomization(path.Base(mounted))
+}
+
+// ReadFile implements filesys.FileSystem.
+func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
+	r := f.run
+	mounted = path.Clean(mounted)
+	file, made := r.made[mounted]
+	if !made {
+		ws, name, err := r.locate(mounted)
+		if err != nil {
+			return nil, err
+		}
+		info, err := ws.Stat(name)
+		switch {
+		case err != nil:
+			return nil, r.unreadable(mounted, err)
+		case info.IsDir():
+			return nil, errors.New(notAFile)
+		case r.isKustomization(mounted):
+			r.entering = ""
+			text, err := r.rewrite(ws, name)
+			return text, r.fail(err)
+		case r.listed[mounted] != 0:
+			file, err = r.build.Opener.OpenYAML(ws, name)
+		default:
+			if file, err = r.build.Opener.Open(ws, name); err == nil {
+				err = input.CheckAliases(file.Name, file.Text)
+			}
+		}
+		if err != nil {
+			return nil, r.fail(err)
+		}
+	}
+	if r.listed[mounted] != 0 {
+		if err := checkEnds(file.Name, file.Text); err != nil {
+			return nil, r.fail(err)
+		}
+	}
+	if r.listed[mounted] == asResource {
+		r.resources = append(r.resources, file)
+	}
+	if as := r.listed[mounted]; as == asResource || as == asPatch {
+		return r.marker.mark(file, as), nil
+	}
+	return file.Text, nil
+}

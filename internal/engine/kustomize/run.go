@@ -1,0 +1,166 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+)
+
+// commandVersion is that of the kustomize command which is built from the linked library.
+const commandVersion = "v5.8.2"
+
+// run is one run of the library. It records what the library has asked for, to serve it and to explain its errors.
+type run struct {
+	ctx    context.Context
+	build  *Build
+	marker marker
+	mounts mounts
+	// made holds the files that are not on any disk.
+	made map[string]input.File
+	// listed tells what a path is to the kustomization that names it.
+	listed map[string]use
+	// entering is the directory whose kustomization the library reads next.
+	entering string
+	// read holds the kustomizations so far, and open those that the library has not finished.
+	read, open []*kustomization
+	resources  []input.File
+	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
+	fault, missing error
+}
+
+type use int
+
+const (
+	asResource use = iota + 1
+	asPatch
+	// asConfig is the configuration of a generator, transformer or validator.
+	asConfig
+)
+
+// marker may change a run's inputs on their way to the library, so that they can be told apart in its output.
+type marker interface {
+	// mark returns the text of a file of resources or patches.
+	mark(file input.File, as use) []byte
+	// markInline changes the patches and generators that stand in a kustomization itself.
+	markInline(k *kustomization)
+}
+
+// unmarked is the marker of the run whose objects are printed.
+type unmarked struct{}
+
+func (unmarked) mark(file input.File, _ use) []byte { return file.Text }
+func (unmarked) markInline(*kustomization)          {}
+
+func newRun(ctx context.Context, b *Build, marker marker) *run {
+	return &run{
+		ctx: ctx, build: b, marker: marker, mounts: newMounts(b.Workspace),
+		made: map[string]input.File{}, listed: map[string]use{},
+	}
+}
+
+func (r *run) execute() ([]*resource.Resource, error) {
+	options := krusty.MakeDefaultOptions()
+	// This is the command's default. The library's own leaves the objects unsorted.
+	options.Reorder = krusty.ReorderOptionUnspecified
+	if r.build.LoadAnywhere {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	files := fileSystem{FileSystem: filesys.MakeFsInMemory(), run: r}
+	var built resmap.ResMap
+	err := r.build.Sandbox.Run(func() (err error) {
+		built, err = krusty.MakeKustomizer(options).Run(files, r.mounts.path(r.build.Workspace, r.build.Dir))
+		return err
+	}, sandbox.Transport(transport{r}))
+	if err != nil {
+		return nil, cmp.Or(r.fault, r.missing, r.explain(err))
+	}
+	// The library passes over a kustomization that it cannot read, if there is another beside it.
+	return built.Resources(), cmp.Or(r.fault, r.correctManagedBy(built))
+}
+
+// correctManagedBy gives the label the command's version. The library takes that of the program that it is linked into.
+func (r *run) correctManagedBy(built resmap.ResMap) error {
+	if len(r.read) == 0 || !slices.Contains(r.read[0].BuildMetadata, types.ManagedByLabelOption) {
+		return nil
+	}
+	for _, object := range built.Resources() {
+		if err := object.PipeE(yaml.SetLabel(konfig.ManagedbyLabelKey, "kustomize-"+commandVersion)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locate returns the file that a path of the library's stands for.
+func (r *run) locate(mounted string) (*workspace.Workspace, string, error) {
+	mounted = path.Clean(mounted)
+	if ws, name, found := r.mounts.find(mounted); found {
+		return ws, name, nil
+	}
+	// Once there is a clone, an absolute path may be the clone's doing.
+	if !r.build.Workspace.IsConfined() && len(r.mounts) == 1 {
+		return r.build.Workspace, path.Clean("./" + mounted), nil
+	}
+	at, written := r.mention(mounted)
+	return nil, "", r.fail(input.Errorf(at, "%s %v", cmp.Or(written, "a path"), workspace.ErrOutside))
+}
+
+func (r *run) fail(err error) error {
+	r.fault = cmp.Or(r.fault, err)
+	return err
+}
+
+// unreadable records why a path cannot be had, at the place that names it.
+func (r *run) unreadable(mounted string, err error) error {
+	at, _ := r.mention(mounted)
+	placed := input.Errorf(at, "%v", err)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		r.fault = cmp.Or(r.fault, placed)
+	case !detect.IsKustomization(path.Base(mounted)):
+		r.missing = cmp.Or(r.missing, placed)
+	}
+	return err
+}
+
+// transport serves the URLs that the library fetches by itself: patches, and generators' files.
+type transport struct{ run *run }
+
+// RoundTrip implements http.RoundTripper.
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	r, url := t.run, request.URL.String()
+	data, err := r.build.Remote.Download(r.ctx, url)
+	if err != nil {
+		for _, k := range slices.Backward(r.read) {
+			if at, written := k.place(func(text string) bool { return strings.HasSuffix(text, url) }); written != "" {
+				return nil, r.fail(input.Errorf(at, "%v", err))
+			}
+		}
+		return nil, r.fail(err)
+	}
+	if err := input.CheckAliases(redact.URL(url), data); err != nil {
+		return nil, r.fail(err)
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(data)), Request: request}, nil
+}
