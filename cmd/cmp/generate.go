@@ -57,10 +57,12 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 	)
 	style := styleFor(stderr)
 	if !verbose {
-		hideLibraries()
 		style.Max = maxFindings
 	}
 	err := limited(ctx, operator, &stages, func(runner pipeline.Runner) (err error) {
+		if verbose {
+			runner.Debug = stderr
+		}
 		runner.Budget.Shown = style.Max
 		if outcome, err = runner.Run(ctx, app); err == nil && !outcome.Failed {
 			stages.Begin("printing")

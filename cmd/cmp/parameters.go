@@ -28,7 +28,6 @@ func parametersCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		hideLibraries()
 		var announced []settings.Announcement
 		err = limited(command.Context(), operator, &pipeline.Stages{}, func(runner pipeline.Runner) error {
 			var values []render.Values

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ type Runner struct {
 	Validation validate.Options
 	// Stage is called as each stage begins.
 	Stage func(name string)
+	// Debug, if set, is given what helps to trace a fault of a render.
+	Debug io.Writer
 	// Budget bounds the locating of findings. The Runner fills in its Render.
 	Budget validate.Budget
 }
@@ -73,7 +76,7 @@ func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
 	var draft Draft
 	for _, source := range app.Sources {
 		request := source.Request()
-		request.Stage = r.Stage
+		request.Stage, request.Debug = r.Stage, r.Debug
 		start := time.Now()
 		rendered, err := r.Renderer.Render(ctx, request)
 		draft.Renders = append(draft.Renders, rendered)
