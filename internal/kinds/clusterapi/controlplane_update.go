@@ -69,7 +69,16 @@ func (v *verdict) controlPlaneTemplateUpdate(before manifest.Object) {
 	}
 	const hint = "give the changed template a new name, and point its ClusterClass at that name"
 	for _, difference := range tree.Differences(tree.Path("spec.template.spec"), plain(oldSpec), plain(spec)) {
-		v.immutable(before, outsideArguments(difference.Path), hint)
+		// A block that comes or goes may have no counterpart in v1beta1, so the fault is at a field within it.
+		path, value := difference.Path, difference.To
+		if value == nil {
+			value = difference.From
+		}
+		for fields := tree.Map(value); len(fields) == 1; fields = tree.Map(value) {
+			key := tree.Keys(fields, nil)[0]
+			path, value = path.Key(key), fields[key]
+		}
+		v.immutable(before, outsideArguments(path), hint)
 	}
 	v.faults = slices.CompactFunc(v.faults, func(a, b kinds.Fault) bool { return slices.Equal(a.Path, b.Path) })
 }

@@ -21,7 +21,8 @@ type group struct {
 	name string
 	// title is how a summary names the group. It is empty for a control plane that needs no name.
 	title string
-	// unreadable is set if the object does not decode. The cluster refuses it then, so it has no effects.
+	// unreadable is set if the object does not decode, or names two groups alike. The cluster
+	// refuses it then, so it has no effects.
 	unreadable bool
 
 	size size

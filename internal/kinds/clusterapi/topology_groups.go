@@ -16,7 +16,7 @@ import (
 // topologyGroups returns the groups of machines that a Cluster's topology asks for.
 func topologyGroups(set *kinds.Set, member *kinds.Member) []*group {
 	cluster := asCluster(member.Object)
-	if cluster == nil {
+	if cluster == nil || !hasDistinctNames(cluster.Spec.Topology.Workers.MachineDeployments) {
 		return []*group{{member: member, unreadable: true}}
 	}
 	if !cluster.Spec.Topology.IsDefined() {
@@ -42,6 +42,14 @@ func topologyGroups(set *kinds.Set, member *kinds.Member) []*group {
 		}
 	}
 	return groups
+}
+
+func hasDistinctNames(groups []clusterv1.MachineDeploymentTopology) bool {
+	names := map[string]bool{"": true}
+	for _, workers := range groups {
+		names[workers.Name] = true
+	}
+	return len(names) == len(groups)+1
 }
 
 // newGroup fills in what the control plane and the workers have in common. path leads to the group's own block.

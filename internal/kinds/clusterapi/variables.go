@@ -18,6 +18,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -30,7 +31,14 @@ type definition struct {
 
 // define returns nil for a schema that Kubernetes cannot use.
 func define(variable clusterv1.ClusterClassVariable) *definition {
-	wrapped := map[string]any{"type": "object", "properties": map[string]any{"value": variable.Schema.OpenAPIV3Schema}}
+	// The conversion from v1beta1 writes out a false that Kubernetes takes only by its absence.
+	own := tree.Rewrite(nil, plain(variable.Schema.OpenAPIV3Schema), func(place tree.Place, value any) any {
+		if place.Up(0) == "x-kubernetes-preserve-unknown-fields" && value == false {
+			return nil
+		}
+		return value
+	})
+	wrapped := map[string]any{"type": "object", "properties": map[string]any{"value": own}}
 	text, err := json.Marshal(wrapped)
 	var external apiextensionsv1.JSONSchemaProps
 	if err != nil || json.Unmarshal(text, &external) != nil {

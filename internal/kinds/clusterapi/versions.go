@@ -9,10 +9,11 @@ type rename struct{ v1beta1, v1beta2 string }
 func renames(kind string) []rename {
 	switch kind {
 	case clusterKind:
+		enable := rename{"machineHealthCheck.enable", "healthCheck.enabled"}
 		return under("spec.topology.", slices.Concat(
 			[]rename{{"class", "classRef.name"}, {"classNamespace", "classRef.namespace"}},
-			under("controlPlane.", topologyRenames()),
-			under("workers.machineDeployments[].", workerTopologyRenames()),
+			under("controlPlane.", append(topologyRenames(), enable)),
+			under("workers.machineDeployments[].", append(workerTopologyRenames(), enable)),
 			under("workers.machinePools[].", timeoutRenames()),
 		))
 	case classKind:
@@ -27,7 +28,10 @@ func renames(kind string) []rename {
 	case healthCheckKind:
 		return under("spec.", healthCheckRenames())
 	case controlPlaneKind:
-		return under("spec.", controlPlaneRenames())
+		return under("spec.", slices.Concat(controlPlaneRenames(), moved("machineTemplate.", "machineTemplate.spec.", []rename{
+			{"infrastructureRef", "infrastructureRef"},
+			{"readinessGates", "readinessGates"},
+		})))
 	case controlPlaneTemplateKind:
 		return under("spec.template.spec.", controlPlaneRenames())
 	case configKind:
@@ -75,9 +79,8 @@ func healthCheckRenames() []rename {
 
 // topologyRenames are those of a control plane or a worker group, in a Cluster and in its class alike.
 func topologyRenames() []rename {
-	inner := append(healthCheckRenames(), rename{"enable", "enabled"})
 	renames := append(timeoutRenames(), rename{"machineHealthCheck", "healthCheck"})
-	return append(renames, moved("machineHealthCheck.", "healthCheck.", inner)...)
+	return append(renames, moved("machineHealthCheck.", "healthCheck.", healthCheckRenames())...)
 }
 
 func workerTopologyRenames() []rename {
@@ -111,11 +114,7 @@ func classRenames() []rename {
 func controlPlaneRenames() []rename {
 	return slices.Concat(
 		under("kubeadmConfigSpec.", kubeadmRenames()),
-		moved("machineTemplate.", "machineTemplate.spec.", append(timeoutRenames(),
-			rename{"infrastructureRef", "infrastructureRef"},
-			rename{"readinessGates", "readinessGates"},
-			rename{"taints", "taints"},
-		)),
+		moved("machineTemplate.", "machineTemplate.spec.", append(timeoutRenames(), rename{"taints", "taints"})),
 		[]rename{
 			{"rolloutAfter", "rollout.after"},
 			{"rolloutBefore", "rollout.before"},
