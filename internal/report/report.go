@@ -150,3 +150,6 @@ func count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }
+
+// Printable spells out the control characters in a user's text.
+func Printable(text string) string { return printable(text) }

@@ -12,12 +12,11 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
-
-const helmReader = "helm"
 
 func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
 	chart, release, err := j.loadChart(ctx)
@@ -31,8 +30,8 @@ func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
 
 func (j *job) loadChart(ctx context.Context) (*helm.Chart, helm.Release, error) {
 	release := helm.Release{
-		Reader: helmReader, Name: j.releaseName(), Namespace: j.Facts.Namespace,
-		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
+		Reader: values.Helm, Name: j.releaseName(), Namespace: j.Facts.Namespace,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		IncludeCRDs: !j.HelmSkipCRDs, SkipTests: j.HelmSkipTests,
 	}
 	var err error
@@ -41,11 +40,6 @@ func (j *job) loadChart(ctx context.Context) (*helm.Chart, helm.Release, error) 
 	}
 	j.Stage("helm")
 	chart, err := j.charts().Dir(ctx, j.ws, j.dir)
-	if err == nil && j.ListValues {
-		set, err := chart.Supplied(helmReader, release.Values)
-		j.addValues(set)
-		return chart, release, err
-	}
 	return chart, release, err
 }
 
@@ -149,25 +143,4 @@ func (j *job) expand(written string) ([]string, error) {
 		return nil, err
 	}
 	return []string{name}, nil
-}
-
-// Values returns an app's Helm and ytt values without running Helm's templates or kustomize.
-func (r *Renderer) Values(ctx context.Context, request Request) ([]Values, error) {
-	request.ListValues = true
-	j, err := r.newJob(request)
-	if err != nil {
-		return nil, err
-	}
-	err = j.guarded(func() (err error) {
-		if j.result.Pipeline.Helm {
-			_, _, err = j.loadChart(ctx)
-		} else {
-			j.layer, err = j.ytt.Tree(nil)
-		}
-		if j.layer == nil {
-			return err
-		}
-		return errors.Join(err, j.listYttValues())
-	})
-	return j.result.Values, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
@@ -23,7 +24,8 @@ import (
 type Renderer struct {
 	remote *input.Remote
 	opened map[[2]string]opened
-	draws  helm.Draws
+	// lab holds the random functions still in repeatable renders.
+	lab helm.Lab
 }
 
 type opened struct {
@@ -36,7 +38,7 @@ func New(network Network) *Renderer {
 	client := fetch.New(fetch.Config{
 		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
 	})
-	return &Renderer{remote: input.NewRemote(client), opened: map[[2]string]opened{}, draws: helm.Draws{}}
+	return &Renderer{remote: input.NewRemote(client), opened: map[[2]string]opened{}}
 }
 
 // Close removes the Renderer's clones. The origins that it has returned cannot be used after that.
@@ -49,7 +51,7 @@ func (r *Renderer) Close() {
 
 // Render returns all of an app's objects, or an error and none. An error with a known place is a *manifest.Error.
 func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) {
-	j, err := r.newJob(request)
+	j, err := r.newJob(request, r.probeFor(ctx, request))
 	if err != nil {
 		return Result{}, err
 	}
@@ -61,6 +63,9 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 	})
 	if err != nil {
 		return Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses}, err
+	}
+	if request.ListValues {
+		j.result.Values = listed(j.probe.Sets)
 	}
 	return j.result, nil
 }
@@ -75,18 +80,17 @@ type job struct {
 	layer *ytt.Layer
 	// files is where Helm and kustomize read. It is set once ytt has run.
 	files input.Opener
-	draws helm.Draws
+	// probe is nil in an ordinary render.
+	probe *probe.Probe
 
 	sandbox *sandbox.Sandbox
 	// printed holds what the libraries write to os.Stderr, until it can be masked.
 	printed bytes.Buffer
 	secrets *redact.Redactor
-	// overrides are the Request's, in the adapters' type.
-	overrides []values.Override
-	result    Result
+	result  Result
 }
 
-func (r *Renderer) newJob(request Request) (*job, error) {
+func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
 	key := [2]string{request.Root, request.Dir}
 	app, ok := r.opened[key]
 	if !ok {
@@ -96,7 +100,7 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 		}
 		r.opened[key] = app
 	}
-	j := &job{Request: request, opened: app, remote: r.remote, secrets: &redact.Redactor{}}
+	j := &job{Request: request, opened: app, remote: r.remote, probe: p, secrets: &redact.Redactor{}}
 	j.sandbox = &sandbox.Sandbox{Log: j.logged}
 	if j.Debug != nil {
 		j.sandbox.Stderr = &j.printed
@@ -107,9 +111,6 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 	if j.Facts.KubeVersion == "" {
 		j.Facts.KubeVersion = DefaultKubeVersion
 	}
-	for _, override := range request.Overrides {
-		j.overrides = append(j.overrides, values.Override(override))
-	}
 	entries, err := j.ws.List(j.dir)
 	if err != nil {
 		return nil, err
@@ -117,8 +118,9 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 	if j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer); err != nil {
 		return nil, input.Errorf(j.place(), "%v", err)
 	}
-	j.ytt = &ytt.App{
-		Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts), Overrides: j.overrides,
+	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts)}
+	if p != nil {
+		j.ytt.Disk.Intercept, j.ytt.Overrides = p.Read, values.For(values.Ytt, p.Overrides)
 	}
 	if j.ytt.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {
 		return nil, err
@@ -128,9 +130,6 @@ func (r *Renderer) newJob(request Request) (*job, error) {
 	}
 	for _, name := range j.ytt.Files {
 		j.use(j.ws, name)
-	}
-	if j.Repeatable {
-		j.draws = r.draws
 	}
 	return j, nil
 }
@@ -159,7 +158,7 @@ func (j *job) use(ws *workspace.Workspace, dir string) {
 func (j *job) run(ctx context.Context) ([]manifest.Object, error) {
 	j.Stage("ytt")
 	objects, err := j.objects(ctx)
-	if err == nil && j.ListValues {
+	if err == nil && j.probe != nil && j.probe.ListValues {
 		err = j.listYttValues()
 	}
 	return objects, err
@@ -200,14 +199,21 @@ func (j *job) evaluate(helmValuesFiles []string) (err error) {
 	default:
 		j.layer, err = j.ytt.Manifests()
 	}
-	if err == nil {
-		j.files = j.layer.Stack()
+	if err != nil {
+		return err
 	}
-	return err
+	if j.files = j.layer.Stack(); j.probe != nil {
+		j.files = j.probe.Opener(j.files)
+	}
+	return nil
 }
 
 func (j *job) charts() helm.Loader {
-	return helm.Loader{Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Uses: j.use, Draws: j.draws}
+	loader := helm.Loader{Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Uses: j.use}
+	if j.probe != nil {
+		loader.Renderer = j.probe.RenderChart
+	}
+	return loader
 }
 
 func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Object, error) {
@@ -215,26 +221,8 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 	build := kustomize.Build{
 		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.remote, Sandbox: j.sandbox,
 		LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
-		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Overrides: j.overrides,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		Uses: j.use, Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
 	}
-	if j.ListValues {
-		build.Supplied = j.addValues
-	}
 	return build.Run(ctx)
-}
-
-func (j *job) addValues(set values.Set) {
-	if !slices.ContainsFunc(j.result.Values, func(v Values) bool { return v.Reader == set.Reader }) {
-		j.result.Values = append(j.result.Values, Values(set))
-	}
-}
-
-func (j *job) listYttValues() error {
-	set, err := j.layer.Supplied()
-	if j.result.Pipeline.Helm {
-		delete(set.Supplied, ytt.ReleaseNameVariable)
-	}
-	j.addValues(set)
-	return err
 }

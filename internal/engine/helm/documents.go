@@ -79,7 +79,7 @@ func split(output string) []string {
 
 func (r *rendering) decode(p piece) (piece, error) {
 	file := r.names[r.templates[p.template]]
-	docs, err := manifest.Decode(file, p.Text)
+	docs, err := r.decodeText(file, p.Text)
 	if err != nil {
 		return p, input.InOutput(err, p.Text)
 	}

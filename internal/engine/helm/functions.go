@@ -29,9 +29,6 @@ func (r *rendering) setFunctions(functions map[string]any) {
 	maps.Copy(functions, standardFunctions())
 	// sprig picks an address at random, and knows no host rules.
 	functions["getHostByName"] = r.resolve
-	if r.draws != nil {
-		r.draws.replace(functions)
-	}
 }
 
 // fixOrder sorts what sprig gives in Go's map order, which would make one input render differently each time.

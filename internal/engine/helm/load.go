@@ -20,6 +20,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -39,20 +40,25 @@ type Loader struct {
 	Sandbox *sandbox.Sandbox
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
-	// Draws, unless it is nil, makes the charts' renders repeatable.
-	Draws Draws
+	// Renderer, if set, renders the charts in place of Helm's engine.
+	Renderer Renderer
 }
+
+// Renderer turns a loaded chart into documents.
+type Renderer func(context.Context, *Chart, Release) ([]Document, error)
 
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
-	root    *chart.Chart
-	remote  *input.Remote
-	sandbox *sandbox.Sandbox
-	draws   Draws
+	root     *chart.Chart
+	remote   *input.Remote
+	sandbox  *sandbox.Sandbox
+	renderer Renderer
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
 	// packed holds the charts that came from an archive.
 	packed map[*chart.Chart]bool
+	// defaults holds each chart's values.yaml.
+	defaults map[*chart.Chart]values.Layers
 	// own is the root's values.yaml.
 	own input.File
 	// size counts the bytes unpacked, nested archives included.
@@ -77,8 +83,9 @@ func (l Loader) Pull(ctx context.Context, wanted fetch.Chart) (*Chart, error) {
 
 func (l Loader) newChart() *Chart {
 	return &Chart{
-		remote: l.Remote, sandbox: l.Sandbox, draws: l.Draws,
+		remote: l.Remote, sandbox: l.Sandbox, renderer: l.Renderer,
 		names: map[*chart.File]string{}, packed: map[*chart.Chart]bool{},
+		defaults: map[*chart.Chart]values.Layers{},
 	}
 }
 
@@ -229,7 +236,7 @@ func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
 	if err := defaults.AddFile(files[ValuesFile]); err != nil {
 		return nil, err
 	}
-	loaded.Values = defaults.merged
+	loaded.Values, c.defaults[loaded] = defaults.merged, defaults.layers
 	for _, sub := range slices.Sorted(maps.Keys(subcharts)) {
 		var dependency *chart.Chart
 		if archive, isFile := subcharts[sub][""]; isFile && path.Ext(sub) == ".tgz" {

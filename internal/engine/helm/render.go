@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // DefaultKubeVersion matches the linked client-go, whose API groups Helm offers to templates.
@@ -20,12 +21,11 @@ const DefaultKubeVersion = "1.37.0"
 
 // Release is the flags of `helm template`.
 type Release struct {
-	// Reader picks the Overrides that apply.
+	// Reader names the release among those of its app.
 	Reader                       string
 	Name, Namespace, KubeVersion string
 	APIVersions                  []string
 	Values                       Values
-	Overrides                    []values.Override
 	IncludeCRDs                  bool
 	SkipTests, SkipHooks         bool
 }
@@ -40,12 +40,28 @@ type rendering struct {
 	templates map[string]*chart.File
 	resolve   func(host string) (string, error)
 	traces    map[trace]string
+	// A Lab has its own ways to run the templates and to read their output.
+	execute    func(top chartutil.Values) (map[string]string, error)
+	decodeText func(file string, text []byte) ([]manifest.Document, error)
+	skipSchema bool
 }
 
 // Render returns the CRDs, then the manifests in Helm's install order, then the hooks.
 func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error) {
+	if c.renderer != nil {
+		return c.renderer(ctx, c, release)
+	}
+	return c.newRendering(ctx, release).run(ctx)
+}
+
+func (c *Chart) newRendering(ctx context.Context, release Release) *rendering {
 	r := &rendering{Chart: c, Release: release, templates: map[string]*chart.File{}, traces: map[trace]string{}}
 	r.resolve = func(host string) (string, error) { return c.remote.Address(ctx, host) }
+	r.execute, r.decodeText = r.runEngine, manifest.Decode
+	return r
+}
+
+func (r *rendering) run(ctx context.Context) ([]Document, error) {
 	if err := r.prepare(); err != nil {
 		return nil, err
 	}
@@ -53,9 +69,9 @@ func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error)
 	if err != nil {
 		return nil, err
 	}
-	if len(release.Overrides) == 0 {
+	if !r.skipSchema {
 		merged, _ := top["Values"].(chartutil.Values)
-		if err := r.checkValues(ctx, c.root, merged, nil); err != nil {
+		if err := r.checkValues(ctx, r.root, merged, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -87,16 +103,6 @@ func (r *rendering) prepare() error {
 	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
 
 	r.user = values.Merge(map[string]any{}, r.Values.merged)
-	for _, override := range r.Overrides {
-		switch {
-		case override.Reader != r.Reader:
-		case override.Remove:
-			values.Remove(r.user, override.Path)
-			values.Remove(r.root.Values, override.Path)
-		default:
-			values.Put(r.user, override.Path, asHelmReads(override.Value))
-		}
-	}
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
 		return input.Errorf(at, "%v", err)
 	}
@@ -124,7 +130,7 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 	return top, nil
 }
 
-func (r *rendering) execute(top chartutil.Values) (output map[string]string, err error) {
+func (r *rendering) runEngine(top chartutil.Values) (output map[string]string, err error) {
 	err = r.sandbox.Run(func() error {
 		output, err = engine.Engine{EnableDNS: true}.Render(r.root, top)
 		return err

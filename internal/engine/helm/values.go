@@ -3,11 +3,9 @@ package helm
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
@@ -104,70 +102,4 @@ func escapeCommas(value string) string {
 		return value
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
-}
-
-// Supplied describes a release's values. What a chart's own values.yaml gives to its dependencies counts as
-// supplied, since that is how an umbrella chart configures them. Call it before Render.
-func (c *Chart) Supplied(reader string, user Values) (values.Set, error) {
-	var own Values
-	if err := own.AddFile(c.own); err != nil {
-		return values.Set{}, err
-	}
-	defaults, given := values.Merge(map[string]any{}, c.root.Values), map[string]any{}
-	for key, sub := range subcharts(c.root) {
-		if value, found := defaults[key]; found {
-			given[key] = value
-		}
-		defaults[key] = defaultsOf(sub)
-	}
-	return values.Set{
-		Reader: reader, Defaults: defaults, Supplied: values.Changed(values.Merge(given, asHelmReads(user.merged).(map[string]any)), defaults),
-		Origin: slices.Concat(own.layers, user.layers), Words: words(c.root),
-	}, nil
-}
-
-// subcharts returns a chart's dependencies by the keys that hold their values.
-func subcharts(of *chart.Chart) map[string]*chart.Chart {
-	byKey := map[string]*chart.Chart{}
-	for _, sub := range of.Dependencies() {
-		declared := false
-		for _, dependency := range of.Metadata.Dependencies {
-			if dependency.Name == sub.Name() && dependency.Alias != "" {
-				byKey[dependency.Alias], declared = sub, true
-			} else if dependency.Name == sub.Name() {
-				byKey[sub.Name()], declared = sub, true
-			}
-		}
-		if !declared {
-			byKey[sub.Name()] = sub
-		}
-	}
-	return byKey
-}
-
-func defaultsOf(of *chart.Chart) map[string]any {
-	defaults := map[string]any{}
-	for key, sub := range subcharts(of) {
-		defaults[key] = defaultsOf(sub)
-	}
-	return values.Merge(defaults, of.Values)
-}
-
-// words lists the field names that templates use. A key that a chart reads need not have a default.
-func words(of *chart.Chart) []string {
-	field := regexp.MustCompile(`\.([a-z]\w*)`)
-	var found []string
-	for _, template := range of.Templates {
-		for _, action := range strings.Split(string(template.Data), "{{")[1:] {
-			action, _, _ = strings.Cut(action, "}}")
-			for _, match := range field.FindAllStringSubmatch(action, -1) {
-				found = append(found, match[1])
-			}
-		}
-	}
-	for _, sub := range of.Dependencies() {
-		found = append(found, words(sub)...)
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
 }

@@ -8,11 +8,18 @@ import (
 )
 
 // Disk gives files as they are written. It lies under ytt's layers, and is itself the Opener of a render without ytt.
-type Disk struct{}
+type Disk struct {
+	// Intercept, if set, is given each file that is read, and returns the content that the render is to see.
+	Intercept func(ws *workspace.Workspace, name string, content []byte) []byte
+}
 
 // Read returns a file's content. It may be called from several goroutines at once.
-func (Disk) Read(ws *workspace.Workspace, name string) ([]byte, error) {
-	return ws.Read(name)
+func (d Disk) Read(ws *workspace.Workspace, name string) ([]byte, error) {
+	content, err := ws.Read(name)
+	if err == nil && d.Intercept != nil {
+		content = d.Intercept(ws, name, content)
+	}
+	return content, err
 }
 
 // Enter implements Opener.

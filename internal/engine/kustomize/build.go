@@ -11,7 +11,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -44,12 +43,9 @@ type Build struct {
 	Chart       []helm.Document
 	KubeVersion string
 	APIVersions []string
-	Overrides   []values.Override
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	Warn func(input.Warning)
-	// Supplied, if set, is given the values of each entry of helmCharts.
-	Supplied func(values.Set)
 
 	// inflated keeps the charts' output for the run that finds origins.
 	inflated map[string]input.File

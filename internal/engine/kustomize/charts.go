@@ -61,7 +61,7 @@ func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at
 	}
 	release := helm.Release{
 		Reader: reader, Name: cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"), Namespace: entry.Namespace,
-		KubeVersion: cmp.Or(entry.KubeVersion, r.build.KubeVersion), APIVersions: r.build.APIVersions, Overrides: r.build.Overrides,
+		KubeVersion: cmp.Or(entry.KubeVersion, r.build.KubeVersion), APIVersions: r.build.APIVersions,
 		IncludeCRDs: entry.IncludeCRDs, SkipTests: entry.SkipTests, SkipHooks: entry.SkipHooks,
 	}
 	if len(entry.ApiVersions) > 0 {
@@ -69,13 +69,6 @@ func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at
 	}
 	if release.Values, err = r.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
 		return input.File{}, err
-	}
-	if r.build.Supplied != nil {
-		set, err := chart.Supplied(reader, release.Values)
-		if err != nil {
-			return input.File{}, err
-		}
-		r.build.Supplied(set)
 	}
 	docs, err := chart.Render(r.ctx, release)
 	if err != nil {

@@ -9,28 +9,11 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Set is the values of one reader: ytt, or one Helm release. Its maps hold JSON types.
-type Set struct {
-	// Reader names the set in an Override. It is the same in each render of an app.
-	Reader string
-	// Supplied is what the user gave, merged. Defaults is what holds without it.
-	Supplied, Defaults map[string]any
-	// Origin tells where a supplied value was written.
-	Origin manifest.Origin
-	// Words are further key names that the reader mentions.
-	Words []string
-}
-
-// Override replaces one value after all others are merged.
-type Override struct {
-	Reader string
-	Path   manifest.Path
-	Value  any
-	Remove bool
-}
-
 // Merge lays over onto base, which it changes: maps merge, and anything else replaces.
 func Merge(base, over map[string]any) map[string]any {
+	if base == nil {
+		base = map[string]any{}
+	}
 	for key, value := range over {
 		if inner, ok := value.(map[string]any); ok {
 			under, ok := base[key].(map[string]any)

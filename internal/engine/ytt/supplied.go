@@ -26,20 +26,14 @@ func (l *Layer) Supplied() (set values.Set, err error) {
 		}
 		defaults = own.Doc
 	}
-	layers := values.Layers{{Value: current, Origin: origin{run: r, doc: r.values.Doc}}}
-	files, err := l.app.valuesFiles()
-	for _, file := range files {
-		// ytt has parsed these already.
-		docs, _ := file.Documents()
-		layers = append(layers, docs...)
+	set = values.Set{Reader: values.Ytt, Defaults: plainOf(defaults)}
+	given, err := l.app.givenLayers(current)
+	set.Layers = l.layersBelow(r, given)
+	origins := values.Layers{{Value: current, Origin: origin{run: r, doc: r.values.Doc}}}
+	for _, layer := range given {
+		origins = append(origins, manifest.Document{Value: layer.Value, Origin: layer.Origin})
 	}
-	for name := range l.app.Env {
-		entry := map[string]any{}
-		value, _ := envPath(name).Get(current)
-		values.Put(entry, envPath(name), value)
-		layers = append(layers, manifest.Document{Value: entry, Origin: manifest.Position{File: "plugin.env"}})
-	}
-	set = values.Set{Reader: Reader, Defaults: plainOf(defaults), Origin: layers}
+	set.Origin = origins
 	changed := values.Changed(current, set.Defaults)
 	set.Supplied, _ = withoutItemDefaults(changed, r.schema.GetDocumentType().ValueType).(map[string]any)
 	return set, err

@@ -1,0 +1,202 @@
+package helm
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+	"text/template/parse"
+	_ "unsafe" // For go:linkname.
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+)
+
+// Helm's engine parses every template for each render, and lets no caller wrap a function. So a Lab runs the
+// templates itself, with the engine's own functions and the engine's own data. Helm exports none of these.
+
+//go:linkname addHelmFunctions helm.sh/helm/v3/pkg/engine.Engine.initFunMap
+func addHelmFunctions(e engine.Engine, t *template.Template)
+
+//go:linkname helmFunctions helm.sh/helm/v3/pkg/engine.funcMap
+func helmFunctions() template.FuncMap
+
+//go:linkname parseError helm.sh/helm/v3/pkg/engine.cleanupParseError
+func parseError(file string, err error) error
+
+//go:linkname executionError helm.sh/helm/v3/pkg/engine.cleanupExecError
+func executionError(file string, err error) error
+
+// plainFunctions is what a template may call. It must not be changed.
+var plainFunctions = sync.OnceValue(helmFunctions)
+
+// guardedFunctions are those of sprig that every chart gets in another form.
+var guardedFunctions = sync.OnceValue(func() template.FuncMap {
+	functions := SprigFunctions()
+	maps.DeleteFunc(functions, func(name string, _ any) bool {
+		// Helm takes some of sprig's away, and has its own in place of others.
+		return plainFunctions()[name] == nil || slices.Contains([]string{"fail", "toJson", "fromJson"}, name)
+	})
+	return functions
+})
+
+// parsedTemplate is a file's own template and those that it defines.
+type parsedTemplate struct {
+	trees map[string]*parse.Tree
+	err   error
+}
+
+// execute gives what Helm's engine would give.
+func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("rendering template failed: %v", cause)
+		}
+	}()
+	set := template.New("gotpl").Option("missingkey=zero")
+	addHelmFunctions(engine.Engine{EnableDNS: true}, set)
+	set.Funcs(guardedFunctions()).Funcs(l.functions(r))
+
+	files, err := templateFiles(r.root, top)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		parsed := l.templates.of(file.name+"\n"+file.text, file.parse)
+		if parsed.err != nil {
+			return nil, parseError(file.name, parsed.err)
+		}
+		for name, tree := range parsed.trees {
+			if _, err := set.AddParseTree(name, tree); err != nil {
+				return nil, err
+			}
+		}
+	}
+	output = map[string]string{}
+	for _, file := range files {
+		if strings.HasPrefix(path.Base(file.name), "_") {
+			continue
+		}
+		var text strings.Builder
+		file.data["Template"] = chartutil.Values{"Name": file.name, "BasePath": file.basePath}
+		if err := set.ExecuteTemplate(&text, file.name, file.data); err != nil {
+			return nil, executionError(file.name, err)
+		}
+		output[file.name] = strings.ReplaceAll(text.String(), "<no value>", "")
+	}
+	return output, nil
+}
+
+// functions returns those that a Lab replaces in one render.
+func (l *Lab) functions(r *rendering) template.FuncMap {
+	plain := plainFunctions()
+	toYAML, fromYAML := plain["toYaml"].(func(any) string), plain["fromYaml"].(func(string) map[string]any)
+	functions := template.FuncMap{}
+	if !l.Live {
+		functions = l.draws.functions()
+	}
+	functions["toYaml"] = func(value any) string {
+		// Helm makes its YAML from this very JSON.
+		text, err := json.Marshal(value)
+		if err != nil {
+			return toYAML(value)
+		}
+		return l.written.of(string(text), func() string { return toYAML(json.RawMessage(text)) })
+	}
+	functions["fromYaml"] = func(text string) map[string]any {
+		return values.Copy(l.read.of(text, func() map[string]any { return fromYAML(text) }))
+	}
+	functions["getHostByName"] = func(host string) (string, error) {
+		l.lookups.Lock()
+		defer l.lookups.Unlock()
+		return r.resolve(host)
+	}
+	return functions
+}
+
+// templateFile is a template with the data that it runs on.
+type templateFile struct {
+	name, basePath, text string
+	data                 chartutil.Values
+}
+
+func (f templateFile) parse() parsedTemplate {
+	alone, err := template.New(f.name).Funcs(plainFunctions()).Parse(f.text)
+	if err != nil {
+		return parsedTemplate{err: err}
+	}
+	parsed := parsedTemplate{trees: map[string]*parse.Tree{}}
+	for _, defined := range alone.Templates() {
+		parsed.trees[defined.Name()] = defined.Tree
+	}
+	return parsed
+}
+
+// templateFiles lists a chart's templates in the engine's order, which decides between two of one name.
+func templateFiles(root *chart.Chart, top map[string]any) ([]templateFile, error) {
+	data, err := templateData(root, top)
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string]templateFile{}
+	eachChart(root, func(of *chart.Chart) {
+		dir := of.ChartFullPath()
+		for _, file := range of.Templates {
+			if strings.EqualFold(of.Metadata.Type, "library") && !strings.HasPrefix(path.Base(file.Name), "_") {
+				continue
+			}
+			name := path.Join(dir, file.Name)
+			byName[name] = templateFile{name, path.Join(dir, "templates"), string(file.Data), data[dir]}
+		}
+	})
+	return slices.SortedFunc(maps.Values(byName), func(a, b templateFile) int {
+		return cmp.Or(strings.Count(b.name, "/")-strings.Count(a.name, "/"), strings.Compare(b.name, a.name))
+	}), nil
+}
+
+// templateData returns the dot of each chart's templates, by the chart's path. It has Helm's engine render a copy
+// in which each chart's only template hands its dot back.
+func templateData(root *chart.Chart, top map[string]any) (map[string]chartutil.Values, error) {
+	const hook = "labHook"
+	data := map[string]chartutil.Values{}
+	release, _ := top["Release"].(map[string]any)
+	release[hook] = func(dir string, dot chartutil.Values) string {
+		data[dir] = dot
+		return ""
+	}
+	defer delete(release, hook)
+
+	var standIn func(of *chart.Chart) *chart.Chart
+	standIn = func(of *chart.Chart) *chart.Chart {
+		copied := *of
+		// A library chart's templates do not run, and never need a dot of their own.
+		copied.Templates = []*chart.File{{
+			Name: "templates/dot",
+			Data: fmt.Appendf(nil, "{{ call .Release.%s %q . }}", hook, of.ChartFullPath()),
+		}}
+		var subcharts []*chart.Chart
+		for _, sub := range of.Dependencies() {
+			subcharts = append(subcharts, standIn(sub))
+		}
+		copied.SetDependencies(subcharts...)
+		return &copied
+	}
+	_, err := engine.Render(standIn(root), top)
+	return data, err
+}
+
+// eachChart visits a chart's dependencies, and then the chart.
+func eachChart(of *chart.Chart, visit func(*chart.Chart)) {
+	for _, sub := range of.Dependencies() {
+		eachChart(sub, visit)
+	}
+	visit(of)
+}

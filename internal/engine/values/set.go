@@ -1,0 +1,137 @@
+package values
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Set is the values of one reader: ytt, or one Helm release. Its maps hold JSON types.
+type Set struct {
+	// Reader names the set in an Override. It is the same in each render of an app.
+	Reader string
+	// Supplied is what the user gave that differs from Defaults, which is what holds without it.
+	Supplied, Defaults map[string]any
+	// Origin tells where a supplied value was written.
+	Origin manifest.Origin
+	// Words are further key names that the reader mentions.
+	Words []string
+	// Mentions are the keys that templates spell out in full, as in .Values.image.tag.
+	Mentions []manifest.Path
+	// Layers are all the places that set values. A later one wins.
+	Layers []Layer
+	// Subcharts are a chart's dependencies, at any depth.
+	Subcharts []Subchart
+}
+
+// The readers that are not an entry of helmCharts.
+const (
+	Ytt  = "ytt"
+	Helm = "helm"
+)
+
+// Layer is one place that sets values.
+type Layer struct {
+	// Source is the name of a setting, or one of the constants below.
+	Source string
+	Value  any
+	Origin manifest.Origin
+	// At is where Value belongs in the set. It is empty, except for a subchart's own values.
+	At manifest.Path
+}
+
+// The sources that are not settings.
+const (
+	ChartDefault  = "chart default"
+	SchemaDefault = "schema default"
+	DataValues    = "data values"
+	PluginEnv     = "plugin.env"
+)
+
+// Subchart is a dependency of a chart.
+type Subchart struct {
+	// At is the key that holds its values.
+	At manifest.Path
+	// Switches are the keys of its conditions and tags, in the order in which Helm heeds them.
+	Switches []manifest.Path
+}
+
+// Override replaces one value after all others are merged.
+type Override struct {
+	Reader string
+	Path   manifest.Path
+	Value  any
+	Remove bool
+}
+
+// For returns the overrides of one reader.
+func For(reader string, overrides []Override) []Override {
+	return slices.DeleteFunc(slices.Clone(overrides), func(o Override) bool { return o.Reader != reader })
+}
+
+// Final returns the values that the reader ends up with.
+func (s Set) Final() map[string]any { return Merge(Copy(s.Defaults), Copy(s.Supplied)) }
+
+// Setting returns the layers that set a key. The last one wins.
+func (s Set) Setting(key manifest.Path) []Layer {
+	return slices.DeleteFunc(slices.Clone(s.Layers), func(layer Layer) bool {
+		_, found := layer.Get(key)
+		return !found
+	})
+}
+
+// IsDefault tells whether the layer belongs to the templates, and not to one use of them.
+func (l Layer) IsDefault() bool {
+	return l.Source == ChartDefault || l.Source == SchemaDefault || l.Source == DataValues
+}
+
+// IsFile tells whether the layer is a values file that a setting or a kustomization names.
+func (l Layer) IsFile() bool {
+	return strings.HasSuffix(l.Source, "-files") || l.Source == "helmCharts"
+}
+
+// IsSetting tells whether the layer's values stand in a setting itself, so that they have no file.
+func (l Layer) IsSetting() bool { return !l.IsDefault() && !l.IsFile() }
+
+// ReplacesLists tells whether a list in the layer takes the place of an earlier one. A parameter edits it instead.
+func (l Layer) ReplacesLists() bool { return !strings.HasSuffix(l.Source, "-parameters") }
+
+// Get returns the value that the layer gives to a key of the set.
+func (l Layer) Get(key manifest.Path) (any, bool) {
+	if !Within(key, l.At) {
+		return nil, false
+	}
+	return key[len(l.At):].Get(l.Value)
+}
+
+// Locate returns where the layer sets a key of the set.
+func (l Layer) Locate(key manifest.Path) manifest.Position { return l.Origin.Locate(key[len(l.At):]) }
+
+// Within tells whether a path is block, or lies below it.
+func Within(path, block manifest.Path) bool {
+	return len(path) >= len(block) && slices.Equal(path[:len(block)], block)
+}
+
+// Copy returns a decoded value with maps and lists of its own.
+func Copy[T any](value T) T {
+	var copied any = value
+	switch original := copied.(type) {
+	case map[string]any:
+		fields := maps.Clone(original)
+		for key, inner := range fields {
+			fields[key] = Copy(inner)
+		}
+		copied = fields
+	case []any:
+		items := slices.Clone(original)
+		for i, inner := range items {
+			items[i] = Copy(inner)
+		}
+		copied = items
+	default:
+		return value
+	}
+	return copied.(T)
+}
