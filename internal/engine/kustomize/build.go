@@ -53,13 +53,6 @@ type Build struct {
 
 // Run returns the objects in kustomize's order.
 func (b *Build) Run(ctx context.Context) ([]manifest.Object, error) {
-	if objects, ok := b.gather(); ok {
-		return objects, nil
-	}
-	return b.runLibrary(ctx)
-}
-
-func (b *Build) runLibrary(ctx context.Context) ([]manifest.Object, error) {
 	b.inflated = map[string]input.File{}
 	run := newRun(ctx, b, unmarked{})
 	resources, err := run.execute()
@@ -70,7 +63,7 @@ func (b *Build) runLibrary(ctx context.Context) ([]manifest.Object, error) {
 	if err != nil {
 		return nil, run.explain(err)
 	}
-	trace := &trace{ctx: ctx, build: b, top: manifest.Position{File: run.read[0].file.Name}}
+	trace := &trace{ctx: ctx, build: b, top: manifest.Position{File: run.read[0].file.Name}, written: newWritten(run)}
 	docs := make([]manifest.Document, len(objects))
 	flat := true
 	for i := range objects {

@@ -15,7 +15,18 @@ type tracedOrigin struct {
 	object manifest.Object
 }
 
+// Roughly returns the object's file, if that is known without a second build, and else the app's kustomization.
+func (o tracedOrigin) Roughly() manifest.Position {
+	if doc, found := o.written.find(o.object.Ref()); found {
+		return manifest.Position{File: doc.Origin.Locate(nil).File}
+	}
+	return o.top
+}
+
 func (o tracedOrigin) Locate(path manifest.Path) manifest.Position {
+	if at, known := o.written.locate(o.object, path); known {
+		return at
+	}
 	layers := o.layersOf(o.object.Ref())
 	if len(layers) == 0 {
 		return o.top

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -79,17 +80,50 @@ func newRun(ctx context.Context, b *Build, marker marker) *run {
 	}
 }
 
+// execute returns the library's objects. A large app is built in batches where that gives the same.
 func (r *run) execute() ([]*resource.Resource, error) {
+	gauge := &batch.Gauge{FileSystem: r.files()}
+	resources, err := r.buildWhole(gauge)
+	if !gauge.IsLarge() {
+		return resources, err
+	}
+	r.restart()
+	var ok bool
+	err = r.build.Sandbox.Run(func() error {
+		resources, ok = batch.Build(r.files(), r.top(), *r.options())
+		return nil
+	}, sandbox.Transport(transport{r}))
+	if ok && err == nil && r.fault == nil {
+		return resources, nil
+	}
+	r.restart()
+	return r.buildWhole(r.files())
+}
+
+// restart forgets what the library has asked for.
+func (r *run) restart() { *r = *newRun(r.ctx, r.build, r.marker) }
+
+func (r *run) files() filesys.FileSystem {
+	return fileSystem{FileSystem: filesys.MakeFsInMemory(), run: r}
+}
+
+// top returns the path by which the library knows the app.
+func (r *run) top() string { return r.mounts.path(r.build.Workspace, r.build.Dir) }
+
+func (r *run) options() *krusty.Options {
 	options := krusty.MakeDefaultOptions()
 	// This is the command's default. The library's own leaves the objects unsorted.
 	options.Reorder = krusty.ReorderOptionUnspecified
 	if r.build.LoadAnywhere {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
-	files := fileSystem{FileSystem: filesys.MakeFsInMemory(), run: r}
+	return options
+}
+
+func (r *run) buildWhole(files filesys.FileSystem) ([]*resource.Resource, error) {
 	var built resmap.ResMap
 	err := r.build.Sandbox.Run(func() (err error) {
-		built, err = krusty.MakeKustomizer(options).Run(files, r.mounts.path(r.build.Workspace, r.build.Dir))
+		built, err = krusty.MakeKustomizer(r.options()).Run(files, r.top())
 		return err
 	}, sandbox.Transport(transport{r}))
 	if err != nil {

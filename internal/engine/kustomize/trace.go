@@ -26,9 +26,11 @@ type trace struct {
 	ctx   context.Context
 	build *Build
 	// top is the app's kustomization, which stands for whatever cannot be traced.
-	top    manifest.Position
-	layers []layer
-	found  map[manifest.Ref][]layer
+	top manifest.Position
+	// written answers what it can without the second build.
+	written *written
+	layers  []layer
+	found   map[manifest.Ref][]layer
 }
 
 // layer is a resource, a strategic merge patch, a generator's entry or, if Value is a list, a JSON patch.

@@ -28,7 +28,7 @@ var scalars = []string{
 	"|\n      a\n      b", "|-\n      a\n\n      ---", "|+\n      a\n", ">\n      a\n      b\n\n        c", "|2\n        a",
 }
 
-// trees writes random trees of kustomizations. Most are ones that gather takes; each oddity is rare.
+// trees writes random trees of kustomizations. Each oddity is rare.
 type trees struct {
 	*rand.Rand
 	files map[string]string
@@ -44,7 +44,7 @@ func (g trees) rarely(usual string, odd ...string) string {
 }
 
 func (g trees) object() string {
-	kinds := append([]string{"Zebra", "Apple", "AppleTree", "NeutronRouterFlavor"}, firstKinds...)
+	kinds := []string{"Zebra", "Apple", "AppleTree", "Namespace", "ResourceQuota", "ConfigMap", "Secret", "LimitRange"}
 	return "apiVersion: " + g.pick("v1", "v1", "a.example/v1", "a.example/v2", "a/v1", "z.example/v1beta1") +
 		"\nkind: " + g.rarely(g.pick(kinds...), "Deployment", "Service", "ValidatingWebhookConfiguration", "AppleList", "List", "''") +
 		"\nmetadata:\n  name: " + g.rarely(g.pick("a", "b", "a-b", "a.b", "A")+fmt.Sprint(g.IntN(30)), "a", "12", "''") +
@@ -59,9 +59,7 @@ func (g trees) object() string {
 func (g trees) file() string {
 	docs := make([]string, 1+g.IntN(3))
 	for i := range docs {
-		docs[i] = g.rarely(g.object(), "", "# nothing\n", "{}\n", "null\n", "- a\n", "a: b\n",
-			// This is past the size at which gather cuts a file.
-			g.object()+"padding: "+strings.Repeat("x", 17<<10)+"\n")
+		docs[i] = g.rarely(g.object(), "", "# nothing\n", "{}\n", "null\n", "- a\n", "a: b\n")
 	}
 	return g.rarely("", "---\n", "# note\n---\n") + strings.Join(docs, g.rarely("---\n", "--- # note\n", "...\n---\n", "--- \n"))
 }
@@ -130,7 +128,7 @@ func dataOf(objects []manifest.Object) (data []map[string]any) {
 }
 
 // agree requires the objects that kustomize gives, or an error where it fails.
-func agree(t *testing.T, label string, files map[string]string) (gathered, built bool) {
+func agree(t *testing.T, label string, files map[string]string) (built bool) {
 	t.Helper()
 	root := t.TempDir()
 	build := newBuild(t, root, files)
@@ -141,27 +139,29 @@ func agree(t *testing.T, label string, files map[string]string) (gathered, built
 	} else if diff := cmp.Diff(dataOf(want), dataOf(got)); diff != "" {
 		t.Errorf("%s (-kustomize +ours):\n%s", label, diff)
 	}
-	_, gathered = build.gather()
-	return gathered, err == nil
+	return err == nil
 }
 
 func TestRandomTreesAgreeWithKustomize(t *testing.T) {
 	const seeds = 400
-	var direct, byLibrary, failed int
+	failed := 0
 	for seed := range uint64(seeds) {
 		g := trees{rand.New(rand.NewPCG(seed, 7)), map[string]string{}}
 		g.kustomization("top/app", 0)
-		switch gathered, built := agree(t, fmt.Sprint("seed ", seed), g.files); {
-		case gathered:
-			direct++
-		case built:
-			byLibrary++
-		default:
+		if seed%2 == 0 {
+			// So many documents make the app one for batches.
+			for name := range g.files {
+				if strings.Contains(filepath.Base(name), "part") {
+					g.files[name] = strings.Repeat("# nothing\n---\n", 110) + g.files[name]
+				}
+			}
+		}
+		if !agree(t, fmt.Sprint("seed ", seed), g.files) {
 			failed++
 		}
 	}
-	if min(direct, byLibrary, failed) < seeds/10 {
-		t.Errorf("%d trees were gathered, %d built by the library and %d refused; each needs its share", direct, byLibrary, failed)
+	if min(failed, seeds-failed) < seeds/10 {
+		t.Errorf("%d of %d trees were refused; each outcome needs its share", failed, seeds)
 	}
 }
 
