@@ -85,4 +85,4 @@ func unmarshalFields(data []byte, into any) error {
 }
 
 // encoding/json puts the names of embedded structs into a field's path.
-var embeddedNames = strings.NewReplacer("toolSections.", "", "SourceAddress.", "", "namedValue.", "")
+var embeddedNames = strings.NewReplacer("toolSections.", "", "SourceAddress.", "", "namedValue.", "", "Edits.", "", "Selection.", "")

@@ -2,158 +2,126 @@ package argocd
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 )
 
-// ErrNotOurs marks a source that Argo CD renders without this plugin, in a way that the plugin cannot repeat.
-var ErrNotOurs = errors.New("this source cannot be replayed")
-
-// Is lets a Skipped pass for ErrNotOurs.
-func (s *Skipped) Is(target error) bool { return target == ErrNotOurs }
-
-func (s *appSite) has(base string) bool {
-	_, err := s.files.Stat(path.Join(s.dir, base))
-	return err == nil
-}
-
+// nativeCall returns the call for a source that Argo CD renders with its own Helm, kustomize or directory mode.
 func (a Application) nativeCall(source appSource, site *appSite, r Replay) (Call, error) {
 	variables, err := a.variables(source, site, r)
+	if err != nil {
+		return Call{}, err
+	}
+	// Argo CD's own modes do not substitute the cluster's versions.
+	variables = slices.DeleteFunc(variables, func(v namedValue) bool { return strings.HasPrefix(v.Name, "KUBE_") })
+	options := &native.Source{Tool: site.nativeTool(source.toolSections)}
+	parameters := []Parameter{{Name: "allow-empty", String: new("true")}}
+	switch options.Tool {
+	case native.Helm:
+		var more []Parameter
+		more, err = a.readHelm(source.Helm, options, variables, r)
+		parameters = append(parameters, more...)
+	case native.Kustomize:
+		err = readKustomize(source.Kustomize, options, variables, r)
+	case native.Directory:
+		err = readDirectory(source.Directory, options, site)
+	}
 	if err == nil {
-		source.Plugin, err = site.standIn(source.toolSections, variables, &r)
+		options.KubeVersion, err = plainKubeVersion(options.KubeVersion)
 	}
 	if err != nil {
 		return Call{}, err
 	}
-	return a.pluginCall(source, site, r)
+	source.Plugin = &pluginSection{Parameters: parameters}
+	call, err := a.pluginCall(source, site, r)
+	call.Native = options
+	return call, err
 }
 
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-
-// nativeTool is Argo CD's choice for a source that names no tool.
-func (s *appSite) nativeTool() string {
-	switch {
-	case slices.ContainsFunc(kustomizationNames, s.has):
-		return "kustomize"
-	case s.has("Chart.yaml"):
-		return "helm"
-	default:
-		return "directory"
+// nativeTool returns the tool that a source names, or else the one that Argo CD picks by the directory's files.
+func (s *appSite) nativeTool(tools toolSections) native.Tool {
+	switch names := tools.named(); {
+	case len(names) > 0:
+		return native.Tool(names[0])
+	case s.markers.Kustomization:
+		return native.Kustomize
+	case s.markers.Chart:
+		return native.Helm
 	}
+	return native.Directory
 }
 
-// standIn returns the plugin section that gives the same objects as Argo CD's own rendering of a source.
-// It changes r where the source overrides a fact about the cluster.
-func (s *appSite) standIn(tools toolSections, variables buildVariables, r *Replay) (*pluginSection, error) {
-	tool := s.nativeTool()
-	if names := tools.named(); len(names) > 0 {
-		tool = names[0]
+// decodeSection fills a struct from a tool's section. An option that the struct lacks is never passed over: it is
+// a misspelling, or one of a later Argo CD whose effect we cannot know.
+func decodeSection[T any](tool native.Tool, section nativeSection) (T, error) {
+	var options T
+	var known []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		known = append(known, field.Tag.Get("json"))
 	}
-	var (
-		renderer   = tool
-		parameters []Parameter
-		err        error
-	)
-	switch tool {
-	case "helm":
-		parameters, err = s.helmParameters(tools.Helm, variables, r)
-	case "kustomize":
-		err = cmp.Or(refuseOptions(tool, tools.Kustomize.options()), s.refuseTemplatesInBases(s.dir, map[string]bool{}))
-	case "directory":
-		renderer = "ytt"
-		err = cmp.Or(refuseOptions(tool, tools.Directory.options("recurse")), s.refuseOtherFileSet(tools.Directory["recurse"] == true))
+	known = slices.DeleteFunc(known, func(name string) bool { return name == "" || name == "-" })
+	if err := cmp.Or(misspelt(section, known...), Recode(section, &options)); err != nil {
+		return options, fmt.Errorf("%s: %w", tool, err)
 	}
-	if err != nil {
-		return nil, skipf("Argo CD renders it in its own %s mode, without the plugin, and %v", tool, err)
+	if unknown := section.options(known...); len(unknown) > 0 {
+		return options, skipf("cmp does not know the option %s.%s", tool, unknown[0])
 	}
-	return &pluginSection{Parameters: append(parameters, Parameter{Name: "renderer", String: &renderer})}, nil
+	return options, nil
 }
 
-func refuseOptions(tool string, options []string) error {
-	if len(options) == 0 {
-		return nil
-	}
-	return fmt.Errorf("the plugin has no equal of %s.%s", tool, options[0])
-}
-
-// helmSection holds the options of Argo CD's Helm mode that the plugin can repeat.
-type helmSection struct {
-	ReleaseName  string         `json:"releaseName"`
-	ValueFiles   []string       `json:"valueFiles"`
-	Values       string         `json:"values"`
-	ValuesObject map[string]any `json:"valuesObject"`
-	Parameters   []struct {
-		namedValue
-		ForceString bool `json:"forceString"`
-	} `json:"parameters"`
-	IgnoreMissingValueFiles bool     `json:"ignoreMissingValueFiles"`
-	SkipCrds                bool     `json:"skipCrds"`
-	SkipTests               bool     `json:"skipTests"`
-	Namespace               string   `json:"namespace"`
-	KubeVersion             string   `json:"kubeVersion"`
-	APIVersions             []string `json:"apiVersions"`
-}
-
-func (s *appSite) helmParameters(section nativeSection, variables buildVariables, r *Replay) ([]Parameter, error) {
-	unknown := section.options("releaseName", "valueFiles", "values", "valuesObject", "parameters", "ignoreMissingValueFiles",
-		"skipCrds", "skipTests", "namespace", "kubeVersion", "apiVersions", "version", "passCredentials")
-	var helm helmSection
-	if err := cmp.Or(refuseOptions("helm", unknown), Recode(section, &helm), s.refuseTemplatesIn(s.dir)); err != nil {
-		return nil, err
-	}
-	// Argo CD's Helm mode does not substitute the cluster's versions.
-	variables = slices.DeleteFunc(variables, func(v namedValue) bool { return strings.HasPrefix(v.Name, "KUBE_") })
-	for i, written := range helm.ValueFiles {
-		helm.ValueFiles[i] = variables.substitute(written)
-		if err := s.refuseValuesFile(written, helm.ValueFiles[i]); err != nil {
-			return nil, err
-		}
-	}
-	if helm.ValuesObject != nil {
-		encoded, _ := json.Marshal(helm.ValuesObject) // it was just decoded from JSON
-		helm.Values = string(encoded)
-	} else if strings.Contains(helm.Values, yttMark) {
-		return nil, errUnevaluated("helm.values")
-	}
-	r.Namespace, r.KubeVersion = cmp.Or(helm.Namespace, r.Namespace), cmp.Or(helm.KubeVersion, r.KubeVersion)
-	if len(helm.APIVersions) > 0 {
-		r.APIVersions = helm.APIVersions
-	}
-
-	set := map[bool]map[string]string{false: {}, true: {}}
-	for _, parameter := range helm.Parameters {
-		set[parameter.ForceString][parameter.Name] = variables.substitute(parameter.Value)
-	}
-	flag := func(on bool) *string { return new(map[bool]string{true: "true"}[on]) }
-	return slices.DeleteFunc([]Parameter{
-		{Name: "helm-release-name", String: &helm.ReleaseName},
-		{Name: "helm-values-files", Array: helm.ValueFiles},
-		{Name: "helm-values", String: &helm.Values},
-		{Name: "helm-parameters", Map: set[false]},
-		{Name: "helm-string-parameters", Map: set[true]},
-		{Name: "helm-ignore-missing-values-files", String: flag(helm.IgnoreMissingValueFiles)},
-		{Name: "helm-skip-crds", String: flag(helm.SkipCrds)},
-		{Name: "helm-skip-tests", String: flag(helm.SkipTests)},
-	}, func(p Parameter) bool {
-		return len(p.Array) == 0 && len(p.Map) == 0 && (p.String == nil || *p.String == "")
-	}), nil
-}
-
-func (s *appSite) refuseValuesFile(written, substituted string) error {
-	if variable, _, _ := strings.Cut(written, "/"); strings.HasPrefix(variable, "$") && !strings.Contains(variable, "ARGOCD_APP_") {
-		return fmt.Errorf("helm.valueFiles has a path in %s, and plugins cannot see other sources", variable)
-	}
-	// Whether Argo CD expands a glob depends on its version.
-	if strings.Contains(substituted, "://") || strings.ContainsAny(substituted, "*?[{") {
-		return errors.New("helm.valueFiles has a URL or a glob")
-	}
-	name, err := s.files.Resolve(s.dir, substituted)
+func readKustomize(section nativeSection, options *native.Source, variables buildVariables, r Replay) error {
+	kustomize, err := decodeSection[struct {
+		native.Edits
+		CommonAnnotationsEnvsubst bool     `json:"commonAnnotationsEnvsubst"`
+		KubeVersion               string   `json:"kubeVersion"`
+		APIVersions               []string `json:"apiVersions"`
+		// Version chooses among the kustomize programs that an operator has installed. We have one.
+		Version string `json:"version"`
+	}](native.Kustomize, section)
 	if err != nil {
 		return err
 	}
-	return s.refuseTemplatesIn(path.Dir(name))
+	for i, image := range kustomize.Images {
+		kustomize.Images[i] = variables.substitute(image)
+	}
+	variables.substituteValues(kustomize.CommonLabels)
+	if kustomize.CommonAnnotationsEnvsubst {
+		variables.substituteValues(kustomize.CommonAnnotations)
+	}
+	options.Edits, options.KubeVersion, options.APIVersions = kustomize.Edits, kustomize.KubeVersion, kustomize.APIVersions
+	if r.KustomizeBuildOptions != nil {
+		options.BuildOptions, err = native.ParseBuildOptions(*r.KustomizeBuildOptions)
+	}
+	return err
+}
+
+func (v buildVariables) substituteValues(entries map[string]string) {
+	for _, key := range slices.Collect(maps.Keys(entries)) {
+		entries[key] = v.substitute(entries[key])
+	}
+}
+
+func readDirectory(section nativeSection, options *native.Source, site *appSite) error {
+	directory, err := decodeSection[struct {
+		native.Selection
+		// Jsonnet matters only to a file that we skip the source for.
+		Jsonnet map[string]any `json:"jsonnet"`
+	}](native.Directory, section)
+	if err != nil {
+		return err
+	}
+	options.Selection = directory.Selection
+	names, err := options.Selection.Files(site.files, site.dir)
+	for _, name := range names {
+		if path.Ext(name) == ".jsonnet" {
+			return skipf("%s is Jsonnet, which cmp does not evaluate", site.files.Display(name))
+		}
+	}
+	return err
 }

@@ -111,16 +111,20 @@ plugin: {env: [{name: replicas, value: 3}]}
 		t.Fatal(err)
 	}
 	for spec, want := range map[string]string{
-		oneSource("path: gone"):             "app.yaml:4: Application/web: spec.source: path: gone: no such file",
-		oneSource("path: ../up"):            "outside the repository",
-		oneSource("path: /web"):             "leave out the leading /",
-		oneSource("path: web/.ytt"):         "is not a directory",
-		oneSource("path: both, plugin: {}"): "has helm and plugin",
-		oneSource("path: broken"):           "broken/.argocd-source.yaml:1: invalid YAML",
-		oneSource("path: empty"):            "empty/.argocd-source.yaml is empty",
-		oneSource("path: list"):             "list/.argocd-source.yaml: expected a map",
-		oneSource("path: number"):           "number/.argocd-source-web.yaml: plugin.env.value: found number, expected a string; put it in quotes",
-		oneSource("path: linked"):           "outside the repository",
+		oneSource("path: gone"):                                           "app.yaml:4: Application/web: spec.source: path: gone: no such file",
+		oneSource("path: ../up"):                                          "outside the repository",
+		oneSource("path: /web"):                                           "leave out the leading /",
+		oneSource("path: web/.ytt"):                                       "is not a directory",
+		oneSource("path: both, plugin: {}"):                               "has helm and plugin",
+		oneSource("path: broken"):                                         "broken/.argocd-source.yaml:1: invalid YAML",
+		oneSource("path: empty"):                                          "empty/.argocd-source.yaml is empty",
+		oneSource("path: list"):                                           "list/.argocd-source.yaml: expected a map",
+		oneSource("path: number"):                                         "number/.argocd-source-web.yaml: plugin.env.value: found number, expected a string; put it in quotes",
+		oneSource("path: web, helm: {valuesFiles: [a]}"):                  `helm: unknown field "valuesFiles"; did you mean valueFiles?`,
+		oneSource("path: web, helm: {parameters: [{name: a, value: 1}]}"): "helm: parameters.value: found number",
+		oneSource("path: web, directory: {include: '[a'}"):                "directory.include is not a glob",
+		oneSource("chart: redis"):                                         "targetRevision is missing",
+		oneSource("path: linked"):                                         "outside the repository",
 
 		oneSource("path: web, plugin: {env: [{name: f, value: 'a,$values/x'}]}"):           "plugin.env f has a path in $values, but plugins cannot see other sources",
 		oneSource("path: web, plugin: {parameters: [{name: f, array: [a, '$values/x']}]}"): "plugin.parameters f has a path in $values",
@@ -130,7 +134,7 @@ plugin: {env: [{name: replicas, value: 3}]}
 	} {
 		_, err := callsOf(spec, Replay{Repositories: Repositories{Root: root}})
 		wantError(t, err, want)
-		if errors.Is(err, ErrNotOurs) {
+		if _, skipped := errors.AsType[*Skipped](err); skipped {
 			t.Errorf("%s: a broken source must not pass for another tool's", spec)
 		}
 	}

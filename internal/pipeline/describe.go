@@ -24,7 +24,11 @@ func (o Outcome) Describe(app App) string {
 	for i, rendered := range o.Renders {
 		source := app.Sources[i]
 		chosen := source.Settings
-		line("pipeline", rendered.Pipeline.String(), fmt.Sprintf("app %s", source.Facts.Name), fmt.Sprintf("namespace %s", source.Facts.Namespace))
+		stages := rendered.Pipeline.String()
+		if source.Native != nil {
+			stages = fmt.Sprintf("Argo CD's own %s mode", source.Native.Tool)
+		}
+		line("pipeline", stages, "app "+source.Facts.Name, "namespace "+source.Facts.Namespace)
 		line("ytt values", slices.Concat(chosen.YttValuesFiles, given("ytt-values", chosen.YttValues != ""))...)
 		line("plugin.env", slices.Sorted(maps.Keys(source.Env))...)
 		line("helm values", slices.Concat(rendered.ValuesFiles, given("helm-values", chosen.HelmValues != ""))...)

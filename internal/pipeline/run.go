@@ -44,7 +44,10 @@ func (e RenderError) Unwrap() error { return e.Err }
 
 // Request returns the source as the renderer takes it.
 func (s Source) Request() render.Request {
-	return render.Request{Root: s.Root, Dir: s.Dir, Settings: s.Settings.Settings, Facts: s.Facts, Env: s.Env}
+	return render.Request{
+		Root: s.Root, Dir: s.Dir, Label: s.Label, Native: s.Native,
+		Settings: s.Settings.Settings, Facts: s.Facts, Env: s.Env,
+	}
 }
 
 // Draft is an app's objects, and what was found about them before any level is applied.
@@ -154,6 +157,7 @@ func (r Runner) Options(source Source) (options validate.Options, done func(), e
 		return options, nil, err
 	}
 	options = r.Levels(source)
+	ws.SetLabel(source.Label)
 	options.Files, options.AppDir = ws, dir
 	options.Namespace, options.APIVersions = source.Facts.Namespace, source.Served
 	for _, written := range source.Settings.Schemas {

@@ -40,7 +40,7 @@ func (r *Renderer) Values(ctx context.Context, request Request) ([]Values, error
 	err = j.guarded(func() (err error) {
 		if j.result.Pipeline.Helm {
 			err = j.listHelmValues(ctx)
-		} else {
+		} else if j.Native == nil {
 			j.layer, err = j.ytt.Tree(nil)
 		}
 		if j.layer == nil {

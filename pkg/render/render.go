@@ -9,6 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
@@ -74,7 +75,8 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 type job struct {
 	Request
 	opened
-	remote *input.Remote
+	renderer *Renderer
+	remote   *input.Remote
 	// ytt is what the app asks of ytt, and layer is what ytt made of the app's own unit.
 	ytt   *ytt.App
 	layer *ytt.Layer
@@ -90,17 +92,26 @@ type job struct {
 	result  Result
 }
 
-func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
+// open returns a request's repository, and its directory there.
+func (r *Renderer) open(request Request) (app opened, err error) {
 	key := [2]string{request.Root, request.Dir}
-	app, ok := r.opened[key]
-	if !ok {
-		var err error
-		if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir, request.Facts.Path); err != nil {
-			return nil, err
-		}
-		r.opened[key] = app
+	if app, found := r.opened[key]; found {
+		return app, nil
 	}
-	j := &job{Request: request, opened: app, remote: r.remote, probe: p, secrets: &redact.Redactor{}}
+	if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir, request.Facts.Path); err != nil {
+		return opened{}, err
+	}
+	app.ws.SetLabel(request.Label)
+	r.opened[key] = app
+	return app, nil
+}
+
+func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
+	app, err := r.open(request)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Request: request, opened: app, renderer: r, remote: r.remote, probe: p, secrets: &redact.Redactor{}}
 	j.sandbox = &sandbox.Sandbox{Log: j.logged}
 	if j.Debug != nil {
 		j.sandbox.Stderr = &j.printed
@@ -115,7 +126,12 @@ func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer); err != nil {
+	if j.Native != nil {
+		err = j.chooseNative(detect.Scan(entries))
+	} else {
+		j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer)
+	}
+	if err != nil {
 		return nil, input.Errorf(j.place(), "%v", err)
 	}
 	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts)}
@@ -156,9 +172,11 @@ func (j *job) use(ws *workspace.Workspace, dir string) {
 
 // run takes the app through its stages: ytt, then Helm, then kustomize.
 func (j *job) run(ctx context.Context) ([]manifest.Object, error) {
-	j.Stage("ytt")
+	if j.Native == nil {
+		j.Stage("ytt")
+	}
 	objects, err := j.objects(ctx)
-	if err == nil && j.probe != nil && j.probe.ListValues {
+	if err == nil && j.layer != nil && j.probe != nil && j.probe.ListValues {
 		err = j.listYttValues()
 	}
 	return objects, err
@@ -172,6 +190,9 @@ func (j *job) objects(ctx context.Context) ([]manifest.Object, error) {
 		}
 		if pipeline.Kustomize {
 			return j.build(ctx, nil)
+		}
+		if j.Native != nil {
+			return j.directoryObjects()
 		}
 		return j.layer.Objects()
 	}
@@ -190,8 +211,11 @@ func (j *job) objects(ctx context.Context) ([]manifest.Object, error) {
 }
 
 // evaluate runs ytt over the app's own unit, and lays the result over the disk for the later stages.
+// A source that Argo CD renders by itself gets the disk as it is.
 func (j *job) evaluate(helmValuesFiles []string) (err error) {
 	switch pipeline := j.result.Pipeline; {
+	case j.Native != nil:
+		j.files = native.Files{Disk: j.ytt.Disk}
 	case pipeline.Kustomize:
 		j.layer, err = j.ytt.Tree(helmValuesFiles)
 	case pipeline.Helm:
@@ -202,7 +226,10 @@ func (j *job) evaluate(helmValuesFiles []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if j.files = j.layer.Stack(); j.probe != nil {
+	if j.layer != nil {
+		j.files = j.layer.Stack()
+	}
+	if j.probe != nil {
 		j.files = j.probe.Opener(j.files)
 	}
 	return nil
@@ -223,6 +250,9 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 		LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		Uses: j.use, Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
+	}
+	if j.Native != nil {
+		j.configureNative(&build)
 	}
 	return build.Run(ctx)
 }

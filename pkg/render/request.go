@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -21,6 +22,10 @@ const DefaultKubeVersion = helm.DefaultKubeVersion
 type Request struct {
 	// Root is the repository's directory. If it is empty, reads are not confined.
 	Root, Dir string
+	// Label stands before the names of Root's files in messages, to show that they are not the user's own.
+	Label string
+	// Native is set by cmp for a source that Argo CD renders by itself. ytt does not run then.
+	Native *native.Source
 	Settings
 	Facts Facts
 	// Env is plugin.env.

@@ -53,7 +53,7 @@ func (l *Lab) Render(ctx context.Context, c *Chart, release Release, overrides [
 		}
 	}
 	r := copied.newRendering(ctx, release)
-	r.skipSchema = len(overrides) > 0
+	r.SkipSchema = r.SkipSchema || len(overrides) > 0
 	r.decodeText = l.decode
 	r.execute = func(top chartutil.Values) (map[string]string, error) { return l.execute(r, top) }
 	return r.run(ctx)

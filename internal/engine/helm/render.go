@@ -27,7 +27,9 @@ type Release struct {
 	APIVersions                  []string
 	Values                       Values
 	IncludeCRDs                  bool
-	SkipTests, SkipHooks         bool
+	// SkipSchema does not hold the values against values.schema.json.
+	SkipSchema           bool
+	SkipTests, SkipHooks bool
 }
 
 // rendering is a chart that is ready for the engine.
@@ -43,7 +45,6 @@ type rendering struct {
 	// A Lab has its own ways to run the templates and to read their output.
 	execute    func(top chartutil.Values) (map[string]string, error)
 	decodeText func(file string, text []byte) ([]manifest.Document, error)
-	skipSchema bool
 }
 
 // Render returns the CRDs, then the manifests in Helm's install order, then the hooks.
@@ -69,7 +70,7 @@ func (r *rendering) run(ctx context.Context) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !r.skipSchema {
+	if !r.SkipSchema {
 		merged, _ := top["Values"].(chartutil.Values)
 		if err := r.checkValues(ctx, r.root, merged, nil); err != nil {
 			return nil, err

@@ -8,6 +8,8 @@ package kustomize
 import (
 	"context"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
@@ -39,6 +41,12 @@ type Build struct {
 	Sandbox   *sandbox.Sandbox
 	// LoadAnywhere lets a kustomization read files that do not lie below it.
 	LoadAnywhere bool
+	// LoadAdvice, if set, tells how to allow such a file, in place of the plugin's own setting.
+	LoadAdvice string
+	// Edit, if set, changes the kustomization in Dir each time that it is read.
+	Edit func(*types.Kustomization) error
+	// AllowCharts, if set, is asked before each helmCharts field is used.
+	AllowCharts func(at manifest.Position) error
 	// Chart, unless it is nil, is the output of the chart beside the kustomization.
 	Chart       []helm.Document
 	KubeVersion string

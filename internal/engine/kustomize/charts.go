@@ -36,6 +36,11 @@ func (r *run) addCharts(k *kustomization) error {
 			return err
 		}
 	}
+	if len(k.HelmCharts) > 0 && r.build.AllowCharts != nil {
+		if err := r.build.AllowCharts(k.doc.Origin.Locate(manifest.Keys("helmCharts"))); err != nil {
+			return err
+		}
+	}
 	for i, entry := range k.HelmCharts {
 		entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
 		reader := fmt.Sprintf("%s helmCharts[%d]", k.file.Name, i)

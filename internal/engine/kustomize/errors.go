@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	notAFile = "must resolve to a file"
-	notBelow = " does not lie below the kustomization that reads it; set kustomize-load-restrictor to repo to allow that"
+	notAFile       = "must resolve to a file"
+	restrictedFile = " does not lie below the kustomization that reads it; "
+	notBelow       = restrictedFile + "set kustomize-load-restrictor to repo to allow that"
 )
 
 // explain turns the library's chain of wrappers into one line that starts with the file at fault.
@@ -34,7 +35,11 @@ func (r *run) explain(err error) error {
 	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
 	if match := restricted.FindStringSubmatch(text); match != nil {
 		at, written := r.mention(match[1])
-		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), notBelow)
+		reason := notBelow
+		if r.build.LoadAdvice != "" {
+			reason = restrictedFile + r.build.LoadAdvice
+		}
+		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), reason)
 	}
 	dir := r.mounts.path(r.build.Workspace, r.build.Dir)
 	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {

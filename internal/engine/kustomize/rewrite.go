@@ -48,6 +48,11 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isTop := len(r.read) == 0; isTop && r.build.Edit != nil {
+		if err := r.build.Edit(&k.Kustomization); err != nil {
+			return nil, input.Errorf(manifest.Position{File: k.file.Name}, "%v", err)
+		}
+	}
 	k.mounted = r.mounts.path(ws, k.dir)
 	r.enter(k)
 	for _, entries := range [][]string{k.Resources, k.Generators, k.Components, k.Transformers, k.Validators} {

@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,42 +74,34 @@ func (s Selection) walk(ws *workspace.Workspace, dir string, wanted func(name st
 	return names, nil
 }
 
-// Objects returns the objects in one of a directory's files.
-//
-// Argo CD passes over a YAML file whose first document is no object, unless the file has all three of an object's
-// keys. For such a file there are no objects and no error, and ignored is why it could not be read.
-func Objects(file input.File) (objects []manifest.Object, ignored, err error) {
-	if manifestfile.IsSkipped(file.Text) {
-		return nil, nil, nil
-	}
+// PassedOver is the fault in a file that Argo CD takes for something other than a manifest.
+type PassedOver struct {
+	Position manifest.Position
+	Reason   string
+}
+
+func (p *PassedOver) Error() string { return p.Position.String() + ": " + p.Reason }
+
+// Objects returns the objects in one of a directory's files. Argo CD passes over a YAML file whose first document is
+// no object, unless the text has all three of an object's keys. The error is then a *PassedOver.
+func Objects(file input.File) ([]manifest.Object, error) {
 	docs, decodeErr := manifest.Decode(file.Name, file.Text)
-	if path.Ext(file.Name) == ".json" {
-		objects, err := jsonObject(file, docs, decodeErr)
-		return objects, nil, err
+	isJSON := path.Ext(file.Name) == ".json"
+	if isJSON && decodeErr == nil && (len(docs) != 1 || !json.Valid(file.Text)) {
+		return nil, input.Errorf(manifest.Position{File: file.Name}, "Argo CD expects exactly one JSON object here")
 	}
-	if objects, err = manifest.Objects(docs); err == nil {
-		err = decodeErr
-	}
-	if err == nil {
-		return objects, nil, nil
+	objects, err := manifest.Objects(docs)
+	if err = cmp.Or(err, decodeErr); err == nil {
+		return objects, input.CheckSeparators(docs)
 	}
 	var first manifest.Object
 	if len(docs) > 0 {
 		first.Data, _ = docs[0].Value.(map[string]any)
 	}
 	has := func(key string) bool { return bytes.Contains(file.Text, []byte(key)) }
-	if first.Text("kind") != "" || has("apiVersion:") && has("kind:") && has("metadata:") {
-		return nil, nil, err
-	}
-	return nil, err, nil
-}
-
-func jsonObject(file input.File, docs []manifest.Document, err error) ([]manifest.Object, error) {
-	switch {
-	case err != nil:
+	fault, isPlaced := errors.AsType[*manifest.Error](err)
+	if isJSON || !isPlaced || first.Text("kind") != "" || has("apiVersion:") && has("kind:") && has("metadata:") {
 		return nil, err
-	case len(docs) != 1 || !json.Valid(file.Text):
-		return nil, input.Errorf(manifest.Position{File: file.Name}, "Argo CD expects exactly one JSON object here")
 	}
-	return manifest.Objects(docs)
+	return nil, &PassedOver{fault.Position, fault.Reason}
 }

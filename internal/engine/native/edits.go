@@ -49,6 +49,9 @@ type Edits struct {
 	IgnoreMissingComponents bool          `json:"ignoreMissingComponents"`
 }
 
+// IsEmpty tells whether Apply would change nothing.
+func (e Edits) IsEmpty() bool { return len(e.commands())+len(e.Patches)+len(e.Components) == 0 }
+
 // Apply changes the kustomization of the directory dir as Argo CD does before it builds.
 func (e Edits) Apply(k *types.Kustomization, ws *workspace.Workspace, dir string) error {
 	for _, edit := range e.commands() {

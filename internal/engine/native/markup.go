@@ -1,0 +1,70 @@
+package native
+
+import (
+	"bytes"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Files hands Helm and kustomize their files as they are written, but no ytt template.
+type Files struct{ input.Disk }
+
+// OpenYAML implements input.Opener.
+func (f Files) OpenYAML(ws *workspace.Workspace, name string) (input.File, error) {
+	file, err := f.Disk.OpenYAML(ws, name)
+	if err != nil {
+		return file, err
+	}
+	return file, RefuseTemplate(file)
+}
+
+// OpenText implements input.Opener.
+func (f Files) OpenText(name, text string) (input.File, error) {
+	file, err := f.Disk.OpenText(name, text)
+	if err != nil {
+		return file, err
+	}
+	return file, RefuseTemplate(file)
+}
+
+// RefuseTemplate fails a file in which a ytt expression stands for a value. Argo CD would deploy a null there
+// without a word, which nobody means. Other comments that start with #@ are common, and pass.
+func RefuseTemplate(file input.File) error {
+	if !bytes.Contains(file.Text, []byte("#@ ")) {
+		return nil
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(file.Text))
+	for {
+		var document yaml.Node
+		// The reader of the file reports broken YAML.
+		if decoder.Decode(&document) != nil {
+			return nil
+		}
+		if line := expressionLine(&document); line > 0 {
+			return input.Errorf(manifest.Position{File: file.Name, Line: line},
+				"Argo CD renders this source by itself, and would leave the ytt markup in %s unevaluated; "+
+					"give the source `plugin: {name: cmp-ytt}` as its only tool section", file.Name)
+		}
+	}
+}
+
+// expressionLine returns the line of the first key that has a ytt expression in place of its value, or 0.
+func expressionLine(node *yaml.Node) int {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 1 && child.Tag == "!!null" && child.Value == "" {
+			key := node.Content[i-1]
+			if strings.HasPrefix(key.LineComment+child.LineComment, "#@ ") {
+				return key.Line
+			}
+		}
+		if line := expressionLine(child); line > 0 {
+			return line
+		}
+	}
+	return 0
+}
