@@ -4,11 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
 	"github.com/argocdcmp/argocd-cmp/internal/report/explain"
 )
 
-// explainCommand fails only with faults of usage.
 func explainCommand() *cobra.Command {
 	var (
 		apiVersion, format string
@@ -29,8 +29,12 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			var stages pipeline.Stages
+			stages.Begin("reading the schemas")
+			stop := watch(operator, &stages)
 			subject, err := explain.Find(explain.Request{Target: args[0], APIVersion: apiVersion, Dir: disk.Name("."),
 				Sources: catalog.Sources{Files: disk, Schemas: disk.Names(schemas), SchemaDirs: operator.Validation.SchemaDirs}})
+			stop()
 			if err != nil {
 				return err
 			}

@@ -40,7 +40,11 @@ func generateCommand() *cobra.Command {
 			return err
 		}
 		planner.Discover = operator.Discover
+		var stages pipeline.Stages
+		stages.Begin("reading the settings")
+		stop := watch(operator, &stages)
 		app, err := planner.One(directory(args), file)
+		stop()
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 
 	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/lazygc"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 const (
@@ -68,7 +69,7 @@ func exit(err error) {
 	case errors.As(err, new(pipeline.RenderError)):
 		status, label = exitRender, "render failed"
 	}
-	words := strings.FieldsFunc(err.Error(), unicode.IsControl)
+	words := strings.FieldsFunc(redact.URLs(err.Error()), unicode.IsControl)
 	fmt.Fprintf(stderr, "%s: %s\n", label, strings.Join(words, " "))
 	os.Exit(status)
 }

@@ -40,9 +40,14 @@ func hideLibraries() {
 	}
 }
 
+// watch holds the process to the operator's limits until stop is called, and ends it if one is exceeded.
+func watch(operator settings.Operator, stages *pipeline.Stages) (stop func()) {
+	return limits.Watch(operator.Limits, stages.Current, func(err error) { exit(pipeline.RenderError{Err: err}) })
+}
+
 // limited runs work in a render slot and under the operator's limits. It ends the process if one is exceeded.
 func limited(ctx context.Context, operator settings.Operator, stages *pipeline.Stages, work func(pipeline.Runner) error) error {
-	defer limits.Watch(operator.Limits, stages.Current, func(err error) { exit(pipeline.RenderError{Err: err}) })()
+	defer watch(operator, stages)()
 	stages.Begin("the wait for a render slot (CMP_PARALLELISM)")
 	release, err := limits.Acquire(ctx, filepath.Join(os.TempDir(), fmt.Sprint(product, "-slots-", os.Getuid())), operator.Parallelism)
 	if err != nil {

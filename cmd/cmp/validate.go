@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -36,6 +37,10 @@ func validateCommand() *cobra.Command {
 					return err
 				}
 			}
+			var stages pipeline.Stages
+			stop := watch(operator, &stages)
+			defer stop()
+			stages.Begin("reading the input")
 			disk, err := rendered.OpenDisk()
 			if err != nil {
 				return err
@@ -44,6 +49,7 @@ func validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			stages.Begin("validation")
 			opts.Files, opts.Dirs, opts.Schemas = disk, input.Dirs, disk.Names(schemas)
 			opts.Namespace, opts.APIVersions = namespace, apiVersions
 			result, err := validate.Objects(input.Objects, opts)
@@ -52,6 +58,8 @@ func validateCommand() *cobra.Command {
 			}
 			outcome := report.Report{Summary: result.Summary, Findings: append(result.Findings, input.Unreadable...),
 				Failed: result.Failed || len(input.Unreadable) > 0}
+			// Whoever reads the report may take their time.
+			stop()
 			if err := report.Write(command.OutOrStdout(), format, outcome, styleFor(os.Stdout)); err != nil || !outcome.Failed {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -68,6 +69,11 @@ func (in *Input) addDir(dir string) {
 		case entry.IsDir():
 			in.addDir(name)
 		case manifestfile.HasExtension(strings.ToLower(name)):
+			if info, err := in.disk.Stat(name); err == nil && !info.Mode().IsRegular() {
+				// A pipe is read only if it is named, because there may be nobody to write to it.
+				in.fail(in.disk.Display(name), errors.New("it is not a regular file"))
+				continue
+			}
 			in.addFile(name, true)
 		}
 	}
@@ -102,8 +108,13 @@ func (in *Input) add(file, dir string, text []byte, optional bool) {
 		if err != nil {
 			in.fail(file, err)
 		}
-		in.Objects = append(in.Objects, objects...)
-		in.Dirs = append(in.Dirs, slices.Repeat([]string{dir}, len(objects))...)
+		for _, object := range objects {
+			if err := limits.CheckDepth(object); err != nil {
+				in.fail(file, err)
+				continue
+			}
+			in.Objects, in.Dirs = append(in.Objects, object), append(in.Dirs, dir)
+		}
 	}
 }
 
