@@ -1,5 +1,9 @@
 ARG BUILD_IMAGE=golang:1.26
 ARG RUNTIME_IMAGE=debian:bookworm-slim
+# The image that sops' makers publish. Only its static program is taken.
+ARG SOPS_IMAGE=ghcr.io/getsops/sops:v3.13.1-alpine
+
+FROM ${SOPS_IMAGE} AS sops
 
 # Go cross-compiles, so this stage never runs under emulation.
 FROM --platform=$BUILDPLATFORM ${BUILD_IMAGE} AS build
@@ -26,6 +30,7 @@ RUN apt-get update \
     && mkdir -p /home/argocd/cmp-server/plugins /home/argocd/cmp-server/config /home/argocd/cmp-server/name-only \
     && ln -s /app/config/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts \
     && ln -s /var/run/argocd/argocd-cmp-server /usr/local/bin/argocd
+COPY --from=sops /usr/local/bin/sops /usr/local/bin/sops
 COPY --from=build /out/cmp /usr/local/bin/argocd-cmp-ytt
 COPY --from=build /out/cmp-discover /usr/local/bin/argocd-cmp-ytt-discover
 COPY --chmod=644 plugin.yaml /home/argocd/cmp-server/config/plugin.yaml

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Builds the Dockerfile without a container engine or a registry, and renders the examples in the result.
-# Needs root on Debian, with buildah and debootstrap. The base images are stand-ins: a minimal Debian from this
-# machine's mirror, and the same with this machine's Go and its caches mounted.
+# Needs root on Debian, with buildah, debootstrap, a static sops and age-keygen; .ci/run installs the last two.
+# The base images are stand-ins: a minimal Debian from this machine's mirror, the same with this machine's Go and its
+# caches mounted, and one that holds this machine's sops.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,7 +10,8 @@ fail() {
   echo "image-test: $*" >&2
   exit 1
 }
-for program in buildah debootstrap go; do
+PATH=$PATH:$PWD/bin/conda/bin
+for program in buildah debootstrap go sops age-keygen; do
   command -v "$program" >/dev/null || fail "needs $program on PATH"
 done
 [[ $EUID == 0 ]] || fail "needs root, for debootstrap and chroot"
@@ -31,11 +33,15 @@ buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbi
 buildah commit --quiet "$base" localhost/runtime >/dev/null
 buildah config --env PATH=/host/go/bin:/usr/bin:/bin --env GOMODCACHE=/host/mod --env GOCACHE=/host/cache --env GOPROXY=off "$base"
 buildah commit --quiet "$base" localhost/build >/dev/null
+sops=$(buildah from scratch)
+buildah copy --quiet "$sops" "$(realpath "$(command -v sops)")" /usr/local/bin/sops
+buildah commit --quiet "$sops" localhost/sops >/dev/null
 
 echo "== build"
 go mod download
 buildah build --pull-never --tag localhost/sidecar \
-  --build-arg BUILD_IMAGE=localhost/build --build-arg RUNTIME_IMAGE=localhost/runtime --build-arg VERSION=image-test \
+  --build-arg BUILD_IMAGE=localhost/build --build-arg RUNTIME_IMAGE=localhost/runtime \
+  --build-arg SOPS_IMAGE=localhost/sops --build-arg VERSION=image-test \
   --volume "$(go env GOROOT):/host/go:ro" --volume "$(go env GOMODCACHE):/host/mod:ro" --volume "$(go env GOCACHE):/host/cache" \
   . >"$work/log" 2>&1 || fail "$(tail -n 30 "$work/log")"
 
@@ -47,13 +53,18 @@ chmod o-w "$rootfs/var/tmp" "$rootfs/run/lock"
 mkdir -m 1777 "$work/tmp" "$work/cache"
 mkdir -p "$work/tmp/_cmp_server/request" "$work/ssh"
 cp -R testdata/examples/. "$work/tmp/_cmp_server/request"
+mkdir -p "$work/sops" "$work/tmp/_cmp_server/request/encrypted"
+age-keygen 2>/dev/null >"$work/sops/keys.txt"
+echo '{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: open-sesame}}' >"$work/secret.yaml"
+sops encrypt --age "$(age-keygen -y "$work/sops/keys.txt")" "$work/secret.yaml" \
+  >"$work/tmp/_cmp_server/request/encrypted/secret.yaml"
 chown -R 999:999 "$work/tmp/_cmp_server"
 ssh_host="git.example.com ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 echo "$ssh_host" >"$work/ssh/ssh_known_hosts"
 
 inside() {
   buildah run --volume "$work/tmp:/tmp" --volume "$work/cache:/var/cache/cmp" --volume "$work/ssh:/app/config/ssh:ro" \
-    --env CMP_CACHE_DIR=/var/cache/cmp --env CMP_OFFLINE=true "$sidecar" -- /usr/bin/tini -s -- "$@"
+    --volume "$work/sops:/sops:ro" --env CMP_CACHE_DIR=/var/cache/cmp --env CMP_OFFLINE=true "$sidecar" -- /usr/bin/tini -s -- "$@"
 }
 expect() {
   local pattern=$1 output
@@ -82,4 +93,8 @@ for example in cluster-chart sync-plugins/sites/lab ytt-app; do
   expect "?*" "${as_argocd[@]}" $plugin-discover
   expect "*apiVersion: *" "${as_argocd[@]}" $plugin generate
 done
+
+encrypted=/tmp/_cmp_server/request/encrypted
+expect "*password: open-sesame*" env SOPS_AGE_KEY_FILE=/sops/keys.txt $plugin generate $encrypted
+expect "*secret.yaml: cannot decrypt*no key was found*" sh -c "! $plugin generate $encrypted 2>&1"
 echo "image-test: passed"

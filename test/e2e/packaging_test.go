@@ -35,14 +35,14 @@ func decode[T any](t *testing.T, text []byte) *T {
 }
 
 // withComponent returns the stock Deployment after the kustomization of the install guide.
-func withComponent(t *testing.T) *appsv1.Deployment {
+func withComponent(t *testing.T, optional ...string) *appsv1.Deployment {
 	t.Helper()
 	need(t, "kustomize")
 	dir := t.TempDir()
 	check(t, os.CopyFS(filepath.Join(dir, "cmp-ytt"), os.DirFS(packaging)))
 	write(t, filepath.Join(dir, "argocd.yaml"), string(stockDeployment(t)))
 	write(t, filepath.Join(dir, "kustomization.yaml"),
-		"{resources: [argocd.yaml], components: [cmp-ytt], images: [{name: argocd-cmp-ytt, newName: registry.example.com/ours, newTag: v1}]}")
+		"{resources: [argocd.yaml], components: [cmp-ytt, "+strings.Join(optional, ", ")+"], images: [{name: argocd-cmp-ytt, newName: registry.example.com/ours, newTag: v1}]}")
 	return decode[appsv1.Deployment](t, run(t, exec.Command("kustomize", "build", dir)))
 }
 
