@@ -30,16 +30,22 @@ func parametersCommand() *cobra.Command {
 		}
 		var announced []settings.Announcement
 		err = limited(command.Context(), operator, &pipeline.Stages{}, func(runner pipeline.Runner) error {
+			// The announcements hold nothing that depends on an encrypted value, so they need no key.
+			runner.Renderer.UseStandIns()
 			var values []render.Values
+			numbers := settings.NoFloats
 			app, err := planner.Directory(directory(args))
 			if err == nil {
 				values, err = runner.Renderer.Values(command.Context(), app.Sources[0].Request())
+			}
+			if err == nil {
+				numbers = runner.SafeNumbers(command.Context(), app.Sources[0], values)
 			}
 			// The UI is where a user mends a broken parameter, so it must still open.
 			if err != nil {
 				fmt.Fprintln(stderr, "warning: not all current values are known:", err)
 			}
-			announced, err = settings.Current(values)
+			announced, err = settings.Current(values, numbers)
 			return err
 		})
 		if err != nil {

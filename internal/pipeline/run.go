@@ -57,6 +57,8 @@ type Draft struct {
 	// Renders has an entry for each source.
 	Renders []render.Result
 	validate.Inspection
+	// Hidden is empty unless an encrypted value got a stand-in.
+	Hidden Hidden
 
 	// slowest is the time of the longest render.
 	slowest time.Duration
@@ -87,6 +89,7 @@ func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
 			return draft, RenderError{err}
 		}
 		draft.slowest = max(draft.slowest, time.Since(start))
+		draft.Hidden = draft.Hidden.Plus(r.Renderer.Hidden(ctx, request, rendered))
 
 		var replaced []validate.Draft
 		draft.Objects, replaced = merge(draft.Objects, rendered.Objects, source.Facts.Namespace)
@@ -125,6 +128,7 @@ func (r Runner) Inspect(app App, draft *Draft) error {
 		}
 		draft.Add(inspection)
 	}
+	draft.Screen()
 	return nil
 }
 

@@ -8,27 +8,24 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const (
-	// maxDepth is far beyond any CRD, and far below where a recursive reader would be in trouble.
-	maxDepth = 200
-	// excerptLines is how many lines are shown on each side of a fault.
-	excerptLines = 4
-)
+// excerptLines is how many lines are shown on each side of a fault.
+const excerptLines = 4
 
 // guarded runs the libraries in the sandbox, and words a crash as an error of the app.
 func (j *job) guarded(work func() error) error {
 	err := j.sandbox.Run(work)
-	j.debug(j.secrets.LibraryText(j.printed.String()))
+	j.debug(j.secrets.Redactor.LibraryText(j.printed.String()))
 	// A run that finds a field's line would only print and log the same again.
 	j.sandbox.Log, j.sandbox.Stderr = nil, nil
 	if crash, ok := errors.AsType[*sandbox.Crash](err); ok {
 		return input.Errorf(j.place(), "%s failed: %s", j.result.Pipeline, crash.Reason)
 	}
 	if fault, ok := errors.AsType[*input.OutputError](err); ok && j.Debug != nil {
-		j.debug(excerpt(j.secrets.Excerpt(fault.Text), fault.Line))
+		j.debug(excerpt(j.secrets.Redactor.Excerpt(fault.Text), fault.Line))
 	}
 	return err
 }
@@ -84,24 +81,12 @@ func (j *job) checkOutput() error {
 			j.result.Pipeline)
 	}
 	for _, object := range j.result.Objects {
-		if deeperThan(object.Data, maxDepth) {
-			at := manifest.Position{File: object.Origin.Locate(nil).File}
-			return input.Errorf(at, "%s is nested more than %d levels deep", object.Ref(), maxDepth)
+		if err := limits.CheckDepth(object); err != nil {
+			return err
+		}
+		if err := refuseCiphertext(object); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func deeperThan(value any, limit int) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, inner := range value {
-			if limit == 0 || deeperThan(inner, limit-1) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(value, func(inner any) bool { return limit == 0 || deeperThan(inner, limit-1) })
-	}
-	return false
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 )
 
 // probeFor returns the probe of an experiment, or one that does what a request's ListValues, Overrides and Repeatable
@@ -31,9 +33,21 @@ func (r *Renderer) probeFor(ctx context.Context, request Request) *probe.Probe {
 }
 
 // Values returns an app's Helm and ytt values without running Helm's templates or kustomize.
+// It needs no key, since it leaves out every value that depends on an encrypted one.
 func (r *Renderer) Values(ctx context.Context, request Request) ([]Values, error) {
+	secrets := standIns(sops.First)
+	first, err := r.values(ctx, request, secrets)
+	if len(secrets.Opened()) > 0 {
+		// What the second reading does not reach is left out too.
+		second, _ := r.values(ctx, request, standIns(sops.Opposite))
+		first = withoutDependent(first, second)
+	}
+	return first, secrets.Redactor.Error(err)
+}
+
+func (r *Renderer) values(ctx context.Context, request Request, secrets *input.Secrets) ([]Values, error) {
 	request.ListValues = true
-	j, err := r.newJob(request, r.probeFor(ctx, request))
+	j, err := r.newJob(request, r.probeFor(ctx, request), secrets)
 	if err != nil {
 		return nil, err
 	}

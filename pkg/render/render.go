@@ -15,7 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -27,6 +27,8 @@ type Renderer struct {
 	opened map[[2]string]opened
 	// lab holds the random functions still in repeatable renders.
 	lab helm.Lab
+	// sops is nil if encrypted values get stand-ins.
+	sops *sops.Program
 }
 
 type opened struct {
@@ -39,7 +41,10 @@ func New(network Network) *Renderer {
 	client := fetch.New(fetch.Config{
 		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
 	})
-	return &Renderer{remote: input.NewRemote(client), opened: map[[2]string]opened{}}
+	return &Renderer{
+		remote: input.NewRemote(client), opened: map[[2]string]opened{},
+		sops: &sops.Program{Environ: network.Environ, Allow: client.AllowKeyService},
+	}
 }
 
 // Close removes the Renderer's clones. The origins that it has returned cannot be used after that.
@@ -52,9 +57,13 @@ func (r *Renderer) Close() {
 
 // Render returns all of an app's objects, or an error and none. An error with a known place is a *manifest.Error.
 func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) {
-	j, err := r.newJob(request, r.probeFor(ctx, request))
+	return r.render(ctx, request, r.probeFor(ctx, request), r.secrets(ctx))
+}
+
+func (r *Renderer) render(ctx context.Context, request Request, p *probe.Probe, secrets *input.Secrets) (Result, error) {
+	j, err := r.newJob(request, p, secrets)
 	if err != nil {
-		return Result{}, err
+		return Result{}, secrets.Redactor.Error(err)
 	}
 	err = j.guarded(func() (err error) {
 		if j.result.Objects, err = j.run(ctx); err != nil {
@@ -62,13 +71,10 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 		}
 		return j.checkOutput()
 	})
-	if err != nil {
-		return Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses}, err
-	}
-	if request.ListValues {
+	if err == nil && request.ListValues {
 		j.result.Values = listed(j.probe.Sets)
 	}
-	return j.result, nil
+	return j.conclude(err)
 }
 
 // job is one render under way.
@@ -88,8 +94,10 @@ type job struct {
 	sandbox *sandbox.Sandbox
 	// printed holds what the libraries write to os.Stderr, until it can be masked.
 	printed bytes.Buffer
-	secrets *redact.Redactor
-	result  Result
+	secrets *input.Secrets
+	// forHelmSecrets lists the values files that were named with secrets://.
+	forHelmSecrets []string
+	result         Result
 }
 
 // open returns a request's repository, and its directory there.
@@ -106,12 +114,13 @@ func (r *Renderer) open(request Request) (app opened, err error) {
 	return app, nil
 }
 
-func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
+func (r *Renderer) newJob(request Request, p *probe.Probe, secrets *input.Secrets) (*job, error) {
+	noteSupplied(secrets.Redactor, request)
 	app, err := r.open(request)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Request: request, opened: app, renderer: r, remote: r.remote, probe: p, secrets: &redact.Redactor{}}
+	j := &job{Request: request, opened: app, renderer: r, remote: r.remote, probe: p, secrets: secrets}
 	j.sandbox = &sandbox.Sandbox{Log: j.logged}
 	if j.Debug != nil {
 		j.sandbox.Stderr = &j.printed
@@ -135,6 +144,7 @@ func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
 		return nil, input.Errorf(j.place(), "%v", err)
 	}
 	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts)}
+	j.ytt.Disk.Secrets = secrets
 	if p != nil {
 		j.ytt.Disk.Intercept, j.ytt.Overrides = p.Read, values.For(values.Ytt, p.Overrides)
 	}
@@ -153,8 +163,11 @@ func (r *Renderer) newJob(request Request, p *probe.Probe) (*job, error) {
 func (j *job) resolve(setting string, written []string) ([]string, error) {
 	names := make([]string, len(written))
 	for i, entry := range written {
-		var err error
-		if names[i], err = j.ws.Resolve(j.dir, entry); err == nil {
+		reference, err := sops.ParseReference(entry)
+		if err == nil {
+			names[i], err = j.ws.Resolve(j.dir, reference.Path)
+		}
+		if err == nil {
 			names[i], err = j.ws.Real(names[i])
 		}
 		if err != nil {
@@ -236,7 +249,9 @@ func (j *job) evaluate(helmValuesFiles []string) (err error) {
 }
 
 func (j *job) charts() helm.Loader {
-	loader := helm.Loader{Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Uses: j.use}
+	loader := helm.Loader{
+		Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use, Warn: j.logged,
+	}
 	if j.probe != nil {
 		loader.Renderer = j.probe.RenderChart
 	}
@@ -247,7 +262,7 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 	j.Stage("kustomize")
 	build := kustomize.Build{
 		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.remote, Sandbox: j.sandbox,
-		LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
+		Secrets: j.secrets, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		Uses: j.use, Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -81,6 +82,10 @@ type Result struct {
 	// ValuesFiles lists the files that Helm's values came from.
 	ValuesFiles []string
 	Values      []Values
+	// StoodIn lists the encrypted files whose values got stand-ins. It is filled even if the render failed.
+	StoodIn []string
+
+	redactor *redact.Redactor
 }
 
 // Warning is a fault that does not stop the render.
@@ -119,6 +124,6 @@ type Network struct {
 	AllowedHosts []string
 	Offline      bool
 	CacheDir     string
-	// Environ is where credentials, proxies and git's settings are looked for. Templates never see it.
+	// Environ is where credentials, proxies, sops' keys and git's settings are looked for. Templates never see it.
 	Environ []string
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -20,22 +21,40 @@ type valuesFile struct {
 	name string
 }
 
+func (f valuesFile) display() string {
+	if f.ws == nil {
+		return redact.URL(f.name)
+	}
+	return f.ws.Display(f.name)
+}
+
 // valuesFiles expands helm-values-files. A file counts once: where it is named outright, or else where a glob first
 // matches it.
 func (j *job) valuesFiles() ([]valuesFile, error) {
 	var files, outright []valuesFile
 	matches := make([][]valuesFile, len(j.HelmValuesFiles))
+	paths := make([]string, len(j.HelmValuesFiles))
 	for i, written := range j.HelmValuesFiles {
-		var err error
-		matches[i], err = j.expand(written)
-		if err != nil && (!j.HelmIgnoreMissingValuesFiles || !errors.Is(err, fs.ErrNotExist)) {
+		reference, err := sops.ParseReference(written)
+		if err != nil {
 			return nil, err
 		}
-		if !isGlob(written) {
+		paths[i] = reference.Path
+		matches[i], err = j.expand(reference.Path)
+		mayBeMissing := j.HelmIgnoreMissingValuesFiles || reference.IsOptional
+		if err != nil && (!mayBeMissing || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, err
+		}
+		if !isGlob(reference.Path) {
 			outright = append(outright, matches[i]...)
 		}
+		for _, file := range matches[i] {
+			if reference.Path != written {
+				j.forHelmSecrets = append(j.forHelmSecrets, file.display())
+			}
+		}
 	}
-	for i, written := range j.HelmValuesFiles {
+	for i, written := range paths {
 		for _, file := range matches[i] {
 			if !slices.Contains(files, file) && (!isGlob(written) || !slices.Contains(outright, file)) {
 				files = append(files, file)
@@ -99,5 +118,7 @@ func (j *job) readValuesFile(ctx context.Context, file valuesFile) (input.File, 
 	if err != nil {
 		return input.File{}, fmt.Errorf("helm-values-files: %w", err)
 	}
-	return input.File{Name: redact.URL(file.name), Text: workspace.Text(text)}, nil
+	downloaded := input.File{Name: file.display(), Text: workspace.Text(text)}
+	j.secrets.Note(downloaded)
+	return j.secrets.Reveal(downloaded)
 }

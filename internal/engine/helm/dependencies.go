@@ -109,17 +109,33 @@ func (l Loader) obtain(
 // missing returns the first dependency that Chart.yaml names and the chart does not hold.
 func missing(of *chart.Chart) *chart.Dependency {
 	for _, dependency := range of.Metadata.Dependencies {
-		if !slices.ContainsFunc(of.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == dependency.Name }) {
+		if !holds(of, dependency.Name) {
 			return dependency
 		}
 	}
 	return nil
 }
 
+func holds(of *chart.Chart, name string) bool {
+	return slices.ContainsFunc(of.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == name })
+}
+
+// keepsOwnName tells whether Helm renders a dependency under its chart's name and not under its alias, as it does if
+// Chart.yaml gives no version.
+func keepsOwnName(of *chart.Chart, dependency *chart.Dependency) bool {
+	isUnclaimed := func(sub *chart.Chart) bool {
+		return !slices.ContainsFunc(of.Metadata.Dependencies, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
+	}
+	return dependency.Alias != "" && dependency.Version == "" && slices.ContainsFunc(of.Dependencies(), isUnclaimed)
+}
+
 // checkEnabled runs once conditions and aliases are applied. Helm would leave out a subchart that is missing
 // further down, or whose alias finds no matching version, without a word.
 func (c *Chart) checkEnabled(of *chart.Chart) error {
-	if dependency := missing(of); dependency != nil {
+	for _, dependency := range of.Metadata.Dependencies {
+		if holds(of, dependency.Name) || keepsOwnName(of, dependency) {
+			continue
+		}
 		return input.Errorf(c.at(of, chartFile), "dependency %s %s is missing from charts/; run `helm dependency build`", dependency.Name, dependency.Version)
 	}
 	for _, sub := range of.Dependencies() {

@@ -38,6 +38,9 @@ type Loader struct {
 	Opener  input.Opener
 	Remote  *input.Remote
 	Sandbox *sandbox.Sandbox
+	Secrets *input.Secrets
+	// Warn is told of a doubt about a chart that was fetched.
+	Warn func(message string)
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	// Renderer, if set, renders the charts in place of Helm's engine.
@@ -52,6 +55,8 @@ type Chart struct {
 	root     *chart.Chart
 	remote   *input.Remote
 	sandbox  *sandbox.Sandbox
+	secrets  *input.Secrets
+	warn     func(message string)
 	renderer Renderer
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
@@ -83,7 +88,7 @@ func (l Loader) Pull(ctx context.Context, wanted fetch.Chart) (*Chart, error) {
 
 func (l Loader) newChart() *Chart {
 	return &Chart{
-		remote: l.Remote, sandbox: l.Sandbox, renderer: l.Renderer,
+		remote: l.Remote, sandbox: l.Sandbox, secrets: l.Secrets, warn: l.Warn, renderer: l.Renderer,
 		names: map[*chart.File]string{}, packed: map[*chart.Chart]bool{},
 		defaults: map[*chart.Chart]values.Layers{},
 	}
@@ -152,6 +157,7 @@ func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 			default:
 				var data []byte
 				if data, err = ws.Read(name); err == nil {
+					c.secrets.Note(input.File{Name: name, Text: data})
 					err = c.add(files, inner, ws.Display(name), data)
 				}
 			}
@@ -181,7 +187,10 @@ func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, err
 	if err != nil {
 		return nil, err
 	}
-	return c.unpack(strings.TrimSuffix(redact.URL(wanted.Repository), "/")+"/"+wanted.Name, archive)
+	if archive.Warning != "" {
+		c.warn(archive.Warning)
+	}
+	return c.unpack(strings.TrimSuffix(redact.URL(wanted.Repository), "/")+"/"+wanted.Name, archive.Data)
 }
 
 func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
@@ -203,8 +212,12 @@ func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
 // assemble makes a chart of files. It takes the subcharts itself, where Helm would take them in map order and
 // forget where their files came from.
 func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
+	ownValues, err := c.secrets.Reveal(files[ValuesFile])
+	if err != nil {
+		return nil, err
+	}
 	if c.own.Name == "" {
-		c.own = files[ValuesFile]
+		c.own = ownValues
 		c.own.Name = cmp.Or(c.own.Name, join(name, ValuesFile))
 	}
 	var own []*loader.BufferedFile
@@ -233,7 +246,7 @@ func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
 		c.names[file] = files[file.Name].Name
 	}
 	var defaults Values
-	if err := defaults.AddFile(files[ValuesFile]); err != nil {
+	if err := defaults.AddFile(ownValues); err != nil {
 		return nil, err
 	}
 	loaded.Values, c.defaults[loaded] = defaults.merged, defaults.layers

@@ -41,11 +41,12 @@ func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map
 			}
 			return input.Errorf(at, "%s", strings.Join(strings.Fields(redact.URLs(err.Error())), " "))
 		}
+		var faults []string
 		var invalid *jsonschema.ValidationError
 		if errors.As(schema.Validate(merged), &invalid) {
-			faults := r.faults(invalid, merged, prefix)
-			slices.Sort(faults)
-			faults = slices.Compact(faults)
+			faults = slices.Compact(slices.Sorted(slices.Values(r.faults(invalid, merged, prefix))))
+		}
+		if len(faults) > 0 {
 			return input.Errorf(at, "the values do not fit: %s", strings.Join(faults[:min(len(faults), maxFaults)], "; "))
 		}
 	}
@@ -62,9 +63,14 @@ func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map
 func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[string]any, prefix manifest.Path) []string {
 	var faults []string
 	for _, cause := range invalid.Causes {
-		faults = append(faults, r.faults(cause, merged, prefix)...)
+		found := r.faults(cause, merged, prefix)
+		if found == nil && isChoice(invalid.ErrorKind) {
+			// Only stand-ins kept this alternative from fitting.
+			return nil
+		}
+		faults = append(faults, found...)
 	}
-	if faults != nil {
+	if len(invalid.Causes) > 0 {
 		return faults
 	}
 	var reason string
@@ -89,6 +95,10 @@ func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[strin
 			inner = inner.Key(token)
 		}
 	}
+	value, _ := inner.Get(merged)
+	if _, isType := invalid.ErrorKind.(*kind.Type); !isType && r.secrets.IsStandIn(value) {
+		return nil
+	}
 	path := slices.Concat(prefix, inner)
 	if len(path) == 0 {
 		return []string{"the top level: " + reason}
@@ -97,6 +107,14 @@ func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[strin
 		reason += " (" + at.String() + ")"
 	}
 	return []string{path.String() + ": " + reason}
+}
+
+func isChoice(fault jsonschema.ErrorKind) bool {
+	switch fault.(type) {
+	case *kind.AnyOf, *kind.OneOf:
+		return true
+	}
+	return false
 }
 
 // references loads what a $ref names: a file of the same chart, or a URL that the host rules allow.

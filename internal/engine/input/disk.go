@@ -11,6 +11,8 @@ import (
 type Disk struct {
 	// Intercept, if set, is given each file that is read, and returns the content that the render is to see.
 	Intercept func(ws *workspace.Workspace, name string, content []byte) []byte
+	// Secrets decrypts what is opened as YAML.
+	Secrets *Secrets
 }
 
 // Read returns a file's content. It may be called from several goroutines at once.
@@ -19,6 +21,7 @@ func (d Disk) Read(ws *workspace.Workspace, name string) ([]byte, error) {
 	if err == nil && d.Intercept != nil {
 		content = d.Intercept(ws, name, content)
 	}
+	d.Secrets.Note(File{Name: name, Text: content})
 	return content, err
 }
 
@@ -37,7 +40,7 @@ func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
 	if err != nil {
 		return file, err
 	}
-	return file.AsYAML()
+	return d.Secrets.AsYAML(file)
 }
 
 // OpenText implements Opener.

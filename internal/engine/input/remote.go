@@ -12,7 +12,7 @@ import (
 // Remote remembers what has been fetched, so that further renders of an app see the same and cost no request.
 type Remote struct {
 	*fetch.Client
-	charts   map[fetch.Chart][]byte
+	charts   map[fetch.Chart]fetch.Archive
 	files    map[string][]byte
 	hosts    map[string]string
 	clones   map[fetch.GitBase]*workspace.Workspace
@@ -23,7 +23,7 @@ type Remote struct {
 func NewRemote(client *fetch.Client) *Remote {
 	return &Remote{
 		Client: client,
-		charts: map[fetch.Chart][]byte{},
+		charts: map[fetch.Chart]fetch.Archive{},
 		files:  map[string][]byte{},
 		hosts:  map[string]string{},
 		clones: map[fetch.GitBase]*workspace.Workspace{},
@@ -43,11 +43,8 @@ func remembered[K comparable, V any](seen map[K]V, key K, get func() (V, error))
 }
 
 // Archive returns a packaged chart.
-func (r *Remote) Archive(ctx context.Context, chart fetch.Chart) ([]byte, error) {
-	return remembered(r.charts, chart, func() ([]byte, error) {
-		archive, err := r.Chart(ctx, chart)
-		return archive.Data, err
-	})
+func (r *Remote) Archive(ctx context.Context, chart fetch.Chart) (fetch.Archive, error) {
+	return remembered(r.charts, chart, func() (fetch.Archive, error) { return r.Chart(ctx, chart) })
 }
 
 // Download returns the file at a URL.
@@ -88,6 +85,3 @@ func IsURL(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
 }
-
-// PublicURL is redact.URL.
-func PublicURL(url string) string { return redact.URL(url) }

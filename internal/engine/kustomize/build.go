@@ -39,6 +39,8 @@ type Build struct {
 	Charts    Charts
 	Remote    Remote
 	Sandbox   *sandbox.Sandbox
+	// Secrets decrypts the remote files. The Opener decrypts the others.
+	Secrets *input.Secrets
 	// LoadAnywhere lets a kustomization read files that do not lie below it.
 	LoadAnywhere bool
 	// LoadAdvice, if set, tells how to allow such a file, in place of the plugin's own setting.

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -96,12 +96,18 @@ func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any)
 }
 
 func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
-	if input.IsURL(written) {
-		text, err := r.build.Remote.Download(r.ctx, written)
-		file := input.File{Name: redact.URL(written), Text: workspace.Text(text)}
-		return file, cmp.Or(err, input.CheckAliases(file.Name, file.Text))
+	reference, err := sops.ParseReference(written)
+	if err != nil {
+		return input.File{}, err
 	}
-	name, err := k.ws.Reach(k.dir, written)
+	if input.IsURL(reference.Path) {
+		text, err := r.build.Remote.Download(r.ctx, reference.Path)
+		if err != nil {
+			return input.File{}, err
+		}
+		return r.build.Secrets.AsYAML(input.File{Name: redact.URL(reference.Path), Text: text})
+	}
+	name, err := k.ws.Reach(k.dir, reference.Path)
 	if err == nil {
 		name, err = k.ws.Real(name)
 	}

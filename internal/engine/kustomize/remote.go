@@ -78,7 +78,8 @@ func (r *run) download(url string) (input.File, error) {
 	if len(bytes.TrimSpace(file.Text)) == 0 {
 		return file, fmt.Errorf("%s is empty, so its objects would be pruned", file.Name)
 	}
-	if err := input.CheckAliases(file.Name, file.Text); err != nil {
+	r.build.Secrets.Note(file)
+	if file, err = r.build.Secrets.AsYAML(file); err != nil {
 		return file, err
 	}
 	// A forge answers a repository's URL with a web page.

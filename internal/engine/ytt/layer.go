@@ -33,6 +33,7 @@ func (a *App) evaluate(members []*member, supply supplier) (layer *Layer, err er
 	}
 	var exposed map[*member]exposure
 	if layer.mayOverlay = mayOverlay(members); layer.mayOverlay {
+		revealForOverlays(members)
 		exposed = expose(members)
 	}
 	if layer.run, err = a.start(members, exposed, supply); err != nil {
@@ -81,6 +82,10 @@ func (l *Layer) file(m *member) (input.File, error) {
 	}
 	file, isChanged := l.changed[m]
 	if !isChanged {
+		if m.encrypted != nil {
+			// A generator may want the file as it is. A stage that parses it decrypts it again.
+			return input.File{Name: m.display(), Text: m.encrypted}, nil
+		}
 		raw, err := m.read()
 		return input.File{Name: m.display(), Text: raw}, err
 	}

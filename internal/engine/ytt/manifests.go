@@ -39,6 +39,7 @@ func (a *App) pickManifests(members []*member) error {
 			text := m.text()
 			if !manifestfile.IsSkipped(text) && manifestfile.Judge(m.name, text) != manifestfile.No {
 				m.role = plain
+				return m, m.reveal()
 			}
 		}
 		return m, nil

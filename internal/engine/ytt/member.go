@@ -51,8 +51,10 @@ type member struct {
 	// hidden marks a file that is only data because its name, or that of a directory above it, starts with a dot.
 	hidden bool
 	// raw is the content, once it has been read.
-	raw    []byte
-	markup markup
+	raw []byte
+	// encrypted is the content on disk, if raw has been decrypted for overlays to see.
+	encrypted []byte
+	markup    markup
 }
 
 // markup is what a file's comments say.

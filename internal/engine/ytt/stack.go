@@ -101,7 +101,7 @@ func (s *Stack) OpenYAML(ws *workspace.Workspace, name string) (input.File, erro
 	if err != nil {
 		return file, err
 	}
-	return file.AsYAML()
+	return m.disk.Secrets.AsYAML(file)
 }
 
 func (s *Stack) open(m *member) (input.File, error) {

@@ -43,7 +43,10 @@ func (t tree) forLaterStage() ([]*member, error) {
 		return nil, err
 	}
 	slices.SortFunc(members, func(a, b *member) int { return strings.Compare(a.path, b.path) })
-	return parallel.Map(members, func(m *member) (*member, error) { return m, m.classify() })
+	if _, err := parallel.Map(members, func(m *member) (*member, error) { return m, m.classify() }); err != nil {
+		return nil, err
+	}
+	return members, revealTemplates(members)
 }
 
 func (t tree) member(name string) *member {

@@ -69,7 +69,11 @@ func (a *App) valuesFiles() ([]input.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("ytt-values-files: %w", err)
 		}
-		files = append(files, input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
+		file, err := a.Disk.Secrets.Reveal(input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
 	}
 	files = append(files, input.File{Name: "ytt-values", Text: []byte(a.Values)})
 	for _, file := range files {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
@@ -32,31 +33,54 @@ func Fixed() []Announcement {
 	return all
 }
 
+// Numbers says which numbers are announced under helm-parameters.
+type Numbers int
+
+const (
+	// NoFloats leaves out those that came from a values file, which --set would turn into integers.
+	NoFloats Numbers = iota
+	// AllNumbers keeps them, if they are whole.
+	AllNumbers
+)
+
 // Current returns the other announcements, which show an app's values without its credentials.
-func Current(readers []render.Values) ([]Announcement, error) {
-	current := map[string]map[string]any{}
-	for _, reader := range readers {
-		current[reader.Reader] = shown(overlay(reader.Defaults, reader.Supplied), nil, reader)
-	}
+func Current(readers []render.Values, numbers Numbers) ([]Announcement, error) {
 	var all []Announcement
 	for _, s := range table {
 		announcement := s.announce()
-		switch {
-		case s.name == helmParameters:
-			announcement.Map = map[string]string{}
-			flatten(current["helm"], "", announcement.Map)
-		case s.name != yttValues:
-			continue
-		case len(current["ytt"]) > 0:
-			text, err := manifest.Object{Data: current["ytt"]}.Encode()
-			if err != nil {
-				return nil, err
+		switch s.name {
+		case helmParameters:
+			announcement.Map = HelmParameters(readers, numbers)
+		case yttValues:
+			if values := announced(readers, "ytt"); len(values) > 0 {
+				text, err := manifest.Object{Data: values}.Encode()
+				if err != nil {
+					return nil, err
+				}
+				announcement.String = string(text)
 			}
-			announcement.String = string(text)
+		default:
+			continue
 		}
 		all = append(all, announcement)
 	}
 	return all, nil
+}
+
+// HelmParameters returns the chart's values as they are announced.
+func HelmParameters(readers []render.Values, numbers Numbers) map[string]string {
+	parameters := map[string]string{}
+	numbers.flatten(announced(readers, "helm"), "", parameters)
+	return parameters
+}
+
+func announced(readers []render.Values, name string) map[string]any {
+	for _, reader := range readers {
+		if reader.Reader == name {
+			return shown(overlay(reader.Defaults, reader.Supplied), nil, reader)
+		}
+	}
+	return nil
 }
 
 func (s setting) announce() Announcement {
@@ -83,19 +107,20 @@ func overlay(under, over map[string]any) map[string]any {
 	return merged
 }
 
-// shown leaves out credentials, and the defaults of a chart's dependencies, which can run to thousands.
-// A list goes whole or not at all, since a saved part of it would replace the whole.
-func shown(fields map[string]any, at manifest.Path, reader render.Values) map[string]any {
+// shown returns the map at a path without credentials, and without the defaults of a chart's dependencies, which can
+// run to thousands. A list goes whole or not at all, since a saved part of it would replace the whole.
+func shown(values map[string]any, at manifest.Path, reader render.Values) map[string]any {
+	fields, _ := at.Get(values)
 	kept := map[string]any{}
-	for key, value := range fields {
-		inner, isMap := value.(map[string]any)
+	for key, value := range fields.(map[string]any) {
+		_, isMap := value.(map[string]any)
 		switch {
-		case isCredentialName(key), reader.Reader == "helm" && reader.Origin.Locate(at.Key(key)).File == "":
+		case reader.Reader == "helm" && reader.Origin.Locate(at.Key(key)).File == "":
 		case isMap:
-			if inner = shown(inner, at.Key(key), reader); len(inner) > 0 {
+			if inner := shown(values, at.Key(key), reader); len(inner) > 0 {
 				kept[key] = inner
 			}
-		case !holdsCredential(value):
+		case redact.MayAnnounce(values, at.Key(key)):
 			kept[key] = value
 		}
 	}
@@ -104,19 +129,19 @@ func shown(fields map[string]any, at manifest.Path, reader render.Values) map[st
 
 // flatten writes values as --set takes them. It leaves out those that --set would give another type, because
 // the UI saves the whole map when one entry is edited.
-func flatten(value any, name string, into map[string]string) (whole bool) {
+func (n Numbers) flatten(value any, name string, into map[string]string) (whole bool) {
 	switch value := value.(type) {
 	case map[string]any:
 		whole = len(value) > 0
 		for key, inner := range value {
 			key = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`).Replace(key)
-			whole = flatten(inner, strings.TrimPrefix(name+"."+key, "."), into) && whole
+			whole = n.flatten(inner, strings.TrimPrefix(name+"."+key, "."), into) && whole
 		}
 		return whole
 	case []any:
 		items := map[string]string{}
 		for i, item := range value {
-			if !flatten(item, fmt.Sprintf("%s[%d]", name, i), items) {
+			if !n.flatten(item, fmt.Sprintf("%s[%d]", name, i), items) {
 				return false
 			}
 		}
@@ -125,12 +150,13 @@ func flatten(value any, name string, into map[string]string) (whole bool) {
 	case string:
 		_, notNumber := strconv.ParseInt(value, 10, 64)
 		lower := strings.ToLower(value)
-		if notNumber == nil || lower == "true" || lower == "false" || lower == "null" || strings.HasPrefix(value, "{") || strings.ContainsAny(value, "\\\n") {
+		isKeyword := lower == "true" || lower == "false" || lower == "null"
+		if notNumber == nil || isKeyword || strings.HasPrefix(value, "{") || strings.ContainsAny(value, "\\\n") {
 			return false
 		}
 		into[name] = value
 	case float64:
-		if value != float64(int64(value)) {
+		if n == NoFloats || value != float64(int64(value)) {
 			return false
 		}
 		into[name] = strconv.FormatInt(int64(value), 10)

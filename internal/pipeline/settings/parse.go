@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
@@ -75,7 +76,7 @@ func parseBool(text string) (bool, error) {
 func paths(name, help string, field func(*App) *[]string) setting {
 	return setting{name: name, help: help, shape: asArray, kind: "list", apply: func(a *App, p argocd.Parameter) error {
 		for _, path := range p.Array {
-			switch {
+			switch path = strings.TrimPrefix(path, sops.Scheme); {
 			case strings.HasPrefix(path, "$"):
 				return fmt.Errorf("%s has a path in %s, but plugins cannot see other sources; keep the file in this source's repository",
 					path, strings.Split(path, "/")[0])

@@ -57,6 +57,3 @@ func (e statusError) Error() string {
 func (e statusError) denied() bool {
 	return e.code == http.StatusUnauthorized || e.code == http.StatusForbidden
 }
-
-// Redact is redact.URLs.
-func Redact(text string) string { return redact.URLs(text) }

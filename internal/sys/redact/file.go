@@ -14,7 +14,7 @@ import (
 // AddFile tells of a file that a render read. It may hold values, objects, a kustomization or KEY=VALUE lines,
 // and it may be broken.
 func (r *Redactor) AddFile(name string, text []byte) {
-	r.AddLater(func() { r.learnFile(name, text) })
+	r.files = append(r.files, func() { r.learnFile(name, text) })
 }
 
 func (r *Redactor) learnFile(name string, text []byte) {

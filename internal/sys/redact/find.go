@@ -3,7 +3,6 @@ package redact
 import (
 	"cmp"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -120,8 +119,7 @@ func quotedPieces(text string) [][2]int {
 	for _, word := range words(text) {
 		start := end + strings.Index(text[end:], word)
 		end = start + len(word)
-		mixed := strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
-		if mixed && len(word) >= shortestSupplied && !technicalTerm().MatchString(word) {
+		if mayBePassword(word) {
 			pieces = append(pieces, [2]int{start, end})
 		}
 	}

@@ -11,17 +11,16 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// AddLater runs add when a message is next to be masked. It is for inputs that take work to list.
-func (r *Redactor) AddLater(add func()) { r.pending = append(r.pending, add) }
+func (r *Redactor) later(add func()) { r.pending = append(r.pending, add) }
 
 // AddDecrypted tells of a value that was encrypted.
 func (r *Redactor) AddDecrypted(value string) {
-	r.AddLater(func() { r.learn(value, known{secrecy: decrypted}) })
+	r.later(func() { r.learn(value, known{secrecy: decrypted}) })
 }
 
 // AddPairs tells of values that a user gave by name, as in plugin.env or for --set.
 func (r *Redactor) AddPairs(pairs map[string]string) {
-	r.AddLater(func() {
+	r.later(func() {
 		for name, value := range pairs {
 			r.learnValues(map[string]any{name: value})
 			if strings.Contains(value, ": ") || strings.HasPrefix(value, "{") {
@@ -34,12 +33,12 @@ func (r *Redactor) AddPairs(pairs map[string]string) {
 
 // AddURLs tells of the logins and queries of all addresses in a text.
 func (r *Redactor) AddURLs(text string) {
-	r.AddLater(func() { r.learnURLs(text) })
+	r.later(func() { r.learnURLs(text) })
 }
 
 // AddObjects tells of the values of the Secrets among some objects, and of the objects' names.
 func (r *Redactor) AddObjects(objects []manifest.Object) {
-	r.AddLater(func() {
+	r.later(func() {
 		for _, object := range objects {
 			r.learnName(object)
 			if object.Text("kind") == "Secret" {

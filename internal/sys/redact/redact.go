@@ -16,8 +16,9 @@ import (
 // render without one pays nothing. The zero value is ready. A nil Redactor masks only what URLs does.
 // It is not safe for concurrent use.
 type Redactor struct {
-	pending []func()
-	known   map[string]known
+	// pending holds what is to be learned before the next message. files waits for one that may quote a file.
+	pending, files []func()
+	known          map[string]known
 	// public holds the names of objects, which messages need even if a Secret repeats them.
 	public map[string]bool
 }
@@ -49,14 +50,23 @@ func (k known) mask() string {
 	return Mask
 }
 
-// Name masks decrypted values in the name of an object or of a field.
-func (r *Redactor) Name(name string) string { return r.replace(name, decrypted) }
-
-// Text masks credentials in a sentence of our own, such as a finding's. Other values stay.
+// Text masks credentials in a sentence of our own, such as a finding's. Other values stay. It does not go to
+// the files, since findings are about objects.
 func (r *Redactor) Text(text string) string { return r.replace(URLs(text), credential) }
 
 // LibraryText masks every supplied value, whole or in part, in a text that a library or a template may have written.
-func (r *Redactor) LibraryText(text string) string { return r.replace(URLs(text), supplied) }
+func (r *Redactor) LibraryText(text string) string {
+	if text != "" {
+		r.needFiles()
+	}
+	return r.replace(URLs(text), supplied)
+}
+
+func (r *Redactor) needFiles() {
+	if r != nil {
+		r.pending, r.files = append(r.pending, r.files...), nil
+	}
+}
 
 // Error applies LibraryText to an error. The result wraps what the error wraps, and a *manifest.Error in it keeps
 // its position.
@@ -93,6 +103,7 @@ func (e maskedError) Unwrap() error { return e.cause }
 // Excerpt masks a document that need not be valid YAML, so that some of its lines can be shown. It keeps the number
 // of lines, their indentation and their keys. Give it the whole document, since the kind decides what is secret.
 func (r *Redactor) Excerpt(document string) string {
+	r.needFiles()
 	var masked []string
 	for line := range scanLines(document) {
 		if line.value != "" && line.isCredential {

@@ -43,11 +43,10 @@ func TestLibraryText(t *testing.T) {
 
 func TestOurOwnSentencesKeepOrdinaryValues(t *testing.T) {
 	const text = "lab-east open-sesame public"
-	if got := informed().Text(text); got != "lab-east *** ***" {
+	r := informed()
+	r.AddPairs(map[string]string{"site": "lab-east", "token": "open-sesame"})
+	if got := r.Text(text); got != "lab-east *** ***" {
 		t.Errorf("Text gave %s", got)
-	}
-	if got := informed().Name(text); got != "lab-east open-sesame ***" {
-		t.Errorf("Name gave %s", got)
 	}
 }
 

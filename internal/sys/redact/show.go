@@ -51,6 +51,32 @@ func MayShow(document any, at manifest.Path) bool {
 	return shown
 }
 
+// MayAnnounce is a stricter MayShow, for the values that Argo CD shows to all who may see an Application. Nobody asked
+// for those, and to leave one out costs nothing, so any doubt counts.
+func MayAnnounce(values map[string]any, at manifest.Path) bool {
+	value, _ := at.Get(values)
+	doubtful := false
+	manifest.Walk(value, func(below manifest.Path, inner any) {
+		text, _ := inner.(string)
+		doubtful = doubtful || longCode().MatchString(text) || slices.ContainsFunc(words(text), mayBePassword) ||
+			slices.ContainsFunc(slices.Concat(at, below), isDoubtfulKey)
+	})
+	return !doubtful && MayShow(values, at)
+}
+
+func isDoubtfulKey(step manifest.Step) bool {
+	key := normalKey(step.Key)
+	return credentialKey().MatchString(key) || strings.Contains(key, "private")
+}
+
+func mayBePassword(word string) bool {
+	return len(word) >= shortestSupplied && mixesLettersAndDigits(word) && !technicalTerm().MatchString(word)
+}
+
+func mixesLettersAndDigits(word string) bool {
+	return strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
+}
+
 func isCredential(document any, at manifest.Path, value any) bool {
 	switch value := value.(type) {
 	case map[string]any, []any, nil:

@@ -1,0 +1,37 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+// SafeNumbers tells which numbers may be announced under helm-parameters. When one entry is edited, Argo CD's UI
+// saves all of them. Helm reads a number in a values file as a float, but one in a parameter as an integer, and a
+// template can tell them apart. So they are announced only if saving them leaves the chart's output as it is.
+func (r Runner) SafeNumbers(ctx context.Context, source Source, values []render.Values) settings.Numbers {
+	all := settings.HelmParameters(values, settings.AllNumbers)
+	if maps.Equal(all, settings.HelmParameters(values, settings.NoFloats)) {
+		return settings.AllNumbers
+	}
+	request := source.Request()
+	request.Renderer, request.Repeatable, request.AllowEmpty = detect.Helm, true, true
+	before, err := r.Renderer.Render(ctx, request)
+	if err != nil {
+		return settings.NoFloats
+	}
+	maps.Copy(all, request.HelmParameters)
+	request.HelmParameters = all
+	after, err := r.Renderer.Render(ctx, request)
+	same := func(a, b manifest.Object) bool { return reflect.DeepEqual(a.Data, b.Data) }
+	if err != nil || !slices.EqualFunc(before.Objects, after.Objects, same) {
+		return settings.NoFloats
+	}
+	return settings.AllNumbers
+}

@@ -1,0 +1,99 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// Hidden lists, for each object, the fields that depend on a stand-in for an encrypted value.
+type Hidden map[manifest.Ref][]manifest.Path
+
+// Plus returns the fields that are in either.
+func (h Hidden) Plus(more Hidden) Hidden {
+	if len(more) == 0 {
+		return h
+	}
+	all := maps.Clone(more)
+	for ref, paths := range h {
+		all[ref] = slices.Concat(paths, all[ref])
+	}
+	return all
+}
+
+// Explains tells whether a finding may come from what a stand-in holds. A stand-in has the real value's key and type,
+// so findings about those hold.
+func (h Hidden) Explains(found validate.Draft) bool {
+	if found.Object == nil {
+		return false
+	}
+	// These judge a whole map or list, and so any value in it.
+	judgesContent := slices.Contains([]string{"invalid-value", "rule-failed", "duplicate-item", "immutable-field"}, found.Code)
+	for _, hidden := range h[*found.Object] {
+		switch {
+		case len(hidden) > len(found.At):
+			if judgesContent && isPrefix(found.At, hidden) {
+				return true
+			}
+		case isPrefix(hidden, found.At):
+			return !slices.Contains([]string{"unknown-field", "wrong-type", "repeated-key", "unstable-output"}, found.Code)
+		}
+	}
+	return false
+}
+
+func isPrefix(prefix, path manifest.Path) bool { return slices.Equal(prefix, path[:len(prefix)]) }
+
+// without removes the findings that stand-ins explain. An object that had no other error counts as valid.
+func (h Hidden) without(in validate.Inspection) validate.Inspection {
+	if len(h) == 0 {
+		return in
+	}
+	before := countInvalid(in.Drafts)
+	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), h.Explains)
+	excused := min(before-countInvalid(in.Drafts), in.Summary.Invalid)
+	in.Summary.Invalid -= excused
+	in.Summary.Valid += excused
+	return in
+}
+
+func countInvalid(drafts []validate.Draft) int {
+	invalid := map[manifest.Ref]bool{}
+	for _, found := range drafts {
+		if found.Severity == validate.Error && found.Object != nil {
+			invalid[*found.Object] = true
+		}
+	}
+	return len(invalid)
+}
+
+// Screen drops the findings that rest on a stand-in, and masks the renders' secrets in the others.
+func (d *Draft) Screen() {
+	d.Inspection = d.Hidden.without(d.Inspection)
+	for _, rendered := range d.Renders {
+		for i := range d.Drafts {
+			mask(&d.Drafts[i].Finding, rendered)
+		}
+	}
+}
+
+func mask(f *validate.Finding, rendered render.Result) {
+	f.Path, f.Message, f.Hint = rendered.Redact(f.Path), rendered.Redact(f.Message), rendered.Redact(f.Hint)
+	if f.Object != nil {
+		object := *f.Object
+		object.Namespace, object.Name = rendered.Redact(object.Namespace), rendered.Redact(object.Name)
+		f.Object = &object
+	}
+}
+
+// StoodIn lists the encrypted files whose values got stand-ins.
+func (d Draft) StoodIn() []string {
+	var files []string
+	for _, rendered := range d.Renders {
+		files = append(files, rendered.StoodIn...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
+}

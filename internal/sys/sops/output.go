@@ -1,0 +1,119 @@
+package sops
+
+import (
+	"encoding/base64"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// FindCiphertext returns a place in an object that has an encrypted value but not the metadata to decrypt it.
+// A whole encrypted file is no such place: an app may carry one for a pod that has a key.
+func FindCiphertext(object map[string]any) (manifest.Path, bool) {
+	if data, _ := object["data"].(map[string]any); object["kind"] == "Secret" {
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			encoded, _ := data[key].(string)
+			if decoded, _ := base64.StdEncoding.DecodeString(encoded); isBareCiphertext(string(decoded)) {
+				return manifest.Keys("data", key), true
+			}
+		}
+	}
+	if !holdsCiphertext(object) {
+		return nil, false
+	}
+	var first manifest.Path
+	manifest.Walk(object, func(at manifest.Path, value any) {
+		if text, _ := value.(string); first == nil && isBareCiphertext(text) {
+			first = at
+		}
+	})
+	return first, true
+}
+
+// holdsCiphertext is the search that every render pays for, so it neither sorts nor builds paths.
+func holdsCiphertext(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return isBareCiphertext(value)
+	case []any:
+		return slices.ContainsFunc(value, holdsCiphertext)
+	case map[string]any:
+		for _, inner := range value {
+			if holdsCiphertext(inner) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isBareCiphertext(text string) bool {
+	return strings.Contains(text, marker) && ciphertext().MatchString(text) && !strings.Contains(text, "lastmodified")
+}
+
+// Dependent compares two renders that were made with different stand-ins. For each object of the first it lists the
+// fields that differ or that show a stand-in. The empty path says that the second render lacks the object.
+func Dependent(first, second []manifest.Object) map[manifest.Ref][]manifest.Path {
+	dependent := map[manifest.Ref][]manifest.Path{}
+	for i, partner := range pair(first, second) {
+		if paths := differences(first[i].Data, partner, nil); len(paths) > 0 {
+			dependent[first[i].Ref()] = append(dependent[first[i].Ref()], paths...)
+		}
+	}
+	return dependent
+}
+
+// pair returns the partner of each object of the first render. A name may itself depend on a stand-in, so objects
+// without a namesake are paired in their order.
+func pair(first, second []manifest.Object) []map[string]any {
+	named := map[manifest.Ref]map[string]any{}
+	for _, object := range second {
+		named[object.Ref()] = object.Data
+	}
+	partners := make([]map[string]any, len(first))
+	taken := map[manifest.Ref]bool{}
+	for i, object := range first {
+		partners[i], taken[object.Ref()] = named[object.Ref()], true
+	}
+	left := slices.DeleteFunc(slices.Clone(second), func(object manifest.Object) bool { return taken[object.Ref()] })
+	for i, object := range first {
+		sameKind := func(other manifest.Object) bool { return other.Text("kind") == object.Text("kind") }
+		if at := slices.IndexFunc(left, sameKind); partners[i] == nil && at >= 0 {
+			partners[i] = left[at].Data
+			left = slices.Delete(left, at, at+1)
+		}
+	}
+	return partners
+}
+
+// differences returns the deepest paths at which two values differ. A map with other keys differs as a whole.
+func differences(first, second any, at manifest.Path) []manifest.Path {
+	var paths []manifest.Path
+	switch first := first.(type) {
+	case map[string]any:
+		other, _ := second.(map[string]any)
+		keys := slices.Sorted(maps.Keys(first))
+		if !slices.Equal(keys, slices.Sorted(maps.Keys(other))) {
+			return []manifest.Path{at}
+		}
+		for _, key := range keys {
+			paths = append(paths, differences(first[key], other[key], at.Key(key))...)
+		}
+	case []any:
+		other, _ := second.([]any)
+		if len(other) != len(first) {
+			return []manifest.Path{at}
+		}
+		for i := range first {
+			paths = append(paths, differences(first[i], other[i], at.Index(i))...)
+		}
+	default:
+		if !reflect.DeepEqual(first, second) || IsStandIn(first) {
+			return []manifest.Path{at}
+		}
+	}
+	return paths
+}

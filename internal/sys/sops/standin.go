@@ -1,0 +1,147 @@
+package sops
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+// standInPrefix is "sops--" in base64.
+const standInPrefix = "c29wcy0t"
+
+// IsStandIn tells whether a value is a string that holds a stand-in.
+func IsStandIn(value any) bool {
+	text, _ := value.(string)
+	return strings.Contains(text, standInPrefix)
+}
+
+// Variant chooses one set of stand-ins. What differs between two renders with different sets depends on them.
+type Variant int
+
+const (
+	// First is the set that findings are made with.
+	First Variant = iota
+	// Second differs from First in all but the booleans.
+	Second
+	// Opposite differs from First in every value.
+	Opposite
+)
+
+// StandIn returns the file with a made-up value of the recorded type in place of each encrypted one. A stand-in
+// depends only on the ciphertext and on the variant, so it changes when either does.
+func (f File) StandIn(variant Variant) (Plaintext, error) {
+	var values []string
+	docs := f.content()
+	for _, doc := range docs {
+		revealKind(doc.Content[0])
+		visit(doc, func(node *yaml.Node) {
+			for _, comment := range []*string{&node.HeadComment, &node.LineComment, &node.FootComment} {
+				*comment = withoutEncryptedLines(*comment)
+			}
+			if node.Kind == yaml.SequenceNode {
+				// SOPS turns a comment in a list into an item.
+				node.Content = slices.DeleteFunc(node.Content, isEncryptedComment)
+			}
+			if value, ok := parseValue(node.Value); ok {
+				node.Tag, node.Value = value.standIn(variant)
+				node.Style = 0
+				if node.Tag != "!!bool" {
+					values = append(values, node.Value)
+				}
+			}
+		})
+	}
+	text, err := f.layOut(docs)
+	return Plaintext{Text: text, Values: values}, err
+}
+
+// encryptedValue is what can be told of a value without a key. The cipher keeps its length.
+type encryptedValue struct {
+	text, kind string
+	length     int
+}
+
+func parseValue(text string) (encryptedValue, bool) {
+	if !strings.HasPrefix(text, marker) {
+		return encryptedValue{}, false
+	}
+	groups := ciphertext().FindStringSubmatch(text)
+	if groups == nil {
+		return encryptedValue{}, false
+	}
+	data, _ := base64.StdEncoding.DecodeString(groups[1])
+	return encryptedValue{text: text, kind: groups[2], length: len(data)}, true
+}
+
+func isEncryptedComment(node *yaml.Node) bool {
+	value, _ := parseValue(node.Value)
+	return value.kind == "comment"
+}
+
+func (v encryptedValue) standIn(variant Variant) (tag, text string) {
+	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(v.text))))
+	// A number is a valid port, and small enough for a template to count to.
+	number := 1024 + random.IntN(30000) + int(variant)
+	switch v.kind {
+	case "int":
+		return "!!int", strconv.Itoa(number)
+	case "float":
+		if v.length < len("0.5") {
+			// JSON has no integers of its own, so SOPS may record one as a float.
+			return "!!int", strconv.Itoa(number)
+		}
+		return "!!float", fmt.Sprint(number, ".5")
+	case "bool":
+		// A flag decides which objects there are, and its length gives it away to anyone who reads the file.
+		return "!!bool", strconv.FormatBool((v.length == len("True")) != (variant == Opposite))
+	case "time":
+		return "!!timestamp", time.Unix(int64(number)*3600, 0).UTC().Format(time.RFC3339)
+	}
+	return "!!str", standInText(rand.New(rand.NewPCG(random.Uint64(), uint64(variant))))
+}
+
+// standInText is a valid name, and also the base64 of plain letters, so that it fits most places of a secret.
+func standInText(random *rand.Rand) string {
+	const (
+		letters = "abcdefghijklmnopqrstuvwxyz"
+		length  = len(standInPrefix) + 16
+	)
+	text := standInPrefix
+	for len(text) < length {
+		var three [3]byte
+		for i := range three {
+			three[i] = letters[random.IntN(len(letters))]
+		}
+		if four := base64.StdEncoding.EncodeToString(three[:]); strings.Trim(four, letters+"0123456789") == "" {
+			text += four
+		}
+	}
+	return text
+}
+
+// revealKind restores the kind of a Secret or ConfigMap of which every field was encrypted, as SOPS does by default.
+func revealKind(top *yaml.Node) {
+	apiVersion, _ := parseValue(fieldText(top, "apiVersion"))
+	kind, _ := parseValue(fieldText(top, "kind"))
+	if apiVersion.length != len("v1") || field(top, "data") == nil && field(top, "stringData") == nil {
+		return
+	}
+	for _, name := range []string{"Secret", "ConfigMap"} {
+		if kind.length == len(name) {
+			field(top, "apiVersion").SetString("v1")
+			field(top, "kind").SetString(name)
+		}
+	}
+}
+
+func withoutEncryptedLines(comment string) string {
+	isEncrypted := func(line string) bool { return strings.Contains(line, marker) }
+	return strings.Join(slices.DeleteFunc(strings.Split(comment, "\n"), isEncrypted), "\n")
+}

@@ -1,0 +1,140 @@
+package render
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// UseStandIns makes the Renderer put a made-up value in place of each one that SOPS encrypted, so that it needs no
+// key. Such output is for checking, never for deploying. docs/sops.md describes it.
+func (r *Renderer) UseStandIns() { r.sops = nil }
+
+// Redact masks the render's secrets in a message about its objects. Errors and warnings are masked already.
+func (r Result) Redact(message string) string { return r.redactor.Text(message) }
+
+// secrets returns what opens encrypted files in a render.
+func (r *Renderer) secrets(ctx context.Context) *input.Secrets {
+	if r.sops == nil {
+		return standIns(sops.First)
+	}
+	decrypt := func(file sops.File) (sops.Plaintext, error) { return r.sops.Decrypt(ctx, file) }
+	return &input.Secrets{Redactor: &redact.Redactor{}, Decrypt: decrypt}
+}
+
+func standIns(variant sops.Variant) *input.Secrets {
+	return &input.Secrets{Redactor: &redact.Redactor{}, Variant: variant}
+}
+
+// noteSupplied tells a Redactor of the values that come with a request, and not from a file.
+func noteSupplied(redactor *redact.Redactor, request Request) {
+	for _, pairs := range []map[string]string{request.Env, request.HelmParameters, request.HelmStringParameters} {
+		redactor.AddPairs(pairs)
+	}
+	redactor.AddFile("ytt-values", []byte(request.YttValues))
+	redactor.AddFile("helm-values", []byte(request.HelmValues))
+	addresses := slices.Concat(request.HelmValuesFiles, request.YttValuesFiles, request.YttFiles)
+	redactor.AddURLs(strings.Join(append(addresses, request.Facts.RepoURL), " "))
+}
+
+// conclude is the one exit of a render: whatever it has to say is masked here.
+func (j *job) conclude(err error) (Result, error) {
+	redactor := j.secrets.Redactor
+	result := Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses}
+	if err == nil {
+		j.warnIfArgoCDCannotDecrypt()
+		result = j.result
+	}
+	if result.redactor = redactor; j.secrets.Decrypt == nil {
+		result.StoodIn = j.secrets.Opened()
+	}
+	redactor.AddObjects(j.result.Objects)
+	for i, warning := range result.Warnings {
+		result.Warnings[i].Message = redactor.LibraryText(warning.Message)
+	}
+	return result, redactor.Error(err)
+}
+
+// warnIfArgoCDCannotDecrypt is for a source that Argo CD renders by itself. Only helm-secrets decrypts there.
+func (j *job) warnIfArgoCDCannotDecrypt() {
+	for _, name := range j.secrets.Opened() {
+		if j.Native != nil && !slices.Contains(j.forHelmSecrets, name) {
+			j.warn(manifest.Position{File: name}, "SOPS encrypted this file, and Argo CD would deploy its ciphertext; "+
+				"render the app with the plugin, or name a values file with "+sops.Scheme)
+		}
+	}
+}
+
+// refuseCiphertext finds an encrypted value that is about to be deployed as it is. No operator decrypts
+// Kubernetes' own kinds.
+func refuseCiphertext(object manifest.Object) error {
+	if !sops.IsBuiltIn(object.Text("apiVersion")) {
+		return nil
+	}
+	at, found := sops.FindCiphertext(object.Data)
+	if !found {
+		return nil
+	}
+	return input.Errorf(object.Origin.Locate(at), "%s: %s holds a value that SOPS encrypted, and would be deployed "+
+		"so; only a whole YAML or JSON file of values or objects, with its sops block, is decrypted", object.Ref(), at)
+}
+
+// Hidden lists, for each object of a result, the fields that depend on a stand-in. An empty path is the whole object.
+// It renders again with other stand-ins, unless the result has none.
+func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) map[manifest.Ref][]manifest.Path {
+	if len(result.StoodIn) == 0 {
+		return nil
+	}
+	request.ListValues, request.Debug = false, nil
+	// An experiment's probe must not record this render, but its lab keeps the random values the same.
+	p := r.probeFor(ctx, request)
+	if p != nil {
+		p = &probe.Probe{Lab: p.Lab, Overrides: p.Overrides}
+		p.Reset()
+	}
+	other, err := r.render(ctx, request, p, standIns(sops.Second))
+	if err != nil {
+		// All that is left to go by is the look of the values.
+		other = result
+	}
+	return sops.Dependent(result.Objects, other.Objects)
+}
+
+// withoutDependent removes from two readings of the values, made with opposite stand-ins, all that differs.
+func withoutDependent(first, second []Values) []Values {
+	var kept []Values
+	for i, set := range first[:min(len(first), len(second))] {
+		var dependent []manifest.Path
+		for _, pair := range [][2]map[string]any{{set.Supplied, second[i].Supplied}, {set.Defaults, second[i].Defaults}} {
+			dependent = slices.Concat(dependent, differingKeys(pair[0], pair[1], nil), differingKeys(pair[1], pair[0], nil))
+		}
+		for _, at := range dependent {
+			values.Remove(set.Supplied, at)
+			values.Remove(set.Defaults, at)
+		}
+		kept = append(kept, set)
+	}
+	return kept
+}
+
+// differingKeys returns the paths of keys at which the second map does not have the first one's value.
+func differingKeys(first, second map[string]any, at manifest.Path) []manifest.Path {
+	var paths []manifest.Path
+	for key, value := range first {
+		if inner, isMap := value.(map[string]any); isMap {
+			other, _ := second[key].(map[string]any)
+			paths = append(paths, differingKeys(inner, other, at.Key(key))...)
+		} else if !reflect.DeepEqual(value, second[key]) {
+			paths = append(paths, at.Key(key))
+		}
+	}
+	return paths
+}
