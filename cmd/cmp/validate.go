@@ -15,9 +15,9 @@ const schemasUsage = "file or directory of CRDs and JSON Schemas (repeatable)"
 
 func validateCommand() *cobra.Command {
 	var (
-		level, namespace     string
-		schemas, apiVersions []string
-		format               = report.Text
+		level, namespace, kubeVersion string
+		schemas, apiVersions          []string
+		format                        = report.Text
 	)
 	command := &cobra.Command{
 		Use:   "validate PATH...",
@@ -51,7 +51,7 @@ func validateCommand() *cobra.Command {
 			}
 			stages.Begin("validation")
 			opts.Files, opts.Dirs, opts.Schemas = disk, input.Dirs, disk.Names(schemas)
-			opts.Namespace, opts.APIVersions = namespace, apiVersions
+			opts.Namespace, opts.APIVersions, opts.KubeVersion = namespace, apiVersions, kubeVersion
 			result, err := validate.Objects(input.Objects, opts)
 			if err != nil {
 				return err
@@ -70,6 +70,7 @@ func validateCommand() *cobra.Command {
 	flags.StringArrayVar(&schemas, "schemas", nil, schemasUsage)
 	flags.StringVar(&level, "validation", "", "strict, enforce, warn or off (default CMP_VALIDATION, else enforce)")
 	flags.StringVar(&namespace, "namespace", "default", "namespace of objects that name none")
+	flags.StringVar(&kubeVersion, "kube-version", "", "the cluster's version, such as 1.34.0")
 	flags.StringSliceVar(&apiVersions, "api-versions", nil, "what the cluster serves, as GROUP/VERSION or GROUP/VERSION/KIND")
 	addOutputFlag(command, &format)
 	return command

@@ -6,7 +6,9 @@ import (
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -46,6 +48,10 @@ type Type struct {
 type Server struct {
 	// Versions are those in which the server has the object's kind, by its list of APIs or by a supplied CRD.
 	Versions []string
+	// Release is the server's version of Kubernetes.
+	Release *version.Version
+	// Policy is how the object's Application sends it there.
+	Policy *apply.Policy
 }
 
 // The codes that more than one owner gives to a fault.
@@ -54,6 +60,10 @@ const (
 	CodeMissingField      = "missing-field"
 	CodeWrongType         = "wrong-type"
 	CodeInvalidValue      = "invalid-value"
+	CodeUnsupportedValue  = "unsupported-value"
+	CodeDuplicateItem     = "duplicate-item"
+	CodeInvalidMetadata   = "invalid-metadata"
+	CodeNotServed         = "api-not-served"
 	CodeImmutable         = "immutable-field"
 	CodeDanglingReference = "dangling-reference"
 )

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
@@ -40,8 +41,10 @@ type Source struct {
 	Settings settings.App
 	Facts    render.Facts
 	Env      map[string]string
-	// Served is what the cluster serves, if Argo CD said so. A dry run's --api-versions only adds to Helm's list.
+	// Served is all that the cluster serves, or nil if that is not known.
 	Served []string
+	// Policy is how the Application applies its objects, or nil if there is no Application.
+	Policy *apply.Policy
 }
 
 // Planner makes apps from what the command was given. Its errors are faults of usage or of a setting.
@@ -132,6 +135,7 @@ func (p Planner) Application(application argocd.Application, dir string) (App, e
 		if err != nil {
 			return App{}, fmt.Errorf("%s: %w", application, err)
 		}
+		source.Policy = apply.PolicyOf(application.Object)
 		app.Sources = append(app.Sources, source)
 	}
 	return app, nil
@@ -217,12 +221,17 @@ func (p Planner) replay(dir string) (argocd.Replay, error) {
 	return replay, err
 }
 
+// isCoreAPI tells a list of all that a cluster serves from one that only adds a few APIs to Helm's.
+func isCoreAPI(entry string) bool { return entry == "v1" || strings.HasPrefix(entry, "v1/") }
+
 func (p Planner) source(call argocd.Call, env argocd.Environment) (Source, error) {
 	source := Source{
 		Root: call.Root, Dir: call.Dir, Label: call.Label, Native: call.Native, Facts: env.Facts(), Env: env.PluginEnv(),
 	}
 	if p.APIVersions == nil {
 		source.Served = argocd.NewEnvironment(p.Environ).Facts().APIVersions
+	} else if slices.ContainsFunc(p.APIVersions, isCoreAPI) {
+		source.Served = p.APIVersions
 	}
 	for _, entry := range p.Env {
 		name, value, found := strings.Cut(entry, "=")

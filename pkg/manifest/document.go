@@ -19,9 +19,10 @@ import (
 // Document is one document of a YAML or JSON stream. It need not be an object.
 type Document struct {
 	// Value holds JSON types only, as Object.Data does.
-	Value    any
-	Origin   Origin
-	Repeated []Path
+	Value  any
+	Origin Origin
+	// Repeated and Restated are those of an Object.
+	Repeated, Restated []Path
 }
 
 // Error is a fault at a known place.
@@ -66,7 +67,8 @@ func decodeJSON(file string, text []byte) ([]Document, bool) {
 		start := int(decoder.InputOffset()) - len(raw)
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
 		part := &span{file: file, firstLine: line, text: raw}
-		doc := Document{Origin: part, Repeated: repeatedKeys(part.node(), nil)}
+		doc := Document{Origin: part}
+		doc.noteRepeats(part.node(), nil)
 		if kjson.Unmarshal(raw, &doc.Value) != nil {
 			return nil, false
 		}
@@ -104,7 +106,7 @@ func decodeYAML(part *span) (Document, error) {
 		if data, err = yaml.YAMLToJSON(part.text); err != nil {
 			return doc, part.syntaxError(err)
 		}
-		doc.Repeated = repeatedKeys(part.node(), nil)
+		doc.noteRepeats(part.node(), nil)
 	}
 	if err := kjson.Unmarshal(data, &doc.Value); err != nil {
 		return doc, part.syntaxError(err)

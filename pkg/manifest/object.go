@@ -12,6 +12,8 @@ type Object struct {
 	Origin Origin
 	// Repeated lists the keys that the document gave more than once. Data holds the last value of each.
 	Repeated []Path
+	// Restated lists those of Repeated that had the same scalar each time, so that no value was lost.
+	Restated []Path
 	// Unquoted lists the strings that were written as a bare on, off, yes, no, y or n. Only kustomize keeps
 	// those as strings; to ytt, Helm, kubectl and Argo CD they are booleans.
 	Unquoted []Path

@@ -17,7 +17,7 @@ func Objects(docs []Document) ([]Object, error) {
 	var objects []Object
 	for _, doc := range docs {
 		data, _ := doc.Value.(map[string]any)
-		object := Object{Data: data, Origin: doc.Origin, Repeated: doc.Repeated}
+		object := Object{Data: data, Origin: doc.Origin, Repeated: doc.Repeated, Restated: doc.Restated}
 		if object.Text("kind") == "" {
 			return nil, &Error{doc.Origin.Locate(nil), "document has no kind, so it is not a Kubernetes object"}
 		}
@@ -46,11 +46,18 @@ func listItems(list Document, items []any) []Document {
 	for i, item := range items {
 		prefix := Keys("items").Index(i)
 		docs[i] = Document{Value: item, Origin: within{list.Origin, prefix}}
-		for _, path := range list.Repeated {
-			if len(path) > len(prefix) && slices.Equal(path[:len(prefix)], prefix) {
-				docs[i].Repeated = append(docs[i].Repeated, path[len(prefix):])
-			}
-		}
+		docs[i].Repeated, docs[i].Restated = below(prefix, list.Repeated), below(prefix, list.Restated)
 	}
 	return docs
+}
+
+// below returns the paths that start with prefix, without it.
+func below(prefix Path, paths []Path) []Path {
+	var found []Path
+	for _, path := range paths {
+		if len(path) > len(prefix) && slices.Equal(path[:len(prefix)], prefix) {
+			found = append(found, path[len(prefix):])
+		}
+	}
+	return found
 }

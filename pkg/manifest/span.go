@@ -90,25 +90,34 @@ func keyText(key *yaml.Node) string {
 	return key.Value
 }
 
-// repeatedKeys lists the keys that one map gives twice. Overriding a key merged in with << is no repetition.
-func repeatedKeys(node *yaml.Node, path Path) []Path {
-	var found []Path
+// noteRepeats lists the keys that one map gives twice. Overriding a key merged in with << is no repetition.
+func (doc *Document) noteRepeats(node *yaml.Node, path Path) {
 	if node.Kind == yaml.SequenceNode {
 		for i, item := range node.Content {
-			found = append(found, repeatedKeys(item, path.Index(i))...)
+			doc.noteRepeats(item, path.Index(i))
 		}
 	}
-	if node.Kind == yaml.MappingNode {
-		seen := map[string]int{}
-		for pair := range slices.Chunk(node.Content, 2) {
-			key := keyText(pair[0])
-			if seen[key]++; seen[key] == 2 && pair[0].Tag != "!!merge" {
-				found = append(found, path.Key(key))
-			}
-			found = append(found, repeatedKeys(pair[1], path.Key(key))...)
+	if node.Kind != yaml.MappingNode {
+		return
+	}
+	values := map[string][]*yaml.Node{}
+	var repeated []string
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := keyText(pair[0])
+		if values[key] = append(values[key], pair[1]); len(values[key]) == 2 && pair[0].Tag != "!!merge" {
+			doc.Repeated, repeated = append(doc.Repeated, path.Key(key)), append(repeated, key)
+		}
+		doc.noteRepeats(pair[1], path.Key(key))
+	}
+	for _, key := range repeated {
+		first := values[key][0]
+		differs := func(n *yaml.Node) bool {
+			return n.Kind != yaml.ScalarNode || n.Value != first.Value || n.Tag != first.Tag
+		}
+		if !slices.ContainsFunc(values[key], differs) {
+			doc.Restated = append(doc.Restated, path.Key(key))
 		}
 	}
-	return found
 }
 
 // within is the Origin of an item of a list object.

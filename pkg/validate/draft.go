@@ -23,8 +23,9 @@ type Draft struct {
 
 // Inspection is what was found, before any level is applied.
 type Inspection struct {
-	Summary Summary
-	Drafts  []Draft
+	Summary        Summary
+	UncheckedKinds KindCounts
+	Drafts         []Draft
 	// Schemas names the schemas that were used.
 	Schemas []string
 }
@@ -32,6 +33,7 @@ type Inspection struct {
 // Add takes in what was found about more objects.
 func (in *Inspection) Add(more Inspection) {
 	in.Summary = in.Summary.Plus(more.Summary)
+	in.UncheckedKinds = in.UncheckedKinds.Plus(more.UncheckedKinds)
 	in.Drafts = append(in.Drafts, more.Drafts...)
 	in.Schemas = append(in.Schemas, more.Schemas...)
 }
@@ -49,7 +51,8 @@ type Budget struct {
 // Conclude weighs the drafts, and locates those that will be shown. These come first, in the order of Sort.
 // No level excuses a finding with the code RenderFailed.
 func (o Options) Conclude(in Inspection, budget Budget) Result {
-	result := Result{Summary: in.Summary, Schemas: slices.Compact(slices.Sorted(slices.Values(in.Schemas)))}
+	result := Result{Summary: in.Summary, UncheckedKinds: in.UncheckedKinds}
+	result.Schemas = slices.Compact(slices.Sorted(slices.Values(in.Schemas)))
 	var kept []Draft
 	kept, result.Failed = o.weigh(in.Drafts)
 	slices.SortStableFunc(kept, func(a, b Draft) int { return cmp.Compare(a.Severity, b.Severity) })

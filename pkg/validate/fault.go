@@ -6,29 +6,31 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const (
-	codeUnknownField     = "unknown-field"
-	codeMissingField     = "missing-field"
-	codeWrongType        = "wrong-type"
-	codeUnsupportedValue = "unsupported-value"
-	codeInvalidValue     = "invalid-value"
-	codeDuplicateItem    = "duplicate-item"
+	codeUnknownField     = kinds.CodeUnknownField
+	codeMissingField     = kinds.CodeMissingField
+	codeWrongType        = kinds.CodeWrongType
+	codeUnsupportedValue = kinds.CodeUnsupportedValue
+	codeInvalidValue     = kinds.CodeInvalidValue
+	codeDuplicateItem    = kinds.CodeDuplicateItem
 	codeRuleFailed       = "rule-failed"
 	codeUnquoted         = "unquoted-scalar"
 	codeRepeatedKey      = "repeated-key"
-	codeInvalidMetadata  = "invalid-metadata"
+	codeInvalidMetadata  = kinds.CodeInvalidMetadata
 	codeAnnotation       = "invalid-annotation"
 	codeUnknownVersion   = "unknown-version"
 	codeUnknownKind      = "unknown-kind"
-	codeNotServed        = "api-not-served"
+	codeNotServed        = kinds.CodeNotServed
 	codeDuplicateObject  = "duplicate-object"
 	codeSchemaDrift      = "schema-drift"
-	codeImmutable        = "immutable-field"
+	codeImmutable        = kinds.CodeImmutable
+	codeUnusedFile       = "unused-file"
 	codePruned           = "pruned-object"
 )
 
@@ -38,14 +40,28 @@ type fault struct {
 	path          manifest.Path
 	message, hint string
 	schema        string
-	warning       bool
+	// warning is set for a fault that every command shows as a warning. The others are weighed by their refusal.
+	warning bool
+	refusal kinds.Refusal
 	// meant is the field that a misspelt one was meant to be.
 	meant manifest.Path
 	// other is a second object, whose position ends the message.
 	other manifest.Origin
 }
 
+// isError is for a fault that has been weighed.
 func isError(f fault) bool { return !f.warning }
+
+// spoils tells whether a fault that has not been weighed leaves an object too broken for its owner's rules.
+func spoils(f fault) bool { return !f.warning && f.refusal <= kinds.AsNew }
+
+func fromOwner(found ...kinds.Fault) []fault {
+	var faults []fault
+	for _, f := range found {
+		faults = append(faults, fault{code: f.Code, path: f.Path, message: f.Message, hint: f.Hint, refusal: f.Refusal})
+	}
+	return faults
+}
 
 func judgedBy(schema string, faults []fault) []fault {
 	for i := range faults {

@@ -63,6 +63,8 @@ func (s Summary) Plus(other Summary) Summary {
 // Result is the verdict on a set of objects.
 type Result struct {
 	Summary Summary
+	// UncheckedKinds names the objects that the summary counts as unchecked.
+	UncheckedKinds KindCounts
 	// Findings are in the order of Sort.
 	Findings []Finding
 	// Schemas names the schemas that were used.

@@ -12,8 +12,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const providerGroup = "infrastructure.cluster.x-k8s.io"
-
 // addHints says what to write in place of each unknown field. remedy is for those with no near match.
 func (k *kind) addHints(faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string) []fault {
 	for i := range faults {

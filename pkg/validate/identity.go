@@ -2,63 +2,73 @@ package validate
 
 import (
 	"cmp"
-	"slices"
+	"reflect"
 	"strings"
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// identityFaults judges apiVersion and kind. served is Options.APIVersions.
-func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, served []string) ([]fault, error) {
-	isServed, hint := serves(served, k.gvk)
-	switch {
-	case k.Other != nil && (!k.Other.Kubernetes || !isServed):
+// identityFaults judges apiVersion and kind.
+func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]fault, error) {
+	isServed := cluster.serves(k.gvk)
+	if k.Other != nil && !k.Other.Advisory {
 		return []fault{unknownVersion(k.gvk, *k.Other)}, nil
-	case isServed || k.Rendered:
+	}
+	if isServed || k.Rendered {
 		return nil, nil
-	case k.API == nil && k.Spec == nil:
+	}
+	if faults := k.releaseFaults(cluster); faults != nil {
+		return faults, nil
+	}
+	if k.Other != nil {
+		return []fault{unknownVersion(k.gvk, *k.Other)}, nil
+	}
+	if k.API == nil && k.Spec == nil {
 		if faults, err := nearMiss(schemas, k.gvk, syncDir); err != nil || faults != nil {
 			return faults, err
 		}
 	}
-	if len(served) == 0 {
+	if len(cluster.served) == 0 {
 		return nil, nil
 	}
-	return []fault{{code: codeNotServed, path: manifest.Keys("apiVersion"), warning: true, hint: hint,
-		message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}}, nil
+	// Another app may yet install the kind's CRD.
+	f := fault{code: codeNotServed, path: manifest.Keys("apiVersion"), warning: true,
+		message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}
+	if homes := cluster.homesOf(k.gvk.Kind); homes != nil {
+		f.hint = "it serves that kind in " + strings.Join(homes, ", ")
+	}
+	return []fault{f}, nil
 }
 
-// serves tells whether the list has the kind. If not, the hint says what it has instead.
-func serves(served []string, gvk kinds.GroupVersionKind) (found bool, hint string) {
-	apiVersion := gvk.GroupVersion().String()
-	// A list without kinds can only be taken at its word.
-	listsKinds := slices.ContainsFunc(served, func(entry string) bool { return strings.HasPrefix(entry, apiVersion+"/") })
-	if slices.Contains(served, apiVersion+"/"+gvk.Kind) || !listsKinds && slices.Contains(served, apiVersion) {
-		return true, ""
+// releaseFaults reports one of Kubernetes' own APIs that the cluster's release lacks. If the release is not known,
+// a list of APIs says more than a guess at it.
+func (k *kind) releaseFaults(cluster cluster) []fault {
+	if cluster.release == nil && len(cluster.served) > 0 {
+		return nil
 	}
-	var instead []string
-	for _, entry := range served {
-		if other, sameKind := strings.CutSuffix(entry, "/"+gvk.Kind); sameKind {
-			instead = append(instead, other)
-		}
+	var t reflect.Type
+	if k.isKubernetes() {
+		t = k.API.Type
 	}
-	if instead == nil {
-		return false, ""
+	if found, lacking := kubernetes.NotServed(k.gvk, t, cluster.release); lacking {
+		return fromOwner(found)
 	}
-	return false, "it serves that kind in " + strings.Join(instead, ", ")
+	return nil
 }
 
 func unknownVersion(gvk kinds.GroupVersionKind, other catalog.OtherVersions) fault {
-	f := fault{code: codeUnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Kubernetes,
+	f := fault{code: codeUnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Advisory,
 		message: gvk.Kind + " is not known at version " + gvk.Version, hint: "its CRD serves no version"}
 	if len(other.Versions) > 0 {
 		f.hint = "use " + strings.Join(other.Versions, ", ")
 	}
-	if !other.Kubernetes {
+	if other.Label != catalog.KubernetesLabel {
 		f.hint += ", or supply a CRD that serves " + gvk.Version
 	}
 	return f
@@ -97,8 +107,11 @@ func nearMiss(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir stri
 	return []fault{f}, nil
 }
 
+// near takes no digit for a slip, since that is how kinds such as IPv4Pool and IPv6Pool differ.
 func near(written, known string) bool {
-	return max(len(written)-len(known), len(known)-len(written)) <= 2 && suggest.Nearest(written, []string{known}) != ""
+	const digits = "0123456789"
+	return strings.ContainsAny(written, digits) == strings.ContainsAny(known, digits) &&
+		max(len(written)-len(known), len(known)-len(written)) <= 2 && suggest.Nearest(written, []string{known}) != ""
 }
 
 // nearGroup is careful, since many groups have a Cluster or a Config. A group without a dot is no CRD's.
@@ -118,6 +131,9 @@ func markDuplicates(cases []subject, namespace string) {
 	seen := make(map[identity]*subject, len(cases))
 	for i := range cases {
 		s := &cases[i]
+		if apply.Skipped(s.Object) {
+			continue
+		}
 		id := identify(s.ref, namespace)
 		if s.kind != nil && s.kind.crd() != nil && s.kind.crd().ClusterScoped {
 			id.namespace = ""

@@ -1,22 +1,22 @@
 package validate
 
 import (
-	"maps"
-	"slices"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apimachinery/pkg/runtime"
-	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/admission"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 )
 
 // kind is what the objects of one version of a kind share.
 type kind struct {
 	catalog.Match
-	gvk kinds.GroupVersionKind
+	gvk schema.GroupVersionKind
+	// release is the cluster's, and versions are those in which it has the kind. Either is nil if it is not known.
+	release  *version.Version
+	versions []string
 	// faults apply to every object of the kind.
 	faults []fault
 	// labels are for Result.Schemas.
@@ -32,14 +32,15 @@ type kind struct {
 	transitions             func() *cel.Validator
 }
 
-func loadKind(schemas *catalog.Catalog, query catalog.Query, served []string) (*kind, error) {
+func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster) (*kind, error) {
 	gvk := query.GroupVersionKind
 	match, err := schemas.Find(query)
 	if err != nil {
 		return nil, err
 	}
-	k := &kind{Match: match, gvk: gvk}
-	if k.faults, err = k.identityFaults(schemas, query.SyncDir, served); err != nil {
+	k := &kind{Match: match, gvk: gvk, release: cluster.release}
+	k.versions = append(cluster.versionsOf(gvk.GroupKind()), schemas.SuppliedVersions(gvk.GroupKind())...)
+	if k.faults, err = k.identityFaults(schemas, query.SyncDir, cluster); err != nil {
 		return nil, err
 	}
 	name := gvk.Kind + " " + gvk.GroupVersion().String()
@@ -76,69 +77,19 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, served []string) (*
 	return k, nil
 }
 
-// custom tells that the kind is a custom resource with a schema, so that there is no doubt about its fields.
+// custom tells that the kind is a custom resource with a binding schema, so that there is no doubt about its fields.
 func (k *kind) custom() bool {
 	if k.API == nil {
 		return k.Spec != nil
 	}
-	return k.API.Type == nil
+	return !k.API.Advisory
 }
+
+func (k *kind) isKubernetes() bool { return k.API != nil && k.API.Label == catalog.KubernetesLabel }
 
 func (k *kind) crd() *catalog.CRD {
 	if k.API == nil {
 		return nil
 	}
 	return k.API.CRD
-}
-
-// create runs the checks that doc.go lists.
-func (s *subject) create() {
-	k := s.kind
-	s.checked = k.API != nil || k.Spec != nil
-	faults := k.metadataFaults(s.Data)
-	data, found := k.apiLayer(s.Data)
-	faults = k.addHints(append(faults, found...), s.Data, k.apiOutline, k.apiRemedy)
-	if k.Spec != nil {
-		faults = append(faults, k.addHints(k.specLayer(s.Object, data), s.Data, k.specOutline, k.specRemedy)...)
-	}
-	if s.checked && !slices.ContainsFunc(faults, isError) {
-		faults = append(faults, violations(admission.Create(s.ref, data))...)
-	}
-	for _, path := range s.Repeated {
-		faults = append(faults, fault{code: codeRepeatedKey, path: path, warning: !k.custom(),
-			message: "key is given more than once, and only the last value would count"})
-	}
-	s.faults = distinct(slices.Concat(k.faults, faults, annotationFaults(s.Object)))
-}
-
-// apiLayer returns the faults, and the object as the API server would hold it. Its spec is a copy if there is a spec layer.
-func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
-	if crd := k.crd(); crd != nil {
-		data, faults := decode(crd, original)
-		faults = append(faults, schemaFaults(crd, data)...)
-		return data, judgedBy(k.API.Label, append(faults, ruleFaults(crd, data, faults)...))
-	}
-	data := original
-	if k.API != nil && k.API.JSON != nil {
-		data = runtime.DeepCopyJSON(original)
-	} else if k.Spec != nil {
-		data = maps.Clone(original)
-		data["spec"] = runtime.DeepCopyJSONValue(original["spec"])
-	}
-	switch {
-	case k.API == nil:
-		return data, nil
-	case k.API.JSON != nil:
-		return data, judgedBy(k.API.Label, jsonFaults(k.API.JSON, data, nil))
-	default:
-		return data, judgedBy(k.API.Label, objectTypeFaults(k.API.Type, original))
-	}
-}
-
-func violations(found []admission.Violation) []fault {
-	var faults []fault
-	for _, v := range found {
-		faults = append(faults, fault{code: v.Code, path: v.Path, message: v.Message, hint: v.Hint})
-	}
-	return faults
 }

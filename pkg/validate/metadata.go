@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -33,13 +34,13 @@ func badMetadata(path manifest.Path, reasons []string) []fault {
 // metadataFaults finds what no cluster would take, whatever the kind.
 func (k *kind) metadataFaults(data map[string]any) []fault {
 	at := manifest.Keys("metadata")
-	faults := typeFaults(objectMetaType(), data["metadata"], at, true)
+	faults := typeFaults(objectMetaType(), data["metadata"], at)
 	for i := range faults {
-		if faults[i].code == codeUnknownField {
-			faults[i].warning = !k.custom()
+		if faults[i].code == codeUnknownField && k.custom() {
+			faults[i].refusal = kinds.Always
 		}
 	}
-	if slices.ContainsFunc(faults, func(f fault) bool { return f.code != codeUnknownField }) {
+	if slices.ContainsFunc(faults, func(f fault) bool { return f.code == codeInvalidMetadata }) {
 		return faults
 	}
 	meta, _ := data["metadata"].(map[string]any)

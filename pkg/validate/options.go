@@ -1,6 +1,10 @@
 package validate
 
-import "io/fs"
+import (
+	"io/fs"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+)
 
 // Files is the tree that a repository's schemas are read from. Its names are slash-separated and its root is ".".
 type Files interface {
@@ -31,4 +35,11 @@ type Options struct {
 	Namespace string
 	// APIVersions is what the cluster serves, as group/version and group/version/Kind. Empty means not known.
 	APIVersions []string
+	// KubeVersion is the cluster's version, such as 1.34.3. Empty means not known.
+	KubeVersion string
+	// ForSync is set where a failure would stop a sync, as in `cmp generate`. Then only what no cluster could take
+	// is an error, and what a cluster takes is not reported.
+	ForSync bool
+	// Policy is how the objects' Application applies them. It is nil if the Application is not known.
+	Policy *apply.Policy
 }

@@ -11,72 +11,96 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// objectTypeFaults judges all but the metadata of one of Kubernetes' own kinds.
-func objectTypeFaults(t reflect.Type, data map[string]any) []fault {
+const mustFit32Bits = "must fit in 32 bits"
+
+// typeLayer judges all but the metadata of an object whose kind is known by its Go type.
+func (k *kind) typeLayer(data map[string]any) []fault {
 	rest := maps.Clone(data)
 	delete(rest, "metadata")
-	return typeFaults(t, rest, nil, false)
+	faults := typeFaults(k.API.Type, rest, nil)
+	for i, f := range faults {
+		// A cluster cannot decode a wrong type. But it drops a field that it is too old to know, whatever that holds.
+		// A patch, unlike a new object, has its numbers cut to size.
+		undecodable := f.refusal == kinds.AsNew && f.message != mustFit32Bits
+		if undecodable && k.isKubernetes() && kubernetes.SurelyKnows(k.API.Type, f.path, k.release) {
+			faults[i].refusal = kinds.Always
+		}
+	}
+	return faults
 }
 
-// typeFaults finds every unknown field and wrong type, where a decoder would stop at the first. They are
-// warnings, as a cluster may be newer than the linked types. But no cluster takes metadata of the wrong type.
-func typeFaults(t reflect.Type, value any, path manifest.Path, inMetadata bool) []fault {
+// typeFaults finds every unknown field and wrong type, where a decoder would stop at the first.
+func typeFaults(t reflect.Type, value any, path manifest.Path) []fault {
 	walk := typeWalk{path: append(make(manifest.Path, 0, 6), path...)}
-	walk.visit(t, value, inMetadata)
+	walk.visit(catalog.StructField{Type: t}, value)
 	return walk.faults
 }
 
 type typeWalk struct {
 	// path is a stack, so a fault takes a copy.
-	path   manifest.Path
-	faults []fault
+	path manifest.Path
+	// inMetadata is set within an ObjectMeta, where no cluster takes a wrong type.
+	inMetadata bool
+	faults     []fault
 }
 
-func (w *typeWalk) enter(step manifest.Step, t reflect.Type, value any, inMetadata bool) {
+func (w *typeWalk) enter(step manifest.Step, field catalog.StructField, value any) {
 	w.path = append(w.path, step)
-	if t == nil {
+	if field.Type == nil {
+		// Client-side apply drops it.
 		f := unknownField(slices.Clone(w.path))
-		f.warning = true
+		f.refusal = kinds.ServerSide
 		w.faults = append(w.faults, f)
 	} else {
-		w.visit(t, value, inMetadata || t == objectMetaType())
+		w.visit(field, value)
 	}
 	w.path = w.path[:len(w.path)-1]
 }
 
-func (w *typeWalk) visit(t reflect.Type, value any, inMetadata bool) {
+func (w *typeWalk) visit(field catalog.StructField, value any) {
 	if value == nil {
 		return
 	}
+	t := field.Type
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if t == objectMetaType() && !w.inMetadata {
+		w.inMetadata = true
+		defer func() { w.inMetadata = false }()
+	}
 	name, format := catalog.JSONType(t)
 	if f := scalarFault(name, format, value); f != nil {
-		f.path, f.warning = slices.Clone(w.path), !inMetadata
-		if inMetadata {
-			f.code = codeInvalidMetadata
+		f.path, f.refusal = slices.Clone(w.path), kinds.AsNew
+		if w.inMetadata {
+			f.code, f.refusal = codeInvalidMetadata, kinds.Always
 		}
 		w.faults = append(w.faults, *f)
 		return
 	}
 	switch {
 	case name == "array":
-		for i, item := range value.([]any) {
-			w.enter(manifest.Step{Index: i, IsIndex: true}, t.Elem(), item, inMetadata)
+		items := value.([]any)
+		if len(items) > 1 {
+			w.faults = append(w.faults, fromOwner(kubernetes.RepeatedKeys(field.MergeKey, items, w.path)...)...)
+		}
+		for i, item := range items {
+			w.enter(manifest.Step{Index: i, IsIndex: true}, catalog.StructField{Type: t.Elem()}, item)
 		}
 	case name == "object" && t.Kind() == reflect.Map:
 		for key, inner := range value.(map[string]any) {
-			w.enter(manifest.Step{Key: key}, t.Elem(), inner, inMetadata)
+			w.enter(manifest.Step{Key: key}, catalog.StructField{Type: t.Elem()}, inner)
 		}
 	case name == "object":
 		fields := catalog.Fields(t)
 		for key, inner := range value.(map[string]any) {
-			w.enter(manifest.Step{Key: key}, fields[key], inner, inMetadata)
+			w.enter(manifest.Step{Key: key}, fields[key], inner)
 		}
 	}
 }
@@ -93,7 +117,7 @@ func scalarFault(name, format string, value any) *fault {
 		return new(wrongType(nil, []string{name}, value))
 	}
 	if number, isNumber := value.(int64); isNumber && format == "int32" && (number < math.MinInt32 || number > math.MaxInt32) {
-		return new(invalidValue(nil, "must fit in 32 bits"))
+		return new(invalidValue(nil, mustFit32Bits))
 	}
 	text, isText := value.(string)
 	if !isText || format == "" {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
@@ -13,8 +12,9 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/admission"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -29,7 +29,7 @@ func Updates(before, after []manifest.Object, opts Options) (Result, error) {
 // InspectUpdates is the first half of [Updates], and [Options.Conclude] the second.
 func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, error) {
 	if opts.level() == Off {
-		return Inspection{Summary: Summary{Objects: len(after), Unchecked: len(after)}}, nil
+		return unchecked(after), nil
 	}
 	cases, err := open(after, opts)
 	if err != nil {
@@ -43,9 +43,11 @@ func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, 
 	for i := range cases {
 		s := &cases[i]
 		id := identify(s.ref, opts.Namespace)
-		if j, existed := old[id]; existed && current[id] == i && !reflect.DeepEqual(before[j].Data, s.Data) && !admission.Recreated(s.Data) {
-			s.old = &earlier[j]
-		} else {
+		j, existed := old[id]
+		if last, applied := current[id]; existed && applied && last == i && !opts.Policy.Recreates(s.Object) {
+			s.old, s.Object = &earlier[j], opts.Policy.Applied(before[j], s.Object)
+		}
+		if s.old == nil || reflect.DeepEqual(s.old.Data, s.Data) {
 			s.level = Off
 		}
 	}
@@ -57,7 +59,7 @@ func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, 
 		if _, stays := current[id]; stays {
 			continue
 		}
-		for _, finding := range prunedFindings(before[i]) {
+		for _, finding := range prunedFindings(before[i], opts.Policy) {
 			inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.LevelOf(before[i])})
 		}
 	}
@@ -68,7 +70,7 @@ func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, 
 func lastOfEach(objects []manifest.Object, namespace string) map[identity]int {
 	index := make(map[identity]int, len(objects))
 	for i, object := range objects {
-		if ref := object.Ref(); ref.Name != "" {
+		if ref := object.Ref(); ref.Name != "" && !apply.Skipped(object) {
 			index[identify(ref, namespace)] = i
 		}
 	}
@@ -89,12 +91,17 @@ func (s *subject) update() {
 			old, _ = decode(earlier.crd(), old)
 		}
 	}
-	for _, f := range violations(admission.Update(s.ref, old, data)) {
+	if s.kind.API != nil && s.kind.API.Advisory {
+		advise(s.faults)
+	}
+	before, after := manifest.Object{Data: old, Origin: s.old.Origin}, manifest.Object{Data: data, Origin: s.Origin}
+	for _, f := range fromOwner(owners.Update(before, after, s.server())...) {
 		// A webhook may guard the very field that a rule does.
 		if !slices.ContainsFunc(s.faults, func(rule fault) bool { return rule.schema != "" && slices.Equal(rule.path, f.path) }) {
 			s.faults = append(s.faults, f)
 		}
 	}
+	s.faults = distinct(s.weigh(s.faults))
 }
 
 func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[string]any) []fault {
@@ -129,13 +136,13 @@ func blocksRules(err *field.Error) bool {
 	}, err.Type)
 }
 
-func prunedFindings(object manifest.Object) []Finding {
+func prunedFindings(object manifest.Object, policy *apply.Policy) []Finding {
 	ref := object.Ref()
 	var loss string
 	switch {
-	case strings.Contains(object.Text("metadata", "annotations", "argocd.argoproj.io/sync-options"), "Prune=false"):
+	case !policy.Prunes(object):
 		return nil
-	case ref.Group() == providerGroup && ref.Kind == "OpenStackCluster":
+	case ref.Group() == "infrastructure.cluster.x-k8s.io" && ref.Kind == "OpenStackCluster":
 		loss = "the provider would then delete the cluster's network, load balancer and security groups"
 	case catalog.IsSyncPlugin(ref.Group()):
 		loss = "the sync operator may then delete what it made in OpenStack"

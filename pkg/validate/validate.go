@@ -23,7 +23,7 @@ func Objects(objects []manifest.Object, opts Options) (Result, error) {
 // Inspect is the first half of [Objects], and [Options.Conclude] the second. It asks no origin for a position.
 func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 	if opts.level() == Off {
-		return Inspection{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}, nil
+		return unchecked(objects), nil
 	}
 	cases, err := open(objects, opts)
 	if err != nil {
@@ -45,6 +45,7 @@ type subject struct {
 	manifest.Object
 	ref   manifest.Ref
 	level Level
+	opts  *Options
 	// load is shared by the objects of a kind. Its result is kept in kind, unless the level is Off.
 	load   func() (*kind, error)
 	kind   *kind
@@ -56,6 +57,10 @@ type subject struct {
 }
 
 func open(objects []manifest.Object, opts Options) ([]subject, error) {
+	cluster, err := opts.cluster()
+	if err != nil {
+		return nil, err
+	}
 	schemas, err := catalog.Open(catalog.Sources{Rendered: objects, Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs})
 	if err != nil {
 		return nil, err
@@ -81,9 +86,9 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 			SyncDir:          syncDir, SpecOnly: hasSpec && ref.Name != "" && len(object.Data) == 4,
 		}
 		if loaders[query] == nil {
-			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, opts.APIVersions) })
+			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, cluster) })
 		}
-		cases[i] = subject{Object: object, ref: ref, level: opts.LevelOf(object), load: loaders[query]}
+		cases[i] = subject{Object: object, ref: ref, level: opts.LevelOf(object), opts: &opts, load: loaders[query]}
 	}
 	return cases, nil
 }
@@ -128,6 +133,7 @@ func collect(cases []subject) Inspection {
 			result.Summary.Valid++
 		default:
 			result.Summary.Unchecked++
+			result.UncheckedKinds = result.UncheckedKinds.with(KindCount{s.ref.APIVersion, s.ref.Kind, 1})
 		}
 		if s.checked {
 			for _, label := range s.kind.labels {

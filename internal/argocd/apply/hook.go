@@ -21,14 +21,25 @@ func IsHook(object manifest.Object) bool {
 // Skipped tells whether Argo CD never sends the object to the cluster. That is so for a Skip hook, and for a hook
 // of no phase that Argo CD runs, such as a Helm test.
 func Skipped(object manifest.Object) bool {
-	if !IsHook(object) {
-		return false
+	return IsHook(object) && !runsInSync(object) && !runsOnDeletion(object)
+}
+
+// OnlyOnDeletion tells whether the object is a hook that no sync applies, but the deletion of its Application does.
+func OnlyOnDeletion(object manifest.Object) bool {
+	return runsOnDeletion(object) && !runsInSync(object)
+}
+
+func runsInSync(hook manifest.Object) bool {
+	if listsAny(hook, argoHook, "PreSync", "Sync", "PostSync", "SyncFail") {
+		return true
 	}
-	if listsAny(object, argoHook, "PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete") {
-		return false
-	}
-	return listsAny(object, argoHook, "Skip") ||
-		!listsAny(object, helmHook, "pre-install", "pre-upgrade", "post-install", "post-upgrade", "pre-delete", "post-delete")
+	// Argo CD's annotation wins over Helm's.
+	return !listsAny(hook, argoHook, "Skip", "PreDelete", "PostDelete") &&
+		listsAny(hook, helmHook, "pre-install", "pre-upgrade", "post-install", "post-upgrade")
+}
+
+func runsOnDeletion(hook manifest.Object) bool {
+	return listsAny(hook, argoHook, "PreDelete", "PostDelete") || listsAny(hook, helmHook, "pre-delete", "post-delete")
 }
 
 // deletedBetweenSyncs tells whether a hook that has succeeded is gone when the next sync applies it.

@@ -12,13 +12,20 @@ import (
 
 func builtinLabel(release string) string { return "built-in schema, " + release }
 
+// stopsSyncs tells whether a built-in schema may fail a render. The list must not grow: a newer sidecar would then
+// stop syncs that work.
+func stopsSyncs(group, kind string) bool {
+	return kind == "OpenStackCluster" || kind == "OpenStackMachineTemplate" || kind == "OpenSearchCluster" ||
+		group == "clustertemplate.openshift.io" || IsSyncPlugin(group)
+}
+
 // builtinOffers is shared by all catalogs, so that `cmp check` compiles each schema once.
 var builtinOffers = sync.OnceValue(func() []offer {
 	var offers []offer
 	add := func(group, version, kind, release string, define func() (*apiextensionsv1.CustomResourceDefinition, error)) {
-		label := builtinLabel(release)
+		label, advisory := builtinLabel(release), !stopsSyncs(group, kind)
 		offers = append(offers, offer{
-			GroupVersionKind: kinds.GroupVersionKind{Group: group, Version: version, Kind: kind}, label: label,
+			GroupVersionKind: kinds.GroupVersionKind{Group: group, Version: version, Kind: kind}, label: label, advisory: advisory,
 			load: sync.OnceValues(func() (*API, error) {
 				definition, err := define()
 				if err != nil {
@@ -28,7 +35,7 @@ var builtinOffers = sync.OnceValue(func() []offer {
 				if err != nil {
 					return nil, fmt.Errorf("%s, for %s %s: %w", label, kind, version, err)
 				}
-				return &API{Label: label, CRD: crd}, nil
+				return &API{Label: label, CRD: crd, Advisory: advisory}, nil
 			}),
 		})
 	}

@@ -52,7 +52,9 @@ type offer struct {
 	final bool
 	// envelope is set for a built-in CRD that leaves spec to the spec layer.
 	envelope bool
-	load     func() (*API, error)
+	// supplied is not set for what is built in. advisory is that of the API.
+	supplied, advisory bool
+	load               func() (*API, error)
 }
 
 func (o offer) defines(kind kinds.GroupKind) bool {
@@ -70,6 +72,8 @@ type API struct {
 	JSON  *JSONSchema
 	// Type is the Go type of one of Kubernetes' own kinds, or one that the kind's owner gives.
 	Type reflect.Type
+	// Advisory is set for a built-in schema that may not stop a sync, since the cluster may run another release.
+	Advisory bool
 }
 
 // Match is what the catalog has for one version of a kind.
@@ -86,9 +90,9 @@ type Match struct {
 // OtherVersions lists the versions at which a kind is served.
 type OtherVersions struct {
 	Versions []string
-	// Kubernetes is set for a kind that is known by its Go types, as Kubernetes' own are.
-	Kubernetes bool
-	Label      string
+	// Advisory is that of the schemas that have those versions.
+	Advisory bool
+	Label    string
 }
 
 // Open indexes the sources. It fails if one is missing or cannot be read.
@@ -183,7 +187,7 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, err
 				continue
 			}
 			if match.Other == nil {
-				match.Other = &OtherVersions{Label: o.label, Kubernetes: strings.HasPrefix(o.label, typesLabel)}
+				match.Other = &OtherVersions{Label: o.label, Advisory: o.advisory}
 			}
 			if match.Other.Label != o.label {
 				match.Other.Label = ""
@@ -198,6 +202,21 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, err
 		}
 	}
 	return match, nil
+}
+
+// SuppliedVersions returns the versions that the CRDs of a kind serve, leaving out the built-in ones.
+func (c *Catalog) SuppliedVersions(kind kinds.GroupKind) []string {
+	var versions []string
+	for _, provide := range c.providers[fold(kind.Kind)] {
+		// Find reports a broken file, if an object needs it.
+		offers, _ := provide()
+		for _, o := range offers {
+			if o.supplied && !o.unserved && o.defines(kind) {
+				versions = append(versions, o.Version)
+			}
+		}
+	}
+	return versions
 }
 
 // Kinds returns the names of the kinds that may have a schema.

@@ -132,7 +132,7 @@ func offersOf(object manifest.Object, label string) []offer {
 		fields, _ := item.(map[string]any)
 		name, _ := fields["name"].(string)
 		offers = append(offers, offer{
-			GroupVersionKind: kind.WithVersion(name), label: label, unserved: fields["served"] == false,
+			GroupVersionKind: kind.WithVersion(name), label: label, supplied: true, unserved: fields["served"] == false,
 			load: sync.OnceValues(func() (*API, error) {
 				crd, err := decodeVersion(fields, apiextensionsv1.ResourceScope(object.Text("spec", "scope")))
 				if err != nil {

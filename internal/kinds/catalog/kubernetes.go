@@ -15,6 +15,7 @@ import (
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 )
 
 // KubernetesLabel names the linked k8s.io/api. A test holds it against go.mod.
@@ -26,8 +27,8 @@ var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
 	add := func(gvk kinds.GroupVersionKind, t reflect.Type) {
 		// Lists, options and events of a watch are in the scheme too.
 		if t.NumField() > 1 && t.Field(1).Type == reflect.TypeFor[metav1.ObjectMeta]() {
-			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk, label: KubernetesLabel,
-				load: func() (*API, error) { return &API{Label: KubernetesLabel, Type: t}, nil }})
+			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk, label: KubernetesLabel, advisory: true,
+				load: func() (*API, error) { return &API{Label: KubernetesLabel, Type: t, Advisory: true}, nil }})
 		}
 	}
 	for gvk, t := range scheme.Scheme.AllKnownTypes() {
@@ -35,6 +36,7 @@ var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
 			add(gvk, t)
 		}
 	}
+	add(apiregistrationv1.SchemeGroupVersion.WithKind("APIService"), reflect.TypeFor[apiregistrationv1.APIService]())
 	add(apiextensionsv1.SchemeGroupVersion.WithKind(crdKind), reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]())
 	for _, list := range offers {
 		slices.SortFunc(list, func(a, b offer) int {
@@ -44,20 +46,27 @@ var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
 	return offers
 })
 
+// StructField is a field of a Go type, as JSON has it.
+type StructField struct {
+	Type reflect.Type
+	// MergeKey is the field that tells the items apart, in a list of one of Kubernetes' own kinds that has one.
+	MergeKey string
+}
+
 var fieldsOfType sync.Map
 
 // Fields returns a struct's fields by their JSON names. The caller must not change the map.
-func Fields(t reflect.Type) map[string]reflect.Type {
+func Fields(t reflect.Type) map[string]StructField {
 	if known, found := fieldsOfType.Load(t); found {
-		return known.(map[string]reflect.Type)
+		return known.(map[string]StructField)
 	}
-	fields := make(map[string]reflect.Type, t.NumField())
+	fields := make(map[string]StructField, t.NumField())
 	for field := range t.Fields() {
 		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
 		case name == "" && field.Anonymous:
 			maps.Copy(fields, Fields(field.Type))
 		case name != "-" && field.IsExported():
-			fields[cmp.Or(name, field.Name)] = field.Type
+			fields[cmp.Or(name, field.Name)] = StructField{Type: field.Type, MergeKey: field.Tag.Get("patchMergeKey")}
 		}
 	}
 	fieldsOfType.Store(t, fields)

@@ -80,7 +80,7 @@ func typeOutline(t reflect.Type, parents []reflect.Type) Outline {
 		}
 		o.Description, o.Properties, o.AdditionalProperties = docs[""], map[string]Outline{}, &additional{}
 		for name, field := range Fields(t) {
-			property := typeOutline(field, append(parents, t))
+			property := typeOutline(field.Type, append(parents, t))
 			property.Description = cmp.Or(docs[name], property.Description)
 			o.Properties[name] = property
 		}

@@ -17,9 +17,9 @@ var ownersOffers = sync.OnceValue(func() []offer {
 			continue
 		}
 		for _, t := range owner.Types() {
-			api := &API{Label: typesLabel + t.Release, Type: t.Go}
+			api := &API{Label: typesLabel + t.Release, Type: t.Go, Advisory: true}
 			load := func() (*API, error) { return api, nil }
-			offers = append(offers, offer{GroupVersionKind: t.GroupVersionKind, label: api.Label, load: load})
+			offers = append(offers, offer{GroupVersionKind: t.GroupVersionKind, label: api.Label, advisory: true, load: load})
 		}
 	}
 	return offers

@@ -1,4 +1,4 @@
-package admission
+package kubernetes
 
 import (
 	"bytes"
@@ -14,11 +14,13 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/test/kubetest"
 )
 
-// TestKubernetesUpdatesAgainstServer makes each edit the way Argo CD does by default, as a client-side apply.
-func TestKubernetesUpdatesAgainstServer(t *testing.T) {
+// TestUpdatesAgainstServer makes each edit the way Argo CD does by default, as a client-side apply.
+func TestUpdatesAgainstServer(t *testing.T) {
 	config := kubetest.Start(t)
 	client, err := rest.HTTPClientFor(config)
 	must(t, err)
@@ -37,26 +39,26 @@ func TestKubernetesUpdatesAgainstServer(t *testing.T) {
 		}
 		return response.StatusCode, answer
 	}
-	encode := func(data map[string]any) []byte {
-		encoded, err := json.Marshal(data)
+	encode := func(object manifest.Object) []byte {
+		encoded, err := json.Marshal(object.Data)
 		must(t, err)
 		return encoded
 	}
 	send(http.MethodPost, "/apis/storage.k8s.io/v1/storageclasses", "json",
-		encode(build(t, "metadata: {name: growing}, provisioner: a, allowVolumeExpansion: true")), http.StatusCreated)
+		encode(kindstest.Object(t, "metadata: {name: growing}, provisioner: a, allowVolumeExpansion: true")), http.StatusCreated)
 
-	for _, kind := range kubernetesKinds() {
+	for k, kind := range kubernetesKinds() {
 		for i, e := range kind.edits {
-			name := fmt.Sprint("case-", i)
-			before := build(t, kind.base, e.before, "metadata: {name: "+name+"}")
-			after := build(t, kind.base, e.after, "metadata: {name: "+name+"}")
-			ref := refOf(after)
+			name := fmt.Sprintf("case-%d-%d", k, i)
+			before := kindstest.Object(t, kind.base, e.before, "metadata: {name: "+name+"}")
+			after := kindstest.Object(t, kind.base, e.after, "metadata: {name: "+name+"}")
+			ref := after.Ref()
 			collection := collectionPath(ref.APIVersion, kind.resource)
 			path := collection + "/" + name
 
 			_, live := send(http.MethodPost, collection, "json", encode(before), http.StatusCreated)
 			if ref.Kind == "PersistentVolumeClaim" {
-				send(http.MethodPatch, path+"/status", "merge-patch+json", encode(build(t, "status: {phase: Bound, capacity: {storage: 2Gi}}")), http.StatusOK)
+				send(http.MethodPatch, path+"/status", "merge-patch+json", encode(kindstest.Object(t, "status: {phase: Bound, capacity: {storage: 2Gi}}")), http.StatusOK)
 			}
 			typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
 			must(t, err)
@@ -66,12 +68,12 @@ func TestKubernetesUpdatesAgainstServer(t *testing.T) {
 			must(t, err)
 			status, answer := send(http.MethodPatch, path, "strategic-merge-patch+json", patch, http.StatusOK, http.StatusUnprocessableEntity)
 
-			if found := Update(ref, before, after); (len(found) == 0) != (status == http.StatusOK) {
-				t.Errorf("%s, from {%s} to {%s}: found %q, but the server answered %d %.400s", ref.Kind, e.before, e.after, paths(found, ""), status, answer)
+			if found := update(before, after, tested()); (len(found) == 0) != (status == http.StatusOK) {
+				t.Errorf("%s, from {%s} to {%s}: found %q, but the server answered %d %.400s", ref.Kind, e.before, e.after, kindstest.Paths(found, ""), status, answer)
 			}
 			// A refusal must be of the change, not of the new object.
 			if status != http.StatusOK {
-				send(http.MethodPost, collection, "json", encode(build(t, kind.base, e.after, "metadata: {name: "+name+"-anew}")), http.StatusCreated)
+				send(http.MethodPost, collection, "json", encode(kindstest.Object(t, kind.base, e.after, "metadata: {name: "+name+"-anew}")), http.StatusCreated)
 			}
 		}
 	}

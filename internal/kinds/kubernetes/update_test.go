@@ -1,9 +1,20 @@
-package admission
+package kubernetes
 
 import (
 	"slices"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+// edit is an update to test. before and after are the insides of YAML flow mappings, and want is the
+// refused paths, separated by spaces.
+type edit struct{ before, after, want string }
 
 // kindCases are edits of one valid object. The test against a real server runs them too.
 type kindCases struct {
@@ -26,6 +37,9 @@ func kubernetesKinds() []kindCases {
 	pod := func(spec string) string { return "spec: {template: {spec: {" + spec + "}}}" }
 	container := func(fields string) string { return pod("containers: [{name: a, " + fields + "}]") }
 	size := func(amount string) string { return "spec: {resources: {requests: {storage: " + amount + "}}}" }
+	onNode := func(name string) string {
+		return "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In, values: [" + name + "]}]}]}}}"
+	}
 	const indexed = "completionMode: Indexed, "
 
 	return []kindCases{
@@ -61,7 +75,7 @@ func kubernetesKinds() []kindCases {
 				pod(`volumes: [{name: a, emptyDir: {}}, {name: b, secret: {secretName: a, defaultMode: 420}}, {name: c, configMap: {name: a, defaultMode: 420}}, {name: d, hostPath: {path: /a, type: ""}},
 				{name: e, projected: {defaultMode: 420, sources: [{serviceAccountToken: {path: a, expirationSeconds: 3600}}]}}]`), ""},
 			{"", pod("nodeSelector: {a: b}"), "spec.template.spec.nodeSelector"},
-			{"", "spec: {template: {metadata: {labels: {a: b}}}}", "spec.template.metadata.labels"},
+			{"", "spec: {template: {metadata: {labels: {a: b}}}}", "spec.template.metadata.labels.a"},
 			{"spec: {suspend: true}", `spec: {suspend: true, template: {metadata: {labels: {a: b}}, spec: {nodeSelector: {a: b},
 				affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}}}}}`, ""},
 			{"spec: {suspend: true}", "spec: {suspend: true, template: {spec: {restartPolicy: OnFailure}}}", "spec.template.spec.restartPolicy"},
@@ -112,6 +126,17 @@ func kubernetesKinds() []kindCases {
 			{"", "spec: {volumeMode: Block}", "spec.volumeMode"},
 			{"", "spec: {capacity: {storage: 2Gi}, storageClassName: a, csi: {readOnly: false, controllerExpandSecretRef: {name: a, namespace: a}}}", ""},
 		}},
+		{"persistentvolumes", "apiVersion: v1, kind: PersistentVolume, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, local: {path: /a}}", []edit{
+			{onNode("a"), onNode("b"), "spec.nodeAffinity.required.nodeSelectorTerms[0].matchExpressions[0].values[0]"},
+		}},
+		{"pods", "apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a}]}", []edit{
+			{"", "spec: {containers: [{name: a, image: b}]}", ""},
+			{"", "spec: {containers: [{name: a, image: b, args: [a]}]}", "spec.containers[0].args"},
+		}},
+		{"resourcequotas", "apiVersion: v1, kind: ResourceQuota, spec: {hard: {pods: 100}}", []edit{
+			{"", "spec: {hard: {pods: 200}}", ""},
+			{"", "spec: {scopes: [BestEffort]}", "spec.scopes"},
+		}},
 		{"configmaps", "apiVersion: v1, kind: ConfigMap, immutable: true, data: {a: a}", []edit{
 			{"", `data: {a: b, b: ""}`, "data.a data.b"},
 			{"", "binaryData: {b: YQ==}", "binaryData.b"},
@@ -130,14 +155,14 @@ func kubernetesKinds() []kindCases {
 			{"immutable: true", "", "immutable"},
 		}},
 		{"storageclasses", "apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: a", []edit{
-			{"", "provisioner: b, parameters: {type: ssd}", "provisioner parameters.type"},
+			{"", "provisioner: b, parameters: {type: ssd}", "parameters.type provisioner"},
 			{"", "reclaimPolicy: Retain", "reclaimPolicy"},
 			{"", "volumeBindingMode: WaitForFirstConsumer", "volumeBindingMode"},
 			{"", "reclaimPolicy: Delete, volumeBindingMode: Immediate, allowVolumeExpansion: true, mountOptions: [ro]", ""},
 		}},
 		{"csidrivers", "apiVersion: storage.k8s.io/v1, kind: CSIDriver, spec: {}", []edit{
 			{"", "spec: {attachRequired: false}", "spec.attachRequired"},
-			{"", "spec: {volumeLifecycleModes: [Ephemeral]}", "spec.volumeLifecycleModes"},
+			{"", "spec: {volumeLifecycleModes: [Ephemeral]}", "spec.volumeLifecycleModes[0]"},
 			{"", "spec: {attachRequired: true, volumeLifecycleModes: [Persistent], requiresRepublish: true}", ""},
 		}},
 		{"priorityclasses", "apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 1", []edit{
@@ -156,10 +181,19 @@ func kubernetesKinds() []kindCases {
 	}
 }
 
-func TestKubernetesUpdates(t *testing.T) {
+// tested is the server that the edits were tried on.
+func tested() kinds.Server { return kinds.Server{Release: version.MajorMinor(1, 34)} }
+
+func named(t *testing.T, layers ...string) manifest.Object {
+	t.Helper()
+	return kindstest.Object(t, append([]string{"metadata: {name: a}"}, layers...)...)
+}
+
+func TestUpdates(t *testing.T) {
 	for _, kind := range kubernetesKinds() {
 		for _, e := range kind.edits {
-			if got := paths(update(t, build(t, kind.base, e.before), build(t, kind.base, e.after)), ""); got != e.want {
+			faults := update(named(t, kind.base, e.before), named(t, kind.base, e.after), tested())
+			if got := kindstest.Paths(faults, ""); got != e.want {
 				t.Errorf("%s, from {%s} to {%s}: got %q, want %q", kind.resource, e.before, e.after, got, e.want)
 			}
 		}
@@ -168,14 +202,59 @@ func TestKubernetesUpdates(t *testing.T) {
 
 func TestUpdatesThatMaySucceedAreLetThrough(t *testing.T) {
 	for name, test := range map[string]struct{ base, before, after string }{
-		"a Job that removes itself":        {"apiVersion: batch/v1, kind: Job, spec: {ttlSecondsAfterFinished: 60}", "", "spec: {completions: 2}"},
-		"an address the server may choose": {"apiVersion: v1, kind: Service", "", "spec: {clusterIP: 10.0.0.1}"},
-		"a binding, which is recreated":    {"apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding", "roleRef: {name: a}", "roleRef: {name: b}"},
+		"a Job that removes itself":        {soundJob, "spec: {ttlSecondsAfterFinished: 60}", "spec: {completions: 2}"},
+		"an address the server may choose": {soundService, "", "spec: {clusterIP: 10.0.0.1}"},
 		"another group's kind":             {"apiVersion: a.example/v1, kind: Service", "", "spec: {clusterIP: None}"},
-		"an older API version":             {"apiVersion: apps/v1, kind: Deployment", "apiVersion: apps/v1beta1", "spec: {selector: {matchLabels: {a: b}}}"},
+		"an older API version":             {soundDeployment, "apiVersion: apps/v1beta1", "spec: {selector: {matchLabels: {b: b}}}"},
 	} {
-		if found := update(t, build(t, test.base, test.before), build(t, test.base, test.after)); len(found) > 0 {
+		if found := update(named(t, test.base, test.before), named(t, test.base, test.after), tested()); len(found) > 0 {
 			t.Errorf("%s: %v", name, found)
+		}
+	}
+}
+
+func TestUpdatesThatDependOnTheServer(t *testing.T) {
+	const (
+		binding = "apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: Role, name: a}"
+		resized = "spec: {suspend: true, template: {spec: {containers: [{name: a, image: a, resources: {limits: {cpu: 1}}}]}}}"
+	)
+	with := func(options ...string) kinds.Server { return kinds.Server{Policy: &apply.Policy{SyncOptions: options}} }
+	serverSide := with("ServerSideApply=true")
+	for _, test := range []struct {
+		server kinds.Server
+		base   string
+		edit
+	}{
+		{with(), binding, edit{"", "roleRef: {name: b}", ""}},
+		{serverSide, binding, edit{"", "roleRef: {name: b}", "roleRef.name"}},
+		{with(), soundDeployment, edit{"", "spec: {strategy: {type: Recreate}}", ""}},
+		{serverSide, soundDeployment, edit{"", "spec: {strategy: {type: Recreate}}", "spec.strategy.type"}},
+		{with(), soundJob, edit{"", "spec: {backoffLimit: 1}", ""}},
+		{tested(), soundJob, edit{"spec: {suspend: true}", resized, "spec.template.spec.containers[0].resources.limits"}},
+		{kinds.Server{Release: version.MajorMinor(1, 36)}, soundJob, edit{"spec: {suspend: true}", resized, ""}},
+	} {
+		faults := update(named(t, test.base, test.before), named(t, test.base, test.after), test.server)
+		if got := kindstest.Paths(faults, ""); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestWordingOfUpdates(t *testing.T) {
+	const (
+		claim  = "apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce]}"
+		secret = "apiVersion: v1, kind: Secret, immutable: true"
+	)
+	for _, test := range []struct{ base, before, after, want string }{
+		{claim, "spec: {resources: {requests: {storage: 2Gi}}}", "spec: {resources: {requests: {storage: 1Gi}}}",
+			"spec.resources.requests.storage: cannot shrink from 2Gi to 1Gi; " +
+				"undo the change, or add another under a new name and copy the data over"},
+		{secret, "stringData: {password: one}", "stringData: {password: two}",
+			"stringData.password: cannot change once the object exists; " +
+				"give the changed object a new name, and point its users at that name"},
+	} {
+		if got := words(update(named(t, test.base, test.before), named(t, test.base, test.after), tested())); got != test.want {
+			t.Errorf("got  %q\nwant %q", got, test.want)
 		}
 	}
 }

@@ -1,0 +1,72 @@
+package kubernetes
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+func create(object manifest.Object, server kinds.Server) []kinds.Fault {
+	endpoint, found := apiserver.For(kindOf(object), server.Release)
+	if !found {
+		return nil
+	}
+	answer, err := endpoint.Create(object.Data)
+	if err != nil {
+		// The error is not shown, because a decoder's may quote a value.
+		message := "the API server cannot process this object"
+		return []kinds.Fault{{Code: kinds.CodeInvalidValue, Message: message, Refusal: kinds.AsNew}}
+	}
+	partial := server.Policy.Way(object) == apply.ServerSide && slices.ContainsFunc(answer.Errors, isRequired)
+	var faults []kinds.Fault
+	for _, err := range answer.Errors {
+		fault := reword(err, object)
+		if partial && restMayMend(err, tree.At(object.Data, fault.Path)) {
+			// Argo CD's manual pairs these two options for an object that is meant as a patch.
+			if server.Policy.Option(object, "Validate") == "false" {
+				continue
+			}
+			fault.Refusal = kinds.Never
+			fault.Hint = "server-side apply takes this only as a patch to an object that exists; " +
+				"if it is one, add the sync option Validate=false"
+		}
+		faults = append(faults, fault)
+	}
+	return append(faults, unusualNodePorts(object)...)
+}
+
+func isRequired(err *field.Error) bool { return err.Type == field.ErrorTypeRequired }
+
+// restMayMend tells whether an error in a partial object may vanish once the rest of the object is merged in.
+// The rest cannot mend a single value that is wrong in itself.
+func restMayMend(err *field.Error, written any) bool {
+	_, isMap := written.(map[string]any)
+	_, isList := written.([]any)
+	return written == nil || isMap || isList || err.Type == field.ErrorTypeNotFound || err.Type == field.ErrorTypeForbidden
+}
+
+// unusualNodePorts finds the ports that a server refuses unless it was started with a range of its own.
+func unusualNodePorts(service manifest.Object) []kinds.Fault {
+	const lowest, highest = 30000, 32767
+	if service.Text("kind") != "Service" {
+		return nil
+	}
+	var faults []kinds.Fault
+	for i, port := range tree.List(service.Data, "spec", "ports") {
+		if number, _ := tree.Int(port, "nodePort"); number > 0 && number <= 65535 && (number < lowest || number > highest) {
+			faults = append(faults, kinds.Fault{
+				Code:    kinds.CodeInvalidValue,
+				Path:    manifest.Keys("spec", "ports").Index(i).Key("nodePort"),
+				Message: "must be from 30000 to 32767, unless the cluster sets --service-node-port-range",
+				Refusal: kinds.Never,
+			})
+		}
+	}
+	return faults
+}
