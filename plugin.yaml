@@ -76,6 +76,11 @@ spec:
         tooltip: 'What findings do. strict fails on warnings too. By default CMP_VALIDATION,
           else enforce. One of: strict, enforce, warn, off.'
       - collectionType: array
+        name: ignore
+        title: ignore
+        tooltip: Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or
+          the app.
+      - collectionType: array
         name: schemas
         title: schemas
         tooltip: Files or directories of CRDs and JSON Schemas.

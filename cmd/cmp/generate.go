@@ -17,21 +17,17 @@ import (
 const maxFindings = 20
 
 func generateCommand() *cobra.Command {
-	var (
-		file    string
-		verbose bool
-	)
+	var verbose bool
 	command := &cobra.Command{
 		Use:   "generate [DIR]",
 		Short: "Render an app, validate it and print it",
 		Long:  "Render an app, validate it and print it. Standard output gets all of it or nothing.",
 		Example: `  cmp generate clusters/demo --env region=lab --helm-values-files prod.yaml
-  cmp generate --app application.yaml`,
+  cmp generate --app application.yaml
+  cmp generate --app clusters/ --name prod-cluster`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	planner := addAppFlags(command)
-	command.Flags().StringVar(&file, "app", "", "Replay the Application in `FILE` from the checkout that holds DIR.")
-	addRepoFlag(command, planner)
+	apps := addFleetFlags(command)
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "Tell which pipeline, values and schemas were used, and each stage's time.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		go catalog.Preload()
@@ -39,15 +35,11 @@ func generateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		planner.Discover = operator.Discover
-		var stages pipeline.Stages
-		stages.Begin("reading the settings")
-		stop := watch(operator, &stages)
-		app, err := planner.One(directory(args), file)
-		stop()
+		app, release, err := apps.one(command.Context(), operator, directory(args))
 		if err != nil {
 			return err
 		}
+		defer release()
 		return generate(command.Context(), command.OutOrStdout(), operator, app, verbose)
 	}
 	return command
@@ -82,7 +74,9 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 	}
 	if verbose || len(outcome.Findings) > 0 {
 		// A closed stderr must not cost the app its objects.
-		_ = report.Write(stderr, report.Text, report.Report{Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed}, style)
+		_ = report.Write(stderr, report.Text, report.Report{
+			Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed, Ignored: outcome.Ignored,
+		}, style)
 	}
 	if outcome.Failed {
 		return reported(exitInvalid)

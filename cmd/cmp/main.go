@@ -53,7 +53,7 @@ func run() (err error) {
 	}
 	root.SetErr(stderr)
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
-		workerCommand(), explainCommand(), versionCommand())
+		appsCommand(), workerCommand(), explainCommand(), versionCommand())
 	return root.Execute()
 }
 

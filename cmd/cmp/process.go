@@ -32,14 +32,6 @@ func styleFor(file *os.File) report.Style {
 	return report.Style{Color: term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""}
 }
 
-// hideLibraries discards what kustomize and Starlark's print write straight to os.Stderr, which Argo CD's UI would
-// show before the verdict.
-func hideLibraries() {
-	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = null
-	}
-}
-
 // watch holds the process to the operator's limits until stop is called, and ends it if one is exceeded.
 func watch(operator settings.Operator, stages *pipeline.Stages) (stop func()) {
 	return limits.Watch(operator.Limits, stages.Current, func(err error) { exit(pipeline.RenderError{Err: err}) })

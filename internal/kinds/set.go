@@ -28,6 +28,8 @@ type Member struct {
 	ID ID
 	// App is the name of the app that renders the object.
 	App string
+	// Shadows are the objects of earlier apps that have the same ID.
+	Shadows []*Member
 }
 
 // Is tells whether the member is of that kind.
@@ -65,6 +67,10 @@ func NewSet(apps ...App) *Set {
 
 func (s *Set) add(member Member) {
 	if earlier := s.byID[member.ID]; earlier != nil {
+		member.Shadows = earlier.Shadows
+		if earlier.App != member.App {
+			member.Shadows = append(member.Shadows, &Member{Object: earlier.Object, ID: earlier.ID, App: earlier.App})
+		}
 		*earlier = member
 		return
 	}

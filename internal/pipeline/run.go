@@ -21,6 +21,8 @@ type Runner struct {
 	Validation validate.Options
 	// Stage is called as each stage begins.
 	Stage func(name string)
+	// Repeatable gives each render the random values and the time of the Renderer's other such renders.
+	Repeatable bool
 	// Debug, if set, is given what helps to trace a fault of a render.
 	Debug io.Writer
 	// Budget bounds the locating of findings. The Runner fills in its Render.
@@ -34,6 +36,8 @@ type Outcome struct {
 	// Renders has an entry for each source.
 	Renders []render.Result
 	validate.Result
+	// Ignored counts the warnings that the setting ignore has silenced.
+	Ignored int
 }
 
 // RenderError marks an error as a failure to render. Any other error of a Runner is a fault of the settings.
@@ -62,6 +66,7 @@ type Draft struct {
 
 	// slowest is the time of the longest render.
 	slowest time.Duration
+	app     App
 }
 
 // Run takes an app through the stages: render, validate, weigh, locate. After an error, only Renders is of use.
@@ -78,10 +83,10 @@ func (r Runner) Run(ctx context.Context, app App) (Outcome, error) {
 
 // Render renders each source alone, as Argo CD would. After an error, only Renders is of use.
 func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
-	var draft Draft
+	draft := Draft{app: app}
 	for _, source := range app.Sources {
 		request := source.Request()
-		request.Stage, request.Debug = r.Stage, r.Debug
+		request.Stage, request.Debug, request.Repeatable = r.Stage, r.Debug, r.Repeatable
 		start := time.Now()
 		rendered, err := r.Renderer.Render(ctx, request)
 		draft.Renders = append(draft.Renders, rendered)
@@ -137,10 +142,16 @@ func (r Runner) Conclude(draft Draft) Outcome {
 	if len(draft.Drafts) > 0 {
 		r.Stage("locating")
 	}
+	ignored := 0
+	if rules := draft.app.ignore(); len(rules) > 0 {
+		// A rule may name a file, so all findings need theirs.
+		r.Locate(&draft)
+		ignored = Silence(&draft.Inspection, r.Validation, rules, draft.app.Name)
+	}
 	budget := r.Budget
 	budget.Render = draft.slowest
 	result := r.Validation.Conclude(draft.Inspection, budget)
-	return Outcome{Objects: draft.Objects, Renders: draft.Renders, Result: result}
+	return Outcome{Objects: draft.Objects, Renders: draft.Renders, Result: result, Ignored: ignored}
 }
 
 // LocatingTime is the part of the operator's timeout that may go into finding lines. A warning's line is not

@@ -15,7 +15,8 @@ func writeJSON(w io.Writer, r Report) error {
 		Summary  validate.Summary   `json:"summary"`
 		Findings []validate.Finding `json:"findings"`
 		Apps     []App              `json:"apps,omitempty"`
-	}{1, r.Failed, r.Summary, r.Findings, r.Apps})
+		Ignored  int                `json:"ignored,omitempty"`
+	}{1, r.Failed, r.Summary, r.Findings, r.Apps, r.Ignored})
 }
 
 func encode(w io.Writer, value any) error {

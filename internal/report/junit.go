@@ -15,6 +15,7 @@ type junitSuites struct {
 	Name     string       `xml:"name,attr"`
 	Tests    int          `xml:"tests,attr"`
 	Failures int          `xml:"failures,attr"`
+	Skipped  int          `xml:"skipped,attr,omitempty"`
 	Suites   []junitSuite `xml:"testsuite"`
 }
 
@@ -22,6 +23,7 @@ type junitSuite struct {
 	Name     string      `xml:"name,attr"`
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
+	Skipped  int         `xml:"skipped,attr,omitempty"`
 	Cases    []junitCase `xml:"testcase"`
 }
 
@@ -31,6 +33,7 @@ type junitCase struct {
 	File    string        `xml:"file,attr,omitempty"`
 	Line    int           `xml:"line,attr,omitempty"`
 	Failure *junitFailure `xml:"failure"`
+	Skipped *junitSkip    `xml:"skipped"`
 	Out     string        `xml:"system-out,omitempty"`
 }
 
@@ -40,14 +43,24 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
+type junitSkip struct {
+	Message string `xml:"message,attr"`
+}
+
 func writeJUnit(w io.Writer, r Report) error {
 	apps := r.Apps
 	if len(apps) == 0 {
 		apps = []App{{Summary: r.Summary, Failed: r.Failed}}
+		if r.CheckedNothing {
+			apps[0].Skipped = "nothing was checked"
+		}
 	}
 	byApp := map[string][]validate.Finding{}
+	for _, app := range apps {
+		byApp[app.Name] = nil
+	}
 	for _, f := range r.Findings {
-		if !slices.ContainsFunc(apps, func(app App) bool { return app.Name == f.App }) {
+		if _, known := byApp[f.App]; !known {
 			apps = append(slices.Clip(apps), App{Name: f.App})
 		}
 		byApp[f.App] = append(byApp[f.App], f)
@@ -56,6 +69,7 @@ func writeJUnit(w io.Writer, r Report) error {
 	for _, app := range apps {
 		suite := suiteOf(app, byApp[app.Name])
 		all.Suites, all.Tests, all.Failures = append(all.Suites, suite), all.Tests+suite.Tests, all.Failures+suite.Failures
+		all.Skipped += suite.Skipped
 	}
 	text, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
@@ -65,7 +79,7 @@ func writeJUnit(w io.Writer, r Report) error {
 	return err
 }
 
-// suiteOf makes a case of each finding, or one passing case if there is none.
+// suiteOf makes a case of each finding, or one case if there is none. No case of a skipped app passes.
 func suiteOf(app App, findings []validate.Finding) junitSuite {
 	suite := junitSuite{Name: cmp.Or(app.Name, "validation")}
 	// Errors sort first. If the app failed without one, its warnings are the cause.
@@ -84,10 +98,19 @@ func suiteOf(app App, findings []validate.Finding) junitSuite {
 		} else {
 			test.Out = Style{}.line(f)
 		}
+		if test.Failure == nil && app.Skipped != "" {
+			test.Skipped = &junitSkip{Message: sentence(f)}
+			suite.Skipped++
+		}
 		suite.Cases = append(suite.Cases, test)
 	}
 	nameApart(suite.Cases)
-	if len(findings) == 0 {
+	switch {
+	case len(findings) > 0:
+	case app.Skipped != "":
+		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Skipped: &junitSkip{printable(app.Skipped)}}}
+		suite.Skipped = 1
+	default:
 		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Out: counts(app.Summary)}}
 	}
 	suite.Tests = len(suite.Cases)

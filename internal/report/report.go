@@ -44,6 +44,9 @@ func (f *Format) String() string { return string(*f) }
 // Type implements pflag.Value.
 func (*Format) Type() string { return "format" }
 
+// CodeIncomplete is the code of a finding that says what was not checked.
+const CodeIncomplete = "check-incomplete"
+
 // Report is the outcome of one command.
 type Report struct {
 	Summary  validate.Summary
@@ -51,15 +54,24 @@ type Report struct {
 	// Apps is filled by `cmp check` alone.
 	Apps   []App
 	Failed bool
+	// CheckedNothing is set if every app was skipped.
+	CheckedNothing bool
+	// Ignored counts the warnings that a rule has silenced.
+	Ignored int
 	// StoppedOn lists the actions of --fail-on that a plan has.
 	StoppedOn []string
 }
 
 // App is the outcome for one app. Its findings are those whose App is its Name.
 type App struct {
-	Name    string           `json:"name"`
+	Name string `json:"name"`
+	// Parent is the app that deploys this one.
+	Parent  string           `json:"parent,omitempty"`
 	Summary validate.Summary `json:"summary"`
 	Failed  bool             `json:"failed"`
+	// Skipped says why the app was not checked. Such an app has not passed, even if it has not failed.
+	Skipped string `json:"skipped,omitempty"`
+	Ignored int    `json:"ignored,omitempty"`
 	// Changes is nil unless the app was compared with another revision.
 	Changes *Changes `json:"changes,omitempty"`
 	// Plan is filled by `cmp plan`.

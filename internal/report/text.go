@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -36,6 +37,9 @@ func writeText(w io.Writer, r Report, style Style) error {
 		}
 		lines = append(lines, strings.ReplaceAll(style.line(finding), "\n", "\n    "))
 	}
+	if len(r.Apps) == 0 && r.Ignored > 0 {
+		lines = append(lines, count(r.Ignored, "warning")+" ignored")
+	}
 	lines = append(lines, appLines(r)...)
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
@@ -62,11 +66,17 @@ func verdict(r Report) string {
 		outcome = "failed"
 	}
 	found := tally(r.Findings)
+	apps := count(len(r.Apps), "app")
+	if skipped := len(skippedApps(r)); skipped > 0 {
+		apps += fmt.Sprintf(", %d skipped", skipped)
+	}
 	switch {
+	case r.CheckedNothing:
+		return "check failed: nothing was checked; " + apps
 	case len(r.Apps) > 0 && found == "":
-		return fmt.Sprintf("check %s: %s", outcome, count(len(r.Apps), "app"))
+		return fmt.Sprintf("check %s: %s", outcome, apps)
 	case len(r.Apps) > 0:
-		return fmt.Sprintf("check %s: %s in %d of %s", outcome, found, appsAtFault(r.Findings), count(len(r.Apps), "app"))
+		return fmt.Sprintf("check %s: %s in %d of %s", outcome, found, appsAtFault(r.Findings), apps)
 	case found == "":
 		return fmt.Sprintf("validation %s: %s", outcome, counts(r.Summary))
 	}
@@ -116,7 +126,11 @@ func appsAtFault(findings []validate.Finding) int {
 	return len(seen)
 }
 
-// appLines gives each app's changes, and the closing summary of `cmp check`.
+func skippedApps(r Report) []App {
+	return slices.DeleteFunc(slices.Clone(r.Apps), func(app App) bool { return app.Skipped == "" })
+}
+
+// appLines gives each app's changes, the apps that were skipped, and the closing summary of `cmp check`.
 func appLines(r Report) []string {
 	if len(r.Apps) == 0 {
 		return nil
@@ -124,12 +138,48 @@ func appLines(r Report) []string {
 	var lines []string
 	failed := 0
 	for _, app := range r.Apps {
-		if app.Failed {
+		if app.Failed && app.Skipped == "" {
 			failed++
 		}
 		if app.Changes != nil && *app.Changes != (Changes{}) {
 			lines = append(lines, printable(app.Name)+": "+app.Changes.String())
 		}
 	}
-	return append(lines, fmt.Sprintf("%s (%d passed, %d failed), %s", count(len(r.Apps), "app"), len(r.Apps)-failed, failed, counts(r.Summary)))
+	skipped := skippedApps(r)
+	outcomes := fmt.Sprintf("%d passed, %d failed", len(r.Apps)-failed-len(skipped), failed)
+	if len(skipped) > 0 {
+		outcomes += fmt.Sprintf(", %d skipped", len(skipped))
+		lines = append(lines, skippedLines(r, skipped)...)
+	}
+	total := fmt.Sprintf("%s (%s), %s", count(len(r.Apps), "app"), outcomes, counts(r.Summary))
+	if r.Ignored > 0 {
+		total += ", " + count(r.Ignored, "warning") + " ignored"
+	}
+	return append(lines, total)
+}
+
+// skippedLines names the skipped apps. It gives the reason only where no finding has given it.
+func skippedLines(r Report, skipped []App) []string {
+	var lines, names []string
+	explained := explainedSkips(r.Findings)
+	for _, app := range skipped {
+		if explained[app.Name] {
+			names = append(names, printable(app.Name))
+		} else {
+			lines = append(lines, printable(app.Name)+": skipped: "+printable(app.Skipped))
+		}
+	}
+	if len(names) > 0 {
+		lines = append(lines, "skipped: "+strings.Join(names, ", "))
+	}
+	return lines
+}
+
+// explainedSkips holds the apps with a finding that says what was not checked. A level or a rule may have dropped it.
+func explainedSkips(findings []validate.Finding) map[string]bool {
+	explained := map[string]bool{}
+	for _, finding := range findings {
+		explained[finding.App] = explained[finding.App] || finding.Code == CodeIncomplete
+	}
+	return explained
 }

@@ -56,6 +56,8 @@ func (f flagValue) Type() string {
 	switch {
 	case f.choices != nil:
 		return strings.Join(f.choices, "|")
+	case f.name == ignoreName:
+		return "CODE[:GLOB]"
 	case f.shape == asArray:
 		return "PATH"
 	case f.shape == asMap:

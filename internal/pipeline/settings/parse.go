@@ -99,11 +99,13 @@ func pairs(name, help string, field func(*App) *map[string]string) setting {
 	}}
 }
 
-// Parse applies an Application's parameters. A flag replaces the parameter of its name, except that maps merge.
+// Parse applies an Application's parameters. A flag replaces the parameter of its name, except that maps merge
+// and ignore adds up.
 func Parse(parameters, flags []argocd.Parameter) (App, error) {
 	var app App
 	parameters = slices.DeleteFunc(slices.Clone(parameters), func(p argocd.Parameter) bool {
-		return slices.ContainsFunc(flags, func(flag argocd.Parameter) bool { return flag.Name == p.Name && flag.Map == nil })
+		replaces := func(flag argocd.Parameter) bool { return flag.Name == p.Name && flag.Map == nil }
+		return p.Name != ignoreName && slices.ContainsFunc(flags, replaces)
 	})
 	for _, parameter := range slices.Concat(parameters, flags) {
 		i := slices.IndexFunc(table, func(s setting) bool { return s.name == parameter.Name })

@@ -14,6 +14,8 @@ type App struct {
 	// Validation is empty if the app leaves it to the operator.
 	Validation validate.Level
 	Schemas    []string
+	// Ignore holds rules of the form CODE or CODE:GLOB.
+	Ignore []string
 }
 
 // The settings that show an app's current values in Argo CD's UI.
@@ -51,6 +53,7 @@ var table = []setting{
 		[]string{"root", "repo"}, "root", func(a *App, v string) { a.KustomizeLoadFromRepo = v == "repo" }),
 	choice("validation", "What findings do. strict fails on warnings too. By default CMP_VALIDATION, else enforce.",
 		[]string{"strict", "enforce", "warn", "off"}, "", func(a *App, v string) { a.Validation = validate.Level(v) }),
+	ignoreSetting("Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app."),
 	paths("schemas", "Files or directories of CRDs and JSON Schemas.",
 		func(a *App) *[]string { return &a.Schemas }),
 	toggle("allow-empty", "Let a render give no objects, which makes Argo CD prune the whole app.",

@@ -1,5 +1,14 @@
-// Package check renders and validates many apps for CI. The libraries keep global state and cannot be interrupted,
-// so the work is done by processes, one for each core, of which any may die without harm to the rest.
+// Package check renders and validates all the apps of a repository, and compares them with a base revision.
+//
+// [Check.Run] goes through these steps, each in a file of its own:
+//
+//  1. directories.go or applications.go finds the apps, and renders.go has each rendered and validated.
+//  2. definitions.go validates again where another app defines a kind for the same cluster.
+//  3. base.go copies the base revision. Step 1 runs on it, and renders only the apps whose inputs have changed.
+//  4. entries.go pairs the two revisions of each app, and changes.go judges the change.
+//  5. between.go looks at all the objects that are bound for one cluster.
+//  6. experiments.go has the changed apps rendered again, to find what no schema can.
+//  7. report.go weighs all findings.
 package check
 
 import (
@@ -7,33 +16,51 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/review/revision"
+	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/review/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// Check is one run of the command.
+// Check is what a command was asked.
 type Check struct {
 	Planner  pipeline.Planner
 	Operator settings.Operator
 	// Dirs hold the apps. If there are Applications, the first is in their checkout.
 	Dirs, Applications []string
-	// Base is a git revision to compare with, or empty.
-	Base string
+	// Names are globs that select among the Applications. For directories, the last is the name that they render with.
+	Names []string
+	// Clusters are files of cluster Secrets.
+	Clusters []string
+	// Base is a git revision to compare with, or empty. RepoBases gives other ones for --repo checkouts, as URL=REF.
+	Base      string
+	RepoBases []string
 	// Quick leaves out the renders that find unused values and unstable output.
 	Quick bool
-	// Worker is the command line of a process that calls Serve.
+	// NoRender has List expand the ApplicationSets, and render no Application.
+	NoRender bool
+	// Worker is the command line of a process that calls worker.Serve.
 	Worker []string
-	// Progress is told as each task of a phase ends.
+	// Progress, if set, is told as each task of a phase ends. The total may still grow.
 	Progress func(phase string, done, total int)
+}
+
+// Result is the outcome of a run.
+type Result struct {
+	Report report.Report
+	// Apps has all apps, selected or not. The origins of their objects can no longer be used.
+	Apps  []review.App
+	Fault Fault
+	// Notes are for the user, and belong to no app. Details tells how each app was rendered.
+	Notes   []string
+	Details string
 }
 
 // Fault is the worst reason that an app had no verdict.
@@ -46,175 +73,125 @@ const (
 	NotRendered
 )
 
-// Run returns the report on all apps. An error is a fault of usage.
-func (c Check) Run(ctx context.Context) (report.Report, Fault, error) {
-	if err := c.resolve(); err != nil {
-		return report.Report{}, NoFault, err
-	}
-	now, then := tree{Planner: c.Planner}, tree{Planner: c.Planner}
-	if c.Base != "" {
-		scratch, err := os.MkdirTemp("", "cmp-base-")
-		if err == nil {
-			defer os.RemoveAll(scratch)
-			then.copies, err = c.copyBase(ctx, scratch)
-		}
-		if err != nil {
-			return report.Report{}, NoFault, fmt.Errorf("--base: %w", err)
-		}
-	}
-	workers := newPool(ctx, c.Worker, c.Progress)
-	defer workers.close()
-
-	all, err := c.entries(now)
-	if err != nil {
-		return report.Report{}, NoFault, err
-	}
-	present := map[string]bool{}
-	for _, e := range all {
-		present[e.key] = true
-	}
-	workers.each("rendering", all, func(e *entry) *Task { return &Task{Kind: judge, App: e.app} })
-	entries := withoutParts(all)
-	if !c.Quick {
-		workers.each("trying values", entries, func(e *entry) *Task { return &Task{Kind: tryValues, App: e.app} })
-	}
-	if c.Base != "" {
-		earlier, err := c.entries(then)
-		if err != nil {
-			return report.Report{}, NoFault, err
-		}
-		entries = c.compare(workers, entries, earlier, present)
-	}
-	return c.report(entries), worstFault(entries), ctx.Err()
+// run is a Check under way.
+type run struct {
+	Check
+	ctx      context.Context
+	pool     *worker.Pool
+	selector selector
+	renders  renders
+	progress progress
+	// onlyRender is set if no verdict is wanted.
+	onlyRender bool
+	// named holds what each path of the command line gave.
+	named map[string]any
+	// parts are the directories that are not checked by themselves, because they serve other apps.
+	parts []string
+	notes []string
 }
 
-// resolve makes the paths absolute, and finds the faults that would otherwise be reported for every app.
-func (c *Check) resolve() (err error) {
-	if err := c.Planner.Check(); err != nil {
-		return err
+// Run checks the apps. An error is a fault of usage.
+func (c Check) Run(ctx context.Context) (Result, error) {
+	r, err := c.begin(ctx)
+	if err != nil {
+		return Result{}, err
 	}
+	defer r.close()
+	var base *tree
+	if c.Base != "" {
+		if base, err = r.copyBase(); err != nil {
+			return Result{}, fmt.Errorf("--base: %w", err)
+		}
+	}
+	entries, err := r.entries(base)
+	if err != nil {
+		return Result{}, err
+	}
+	if base != nil {
+		r.compare(entries)
+	}
+	apps := reviewed(entries)
+	r.lookBetween(entries, apps)
+	if base != nil {
+		r.explainChanges(entries, apps)
+	}
+	r.experiment(entries)
+	result := r.conclude(entries)
+	result.Apps = apps
+	return result, ctx.Err()
+}
+
+// begin finds the faults that would otherwise be reported for every app.
+func (c Check) begin(ctx context.Context) (*run, error) {
+	if len(c.Applications) > 0 && len(c.Dirs) > 1 {
+		return nil, errors.New("with --app, give at most one DIR: the checkout")
+	}
+	if len(c.Applications) == 0 && len(c.Names) > 0 {
+		c.Planner.Name, c.Names = c.Names[len(c.Names)-1], nil
+	}
+	if err := c.Planner.Check(); err != nil {
+		return nil, err
+	}
+	if err := c.resolve(); err != nil {
+		return nil, err
+	}
+	selector, err := newSelector(c.Names)
+	if err != nil {
+		return nil, err
+	}
+	network := c.Operator.Network
+	client := fetch.New(fetch.Config{
+		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
+	})
+	c.Planner.Downloads = argocd.NewDownloads(ctx, client)
+	r := &run{Check: c, ctx: ctx, pool: worker.NewPool(ctx, c.Worker), selector: selector}
+	r.progress.tell, r.named = c.Progress, map[string]any{}
+	return r, nil
+}
+
+func (r *run) close() {
+	r.pool.Close()
+	r.Planner.Downloads.Close()
+}
+
+// resolve makes the paths absolute and free of links, so that the base's copy of each can be found.
+func (c *Check) resolve() (err error) {
 	for _, dir := range c.Dirs {
 		if _, err := c.Planner.Root(dir); err != nil {
 			return err
 		}
 	}
-	if len(c.Applications) > 0 && len(c.Dirs) > 1 {
-		return errors.New("with --app, give at most one DIR: the checkout")
-	}
-	root := []string{c.Planner.RepoRoot}
-	for _, paths := range [][]string{c.Dirs, c.Applications, root} {
-		for i, written := range paths {
-			if written == "" {
-				continue
-			}
-			if paths[i], err = workspace.Physical(written); err != nil {
-				return fmt.Errorf("%s: %w", written, errors.Unwrap(err))
+	for _, paths := range []*[]string{&c.Dirs, &c.Applications, &c.Clusters} {
+		*paths = slices.Clone(*paths)
+		for i, written := range *paths {
+			if (*paths)[i], err = physical(written); err != nil {
+				return err
 			}
 		}
 	}
-	c.Planner.RepoRoot = root[0]
+	if c.Planner.RepoRoot != "" {
+		if c.Planner.RepoRoot, err = physical(c.Planner.RepoRoot); err != nil {
+			return err
+		}
+	}
+	c.Planner.Repos = withCheckouts(c.Planner.Repos, func(dir string) string {
+		// A checkout that is missing fails only the apps that need it.
+		if resolved, err := physical(dir); err == nil {
+			return resolved
+		}
+		return dir
+	})
 	return nil
 }
 
-func (c Check) entries(t tree) ([]*entry, error) {
-	if len(c.Applications) > 0 {
-		root, err := c.Planner.Root(c.Dirs[0])
-		if root == "" {
-			root = c.Dirs[0]
-		}
-		if err != nil {
-			return nil, err
-		}
-		return t.applications(c.Applications, root)
-	}
-	return t.directories(c.Dirs)
-}
-
-func (c Check) copyBase(ctx context.Context, scratch string) (map[string]string, error) {
-	scratch, err := workspace.Physical(scratch)
+func physical(written string) (string, error) {
+	info, err := os.Stat(written)
 	if err != nil {
-		return nil, err
+		return "", fmt.Errorf("%s: %w", written, errors.Unwrap(err))
 	}
-	git, copies := revision.Git{Environ: c.Planner.Environ, Offline: c.Operator.Network.Offline}, map[string]string{}
-	for _, dir := range c.Dirs {
-		root, err := c.Planner.Root(dir)
-		if err == nil && root == "" {
-			err = fmt.Errorf("%s is in no git repository", dir)
-		}
-		if err == nil && copies[root] == "" {
-			copies[root], err = git.Copy(ctx, root, c.Base, scratch)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		// The name of a shell's <(command) is a link that leads to no path.
+		return filepath.Abs(written)
 	}
-	return copies, nil
-}
-
-// compare judges each app's change, and adds an entry for each app that is gone.
-func (c Check) compare(workers *pool, entries, earlier []*entry, present map[string]bool) []*entry {
-	before := map[string]*entry{}
-	for _, e := range earlier {
-		before[e.key] = e
-	}
-	if slices.ContainsFunc(earlier, func(e *entry) bool { return !present[e.key] }) {
-		// What is gone may have been only a base.
-		workers.each("rendering "+c.Base, earlier, func(e *entry) *Task { return &Task{Kind: judge, App: e.app} })
-		for _, e := range withoutParts(earlier) {
-			if !present[e.key] && e.Fault == NoFault && e.app.Sources != nil {
-				entries = append(entries, &entry{name: e.name, key: e.key, file: e.file, gone: true})
-			}
-		}
-	}
-	workers.each("comparing with "+c.Base, entries, func(e *entry) *Task {
-		task := &Task{Kind: compare, App: e.app}
-		if old := before[e.key]; old != nil && old.app.Sources == nil {
-			e.Findings = append(e.Findings, incomplete(notCompared, errors.New(old.Findings[0].Message)))
-			return nil
-		} else if old != nil {
-			task.Before = old.app
-		}
-		return task
-	})
-	return entries
-}
-
-func (c Check) report(entries []*entry) report.Report {
-	var all report.Report
-	slices.SortFunc(entries, func(a, b *entry) int { return strings.Compare(a.name, b.name) })
-	for _, e := range entries {
-		// The workers have weighed all other findings.
-		options, gaps := c.Operator.Validation, slices.DeleteFunc(slices.Clone(e.Findings), func(f validate.Finding) bool { return f.Code != codeIncomplete })
-		options.Level = c.Planner.Level(e.app, options.Level)
-		_, failed := options.Judge(gaps)
-		app := report.App{Name: e.name, Summary: e.Summary, Failed: e.Failed || failed, Changes: e.Changes}
-		for _, finding := range e.Findings {
-			all.Findings = append(all.Findings, e.place(finding))
-		}
-		all.Apps, all.Summary, all.Failed = append(all.Apps, app), all.Summary.Plus(app.Summary), all.Failed || app.Failed
-	}
-	return all
-}
-
-// place gives a finding its app, and a file that a CI system can annotate.
-func (e *entry) place(finding validate.Finding) validate.Finding {
-	finding.App = e.name
-	switch {
-	case finding.File == "plugin.env" || settings.IsName(finding.File):
-		finding.Message += " (in " + finding.File + ")"
-		finding.File, finding.Line = e.file, 0
-	case finding.File == "":
-		finding.File = e.file
-	case e.dir != "" && e.app.Sources != nil && e.app.Sources[0].Root == "" && !strings.Contains(finding.File, "://") && !filepath.IsAbs(finding.File):
-		// Outside a repository, files are named relative to their app.
-		finding.File = path.Join(e.name, finding.File)
-	}
-	return finding
-}
-
-func worstFault(entries []*entry) (worst Fault) {
-	for _, e := range entries {
-		worst = max(worst, e.Fault)
-	}
-	return worst
+	return workspace.Physical(written)
 }

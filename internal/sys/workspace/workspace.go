@@ -48,7 +48,7 @@ func Labelled(dir, label string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{files: root.FS(), root: root, dir: dir, label: label, base: "."}, nil
+	return &Workspace{files: recorded{root.FS(), dir}, root: root, dir: dir, label: label, base: "."}, nil
 }
 
 // Open returns the workspace of the app in the directory dir, and that directory's name in it.

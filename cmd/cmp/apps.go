@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/review/check"
+)
+
+func appsCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "apps [DIR]",
+		Short: "List the tree of Applications, with each one's sources and destination",
+		Long: "List the tree of Applications, with each one's sources and destination.\n" +
+			"Without --app, the tree starts at all the Applications and ApplicationSets below DIR.",
+		Example: "  cmp apps --app clusters/ --output json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	apps := addFleetFlags(command)
+	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so leave out the children of Applications.")
+	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
+	formats := cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	command.RunE = func(command *cobra.Command, dirs []string) error {
+		if err := applyDefaults(command, dirs); err != nil {
+			return err
+		}
+		if format != "text" && format != "json" {
+			return errors.New("--output: use text or json")
+		}
+		if len(apps.Applications) == 0 {
+			apps.Applications = []string{directory(dirs)}
+		}
+		var (
+			listed []report.Listed
+			result check.Result
+		)
+		err := apps.review(command, dirs, func(ctx context.Context, run check.Check) (err error) {
+			listed, result.Fault, err = run.List(ctx)
+			return err
+		})
+		if err == nil {
+			err = report.WriteApps(command.OutOrStdout(), report.Format(format), listed)
+		}
+		if err != nil {
+			return err
+		}
+		return statusOf(result)
+	}
+	return command
+}

@@ -1,0 +1,206 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"gopkg.in/yaml.v3"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+)
+
+// defaultsFile lies at a repository's root. The sidecar never reads it.
+const defaultsFile = ".cmp.yaml"
+
+// readsDefaults names the commands that take their defaults from that file.
+func readsDefaults() []string { return []string{"check", "plan", "why", "apps"} }
+
+// defaults applies one repository's file to one command.
+type defaults struct {
+	command *cobra.Command
+	root    string
+	// hasOwnDir tells that a directory other than the root was named, which stands in place of the file's apps.
+	hasOwnDir bool
+}
+
+// applyDefaults sets the flags that were not given from the file of the repository that holds the first of dirs.
+func applyDefaults(command *cobra.Command, dirs []string) error {
+	dir, err := workspace.Physical(directory(dirs))
+	if err != nil {
+		return nil //nolint:nilerr // the command itself reports a missing directory
+	}
+	found, _ := workspace.FindRoot(dir) // dir exists
+	root, err := workspace.Physical(cmp.Or(command.Flags().Lookup("repo-root").Value.String(), found, "."))
+	if err != nil {
+		return nil //nolint:nilerr // and a missing root
+	}
+	entries, err := readDefaults(root)
+	if err != nil {
+		return err
+	}
+	d := defaults{command: command, root: root, hasOwnDir: len(dirs) > 0 && dir != root}
+	// The command's own section comes first, and so wins.
+	if section, found := entries[command.Name()]; found {
+		var own map[string]yaml.Node
+		if section.Decode(&own) != nil {
+			return fmt.Errorf("%s:%d: %s: expected a map of flags", defaultsFile, section.Line, command.Name())
+		}
+		if err := d.apply(own, []string{command.Name()}); err != nil {
+			return err
+		}
+	}
+	maps.DeleteFunc(entries, func(key string, _ yaml.Node) bool { return slices.Contains(readsDefaults(), key) })
+	return d.apply(entries, readsDefaults())
+}
+
+func readDefaults(root string) (map[string]yaml.Node, error) {
+	ws, err := workspace.Confined(root)
+	if err != nil {
+		return nil, nil //nolint:nilerr // the command itself reports a root that is no directory
+	}
+	defer ws.Close()
+	text, err := ws.ReadText(defaultsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var entries map[string]yaml.Node
+	if err := yaml.Unmarshal(text, &entries); err != nil {
+		return nil, fmt.Errorf("%s must be a map from the names of flags to their values: %w", defaultsFile, err)
+	}
+	return entries, nil
+}
+
+// apply sets the flags. Each key must be a flag of one of the named commands, but need not be one of this.
+func (d defaults) apply(entries map[string]yaml.Node, commands []string) error {
+	known := d.flagsOf(commands)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		node := entries[key]
+		var err error
+		if slices.Contains(known, key) {
+			err = d.set(key, node)
+		} else if near := suggest.Nearest(key, slices.Concat(known, commands)); near != "" {
+			err = fmt.Errorf("there is no such flag; did you mean %s?", near)
+		} else {
+			err = fmt.Errorf("it is no flag of %s", strings.Join(commands, ", "))
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %s: %w", defaultsFile, node.Line, key, err)
+		}
+	}
+	return nil
+}
+
+func (d defaults) flagsOf(commands []string) []string {
+	var names []string
+	for _, command := range d.command.Root().Commands() {
+		if slices.Contains(commands, command.Name()) {
+			command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		}
+	}
+	// The file lies in the root, and so cannot move it.
+	return slices.DeleteFunc(names, func(name string) bool { return name == "repo-root" || name == "help" })
+}
+
+func (d defaults) set(name string, node yaml.Node) error {
+	flag := d.command.Flags().Lookup(name)
+	switch {
+	case flag == nil || flag.Changed && name != "ignore" || d.hasOwnDir && (name == "app" || name == "name"):
+		return nil
+	case name == "output" && d.command.Name() != "plan" && !d.takes(node.Value):
+		// One format may be meant for the commands that have it.
+		return nil
+	}
+	values, err := flagValues(node, flag)
+	for _, value := range values {
+		if value, err = d.resolve(name, value); err == nil {
+			err = d.command.Flags().Set(name, value)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return err
+}
+
+// takes tells whether the command has a format. It takes one that no command has, so as to refuse it.
+func (d defaults) takes(format string) bool {
+	if d.command.Name() == "check" {
+		return format != "markdown"
+	}
+	return !slices.Contains([]string{"markdown", "github", "sarif", "junit"}, format)
+}
+
+// flagValues returns a list's items, a map's entries as KEY=VALUE, or a scalar. A flag that takes YAML gets the text.
+func flagValues(node yaml.Node, flag *pflag.Flag) ([]string, error) {
+	var (
+		one   string
+		list  []string
+		pairs map[string]string
+	)
+	switch {
+	case node.Tag == "!!null":
+		return nil, nil
+	case node.Decode(&one) == nil:
+		return []string{one}, nil
+	case flag.Value.Type() == "YAML":
+		text, err := yaml.Marshal(&node)
+		return []string{string(text)}, err
+	case node.Decode(&list) == nil:
+		return list, nil
+	case node.Decode(&pairs) == nil:
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			list = append(list, key+"="+pairs[key])
+		}
+		return list, nil
+	}
+	return nil, errors.New("expected a value, a list of values, or a map of values")
+}
+
+// resolve takes the paths in a flag's value from the root. A repository cannot have files outside itself read,
+// except for a checkout of the very repository that it names.
+func (d defaults) resolve(name, value string) (string, error) {
+	url, written := "", value
+	switch name {
+	case "app", "clusters":
+	case "repo":
+		var found bool
+		if url, written, found = strings.Cut(value, "="); !found {
+			return "", errors.New("expected URL=DIR")
+		}
+	default:
+		return value, nil
+	}
+	path := written
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(d.root, written)
+	}
+	target, err := workspace.Physical(path)
+	switch {
+	case err != nil && name == "repo":
+		// Not everybody has the checkout. Those who lack it find out from the apps that need it.
+	case err != nil:
+		return "", fmt.Errorf("%s: %w", written, os.ErrNotExist)
+	case workspace.Below(target, d.root) && !slices.Contains(strings.Split(target[len(d.root):], "/"), ".git"):
+	case name != "repo":
+		return "", fmt.Errorf("%s %w; give it with --%s", written, workspace.ErrOutside, name)
+	case !argocd.IsCheckoutOf(target, url):
+		return "", fmt.Errorf("%s %w and has no remote with that URL; give it with --repo", written, workspace.ErrOutside)
+	}
+	if name == "repo" {
+		return url + "=" + path, nil
+	}
+	return path, nil
+}

@@ -1,0 +1,134 @@
+package fleet
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// The limits of one fleet. They end a tree that would grow for ever.
+const (
+	MaxApps  = 20_000
+	MaxDepth = 100
+)
+
+// arrange builds the fleet from what has been followed so far.
+func arrange(tops []*Node) *Fleet {
+	fleet := &Fleet{Roots: withoutDeployed(tops)}
+	// The roots share one queue, so that a tree without end cannot use up the limit before the others are reached.
+	fleet.Nodes = spread(fleet.Roots)
+	fleet.clashes = clashesIn(fleet)
+	return fleet
+}
+
+// copyOf is equal for two nodes of one tree that are the same object in the same cluster.
+type copyOf struct {
+	root    *Node
+	home    string
+	set     string
+	content [sha256.Size]byte
+}
+
+// spread gives each node its children, and returns the nodes level by level.
+func spread(roots []*Node) []*Node {
+	nodes, seen := slices.Clone(roots), map[copyOf]bool{}
+	for i := 0; i < len(nodes); i++ {
+		node := nodes[i]
+		node.place(InCluster, nil)
+		node.Children, node.Limit = nil, nil
+		for _, child := range node.deploys {
+			key := copyOf{root: node.Root(), home: node.Cluster, content: child.content}
+			if node.IsSet() {
+				key.set = node.OwnName()
+			}
+			if !seen[key] && !child.isOwnAncestor() {
+				seen[key] = true
+				node.Children = append(node.Children, child)
+			}
+		}
+		if node.Limit = node.exceeds(len(nodes)); node.Limit != nil {
+			node.Children = nil
+		}
+		nodes = append(nodes, node.Children...)
+	}
+	return nodes
+}
+
+// isOwnAncestor tells whether the node is only the copy of an app above it, as a root that deploys itself has.
+func (n *Node) isOwnAncestor() bool {
+	for above := n.Parent; above != nil; above = above.Parent {
+		if above.content == n.content {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *Node) exceeds(known int) error {
+	var reason string
+	switch {
+	case len(n.Children) == 0:
+		return nil
+	case n.depth+1 >= MaxDepth:
+		reason = fmt.Sprintf("its children would be more than %d levels deep", MaxDepth)
+	case known+len(n.Children) > MaxApps:
+		reason = fmt.Sprintf("its children would make more than %d apps", MaxApps)
+	default:
+		return nil
+	}
+	reason = n.Object.Ref().String() + ": " + reason + "; look for apps that deploy each other under ever new names"
+	return &manifest.Error{Position: n.At, Reason: reason}
+}
+
+// mark is a sign that a tree deploys something that was found in a file as well: it has an object from that line
+// or with that content, or, for a file that cannot be read by itself, any object from the file or its chart.
+type mark struct {
+	file    string
+	line    int
+	content [sha256.Size]byte
+}
+
+func (n *Node) marks() []mark {
+	marks := []mark{{file: n.File, line: n.At.Line}, {content: n.content}}
+	if n.Parent != nil || n.Err != nil {
+		marks = append(marks, mark{file: n.File})
+	}
+	if i := strings.LastIndex(n.File, "/templates/"); i >= 0 && n.Parent != nil {
+		marks = append(marks, mark{file: n.File[:i]})
+	}
+	return marks
+}
+
+// withoutDeployed leaves out the tops that another one deploys. Such a file is only the material for the object that
+// Argo CD gets, which a kustomization may have patched. Of tops that deploy each other, the first stays.
+func withoutDeployed(tops []*Node) []*Node {
+	deployers := map[mark][]*Node{}
+	for _, top := range tops {
+		for _, node := range spread([]*Node{top}) {
+			for _, child := range node.deploys {
+				for _, mark := range child.marks() {
+					if list := deployers[mark]; len(list) == 0 || list[len(list)-1] != top {
+						deployers[mark] = append(list, top)
+					}
+				}
+			}
+		}
+	}
+	dropped := map[*Node]bool{}
+	isDeployed := func(top *Node) bool {
+		return slices.ContainsFunc(top.marks(), func(mark mark) bool {
+			return slices.ContainsFunc(deployers[mark], func(other *Node) bool { return other != top && !dropped[other] })
+		})
+	}
+	for _, top := range slices.Backward(tops) {
+		dropped[top] = isDeployed(top)
+	}
+	// A top whose only deployer was dropped after it comes back.
+	for _, top := range tops {
+		dropped[top] = dropped[top] && isDeployed(top)
+	}
+	return slices.DeleteFunc(slices.Clone(tops), func(top *Node) bool { return dropped[top] })
+}

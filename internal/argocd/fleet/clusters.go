@@ -1,0 +1,26 @@
+package fleet
+
+import (
+	"fmt"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// ReadClusters returns the clusters whose Secrets a file holds. shown is the path as messages give it.
+func ReadClusters(path, shown string) ([]appset.Cluster, error) {
+	text, err := workspace.ReadNamed(path)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := manifest.Parse(shown, text)
+	if err != nil {
+		return nil, err
+	}
+	clusters := configurationIn(objects).Clusters
+	if len(clusters) == 0 {
+		return nil, fmt.Errorf("%s holds no Secret with the label argocd.argoproj.io/secret-type: cluster", shown)
+	}
+	return clusters, nil
+}

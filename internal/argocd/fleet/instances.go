@@ -1,0 +1,171 @@
+package fleet
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+)
+
+// InCluster is the Cluster of an app that is bound for Argo CD's own cluster, where there is only one instance.
+const InCluster = appset.InClusterName
+
+// Settle gives each node its clusters and its names. Given two revisions of a fleet, it makes them agree.
+func Settle(fleets ...*Fleet) {
+	var borders borders
+	for _, fleet := range fleets {
+		for _, clash := range fleet.clashes {
+			borders.add(clash[0], clash[1])
+		}
+	}
+	for _, fleet := range fleets {
+		// The first pass finds the cluster Secrets, by which the second can tell a destination's name from its server.
+		fleet.instances = nil
+		fleet.place(borders)
+		fleet.place(borders)
+	}
+	name(fleets, borders)
+}
+
+func (f *Fleet) place(borders borders) {
+	found := map[string]Instance{}
+	for _, node := range f.Nodes {
+		home := InCluster
+		if instance := borders.instanceOf(node.Root().At.File); instance != "" {
+			home += " of " + instance
+		}
+		node.place(home, f)
+		instance := found[node.Cluster]
+		instance.Clusters = append(instance.Clusters, node.configures.Clusters...)
+		instance.KustomizeBuildOptions = cmp.Or(instance.KustomizeBuildOptions, node.configures.KustomizeBuildOptions)
+		found[node.Cluster] = instance
+	}
+	for cluster, instance := range found {
+		found[cluster] = Instance{
+			Clusters:              distinct(slices.Concat(f.given.Clusters, instance.Clusters), f.given.Clusters),
+			KustomizeBuildOptions: cmp.Or(f.given.KustomizeBuildOptions, instance.KustomizeBuildOptions),
+		}
+	}
+	f.instances = found
+}
+
+// distinct keeps the first cluster of each name and server. If there is none it returns none, which may be nil.
+func distinct(clusters, none []appset.Cluster) []appset.Cluster {
+	if len(clusters) == 0 {
+		return none
+	}
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(clusters, func(cluster appset.Cluster) bool {
+		key := [2]string{cluster.Name, cluster.Server}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+func (f *Fleet) instanceIn(cluster string) Instance {
+	if instance, found := f.instances[cluster]; found {
+		return instance
+	}
+	return f.given
+}
+
+// place works out a node's clusters from its parent's. A root lies in rootHome. The fleet may be nil.
+func (n *Node) place(rootHome string, fleet *Fleet) {
+	n.Home = rootHome
+	if n.Parent != nil {
+		n.Home = n.Parent.Cluster
+	}
+	destination := n.Application.Destination
+	server := destination.Server
+	if server == "" && fleet != nil {
+		known := fleet.instanceIn(n.Home).Clusters
+		if i := slices.IndexFunc(known, func(c appset.Cluster) bool { return c.Name == destination.Name }); i >= 0 {
+			server = known[i].Server
+		}
+	}
+	server = strings.TrimSuffix(strings.TrimRight(strings.ToLower(server), "/"), ":443")
+	isOwn := server == appset.InClusterServer || server == appset.InClusterServer+".cluster.local"
+	switch {
+	case isOwn || server == "" && cmp.Or(destination.Name, InCluster) == InCluster:
+		n.Cluster = n.Home
+	case n.Root().DeploysItself && n.Home == n.Root().Home && sameDestination(n, n.Root()):
+		// Whatever a root that deploys itself calls its destination, that is where it lies.
+		n.Cluster = n.Home
+	case server != "":
+		n.Cluster = server
+	case n.Home == InCluster:
+		n.Cluster = destination.Name
+	default:
+		// Each instance has names of its own for clusters.
+		n.Cluster = destination.Name + " from " + n.Home
+	}
+}
+
+func sameDestination(a, b *Node) bool {
+	first, second := a.Application.Destination, b.Application.Destination
+	return first.Server == second.Server && first.Name == second.Name
+}
+
+// clashesIn finds the roots that must belong to different instances: those whose trees use one name, and those that
+// each deploy themselves along with other apps.
+func clashesIn(fleet *Fleet) [][2]string {
+	type name struct{ home, kind, name string }
+	files := map[name][]string{}
+	for _, node := range fleet.Nodes {
+		key := name{node.Home, node.Object.Text("kind"), node.OwnName()}
+		files[key] = append(files[key], node.Root().At.File)
+	}
+	for _, root := range fleet.Roots {
+		if root.DeploysItself && len(root.Children) > 0 {
+			files[name{}] = append(files[name{}], root.At.File)
+		}
+	}
+	var clashes [][2]string
+	for _, list := range files {
+		// In sorted order, neighbours part at every directory at which any two do.
+		list = slices.Compact(slices.Sorted(slices.Values(list)))
+		for i := 1; i < len(list); i++ {
+			clashes = append(clashes, [2]string{list[i-1], list[i]})
+		}
+	}
+	return clashes
+}
+
+// borders divides a repository among Argo CD instances. No file says which instance it is for, so two files that
+// clash are parted at the directory that holds both. Each directory in there is then taken for an instance.
+type borders struct {
+	parted, files map[string]bool
+}
+
+func (b *borders) add(first, second string) {
+	if b.parted == nil {
+		b.parted, b.files = map[string]bool{}, map[string]bool{}
+	}
+	common := path.Dir(first)
+	for common != path.Dir(common) && !strings.HasPrefix(second, common+"/") {
+		common = path.Dir(common)
+	}
+	for _, file := range []string{first, second} {
+		if path.Dir(file) == common {
+			b.files[file] = true
+		} else {
+			b.parted[common] = true
+		}
+	}
+}
+
+// instanceOf returns the file or directory that stands for a file's instance, or "" for the common one.
+func (b borders) instanceOf(file string) string {
+	if b.files[file] {
+		return file
+	}
+	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
+		if b.parted[path.Dir(dir)] {
+			return dir
+		}
+	}
+	return ""
+}

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+func incomplete(what, why string) validate.Finding {
+	return validate.Finding{Code: report.CodeIncomplete, Message: what + ": " + why}
+}
+
+func (e *entry) warn(finding validate.Finding) {
+	finding.Severity = validate.Warning
+	e.found.Drafts = append(e.found.Drafts, validate.Draft{Finding: finding})
+}
+
+// options returns the levels of an app. One that is gone is judged by its last settings.
+func (r *run) options(e *entry) validate.Options {
+	options := r.Operator.Validation
+	options.Level = r.Planner.Level(e.latest().app, options.Level)
+	return options
+}
+
+// conclude weighs the findings of the selected apps.
+func (r *run) conclude(entries []*entry) Result {
+	result := Result{Notes: r.notes}
+	all, hasChecked := &result.Report, false
+	var details strings.Builder
+	for _, e := range entries {
+		if !e.selected {
+			continue
+		}
+		result.Fault = max(result.Fault, e.addFaults())
+		app, findings := r.weigh(e)
+		all.Apps, all.Findings = append(all.Apps, app), append(all.Findings, findings...)
+		all.Summary, all.Failed = all.Summary.Plus(app.Summary), all.Failed || app.Failed
+		all.Ignored += app.Ignored
+		hasChecked = hasChecked || app.Skipped == ""
+		details.WriteString(e.describe())
+	}
+	for _, part := range r.parts {
+		fmt.Fprintf(&details, "%s: not checked by itself, since it serves another app\n", part)
+	}
+	if !hasChecked {
+		all.Failed, all.CheckedNothing, result.Fault = true, true, NotRendered
+	}
+	result.Details = details.String()
+	return result
+}
+
+// addFaults adds a finding for each reason that the app was not rendered, and returns the worst.
+func (e *entry) addFaults() (worst Fault) {
+	if e.unknownNow != "" {
+		e.warn(incomplete("not checked", e.unknownNow))
+	}
+	if e.now == nil {
+		return NoFault
+	}
+	for _, skip := range e.now.skips {
+		finding := incomplete("not checked", skip.Reason)
+		finding.File, finding.Line = skip.Position.File, skip.Position.Line
+		e.warn(finding)
+	}
+	for _, failure := range e.now.failures {
+		e.found.Drafts = append(e.found.Drafts, validate.Draft{Finding: validate.Finding{
+			Severity: validate.Error, Code: validate.RenderFailed,
+			Message: failure.Reason, File: failure.File, Line: failure.Line,
+		}})
+		if worst = max(worst, BadSetting); !failure.InSettings {
+			worst = NotRendered
+		}
+	}
+	return worst
+}
+
+func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
+	v, options := e.latest(), r.options(e)
+	pipeline.Locate(e.found.Drafts, validate.Budget{})
+	for i := range e.found.Drafts {
+		v.place(&e.found.Drafts[i].Finding)
+	}
+	names := []string{v.name}
+	if v.node != nil {
+		names = append(names, v.node.OwnName())
+	}
+	ignored := pipeline.Silence(&e.found, options, r.Planner.Ignore(v.app), names...)
+	verdict := options.Conclude(e.found, validate.Budget{})
+
+	app := report.App{Name: v.name, Parent: v.parent(), Summary: verdict.Summary, Failed: verdict.Failed}
+	app.Changes, app.Plan, app.Skipped, app.Ignored = e.outcome.Changes, e.outcome.Plan, e.unknownNow, ignored
+	if e.now != nil && len(e.now.failures) == 0 {
+		app.Skipped = e.now.skipped()
+	}
+	return app, verdict.Findings
+}
+
+// place gives a finding its app, and a file that a CI system can annotate.
+func (v *version) place(finding *validate.Finding) {
+	finding.App = v.name
+	isOutside := v.node == nil && len(v.app.Sources) > 0 && v.app.Sources[0].Root == ""
+	switch {
+	case finding.File == "plugin.env" || settings.IsName(finding.File):
+		finding.Message += " (in " + finding.File + ")"
+		finding.File, finding.Line = v.at().File, 0
+	case finding.File == "":
+		finding.File, finding.Line = v.at().File, v.at().Line
+	case isOutside && !strings.Contains(finding.File, "://") && !filepath.IsAbs(finding.File):
+		// Outside a repository, files are named relative to their app.
+		finding.File = path.Join(v.name, finding.File)
+	}
+}
+
+// describe tells how the app was rendered and compared.
+func (e *entry) describe() string {
+	v := e.latest()
+	var lines []string
+	switch {
+	case e.now == nil:
+		lines = append(lines, cmp.Or(e.unknownNow, "removed since the base"))
+	case !v.isRendered():
+		lines = append(lines, "not rendered")
+	default:
+		lines = strings.Split(strings.TrimSpace(v.render.Details), "\n")
+	}
+	if v.node != nil {
+		lines = slices.Insert(lines, 0, "from: "+v.at().String(), "cluster: "+v.cluster())
+	}
+	for _, schema := range slices.Compact(slices.Sorted(slices.Values(e.found.Schemas))) {
+		lines = append(lines, "schema: "+schema)
+	}
+	if e.isUnchanged() {
+		lines = append(lines, "base: none of its inputs has changed, so it was rendered for both revisions at once")
+	}
+	return v.name + "\n  " + strings.Join(lines, "\n  ") + "\n"
+}

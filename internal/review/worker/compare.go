@@ -1,0 +1,113 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// Compare judges the change from one revision of an app to the next, as a cluster that holds the first would.
+// In the objects of its answer, the fields that change by themselves are equal.
+type Compare struct {
+	Before, App pipeline.App
+	Cluster     Definitions
+}
+
+func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
+	again, err := s.objects(ctx, t.App)
+	if err != nil {
+		return err
+	}
+	s.Repeatable = true
+	before, err := s.objects(ctx, t.Before)
+	if err != nil {
+		return fmt.Errorf("it does not render there: %w", err)
+	}
+	after, err := s.objects(ctx, t.App)
+	if err != nil {
+		return err
+	}
+	if len(again) == len(after) {
+		holdStill(before, after, again, namespaceOf(t.Before), namespaceOf(t.App))
+	}
+	answer.Before, answer.Objects = Pack(before...), Pack(after...)
+	if len(t.App.Sources) == 0 {
+		return nil
+	}
+
+	defer s.watch()()
+	options, done, err := s.Options(t.App.Sources[len(t.App.Sources)-1])
+	if err != nil {
+		return err
+	}
+	defer done()
+	if namespace := namespaceOf(t.Before); namespace != namespaceOf(t.App) {
+		before = inNamespace(before, namespace)
+	}
+	var draft pipeline.Draft
+	if draft.Inspection, err = validate.InspectUpdates(before, after, options); err != nil {
+		return err
+	}
+	// The plan of all apps knows better what is pruned.
+	draft.Drafts = slices.DeleteFunc(draft.Drafts, func(d validate.Draft) bool { return d.Code == kinds.CodePruned })
+	s.Locate(&draft)
+	answer.Inspection.Drafts = draft.Drafts
+	return nil
+}
+
+func (s *session) objects(ctx context.Context, app pipeline.App) ([]manifest.Object, error) {
+	defer s.watch()()
+	draft, err := s.Render(ctx, app)
+	return draft.Objects, err
+}
+
+func namespaceOf(app pipeline.App) string {
+	if len(app.Sources) == 0 {
+		return ""
+	}
+	return app.Sources[0].Facts.Namespace
+}
+
+// inNamespace returns the objects with a namespace written into those that name none.
+func inNamespace(objects []manifest.Object, namespace string) []manifest.Object {
+	var placed []manifest.Object
+	for _, object := range objects {
+		if metadata, ok := object.Data["metadata"].(map[string]any); ok && object.Ref().Namespace == "" {
+			metadata, object.Data = maps.Clone(metadata), maps.Clone(object.Data)
+			metadata["namespace"], object.Data["metadata"] = namespace, metadata
+		}
+		placed = append(placed, object)
+	}
+	return placed
+}
+
+// holdStill gives the earlier objects the later ones' values in the fields that differ between after and again,
+// which are two renders of the later revision.
+func holdStill(before, after, again []manifest.Object, earlierNamespace, namespace string) {
+	old := map[manifest.Ref]manifest.Object{}
+	for _, object := range before {
+		old[pipeline.Identity(object, earlierNamespace)] = object
+	}
+	for i, later := range after {
+		earlier := old[pipeline.Identity(later, namespace)]
+		for _, path := range experiment.Differences(later.Data, again[i].Data, nil) {
+			if _, had := path.Get(earlier.Data); !had || len(path) == 0 {
+				continue
+			}
+			value, _ := path.Get(later.Data)
+			switch parent, _ := path[:len(path)-1].Get(earlier.Data); parent := parent.(type) {
+			case map[string]any:
+				parent[path[len(path)-1].Key] = value
+			case []any:
+				parent[path[len(path)-1].Index] = value
+			}
+		}
+	}
+}
