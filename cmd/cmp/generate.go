@@ -51,6 +51,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 		outcome pipeline.Outcome
 		stream  []byte
 	)
+	operator.Validation.ForSync = true
 	style := styleFor(stderr)
 	if !verbose {
 		style.Max = maxFindings

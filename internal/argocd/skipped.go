@@ -21,12 +21,6 @@ func (s *Skipped) Error() string {
 	return s.Position.String() + ": " + s.Reason
 }
 
-// ErrNotOurs matches any *Skipped.
-var ErrNotOurs = errors.New("this source cannot be replayed")
-
-// Is lets a Skipped pass for ErrNotOurs.
-func (s *Skipped) Is(target error) bool { return target == ErrNotOurs }
-
 func skipf(format string, args ...any) error { return &Skipped{Reason: fmt.Sprintf(format, args...)} }
 
 // Fault places an error at a field of the Application, or at its top if the path is empty.

@@ -65,25 +65,6 @@ type Planner struct {
 	Name, Namespace, KubeVersion, RepoRoot string
 }
 
-// One returns the app in dir or, if a file is named, that of the one Application in it.
-func (p Planner) One(dir, file string) (App, error) {
-	if file == "" {
-		return p.Directory(dir)
-	}
-	applications, err := ReadApplications(file, file)
-	if err != nil {
-		return App{}, err
-	}
-	if len(applications) > 1 {
-		i := slices.IndexFunc(applications, func(a argocd.Application) bool { return a.Name == p.Name || a.QualifiedName() == p.Name })
-		if i < 0 {
-			return App{}, fmt.Errorf("%s holds %d Applications; choose one with --name", file, len(applications))
-		}
-		applications, p.Name = applications[i:], ""
-	}
-	return p.Application(applications[0], dir)
-}
-
 // Directory returns the app in a directory, as Argo CD's variables describe it or else as a local run.
 func (p Planner) Directory(dir string) (App, error) {
 	replay, err := p.replay(dir)
@@ -109,15 +90,6 @@ func (p Planner) Directory(dir string) (App, error) {
 	return App{Name: source.Facts.Name, Sources: []Source{source}}, err
 }
 
-// ReadApplications returns the Applications in a file, which messages call name.
-func ReadApplications(file, name string) ([]argocd.Application, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	return argocd.ReadApplications(name, text)
-}
-
 // Application returns the app that an Application describes, in the checkout that holds dir.
 func (p Planner) Application(application argocd.Application, dir string) (App, error) {
 	replay, err := p.replay(dir)
@@ -133,7 +105,7 @@ func (p Planner) Application(application argocd.Application, dir string) (App, e
 		// As in the sidecar, the process's own variables are defaults.
 		source, err := p.source(call, argocd.NewEnvironment(slices.Concat(p.Environ, call.Environ)))
 		if err != nil {
-			return App{}, fmt.Errorf("%s: %w", application, err)
+			return App{}, application.Fault(nil, err)
 		}
 		source.Policy = apply.PolicyOf(application.Object)
 		app.Sources = append(app.Sources, source)

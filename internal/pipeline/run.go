@@ -174,6 +174,7 @@ func (r Runner) Options(source Source) (options validate.Options, done func(), e
 	options = r.Levels(source)
 	ws.SetLabel(source.Label)
 	options.Files, options.AppDir = ws, dir
+	options.KubeVersion, options.Policy = source.Facts.KubeVersion, source.Policy
 	options.Namespace, options.APIVersions = source.Facts.Namespace, source.Served
 	for _, written := range source.Settings.Schemas {
 		name, err := ws.Resolve(dir, written)

@@ -1,11 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
@@ -108,14 +111,31 @@ func (f *follower) givenClusters() ([]appset.Cluster, error) {
 	return all, nil
 }
 
-// readOnce remembers what a path gave, since a pipe gives it only once.
+// readOnce remembers what a path gave, since a pipe gives it only once. Nor does it wait for a pipe for ever.
 func readOnce[Content any](r *run, path string, read func(string) ([]Content, error)) ([]Content, error) {
 	if content, found := r.named[path].([]Content); found {
 		return content, nil
 	}
-	content, err := read(path)
-	r.named[path] = content
-	return content, err
+	var (
+		content []Content
+		done    = make(chan error, 1)
+		limit   = r.Operator.Limits.Timeout
+	)
+	go func() {
+		var err error
+		content, err = read(path)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		r.named[path] = content
+		return content, err
+	case <-r.ctx.Done():
+		return nil, r.ctx.Err()
+	case <-time.After(cmp.Or(limit, math.MaxInt64)):
+		err := fmt.Errorf("timed out after %s during reading %s; the limit is CMP_TIMEOUT", limit, r.label(path))
+		return nil, pipeline.RenderError{Err: err}
+	}
 }
 
 func (f *follower) follow(node *fleet.Node, instance fleet.Instance) fleet.Output {
