@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin/tools:$(PATH)
 
-.PHONY: help build test lint generate e2e image-test bench dist install
+.PHONY: help build test lint generate parity e2e image-test bench dist install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-11s %s\n", $$1, $$2 }' Makefile
@@ -10,7 +10,7 @@ build: ## Build bin/cmp
 	go build -o bin/cmp ./cmd/cmp
 
 test: ## Run the tests, which need only Go and git
-	go test ./...
+	go test $(TESTFLAGS) ./...
 
 lint: ## Run go vet and golangci-lint on both modules
 	go vet ./...
@@ -20,6 +20,10 @@ lint: ## Run go vet and golangci-lint on both modules
 
 generate: ## Write plugin.yaml and docs/settings.md from the settings table
 	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/pipeline/settings
+
+parity: ## Compare with the real ytt, kustomize and Helm on PARITY_APPS generated apps (200) and a corpus
+	scripts/tools.sh helm kustomize ytt
+	PARITY=1 go test $(TESTFLAGS) -count=1 -timeout 2h ./test/parity
 
 e2e: ## Test through Argo CD's own repo-server code
 	go test -C test/e2e -count=1 -timeout 30m ./...

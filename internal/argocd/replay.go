@@ -116,7 +116,9 @@ func Local(dir string, r Replay) (Call, error) {
 		return Call{}, err
 	}
 	defer site.files.Close()
-	r.Name, r.Namespace = cmp.Or(r.Name, filepath.Base(site.absolute)), cmp.Or(r.Namespace, "default")
+	// In an Application's name, what stands before an underscore is its namespace.
+	r.Name = cmp.Or(r.Name, strings.ReplaceAll(filepath.Base(site.absolute), "_", "-"))
+	r.Namespace = cmp.Or(r.Namespace, "default")
 	source := appSource{SourceAddress: SourceAddress{Path: ".", TargetRevision: "HEAD"}}
 	if site.Root != "" {
 		source.Path, source.RepoURL = site.dir, redact.URL(git.Remotes(site.Root)["origin"])

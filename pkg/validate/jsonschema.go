@@ -34,34 +34,41 @@ func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []fault
 
 // settle treats nulls and defaults as the API server does: a null that a known field may not hold counts as
 // absent, and an absent field gets its default.
-func settle(schema *jsonschema.Schema, value any) {
+//
+// filling holds the schemas whose defaults have led to value. They give no more, or a schema that refers to itself
+// would give them without end.
+func settle(schema *jsonschema.Schema, value any, filling ...*jsonschema.Schema) {
 	switch value := value.(type) {
 	case []any:
 		for _, part := range catalog.Parts(schema, value, nil) {
 			for _, item := range value {
-				settle(catalog.Items(part), item)
+				settle(catalog.Items(part), item, filling...)
 			}
 		}
 	case map[string]any:
 		for _, part := range catalog.Parts(schema, value, nil) {
-			for key, inner := range value {
-				if inner != nil {
-					continue
-				}
-				if field := catalog.Field(part, key); field != nil && field.Validate(nil) != nil {
-					delete(value, key)
-				}
+			if !slices.Contains(filling, part) {
+				settleFields(part, value, filling)
 			}
-			for name, property := range part.Properties {
-				if _, given := value[name]; !given {
-					if fallback := defaultOf(property); fallback != nil {
-						value[name] = runtime.DeepCopyJSONValue(fallback)
-					}
-				}
-			}
-			for key, inner := range value {
-				settle(catalog.Field(part, key), inner)
-			}
+		}
+	}
+}
+
+func settleFields(part *jsonschema.Schema, fields map[string]any, filling []*jsonschema.Schema) {
+	for key, inner := range fields {
+		field := catalog.Field(part, key)
+		if inner == nil && field != nil && field.Validate(nil) != nil {
+			delete(fields, key)
+		}
+		settle(field, inner, filling...)
+	}
+	for name, property := range part.Properties {
+		if _, given := fields[name]; given {
+			continue
+		}
+		if fallback := defaultOf(property); fallback != nil {
+			fields[name] = runtime.DeepCopyJSONValue(fallback)
+			settle(property, fields[name], append(slices.Clip(filling), part)...)
 		}
 	}
 }

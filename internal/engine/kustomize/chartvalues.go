@@ -82,9 +82,14 @@ func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any)
 		over, under = under, over
 	}
 	merged, err := merge2.Merge(over, under, yaml.MergeOptions{})
+	var decodedMerge map[string]any
+	if err == nil {
+		// MarshalJSON would write the node as YAML first, which can add a blank line to a folded scalar.
+		decodedMerge, err = merged.Map()
+	}
 	var text []byte
 	if err == nil {
-		text, err = merged.MarshalJSON()
+		text, err = json.Marshal(decodedMerge)
 	}
 	if err != nil {
 		// The library's message quotes the values.
