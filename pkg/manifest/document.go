@@ -149,6 +149,10 @@ func (s *span) syntaxError(err error) error {
 	switch {
 	case strings.HasPrefix(reason, "invalid map key"), strings.HasPrefix(reason, "unsupported map key"):
 		reason = "a key is null, a map or a list"
+	case strings.HasPrefix(reason, "unknown anchor"):
+		reason = "a value starts with *, but no anchor has its name; if it is text, put it in quotes"
+	case strings.HasPrefix(reason, "anchor "):
+		reason = "an anchor's value contains itself"
 	case strings.HasPrefix(reason, "cannot decode"):
 		reason = "a value does not fit its tag"
 	case strings.HasSuffix(reason, "<document start>"):

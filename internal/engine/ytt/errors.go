@@ -53,6 +53,7 @@ func (r *run) explain(err error) error {
 		at.note(match[1], match[2])
 		return r.display(match[1]) + ":" + match[2]
 	})
+	reason = withoutInput(reason)
 	if at.path == "" {
 		return errors.New("ytt: " + reason)
 	}
@@ -60,6 +61,19 @@ func (r *run) explain(err error) error {
 		reason += m.optOutHint()
 	}
 	return &manifest.Error{Position: manifest.Position{File: r.display(at.path), Line: at.line}, Reason: reason}
+}
+
+// withoutInput rewords the faults for which ytt's YAML parser quotes a value.
+func withoutInput(reason string) string {
+	for _, rule := range [][2]string{
+		{`unknown anchor '.*' referenced`, "a value starts with *, but no anchor has its name; if it is text, put it in quotes"},
+		{`anchor '.*' value contains itself`, "an anchor's value contains itself"},
+		{"cannot decode !!\\w+ `.*` as a !!\\w+", "a value does not fit its tag"},
+		{`invalid map key: .*`, "a key is null, a map or a list"},
+	} {
+		reason = regexp.MustCompile(rule[0]).ReplaceAllLiteralString(reason, rule[1])
+	}
+	return reason
 }
 
 // withoutExcerpts joins a report's own lines, and notes the places of the source lines that it quotes.

@@ -2,6 +2,7 @@ package ytt
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"carvel.dev/ytt/pkg/yamlmeta"
@@ -32,8 +33,9 @@ func (a *App) evaluate(members []*member, supply supplier) (layer *Layer, err er
 		return layer, nil
 	}
 	var exposed map[*member]exposure
+	var undecrypted error
 	if layer.mayOverlay = mayOverlay(members); layer.mayOverlay {
-		revealForOverlays(members)
+		undecrypted = revealForOverlays(members)
 		exposed = expose(members)
 	}
 	if layer.run, err = a.start(members, exposed, supply); err != nil {
@@ -42,7 +44,8 @@ func (a *App) evaluate(members []*member, supply supplier) (layer *Layer, err er
 	layer.settleOptional()
 	outputs, err := layer.run.outputs()
 	if err != nil {
-		return nil, err
+		// An overlay may have missed the file that was left out.
+		return nil, cmp.Or(undecrypted, err)
 	}
 	for _, m := range members {
 		file, printed := outputs[m]

@@ -2,6 +2,7 @@ package ytt
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
@@ -50,16 +51,18 @@ func revealTemplates(members []*member) error {
 
 // revealForOverlays decrypts the plain members, so that an overlay finds them as they will be deployed. One that
 // cannot be decrypted may be another site's. It is left out of the run, and fails only if a later stage asks for it.
-func revealForOverlays(members []*member) {
+// The error is that of the first such file.
+func revealForOverlays(members []*member) (first error) {
 	for _, m := range members {
 		if m.role != plain {
 			continue
 		}
 		file, err := m.disk.Secrets.Reveal(input.File{Name: m.display(), Text: m.raw})
 		if err != nil {
-			m.role = data
+			m.role, first = data, cmp.Or(first, err)
 		} else if !bytes.Equal(file.Text, m.raw) {
 			m.raw, m.encrypted = file.Text, m.raw
 		}
 	}
+	return first
 }

@@ -29,7 +29,7 @@ func (r *Redactor) learnFile(name string, text []byte) {
 	if isObjects && !slices.ContainsFunc([]string{"Secret", "secretGenerator", "assword", "valuesInline"}, mentions) {
 		return
 	}
-	if base == "Chart.yaml" || base == "Chart.lock" || mentions("\nkind: CustomResourceDefinition") && len(text) > 1<<16 {
+	if mentions("\nkind: CustomResourceDefinition") && len(text) > 1<<16 {
 		return
 	}
 	docs, err := manifest.Decode(name, text)
@@ -37,7 +37,7 @@ func (r *Redactor) learnFile(name string, text []byte) {
 		r.learnDocument(base, doc.Value)
 	}
 	// A template is not YAML yet, and a value that starts with * or ! is not the text that its author meant.
-	if err != nil || len(docs) == 0 || isText(docs[0].Value) {
+	if err != nil || len(docs) == 0 || isText(docs[0].Value) || mentions("{{") && isObjects {
 		r.learnLines(string(text))
 	}
 }
@@ -54,6 +54,8 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 	switch {
 	case strings.HasPrefix(strings.ToLower(fileName), "kustomization") || kind == "Kustomization" || kind == "Component":
 		r.learnKustomization(fields)
+	case slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, fileName):
+		r.learnChartNames(fields)
 	case kind != "" && object.Text("apiVersion") != "":
 		r.learnName(object)
 		r.learnObject(object)
@@ -62,10 +64,21 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 	}
 }
 
+// learnChartNames keeps the names of charts out of the masking, though values often repeat them.
+func (r *Redactor) learnChartNames(fields map[string]any) {
+	manifest.Walk(fields, func(at manifest.Path, value any) {
+		if name, isText := value.(string); isText && slices.Contains([]string{"name", "alias"}, lastKey(at)) {
+			r.public[lowerASCII(name)] = true
+		}
+	})
+}
+
 func (r *Redactor) learnKustomization(fields map[string]any) {
 	manifest.Walk(fields, func(at manifest.Path, value any) {
 		text, isText := value.(string)
 		switch {
+		case isText && len(at) == 3 && at[0].Key == "helmCharts" && at[2].Key == "name":
+			r.public[lowerASCII(text)] = true
 		case len(at) == 3 && at[2].Key == "valuesInline":
 			r.learnValues(value)
 		case isText && len(at) == 4 && at[0].Key == "secretGenerator" && at[2].Key == "literals":
@@ -78,14 +91,20 @@ func (r *Redactor) learnKustomization(fields map[string]any) {
 	})
 }
 
+// templateAction matches one that may go on in the next line. A single word in braces is more likely a password.
+var templateAction = lazily(`\{\{[-\s]*(?:[.$("/]|(?:else|break|continue)\b|\w+\s+[^-\s}]).*?(?:\}\}|$)`)
+
 func (r *Redactor) learnLines(text string) {
 	for line := range scanLines(text) {
-		value := strings.Trim(line.value, `"'`)
-		isTemplate := strings.HasPrefix(value, "{{") || strings.HasPrefix(value, "#")
-		if line.isCredential && !isTemplate {
+		if !line.isCredential && !line.isAssignment || strings.HasPrefix(line.value, "#") {
+			continue
+		}
+		// What a template's author wrote as code is no secret, and its errors need to quote it.
+		value := strings.Trim(templateAction().ReplaceAllString(line.value, ""), `"'`)
+		if line.isCredential {
 			r.learn(value, known{secrecy: credential})
 			r.learn(strings.TrimLeft(value, "*&!"), known{secrecy: credential})
-		} else if line.isAssignment && !isTemplate {
+		} else {
 			r.learn(value, known{secrecy: supplied, key: strings.Trim(line.start, " -=")})
 		}
 	}

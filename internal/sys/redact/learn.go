@@ -102,10 +102,13 @@ func scalarText(value any) (string, bool) {
 }
 
 func (r *Redactor) learnURLs(text string) {
-	if !strings.Contains(text, ":/") {
-		return
+	var addresses []string
+	for line := range strings.Lines(text) {
+		if strings.ContainsAny(line, "@?") {
+			addresses = append(addresses, urlInText().FindAllString(line, -1)...)
+		}
 	}
-	for _, address := range urlInText().FindAllString(text, -1) {
+	for _, address := range addresses {
 		_, login, rest := splitLogin(address)
 		user, password, hasPassword := strings.Cut(login, ":")
 		if !hasPassword {

@@ -1,20 +1,14 @@
 package redact
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
-// urlStart also takes a scheme with one slash, which is a typing mistake or the work of path.Clean.
-const urlStart = `[A-Za-z][A-Za-z0-9+.:-]*?:/+`
+// urlStart also takes a scheme with one slash or no colon, which is a typing mistake or the work of path.Clean.
+const urlStart = `(?:[A-Za-z][A-Za-z0-9+.:-]*?:|\b(?:https?|oci))/+`
 
 var (
-	urlPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + urlStart) })
-	urlInText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(urlStart + `(?:[^\s/]*@)?[^\s"]*[^\s"':,)\]]`)
-	})
-	hostAndPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\[.*\]|[^:]*)(:\d*)?$`) })
+	urlPrefix   = lazily(`^` + urlStart)
+	urlInText   = lazily(urlStart + `(?:[^\s/]*@)?[^\s"]*[^\s"':,)\]]`)
+	hostAndPort = lazily(`^(\[.*\]|[^:]*)(:\d*)?$`)
 )
 
 // URL returns an address without its login and its query. The address need not be valid.
@@ -27,7 +21,7 @@ func URL(address string) string {
 
 // URLs applies URL to every address in a text, such as a library's error.
 func URLs(text string) string {
-	if !strings.Contains(text, ":/") {
+	if !strings.ContainsAny(text, "@?") {
 		return text
 	}
 	return urlInText().ReplaceAllStringFunc(text, URL)

@@ -40,6 +40,7 @@ func FuzzURLs(f *testing.F) {
 func TestURL(t *testing.T) {
 	for address, want := range map[string]string{
 		"http:/me:pw@127.0.0.1:1/a.yaml":      "http:/127.0.0.1:1/a.yaml",
+		"https//me:pw@h.example/a":            "https//h.example/a",
 		"https://me:p w?x@h.example/a":        "https://h.example/a",
 		"git::https://tok@h.example/a//b?x=y": "git::https://h.example/a//b",
 		"me:pw@h.example/org/app?ref=v1":      "h.example/org/app",
