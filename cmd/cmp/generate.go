@@ -40,6 +40,10 @@ func generateCommand() *cobra.Command {
 			return err
 		}
 		defer release()
+		if app.HasStandIns {
+			const fix = "generate its parent, save the Application from that output, and name it with --app"
+			return fmt.Errorf("the Application %s depends on an encrypted value of its parent; %s", app.Name, fix)
+		}
 		return generate(command.Context(), command.OutOrStdout(), operator, app, verbose)
 	}
 	return command

@@ -28,6 +28,8 @@ import (
 type App struct {
 	Name    string
 	Sources []Source
+	// HasStandIns is set if a parent's encrypted value went into the Application, so that it is not the real one.
+	HasStandIns bool
 }
 
 // Source is one render of an app.

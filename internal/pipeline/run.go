@@ -23,6 +23,8 @@ type Runner struct {
 	Stage func(name string)
 	// Repeatable gives each render the random values and the time of the Renderer's other such renders.
 	Repeatable bool
+	// SkipHidden saves the render that fills a Draft's Hidden.
+	SkipHidden bool
 	// Debug, if set, is given what helps to trace a fault of a render.
 	Debug io.Writer
 	// Budget bounds the locating of findings. The Runner fills in its Render.
@@ -94,7 +96,9 @@ func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
 			return draft, RenderError{err}
 		}
 		draft.slowest = max(draft.slowest, time.Since(start))
-		draft.Hidden = draft.Hidden.Plus(r.Renderer.Hidden(ctx, request, rendered))
+		if !r.SkipHidden {
+			draft.Hidden = draft.Hidden.Plus(r.Renderer.Hidden(ctx, request, rendered))
+		}
 
 		var replaced []validate.Draft
 		draft.Objects, replaced = merge(draft.Objects, rendered.Objects, source.Facts.Namespace)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -31,7 +30,8 @@ func (h Hidden) Explains(found validate.Draft) bool {
 		return false
 	}
 	// These judge a whole map or list, and so any value in it.
-	judgesContent := slices.Contains([]string{"invalid-value", "rule-failed", "duplicate-item", "immutable-field"}, found.Code)
+	wholes := []string{"invalid-value", "rule-failed", "duplicate-item", "immutable-field"}
+	judgesContent := slices.Contains(wholes, found.Code) && len(found.At) > 0
 	for _, hidden := range h[*found.Object] {
 		switch {
 		case len(hidden) > len(found.At):
@@ -75,16 +75,17 @@ func (d *Draft) Screen() {
 	d.Inspection = d.Hidden.without(d.Inspection)
 	for _, rendered := range d.Renders {
 		for i := range d.Drafts {
-			mask(&d.Drafts[i].Finding, rendered)
+			Mask(&d.Drafts[i].Finding, rendered.Redact)
 		}
 	}
 }
 
-func mask(f *validate.Finding, rendered render.Result) {
-	f.Path, f.Message, f.Hint = rendered.Redact(f.Path), rendered.Redact(f.Message), rendered.Redact(f.Hint)
+// Mask applies a function to each text of a finding that may hold a value.
+func Mask(f *validate.Finding, mask func(string) string) {
+	f.Path, f.Message, f.Hint = mask(f.Path), mask(f.Message), mask(f.Hint)
 	if f.Object != nil {
 		object := *f.Object
-		object.Namespace, object.Name = rendered.Redact(object.Namespace), rendered.Redact(object.Name)
+		object.Namespace, object.Name = mask(object.Namespace), mask(object.Name)
 		f.Object = &object
 	}
 }

@@ -72,6 +72,8 @@ type App struct {
 	// Skipped says why the app was not checked. Such an app has not passed, even if it has not failed.
 	Skipped string `json:"skipped,omitempty"`
 	Ignored int    `json:"ignored,omitempty"`
+	// StoodIn lists the encrypted files whose values were made up for the render.
+	StoodIn []string `json:"stoodIn,omitempty"`
 	// Changes is nil unless the app was compared with another revision.
 	Changes *Changes `json:"changes,omitempty"`
 	// Plan is filled by `cmp plan`.

@@ -145,6 +145,9 @@ func appLines(r Report) []string {
 			lines = append(lines, printable(app.Name)+": "+app.Changes.String())
 		}
 	}
+	if note := standInNote(r); note != "" {
+		lines = append(lines, printable(note))
+	}
 	skipped := skippedApps(r)
 	outcomes := fmt.Sprintf("%d passed, %d failed", len(r.Apps)-failed-len(skipped), failed)
 	if len(skipped) > 0 {
@@ -156,6 +159,19 @@ func appLines(r Report) []string {
 		total += ", " + count(r.Ignored, "warning") + " ignored"
 	}
 	return append(lines, total)
+}
+
+// standInNote names the encrypted files of all apps. It is empty if there are none.
+func standInNote(r Report) string {
+	var files []string
+	for _, app := range r.Apps {
+		files = append(files, app.StoodIn...)
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	slices.Sort(files)
+	return "stand-ins were used for the encrypted values of " + strings.Join(slices.Compact(files), ", ")
 }
 
 // skippedLines names the skipped apps. It gives the reason only where no finding has given it.

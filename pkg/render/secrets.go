@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,6 +46,11 @@ func noteSupplied(redactor *redact.Redactor, request Request) {
 	redactor.AddURLs(strings.Join(append(addresses, request.Facts.RepoURL), " "))
 }
 
+// inheritsStandIn tells whether the app's settings were made by a render with stand-ins, as its parent's may be.
+func (r Request) inheritsStandIn() bool {
+	return sops.IsStandIn(fmt.Sprint(r.Settings, r.Env, r.Facts.Name, r.Facts.Namespace))
+}
+
 // conclude is the one exit of a render: whatever it has to say is masked here.
 func (j *job) conclude(err error) (Result, error) {
 	redactor := j.secrets.Redactor
@@ -60,7 +66,7 @@ func (j *job) conclude(err error) (Result, error) {
 	for i, warning := range result.Warnings {
 		result.Warnings[i].Message = redactor.LibraryText(warning.Message)
 	}
-	return result, redactor.Error(err)
+	return result, redactor.Error(sops.Blame(err))
 }
 
 // warnIfArgoCDCannotDecrypt is for a source that Argo CD renders by itself. Only helm-secrets decrypts there.
@@ -90,7 +96,9 @@ func refuseCiphertext(object manifest.Object) error {
 // Hidden lists, for each object of a result, the fields that depend on a stand-in. An empty path is the whole object.
 // It renders again with other stand-ins, unless the result has none.
 func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) map[manifest.Ref][]manifest.Path {
-	if len(result.StoodIn) == 0 {
+	if len(result.StoodIn) == 0 && request.inheritsStandIn() {
+		return sops.Dependent(result.Objects, result.Objects)
+	} else if len(result.StoodIn) == 0 {
 		return nil
 	}
 	request.ListValues, request.Debug = false, nil

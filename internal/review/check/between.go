@@ -34,6 +34,9 @@ func (r *run) lookBetween(entries []*entry, apps []review.App) {
 		}
 		after := kinds.NewSet(c.now...)
 		for _, finding := range append(owners.Between(before, after), sharedObjects(after)...) {
+			if c.mayResolve(finding) {
+				continue
+			}
 			if finding.Code == kinds.CodeDanglingReference && c.unknown != "" {
 				finding.Message += ", unless an app that is not rendered has it, such as " + c.unknown
 			}

@@ -153,7 +153,7 @@ func (v *version) revision(objects []manifest.Object) *review.Revision {
 	if v == nil {
 		return nil
 	}
-	revision := &review.Revision{Cluster: v.cluster(), Namespace: v.namespace(), Objects: objects}
+	revision := &review.Revision{Cluster: v.cluster(), Namespace: v.namespace(), Objects: objects, Hidden: v.hidden()}
 	if !v.isRendered() {
 		revision.NotRendered = v.trouble()
 	}

@@ -45,6 +45,7 @@ func (r *run) one() (pipeline.App, error) {
 	}
 	v := &version{node: meant[0]}
 	err = f.plan(v, f.tree.fleet.InstanceOf(v.node))
+	v.app.HasStandIns = f.tree.hasStandIns(v.node)
 	return v.app, err
 }
 

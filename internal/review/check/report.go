@@ -84,6 +84,7 @@ func (e *entry) addFaults() (worst Fault) {
 
 func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
 	v, options := e.latest(), r.options(e)
+	e.screen()
 	pipeline.Locate(e.found.Drafts, validate.Budget{})
 	for i := range e.found.Drafts {
 		v.place(&e.found.Drafts[i].Finding)
@@ -97,6 +98,7 @@ func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
 
 	app := report.App{Name: v.name, Parent: v.parent(), Summary: verdict.Summary, Failed: verdict.Failed}
 	app.Changes, app.Plan, app.Skipped, app.Ignored = e.outcome.Changes, e.outcome.Plan, e.unknownNow, ignored
+	app.StoodIn = v.stoodIn()
 	if e.now != nil && len(e.now.failures) == 0 {
 		app.Skipped = e.now.skipped()
 	}

@@ -41,8 +41,14 @@ func (v *version) note(err error) {
 
 // rendered records the app's render.
 func (v *version) rendered(result *render) {
-	if v.render = result; result.Failure != nil {
-		v.failures = append(v.failures, result.Failure)
+	v.render = result
+	switch failure := result.Failure; {
+	case failure == nil:
+	case failure.OnStandIn:
+		reason := "it does not render with a stand-in for an encrypted value: " + failure.Reason
+		v.skips = append(v.skips, &argocd.Skipped{Position: failure.Position, Reason: reason})
+	default:
+		v.failures = append(v.failures, failure)
 	}
 }
 

@@ -25,7 +25,9 @@ func (t Judge) run(ctx context.Context, s *session, answer *Answer) error {
 	reads := workspace.Record()
 	defer func() { answer.Reads = reads() }()
 
+	s.SkipHidden = false
 	draft, err := s.Render(ctx, t.App)
+	answer.StoodIn, answer.Hidden = draft.StoodIn(), draft.Hidden
 	for i, rendered := range draft.Renders {
 		for _, dir := range rendered.Uses {
 			answer.Uses = append(answer.Uses, filepath.Join("/", t.App.Sources[i].Root, dir))

@@ -15,6 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -45,6 +46,9 @@ type Answer struct {
 	Objects, Before Objects
 	// Places tells where each Application and ApplicationSet among the objects was written.
 	Places map[manifest.Ref]Place
+	// StoodIn lists the encrypted files that got stand-ins, and Hidden the fields that depend on those.
+	StoodIn []string
+	Hidden  pipeline.Hidden
 	// Uses holds the absolute directories that served the app.
 	Uses []string
 	// Reads is all that the task asked of any repository.
@@ -71,11 +75,14 @@ type Failure struct {
 	Reason string
 	// InSettings tells that a setting is at fault, and not the render.
 	InSettings bool
+	// OnStandIn tells that the render might have worked with the real value of an encrypted one.
+	OnStandIn bool
 }
 
 // FailureOf describes an error.
 func FailureOf(err error) *Failure {
 	failure := &Failure{Reason: err.Error(), InSettings: !errors.As(err, new(pipeline.RenderError))}
+	failure.OnStandIn = errors.Is(err, sops.ErrStandIn)
 	if placed, ok := errors.AsType[*manifest.Error](err); ok {
 		failure.Position, failure.Reason = placed.Position, placed.Reason
 	}

@@ -84,6 +84,8 @@ func (s *server) newSession() *session {
 		Renderer: render.New(s.operator.Network), Validation: s.operator.Validation, Stage: stages.Begin,
 	}
 	runner.Renderer.UseStandIns()
+	// Only a Judge needs to know, and it tells the other tasks' callers.
+	runner.SkipHidden = true
 	runner.Budget.Time = pipeline.LocatingTime(s.operator.Limits.Timeout)
 	return &session{Runner: runner, server: s, stages: stages}
 }

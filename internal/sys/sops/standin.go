@@ -3,24 +3,57 @@ package sops
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
 )
 
-// standInPrefix is "sops--" in base64.
-const standInPrefix = "c29wcy0t"
+const (
+	// standInPrefix is "sops--" in base64.
+	standInPrefix = "c29wcy0t"
+	standInLength = len(standInPrefix) + 16
+)
+
+var standInPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(fmt.Sprintf("%s[a-z0-9]{%d}", standInPrefix, standInLength-len(standInPrefix)))
+})
 
 // IsStandIn tells whether a value is a string that holds a stand-in.
 func IsStandIn(value any) bool {
 	text, _ := value.(string)
-	return strings.Contains(text, standInPrefix)
+	return strings.Contains(text, standInPrefix) && standInPattern().MatchString(text)
 }
+
+// ReplaceStandIns puts another text in place of each stand-in.
+func ReplaceStandIns(text, by string) string {
+	if !IsStandIn(text) {
+		return text
+	}
+	return standInPattern().ReplaceAllLiteralString(text, by)
+}
+
+// ErrStandIn is a cause of an error that a stand-in may have brought about.
+var ErrStandIn = errors.New("a stand-in took the place of an encrypted value")
+
+// Blame adds ErrStandIn to the causes of an error that quotes a stand-in. Its text stays the same.
+func Blame(err error) error {
+	if err == nil || !IsStandIn(err.Error()) {
+		return err
+	}
+	return blamed{err}
+}
+
+type blamed struct{ error }
+
+func (b blamed) Unwrap() []error { return []error{b.error, ErrStandIn} }
 
 // Variant chooses one set of stand-ins. What differs between two renders with different sets depends on them.
 type Variant int
@@ -109,12 +142,9 @@ func (v encryptedValue) standIn(variant Variant) (tag, text string) {
 
 // standInText is a valid name, and also the base64 of plain letters, so that it fits most places of a secret.
 func standInText(random *rand.Rand) string {
-	const (
-		letters = "abcdefghijklmnopqrstuvwxyz"
-		length  = len(standInPrefix) + 16
-	)
+	const letters = "abcdefghijklmnopqrstuvwxyz"
 	text := standInPrefix
-	for len(text) < length {
+	for len(text) < standInLength {
 		var three [3]byte
 		for i := range three {
 			three[i] = letters[random.IntN(len(letters))]
