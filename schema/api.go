@@ -32,6 +32,9 @@ func apiTable() []apiEntry {
 		templates        = "clustertemplate.openshift.io"
 		templatesRelease = "operator commit e51f62d"
 		searchRelease    = "operator commit ef6502ab"
+
+		argoCD        = "argoproj.io"
+		argoCDRelease = "Argo CD commit 37ee0097"
 	)
 	cluster := resource{plural: "openstackclusters", shortNames: "osc", category: "cluster-api"}
 	machine := resource{plural: "openstackmachinetemplates", shortNames: "osmt", category: "cluster-api"}
@@ -61,6 +64,13 @@ func apiTable() []apiEntry {
 
 		{API{"opensearch.opster.io", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/opster")},
 		{API{"opensearch.org", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/cluster")},
+
+		{API{argoCD, "Application", "v1alpha1", argoCDRelease},
+			resource{file: "argocd/application", plural: "applications", shortNames: "app apps", noStatusSubresource: true}},
+		{API{argoCD, "ApplicationSet", "v1alpha1", argoCDRelease},
+			resource{file: "argocd/set", plural: "applicationsets", shortNames: "appset appsets"}},
+		{API{argoCD, "AppProject", "v1alpha1", argoCDRelease},
+			resource{file: "argocd/project", plural: "appprojects", shortNames: "appproj appprojs", noStatusSubresource: true}},
 	}
 }
 

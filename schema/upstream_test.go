@@ -93,11 +93,16 @@ func compareFacts(t *testing.T, upstream, ours map[string]string) {
 
 func TestEveryFactEqualsUpstream(t *testing.T) {
 	upstream, ours := upstreamCRDs(t, "crds/*.yaml"), builtInCRDs(t)
+	// test/e2e holds Argo CD's kinds against the CRDs in Argo CD's module.
+	maps.DeleteFunc(ours, func(_ string, c *crd) bool { return c.Spec.Group == "argoproj.io" })
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(upstream)), slices.Sorted(maps.Keys(ours))); diff != "" {
 		t.Fatalf("kinds (-upstream +ours):\n%s", diff)
 	}
 	for _, api := range APIs() {
 		name := id(api.Group, api.Kind, api.Version)
+		if ours[name] == nil {
+			continue
+		}
 		t.Run(name, func(t *testing.T) { compareFacts(t, facts(t, upstream[name]), facts(t, ours[name])) })
 	}
 }
