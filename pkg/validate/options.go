@@ -4,6 +4,7 @@ import (
 	"io/fs"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 )
 
 // Files is the tree that a repository's schemas are read from. Its names are slash-separated and its root is ".".
@@ -42,4 +43,6 @@ type Options struct {
 	ForSync bool
 	// Policy is how the objects' Application applies them. It is nil if the Application is not known.
 	Policy *apply.Policy
+	// Neighbours holds the CRDs and spec schemas that other apps and sources have for the same cluster.
+	Neighbours catalog.Cluster
 }

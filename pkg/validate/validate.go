@@ -61,7 +61,10 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	schemas, err := catalog.Open(catalog.Sources{Rendered: objects, Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs})
+	schemas, err := catalog.Open(catalog.Sources{
+		Rendered: objects, Cluster: opts.Neighbours,
+		Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 type Sources struct {
 	// Rendered are objects, of which the CRDs count.
 	Rendered []manifest.Object
+	Cluster  Cluster
 	// Files may be nil. Schemas are names in it.
 	Files   Files
 	Schemas []string
@@ -33,9 +34,9 @@ type Catalog struct {
 	providers map[string][]provider
 	// spelling gives a folded kind back as it is written.
 	spelling map[string]string
-	// The spec layer: the app's own schemas, those of each schema/openstack-sync, and the operator's.
-	own, operator specIndex
-	nearby        map[string]specIndex
+	// The spec layer: the app's own schemas, those of each schema/openstack-sync, other sources', and the operator's.
+	own, elsewhere, operator specIndex
+	nearby                   map[string]specIndex
 }
 
 // provider returns what one file or object defines.
@@ -99,11 +100,14 @@ type OtherVersions struct {
 func Open(sources Sources) (*Catalog, error) {
 	c := &Catalog{
 		files: sources.Files, providers: map[string][]provider{}, spelling: map[string]string{},
-		own: specIndex{}, operator: specIndex{}, nearby: map[string]specIndex{},
+		own: specIndex{}, elsewhere: specIndex{}, operator: specIndex{}, nearby: map[string]specIndex{},
 	}
 	for _, object := range slices.Backward(sources.Rendered) {
 		// Of two objects with one name, Argo CD applies the last.
-		c.addRendered(object)
+		c.addRendered(object, "among these objects")
+	}
+	if err := c.addCluster(sources.Cluster); err != nil {
+		return nil, err
 	}
 	for _, name := range sources.Schemas {
 		if err := c.addOwn(name); err != nil {

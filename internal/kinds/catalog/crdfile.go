@@ -21,11 +21,11 @@ func isCRD(object manifest.Object) bool {
 	return object.Text("kind") == crdKind && object.Ref().Group() == apiextensionsv1.GroupName
 }
 
-func (c *Catalog) addRendered(object manifest.Object) {
+func (c *Catalog) addRendered(object manifest.Object, whose string) {
 	if !isCRD(object) || object.Ref().Version() != "v1" {
 		return
 	}
-	label := "CRD " + object.Text("metadata", "name") + " among these objects"
+	label := "CRD " + object.Text("metadata", "name") + " " + whose
 	offers := offersOf(object, label)
 	for i := range offers {
 		offers[i].final = true

@@ -117,13 +117,14 @@ func (c *Catalog) SyncDir(dir string) (string, error) {
 		return "", nil
 	}
 	for dir = path.Clean(dir); ; dir = path.Dir(dir) {
-		name := path.Join(dir, "schema/openstack-sync")
+		name := path.Join(dir, SyncDirName)
 		if c.nearby[name] != nil {
 			return name, nil
 		}
 		info, err := c.files.Stat(name)
 		if err == nil && info.IsDir() {
-			return name, c.addSyncDir(name)
+			c.nearby[name] = specIndex{}
+			return name, c.nearby[name].addDir(c.files, name)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return "", err
@@ -134,12 +135,11 @@ func (c *Catalog) SyncDir(dir string) (string, error) {
 	}
 }
 
-func (c *Catalog) addSyncDir(dir string) error {
-	c.nearby[dir] = specIndex{}
-	return walk(c.files, dir, nil, func(name string) error {
+func (index specIndex) addDir(files Files, dir string) error {
+	return walk(files, dir, nil, func(name string) error {
 		if !isSpecFile(name) {
 			return nil
 		}
-		return c.nearby[dir].add(c.files, name)
+		return index.add(files, name)
 	})
 }

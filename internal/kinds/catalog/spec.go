@@ -74,7 +74,7 @@ func (index specIndex) add(files Files, name string) error {
 }
 
 func (c *Catalog) findSpec(gvk kinds.GroupVersionKind, syncDir string) (specFile, bool) {
-	for _, index := range []specIndex{c.own, c.nearby[syncDir], c.operator} {
+	for _, index := range []specIndex{c.own, c.nearby[syncDir], c.elsewhere, c.operator} {
 		for _, file := range index[fold(gvk.Kind)] {
 			if file.version == "" || file.version == gvk.Version {
 				return file, true

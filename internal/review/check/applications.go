@@ -34,6 +34,7 @@ func (f *follower) walk(enough func(*fleet.Fleet) bool) error {
 	if err != nil {
 		return err
 	}
+	f.tree.planner.Ancestry.IsChild = f.namesTheCheckout(roots)
 	walk := fleet.Walk{
 		Follow:  f.follow,
 		Enough:  enough,
@@ -56,6 +57,26 @@ func (f *follower) walk(enough func(*fleet.Fleet) bool) error {
 	}
 	f.tree.takeNames()
 	return f.ctx.Err()
+}
+
+// namesTheCheckout tells whether a root has one of the checkout's remotes as a source. Roots with other URLs are
+// then no more taken for the checkout than children are.
+func (f *follower) namesTheCheckout(roots []fleet.Found) bool {
+	root, _ := f.Planner.Root(f.Dirs[0]) // begin has reported a fault
+	tried := map[string]bool{}
+	for _, found := range roots {
+		if !argocd.IsApplication(found.Object) {
+			continue
+		}
+		application, _ := argocd.NewApplication(found.Object) // a broken one has no sources
+		for _, source := range application.Sources() {
+			if root != "" && !tried[source.RepoURL] && argocd.IsCheckoutOf(root, source.RepoURL) {
+				return true
+			}
+			tried[source.RepoURL] = true
+		}
+	}
+	return false
 }
 
 func (f *follower) versionOf(node *fleet.Node) *version {

@@ -107,6 +107,7 @@ func (c Check) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	r.applyDefinitions(entries)
 	if base != nil {
 		r.compare(entries)
 	}
