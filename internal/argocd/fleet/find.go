@@ -146,8 +146,11 @@ func unreadable(file, shown string, err error) Found {
 // mistyped returns a reason if an object misses being an Application or an ApplicationSet by a slip.
 func mistyped(object manifest.Object) error {
 	ref := object.Ref()
-	kind := suggest.Nearest(ref.Kind, []string{"Application", "ApplicationSet"})
-	if kind == "" || suggest.Nearest(ref.Group(), []string{group}) == "" {
+	kind, kinds := ref.Kind, []string{"Application", "ApplicationSet"}
+	if !slices.Contains(kinds, kind) {
+		kind = suggest.Nearest(kind, kinds)
+	}
+	if kind == "" || ref.Group() != group && suggest.Nearest(ref.Group(), []string{group}) == "" {
 		return nil
 	}
 	field := "apiVersion"

@@ -38,11 +38,13 @@ func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
 		holdStill(before, after, again, namespaceOf(t.Before), namespaceOf(t.App))
 	}
 	answer.Before, answer.Objects = Pack(before...), Pack(after...)
-	if len(t.App.Sources) == 0 {
-		return nil
-	}
 
 	defer s.watch()()
+	forget, err := s.learn(t.Cluster)
+	if err != nil {
+		return err
+	}
+	defer forget()
 	options, done, err := s.Options(t.App.Sources[len(t.App.Sources)-1])
 	if err != nil {
 		return err

@@ -40,6 +40,11 @@ func (t Judge) run(ctx context.Context, s *session, answer *Answer) error {
 	if t.OnlyRender {
 		return nil
 	}
+	forget, err := s.learn(t.Cluster)
+	if err != nil {
+		return err
+	}
+	defer forget()
 	if err := s.Inspect(t.App, &draft); err != nil {
 		return err
 	}
@@ -63,10 +68,4 @@ func placesIn(draft pipeline.Draft) map[manifest.Ref]Place {
 		}
 	}
 	return places
-}
-
-// Definitions is what some apps tell about the kinds of their cluster.
-type Definitions struct {
-	// CRDs holds the packed CRDs of each app, by its name.
-	CRDs map[string]Objects
 }
