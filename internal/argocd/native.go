@@ -22,11 +22,11 @@ func (a Application) nativeCall(source appSource, site *appSite, r Replay) (Call
 	variables = slices.DeleteFunc(variables, func(v namedValue) bool { return strings.HasPrefix(v.Name, "KUBE_") })
 	options := &native.Source{Tool: site.nativeTool(source.toolSections)}
 	parameters := []Parameter{{Name: "allow-empty", String: new("true")}}
+	var helm helmSection
 	switch options.Tool {
 	case native.Helm:
-		var more []Parameter
-		more, err = a.readHelm(source.Helm, options, variables, r)
-		parameters = append(parameters, more...)
+		helm, err = a.readHelm(source.Helm, options, variables, r)
+		parameters = append(parameters, helm.parameters(variables)...)
 	case native.Kustomize:
 		err = readKustomize(source.Kustomize, options, variables, r)
 	case native.Directory:
@@ -40,7 +40,7 @@ func (a Application) nativeCall(source appSource, site *appSite, r Replay) (Call
 	}
 	source.Plugin = &pluginSection{Parameters: parameters}
 	call, err := a.pluginCall(source, site, r)
-	call.Native = options
+	call.Native, call.ValueFiles = options, helm.ValueFiles
 	return call, err
 }
 

@@ -62,10 +62,12 @@ func TestHelmOptionsBecomeParametersWhereThePluginHasThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantVariables(t, calls[0], "PARAM_HELM_RELEASE_NAME=r", `PARAM_HELM_VALUES={"b":2}`, "PARAM_HELM_SKIP_TESTS=true",
-		"PARAM_HELM_VALUES_FILES_0=web.yaml", "PARAM_HELM_VALUES_FILES_1=secrets://../web.yaml",
 		"PARAM_HELM_PARAMETERS_C=web", "PARAM_HELM_STRING_PARAMETERS_D=1",
 		// What only the chart sees must not pass for a fact about the destination.
 		"ARGOCD_APP_NAMESPACE=prod", "KUBE_VERSION=")
+	if want := []string{"web.yaml", "secrets://../web.yaml"}; !cmp.Equal(want, calls[0].ValueFiles) {
+		t.Errorf("got the values files %q, want %q", calls[0].ValueFiles, want)
+	}
 	want := &native.Source{
 		Tool: native.Helm, ReleaseNamespace: "other", KubeVersion: "1.30.1", APIVersions: []string{"x/v1"},
 		FileParameters: map[string]string{"e": "f"}, Refs: map[string]native.Repository{},

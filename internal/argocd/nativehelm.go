@@ -36,30 +36,31 @@ type helmSection struct {
 	PassCredentials bool   `json:"passCredentials"`
 }
 
-// readHelm returns the options that the plugin has too as its parameters, and puts the others into options.
+// readHelm returns the section with its paths resolved, and puts into options what the plugin has no setting for.
 func (a Application) readHelm(
 	section nativeSection, options *native.Source, variables buildVariables, r Replay,
-) ([]Parameter, error) {
+) (helmSection, error) {
 	helm, err := decodeSection[helmSection](native.Helm, section)
 	if err != nil {
-		return nil, err
+		return helm, err
 	}
 	options.ReleaseNamespace, options.KubeVersion, options.APIVersions = helm.Namespace, helm.KubeVersion, helm.APIVersions
 	options.SkipSchemaValidation = helm.SkipSchemaValidation
 	options.Refs, options.FileParameters = map[string]native.Repository{}, map[string]string{}
 	for i, written := range helm.ValueFiles {
 		if helm.ValueFiles[i], err = a.helmPath(written, options, variables, r); err != nil {
-			return nil, fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
+			return helm, fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
 		}
 	}
 	for i, file := range helm.FileParameters {
 		if options.FileParameters[file.Name], err = a.helmPath(file.Path, options, variables, r); err != nil {
-			return nil, fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
+			return helm, fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
 		}
 	}
-	return helm.parameters(variables), nil
+	return helm, nil
 }
 
+// parameters returns the options that the plugin has too.
 func (h helmSection) parameters(variables buildVariables) []Parameter {
 	if object := string(h.ValuesObject); object != "" && object != "null" {
 		h.Values = object
@@ -74,7 +75,6 @@ func (h helmSection) parameters(variables buildVariables) []Parameter {
 	}
 	return slices.DeleteFunc([]Parameter{
 		{Name: "helm-release-name", String: &h.ReleaseName},
-		{Name: "helm-values-files", Array: h.ValueFiles},
 		{Name: "helm-values", String: &h.Values},
 		{Name: "helm-parameters", Map: typed},
 		{Name: "helm-string-parameters", Map: text},
@@ -82,7 +82,7 @@ func (h helmSection) parameters(variables buildVariables) []Parameter {
 		{Name: "helm-skip-crds", String: new(strconv.FormatBool(h.SkipCrds))},
 		{Name: "helm-skip-tests", String: new(strconv.FormatBool(h.SkipTests))},
 	}, func(p Parameter) bool {
-		return len(p.Array) == 0 && len(p.Map) == 0 && (p.String == nil || *p.String == "")
+		return len(p.Map) == 0 && (p.String == nil || *p.String == "")
 	})
 }
 

@@ -41,6 +41,8 @@ type Call struct {
 	// Native is set for a source that Argo CD renders without the plugin. Environ then holds, as parameters,
 	// those of its options that the plugin has too.
 	Native *native.Source
+	// ValueFiles is such a source's helm.valueFiles. They are no parameter, since a plugin's paths cannot start with $.
+	ValueFiles []string
 }
 
 // Calls returns one call for each source that Argo CD renders, in order. An error is a *Skipped or a *manifest.Error.

@@ -218,5 +218,8 @@ func (p Planner) source(call argocd.Call, env argocd.Environment) (Source, error
 	if err == nil {
 		source.Settings, err = settings.Parse(parameters, p.Parameters)
 	}
+	if source.Settings.HelmValuesFiles == nil {
+		source.Settings.HelmValuesFiles = call.ValueFiles
+	}
 	return source, err
 }
