@@ -56,6 +56,15 @@ func (s Source) Request() render.Request {
 	}
 }
 
+// Requests returns the Request of each source.
+func (a App) Requests() []render.Request {
+	requests := make([]render.Request, len(a.Sources))
+	for i, source := range a.Sources {
+		requests[i] = source.Request()
+	}
+	return requests
+}
+
 // Draft is an app's objects, and what was found about them before any level is applied.
 type Draft struct {
 	// Objects are what Argo CD would apply, of all sources together.

@@ -109,6 +109,14 @@ func (l Layer) Get(key manifest.Path) (any, bool) {
 // Locate returns where the layer sets a key of the set.
 func (l Layer) Locate(key manifest.Path) manifest.Position { return l.Origin.Locate(key[len(l.At):]) }
 
+// Describe names the place where the layer sets a key: a line, or else the setting.
+func (l Layer) Describe(key manifest.Path) string {
+	if l.IsSetting() {
+		return l.Source
+	}
+	return l.Locate(key).String()
+}
+
 // Within tells whether a path is block, or lies below it.
 func Within(path, block manifest.Path) bool {
 	return len(path) >= len(block) && slices.Equal(path[:len(block)], block)

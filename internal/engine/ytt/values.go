@@ -17,12 +17,8 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const (
-	// Reader names ytt's values in a values.Set.
-	Reader = "ytt"
-	// ReleaseNameVariable is the plugin.env entry that is meant for Helm.
-	ReleaseNameVariable = "HELM_RELEASE_NAME"
-)
+// ReleaseNameVariable is the plugin.env entry that is meant for Helm.
+const ReleaseNameVariable = "HELM_RELEASE_NAME"
 
 // ownValues supplies the app's run with its values files, inline values and plugin.env, in that order.
 func (a *App) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
@@ -55,9 +51,7 @@ func (a *App) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelope, er
 		docs = append(docs, nest(path, value, "plugin.env "+name))
 	}
 	for _, override := range a.Overrides {
-		if override.Reader == Reader {
-			docs = append(docs, nest(override.Path, astOf(override.Value), "a trial value"))
-		}
+		docs = append(docs, nest(override.Path, astOf(override.Value), "a trial value"))
 	}
 	return envelopes(docs)
 }

@@ -1,45 +1,47 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// reporter words the findings about one reader's unused leaves, with one for a block where one cause fits them all.
+const (
+	codeUnused  = "unused-value"
+	unusedValue = "no output depends on this value"
+	// maxTraced bounds the unused values of one reader that get renders of their own, to find what overrides them.
+	maxTraced = 10
+)
+
+// reporter words the findings about one reader's unused values, with one for a block where one cause fits them all.
 type reporter struct {
-	*render.Values
-	unused map[string]bool
+	*Reader
+	subject *Subject
+	unused  map[string]bool
 }
 
-func (r reporter) within(at manifest.Path, value any) []validate.Finding {
-	if r.unused[at.String()] {
-		return r.finding(at, "no output depends on this value", r.misspelling(at))
+func (r reporter) within(v Value) []validate.Finding {
+	if r.unused[v.Key.String()] {
+		return r.finding(v, unusedValue, cmp.Or(r.misspelling(v.Key), r.overriddenLater(v)))
 	}
 	var inner []validate.Finding
-	if items, isList := value.([]any); isList {
-		for i, item := range items {
-			inner = append(inner, r.within(at.Index(i), item)...)
-		}
+	for _, value := range v.inner() {
+		inner = append(inner, r.within(value)...)
+	}
+	if _, isList := v.Data.([]any); isList || len(inner) == 0 || len(v.Key) == 0 {
 		return inner
 	}
-	fields, _ := value.(map[string]any)
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		inner = append(inner, r.within(at.Key(key), fields[key])...)
-	}
-	if len(inner) == 0 || len(at) == 0 {
-		return inner
-	}
-	off, unused, used := r.offSwitch(at), 0, 0
-	for _, l := range leavesOf(r.Values, at, value) {
-		if r.unused[l.path.String()] {
+	off, unused, used := r.offSwitch(v.Key), 0, 0
+	for _, leaf := range v.leaves() {
+		if r.unused[leaf.Key.String()] {
 			unused++
-		} else if l.path.String() != off.String() {
+		} else if !slices.Equal(leaf.Key, off) {
 			used++
 		}
 	}
@@ -47,68 +49,159 @@ func (r reporter) within(at manifest.Path, value any) []validate.Finding {
 	if unused > 1 {
 		block = fmt.Sprintf("no output depends on the %d values in this block", unused)
 	}
-	_, known := at.Get(r.Defaults)
-	last := at[len(at)-1]
-	misspelt := slices.ContainsFunc(inner, func(f validate.Finding) bool { return f.Hint != "" })
+	_, known := v.Key.Get(r.Defaults)
+	last := v.Key[len(v.Key)-1]
+	hasHints := slices.ContainsFunc(inner, func(f validate.Finding) bool { return f.Hint != "" })
 	switch {
-	case off != nil && (used == 0 || unused > 1) && (unused > 1 || !misspelt):
-		return r.finding(at, block, off.String()+" switches it off")
+	case r.mayBeOn(v.Key):
+		return nil
+	case off != nil && (used == 0 || unused > 1) && (unused > 1 || !hasHints):
+		return r.finding(v, block, off.String()+" switches it off")
 	case used > 0 || off != nil:
-	case !known && !last.IsIndex && (r.misspelling(at) != "" || !slices.Contains(r.Words, last.Key)):
-		return r.finding(at, block, r.misspelling(at))
-	case len(inner) > 1 && !misspelt:
-		return r.finding(at, block, "")
+	case !known && !last.IsIndex && (r.misspelling(v.Key) != "" || !hasHints && !slices.Contains(r.Words, last.Key)):
+		return r.finding(v, block, r.misspelling(v.Key))
+	case len(inner) > 1 && !hasHints:
+		return r.finding(v, block, "")
 	}
 	return inner
 }
 
-func (r reporter) finding(at manifest.Path, message, hint string) []validate.Finding {
-	position := r.Origin.Locate(at)
-	return []validate.Finding{{
-		Severity: validate.Warning, Code: "unused-value", Path: at.String(), Message: message, Hint: hint, File: position.File, Line: position.Line,
-	}}
+func (r reporter) finding(v Value, message, hint string) []validate.Finding {
+	return []validate.Finding{unusedAt(r.Origin.Locate(v.Key), v.Key, message, hint)}
 }
 
-// offSwitch returns the key that, by its name and value, turns a block off.
+func unusedAt(at manifest.Position, key manifest.Path, message, hint string) validate.Finding {
+	return validate.Finding{
+		Severity: validate.Warning, Code: codeUnused, File: at.File, Line: at.Line,
+		Path: key.String(), Message: message, Hint: hint,
+	}
+}
+
+// offSwitch returns the key that turns a block off. One that has no effect itself does not.
 func (r reporter) offSwitch(block manifest.Path) manifest.Path {
-	for _, key := range []string{"enabled", "enable", "create", "install", "disabled"} {
-		path := block.Key(key)
-		value, supplied := path.Get(r.Supplied)
-		if !supplied {
-			value, _ = path.Get(r.Defaults)
-		}
-		if value == (key == "disabled") && !r.unused[path.String()] {
-			return path
+	for _, key := range r.OffSwitches(block) {
+		if !r.unused[key.String()] {
+			return key
 		}
 	}
 	return nil
 }
 
-// misspelling returns a hint if the reader does not know a key, and knows one that may have been meant.
-func (r reporter) misspelling(at manifest.Path) string {
-	key := at[len(at)-1].Key
-	parent, _ := at[:len(at)-1].Get(r.Defaults)
-	siblings, _ := parent.(map[string]any)
-	if _, known := siblings[key]; known {
+// mayBeOn tells whether a block is switched off only by a stand-in. The real value may switch it on.
+func (r reporter) mayBeOn(block manifest.Path) bool {
+	return slices.ContainsFunc(r.OffSwitches(block), func(key manifest.Path) bool { return r.At(key).IsStandIn() })
+}
+
+func (r reporter) misspelling(key manifest.Path) string {
+	meant := r.Meant(key)
+	switch {
+	case meant == nil:
+		return ""
+	case len(meant) == len(key):
+		return "did you mean " + meant[len(meant)-1].Key + "?"
+	}
+	return "did you mean " + meant.String() + "?"
+}
+
+// overriddenLater names what a later stage puts in the place of an unused value.
+func (r reporter) overriddenLater(v Value) string {
+	if len(r.unused) > maxTraced {
 		return ""
 	}
-	if near := suggest.Nearest(key, slices.Collect(maps.Keys(siblings))); near != "" {
-		return "did you mean " + near + "?"
+	if r.Reader.Reader == values.Ytt {
+		return r.subject.OverriddenInHelm(v)
 	}
-	// A key that slipped by one level.
-	var elsewhere []manifest.Path
-	manifest.Walk(r.Defaults, func(path manifest.Path, _ any) {
-		up := len(path) == len(at)-1 && len(path) > 0 && slices.Equal(path[:len(path)-1], at[:len(path)-1])
-		down := len(path) == len(at)+1 && slices.Equal(path[:len(at)-1], at[:len(at)-1])
-		if (up || down) && path[len(path)-1].Key == key {
-			elsewhere = append(elsewhere, path)
+	if !r.subject.Pipeline.Kustomize {
+		return ""
+	}
+	return r.subject.Try(Trial{v.Altered()})[0].OverriddenInKustomize()
+}
+
+// OverriddenInHelm says what overrides the Helm values that a ytt value goes into. It is empty if nothing does.
+func (s *Subject) OverriddenInHelm(v Value) string {
+	for _, feed := range s.Feeds(v.Altered()) {
+		if later, key, found := feed.Reader.Overrider(feed.Layer, feed.Key); found {
+			return fmt.Sprintf("it goes into Helm's %s, which is overridden by %s", feed.Key, later.Describe(key))
 		}
-	})
-	if len(elsewhere) == 1 {
-		return "did you mean " + elsewhere[0].String() + "?"
-	}
-	if near := suggest.Nearest(key, r.Words); near != "" && !slices.Contains(r.Words, key) {
-		return "did you mean " + near + "?"
 	}
 	return ""
+}
+
+// OverriddenInKustomize says where kustomize undid a change in a chart's output. It is empty if it did not.
+func (o Outcome) OverriddenInKustomize() string {
+	if len(o.Undone) == 0 {
+		return ""
+	}
+	place := strings.TrimSpace(o.Undone[0].Object.Ref().String() + " " + o.Undone[0].Path.String())
+	return "it goes into " + place + ", which is overridden by the kustomization"
+}
+
+// overridden reports the values that a later layer replaces. That is what layers are for, so it takes more than that:
+// either the value is in the last file and a setting replaces it, or nothing at all is left of its layer.
+func (r reporter) overridden() []validate.Finding {
+	lastFile := -1
+	for i, layer := range r.Layers {
+		if layer.IsFile() {
+			lastFile = i
+		}
+	}
+	var findings []validate.Finding
+	for i, layer := range r.Layers {
+		if layer.IsDefault() {
+			continue
+		}
+		leaves := Value{Reader: r.Reader, Data: layer.Value}.leaves()
+		var lost []validate.Finding
+		for _, leaf := range leaves {
+			later, key, found := r.Overrider(i, leaf.Key)
+			// A parameter may set one item of a list, and keep the rest.
+			_, isList := leaf.Data.([]any)
+			if !found || sameData(leaf.Data, r.At(leaf.Key).Data) || isList && !later.ReplacesLists() {
+				continue
+			}
+			hint := "it is overridden by " + later.Describe(key)
+			lost = append(lost, unusedAt(layer.Locate(leaf.Key), leaf.Key, unusedValue, hint))
+		}
+		if i >= lastFile || len(lost) == len(leaves) {
+			findings = append(findings, lost...)
+		}
+	}
+	return findings
+}
+
+// misread reports a value in the app's own values.yaml that no template names, where one reads a key that is spelt
+// nearly the same and that nothing sets.
+func (r reporter) misread() []validate.Finding {
+	if r.Reader.Reader != values.Helm {
+		return nil
+	}
+	var findings []validate.Finding
+	for _, mention := range r.Mentions {
+		parent := r.At(mention[:len(mention)-1])
+		if _, isSet := mention.Get(r.Final); isSet {
+			continue
+		}
+		var unnamed []string
+		for _, sibling := range parent.inner() {
+			if name := sibling.Key[len(parent.Key)].Key; !slices.Contains(r.Words, name) {
+				unnamed = append(unnamed, name)
+			}
+		}
+		near := suggest.Nearest(mention[len(parent.Key)].Key, unnamed)
+		v := r.At(parent.Key.Key(near))
+		layer, isSet := v.Winner()
+		if near == "" || !isSet || !layer.IsDefault() || len(layer.At) > 0 || r.inSubchart(v.Key) {
+			continue
+		}
+		finding := unusedAt(layer.Locate(v.Key), v.Key, unusedValue,
+			"a template reads .Values."+mention.String()+", which nothing sets")
+		if _, outcome := r.subject.Vary(v); !outcome.Differs() && !slices.Contains(findings, finding) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func (r *Reader) inSubchart(key manifest.Path) bool {
+	return slices.ContainsFunc(r.Subcharts, func(sub values.Subchart) bool { return values.Within(key, sub.At) })
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 )
@@ -12,8 +13,8 @@ type effect struct {
 	atoms []string
 }
 
-// trial renders with the given candidates changed.
-type trial func(changed []int) effect
+// trials renders once for each group of candidates, with that group changed.
+type trials func(groups ...[]int) []effect
 
 // few candidates are cheaper to try one by one.
 const few = 5
@@ -23,22 +24,17 @@ const few = 5
 // Most values do have an effect, so halving groups would cost more than trying each. Instead each candidate is
 // changed in its own half of about log n renders. A piece of output that differs in exactly those renders
 // depends on that candidate, which is thereby settled. The rest go round again, until no render differs.
-func withoutEffect(open []int, try trial) []int {
-	if len(open) > few {
-		open = without(open, breaking(open, try))
-	}
+func withoutEffect(open []int, try trials) []int {
 	for len(open) > few {
-		codes, rounds := codesFor(len(open))
+		codes, groups := groupsOf(open)
+		var differing uint
+		failed := false
 		signatures := map[string]uint{}
-		var differing, failing uint
-		for round := range rounds {
-			result := try(pick(open, func(i int) bool { return codes[i]>>round&1 == 1 }))
+		for round, result := range try(groups...) {
 			if result.differs {
 				differing |= 1 << round
 			}
-			if result.failed {
-				failing |= 1 << round
-			}
+			failed = failed || result.failed
 			for _, atom := range result.atoms {
 				signatures[atom] |= 1 << round
 			}
@@ -46,11 +42,13 @@ func withoutEffect(open []int, try trial) []int {
 		if differing == 0 {
 			return open
 		}
-		seen := map[uint]bool{}
-		for _, signature := range signatures {
-			seen[signature] = failing == 0
+		var used []int
+		if !failed {
+			seen := slices.Compact(slices.Sorted(maps.Values(signatures)))
+			used = pick(open, func(i int) bool { return slices.Contains(seen, codes[i]) })
+		} else {
+			used = breaking(open, try)
 		}
-		used := pick(open, func(i int) bool { return seen[codes[i]] })
 		if len(used) == 0 {
 			// All that is left shows only in a checksum, or only together with another.
 			suspects := pick(open, func(i int) bool { return codes[i]&^differing == 0 })
@@ -66,19 +64,48 @@ func withoutEffect(open []int, try trial) []int {
 	return singly(open, try)
 }
 
-func singly(open []int, try trial) []int {
-	return pick(open, func(i int) bool { return !try(open[i : i+1]).differs })
+func singly(open []int, try trials) []int {
+	results := try(slices.Collect(slices.Chunk(open, 1))...)
+	return pick(open, func(i int) bool { return !results[i].differs })
 }
 
 // breaking returns the candidates whose change makes the render fail, which would hide what the others do.
-func breaking(open []int, try trial) []int {
-	switch {
-	case !try(open).failed:
-		return nil
-	case len(open) == 1:
-		return open
+func breaking(open []int, try trials) []int {
+	return halving(open, func(groups [][]int) []bool {
+		failed := make([]bool, len(groups))
+		for i, result := range try(groups...) {
+			failed[i] = result.failed
+		}
+		return failed
+	})
+}
+
+// halving returns the items that pass a test on their own. It tests them in groups, and halves the groups that pass.
+func halving[T any](items []T, test func(groups [][]T) []bool) []T {
+	var found []T
+	for groups := [][]T{items}; len(groups) > 0 && len(items) > 0; {
+		var halves [][]T
+		for i, passes := range test(groups) {
+			switch group := groups[i]; {
+			case !passes:
+			case len(group) == 1:
+				found = append(found, group[0])
+			default:
+				halves = append(halves, group[:len(group)/2], group[len(group)/2:])
+			}
+		}
+		groups = halves
 	}
-	return slices.Concat(breaking(open[:len(open)/2], try), breaking(open[len(open)/2:], try))
+	return found
+}
+
+// groupsOf gives each candidate a code, and returns for each bit the candidates that have it.
+func groupsOf(open []int) (codes []uint, groups [][]int) {
+	codes, rounds := codesFor(len(open))
+	for round := range rounds {
+		groups = append(groups, pick(open, func(i int) bool { return codes[i]>>round&1 == 1 }))
+	}
+	return codes, groups
 }
 
 // codesFor returns n sets of rounds, all of one size. So no union of two is a third, and none holds another.

@@ -24,7 +24,7 @@ func search(roles []role) (found, want []int, renders int) {
 			want = append(want, i)
 		}
 	}
-	found = withoutEffect(all, func(changed []int) (result effect) {
+	try := func(changed []int) (result effect) {
 		renders++
 		var sum []int
 		for _, i := range changed {
@@ -43,6 +43,12 @@ func search(roles []role) (found, want []int, renders int) {
 		}
 		result.differs = result.atoms != nil
 		return result
+	}
+	found = withoutEffect(all, func(groups ...[]int) (results []effect) {
+		for _, group := range groups {
+			results = append(results, try(group))
+		}
+		return results
 	})
 	return found, want, renders
 }

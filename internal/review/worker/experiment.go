@@ -2,49 +2,77 @@ package worker
 
 import (
 	"context"
-	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/review/lint"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// Experiment renders an app again and again, to find unstable output and unused values.
+// Experiment renders an app again and again, with something changed each time.
 type Experiment struct {
-	App pipeline.App
+	// Before is the app at the base revision. It has no sources if there is none.
+	App, Before pipeline.App
+	// Search looks for unstable output, and for input that does nothing.
+	Search bool
+	// Questions are answered in Answer.SetBy.
+	Questions []experiment.Question
 }
 
 func (t Experiment) run(ctx context.Context, s *session, answer *Answer) error {
-	for _, source := range t.App.Sources {
-		findings, err := s.experiment(ctx, source.Request())
-		if err != nil {
-			return err
-		}
-		level := s.Levels(source).LevelOf(manifest.Object{})
-		for _, finding := range findings {
-			answer.Inspection.Drafts = append(answer.Inspection.Drafts, validate.Draft{Finding: finding, Level: level})
+	app, base := s.underExperiment(ctx, t.App), s.underExperiment(ctx, t.Before)
+	subjects, err := app.Subjects()
+	if err != nil {
+		return err
+	}
+	if t.Search {
+		for i, subject := range subjects {
+			if err := s.search(ctx, t.App.Sources[i], subject, answer); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	for i := range answer.Inspection.Drafts {
+		draft := &answer.Inspection.Drafts[i]
+		if question, isRaised := experiment.QuestionOf(draft.Finding); isRaised {
+			draft.SetBy = app.SetBy(question, base)
+		}
+	}
+	answer.SetBy = map[int]*validate.SetBy{}
+	for i, question := range t.Questions {
+		if setBy := app.SetBy(question, base); setBy != nil {
+			answer.SetBy[i] = setBy
+		}
+	}
+	return ctx.Err()
 }
 
-func (s *session) experiment(ctx context.Context, request render.Request) ([]validate.Finding, error) {
-	first, err := s.render(ctx, request)
-	if err != nil {
-		return nil, err
+func (s *session) underExperiment(ctx context.Context, app pipeline.App) *experiment.App {
+	requests := app.Requests()
+	for i := range requests {
+		requests[i].Stage = s.Stage
 	}
-	request.Repeatable, request.ListValues = true, true
-	baseline, err := s.render(ctx, request)
-	if err != nil {
-		return nil, err
+	return experiment.NewApp(ctx, s.Renderer, requests, s.watch)
+}
+
+func (s *session) search(ctx context.Context, source pipeline.Source, subject *experiment.Subject, answer *Answer) error {
+	// Only a chart has a clock and random functions.
+	ordinary := subject.Result
+	if len(subject.Releases) > 0 {
+		var err error
+		if ordinary, err = s.render(ctx, source.Request()); err != nil {
+			return err
+		}
 	}
-	request.ListValues = false
-	again := func(overrides []render.Override) ([]manifest.Object, error) {
-		request.Overrides = overrides
-		result, err := s.render(ctx, request)
-		return result.Objects, err
+	findings, err := lint.Warnings(subject, ordinary.Objects)
+	found := pipeline.Draft{Renders: []render.Result{subject.Result}}
+	level := s.Levels(source).LevelOf(manifest.Object{})
+	for _, finding := range findings {
+		found.Drafts = append(found.Drafts, validate.Draft{Finding: finding, Level: level})
 	}
-	return slices.Concat(experiment.Unstable(first.Objects, baseline.Objects), experiment.Unused(baseline, again)), nil
+	found.Screen()
+	answer.Inspection.Add(found.Inspection)
+	return err
 }

@@ -56,6 +56,9 @@ type Answer struct {
 	// Details tells which pipeline, values and schemas were used, and how long each stage took.
 	Details string
 
+	// SetBy holds the answers to an Experiment's questions, by their places.
+	SetBy map[int]*validate.SetBy
+
 	Expansion appset.Result
 	// Wanted lists the repositories that an Expand lacked.
 	Wanted []argocd.SourceAddress

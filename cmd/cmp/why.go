@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/review/why"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+func whyCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "why (KEY | KIND/NAME FIELD) [DIR]",
+		Short: "Follow a value to the fields that it reaches, or a field back to what made it",
+		Example: `  cmp why kubernetesVersion clusters/demo --helm-values-files prod.yaml
+  cmp why Deployment/web spec.replicas --app clusters/ --name prod`,
+		Args: cobra.RangeArgs(1, 3),
+	}
+	apps := addFleetFlags(command)
+	command.Flags().StringVarP(&format, "output", "o", "text", "The answer's `format`: text or json.")
+	formats := cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	command.RunE = func(command *cobra.Command, args []string) error {
+		asked, err := parseQuestion(args)
+		if err != nil {
+			return err
+		}
+		if err := applyDefaults(command, asked.dirs); err != nil {
+			return err
+		}
+		if format != "text" && format != "json" {
+			return errors.New("--output: use text or json")
+		}
+		operator, err := readOperator()
+		if err != nil {
+			return err
+		}
+		app, release, err := apps.one(command.Context(), operator, directory(asked.dirs))
+		if err != nil {
+			return err
+		}
+		defer release()
+		answer, err := asked.answer(command.Context(), operator, app)
+		if err != nil {
+			return err
+		}
+		if format == "text" {
+			_, err = io.WriteString(command.OutOrStdout(), answer.String())
+			return err
+		}
+		encoder := json.NewEncoder(command.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(answer)
+	}
+	return command
+}
+
+// question is about a value if object is empty, and else about one of that object's fields.
+type question struct {
+	object string
+	path   manifest.Path
+	// dirs holds at most one.
+	dirs []string
+}
+
+func parseQuestion(args []string) (asked question, err error) {
+	// A key may hold a slash too, as a label's does, but only after a dot.
+	if kind, _, hasSlash := strings.Cut(args[0], "/"); hasSlash && !strings.ContainsAny(kind, ".[") {
+		if len(args) == 1 {
+			return asked, fmt.Errorf("name a field too, as in: why %s spec.replicas", args[0])
+		}
+		asked.object, args = args[0], args[1:]
+	}
+	if len(args) > 2 {
+		return asked, errors.New("give a KEY and at most one DIR, or KIND/NAME, a FIELD and at most one DIR")
+	}
+	asked.dirs = args[1:]
+	asked.path, err = values.ParseKey(args[0])
+	return asked, err
+}
+
+func (q question) answer(ctx context.Context, operator settings.Operator, app pipeline.App) (fmt.Stringer, error) {
+	renderer := render.New(operator.Network)
+	renderer.UseStandIns()
+	defer renderer.Close()
+	var stages pipeline.Stages
+	stages.Begin("an experiment")
+	// The limits hold for each render, not for their sum.
+	eachRender := func() (stop func()) { return watch(operator, &stages) }
+	subjects, err := experiment.NewApp(ctx, renderer, app.Requests(), eachRender).Subjects()
+	if err != nil {
+		return nil, pipeline.RenderError{Err: err}
+	}
+	var answer fmt.Stringer
+	if q.object == "" {
+		answer = why.Key(subjects, q.path)
+	} else {
+		answer, err = why.Field(subjects, q.object, q.path)
+	}
+	return answer, errors.Join(err, ctx.Err())
+}

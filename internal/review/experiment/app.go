@@ -1,0 +1,97 @@
+package experiment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// App is all the sources of an app. It renders nothing until it is asked, and then shares its renders among all
+// questions. It serves one goroutine.
+type App struct {
+	start    func() ([]*Subject, error)
+	subjects []*Subject
+	err      error
+}
+
+// NewApp returns the app that some requests render. The context bounds all of its work.
+func NewApp(ctx context.Context, renderer *render.Renderer, requests []render.Request, watch Watch) *App {
+	return &App{start: func() ([]*Subject, error) {
+		var subjects []*Subject
+		for _, request := range requests {
+			subject, err := Start(ctx, renderer, request, watch)
+			if err != nil {
+				return nil, err
+			}
+			subjects = append(subjects, subject)
+		}
+		return subjects, nil
+	}}
+}
+
+// Subjects returns one for each source.
+func (a *App) Subjects() ([]*Subject, error) {
+	if a.start != nil {
+		a.subjects, a.err = a.start()
+		a.start = nil
+	}
+	return a.subjects, a.err
+}
+
+// Question asks which value a field comes from. An empty path stands for an object that came or went.
+type Question struct {
+	Field
+	About Concern
+}
+
+// Concern is what is the matter with a field.
+type Concern int
+
+const (
+	// ItsData is the concern of most findings.
+	ItsData Concern = iota
+	// ItsName is wrong only by a value's doing if the value brings the name along.
+	ItsName
+	// ItsChange is since the base revision.
+	ItsChange
+)
+
+// QuestionOf returns the question that a finding raises, if another value in its field could mend it.
+func QuestionOf(finding validate.Finding) (Question, bool) {
+	path, err := values.ParseKey(finding.Path)
+	if finding.Object == nil || err != nil {
+		return Question{}, false
+	}
+	question := Question{Field: Field{*finding.Object, path}}
+	switch finding.Code {
+	case codeUnstable, "repeated-key", "renderer-difference":
+		return Question{}, false
+	case "immutable-field":
+		question.About = ItsChange
+	case "unknown-field":
+		question.About = ItsName
+	}
+	return question, true
+}
+
+// SetBy answers a question, or returns nil. base is the app at the base revision, which may have no sources.
+// An app that does not render gets no answers.
+func (a *App) SetBy(q Question, base *App) *validate.SetBy {
+	subjects, _ := a.Subjects()
+	// Of two sources with one object, the later wins.
+	for i, subject := range slices.Backward(subjects) {
+		if q.About == ItsChange && subject.hasValues() {
+			earlier, _ := base.Subjects()
+			if len(earlier) == len(subjects) && (subject.Has(q.Object) || earlier[i].Has(q.Object)) {
+				return subject.changedBy(q.Field, earlier[i].Readers)
+			}
+		}
+		if subject.Has(q.Object) {
+			return subject.setBy(q)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,210 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// setBy returns the supplied value that a field comes from. It is nil unless exactly one does.
+func (s *Subject) setBy(q Question) *validate.SetBy {
+	data, found := s.dataAt(q.Field)
+	if !found || len(q.Path) == 0 {
+		return nil
+	}
+	// ytt comes last among the readers and first among the stages. What it feeds to Helm is not the user's line.
+	for _, reader := range slices.Backward(s.Readers) {
+		if sources := s.sources(reader, q, data); len(sources) > 0 {
+			return describeOne(sources)
+		}
+	}
+	return nil
+}
+
+// sources returns the supplied values of one reader that give a field its data. Those that the field quotes are tried
+// first, each on its own, which most often settles it in one render.
+func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
+	field := q.Field
+	rewrites := func(v Value) bool {
+		_, outcome := s.Vary(v)
+		return outcome.Rewrites(field)
+	}
+	var supplied []Value
+	manifest.Walk(reader.Supplied, func(key manifest.Path, inner any) {
+		if len(key) > 0 {
+			supplied = append(supplied, Value{reader, key, inner})
+		}
+	})
+	equal := filter(supplied, func(v Value) bool { return sameData(v.Data, data) })
+	// Many values are true, and one with the field's own name is the likely one.
+	named := filter(equal, func(v Value) bool { return v.Key[len(v.Key)-1] == field.Path[len(field.Path)-1] })
+	if found := filter(named, rewrites); len(found) > 0 || q.About == ItsName {
+		return found
+	}
+	if found := filter(equal, rewrites); len(found) > 0 {
+		return found
+	}
+	// A block that no one value makes has parts from the template too, and the fault may lie in those.
+	if isBlock(data) {
+		return nil
+	}
+	_, isSwitch := data.(bool)
+	scalars := filter(supplied, func(v Value) bool { return !isBlock(v.Data) && !v.IsEmpty() && v.IsSwitch() == isSwitch })
+	quoted := filter(scalars, func(v Value) bool { return strings.Contains(fmt.Sprint(data), fmt.Sprint(v.Data)) })
+	if found := filter(quoted, rewrites); len(found) > 0 {
+		return found
+	}
+	return filter(s.Influences(scalars, field), rewrites)
+}
+
+// Influences returns the values whose change alters or removes a field.
+func (s *Subject) Influences(among []Value, field Field) []Value {
+	suspects := s.touching(EditAll(among, Value.Altered), field)
+	var found []Value
+	for _, suspect := range suspects {
+		if _, outcome := s.Vary(suspect.Value); outcome.Touches(field) {
+			found = append(found, suspect.Value)
+		}
+	}
+	return found
+}
+
+// touching returns the edits that, each on its own, touch a field or make the render fail. It halves the same groups
+// for every field, so the second field of an app needs few renders.
+func (s *Subject) touching(edits []Edit, field Field) []Edit {
+	return halving(edits, func(groups [][]Edit) []bool {
+		trials := make([]Trial, len(groups))
+		for i, group := range groups {
+			trials[i] = group
+		}
+		touches := make([]bool, len(groups))
+		for i, outcome := range s.Try(trials...) {
+			touches[i] = outcome.Err != nil || outcome.Touches(field)
+		}
+		return touches
+	})
+}
+
+// changedBy returns the value whose change since an earlier revision changed a field. If no changed value did, it
+// answers as setBy does. The field's object may be one that only the earlier revision has.
+func (s *Subject) changedBy(field Field, earlier []*Reader) *validate.SetBy {
+	for _, reader := range slices.Backward(s.Readers) {
+		i := slices.IndexFunc(earlier, func(other *Reader) bool { return other.Reader == reader.Reader })
+		if i < 0 {
+			continue
+		}
+		var causes []Value
+		for _, edit := range s.touching(reader.At(nil).restoring(earlier[i].Final), field) {
+			if s.Try(Trial{edit})[0].Touches(field) {
+				causes = append(causes, edit.Value)
+			}
+		}
+		if len(causes) > 0 {
+			return describeOne(causes)
+		}
+	}
+	return s.setBy(Question{Field: field})
+}
+
+// restoring returns the edits that would each give one part of a value its earlier data again.
+func (v Value) restoring(earlier any) []Edit {
+	if sameData(v.Data, earlier) {
+		return nil
+	}
+	var edits []Edit
+	switch earlier := earlier.(type) {
+	case map[string]any:
+		fields, isMap := v.Data.(map[string]any)
+		if !isMap {
+			break
+		}
+		for _, inner := range v.inner() {
+			if before, had := earlier[inner.Key[len(v.Key)].Key]; had {
+				edits = append(edits, inner.restoring(before)...)
+				continue
+			}
+			for _, leaf := range inner.leaves() {
+				edits = append(edits, Edit{Value: leaf, Remove: true})
+			}
+		}
+		for _, gone := range (Value{v.Reader, v.Key, earlier}).inner() {
+			if _, has := fields[gone.Key[len(v.Key)].Key]; !has {
+				edits = append(edits, Edit{Value: v.Reader.At(gone.Key), To: gone.Data})
+			}
+		}
+		return edits
+	case []any:
+		if edits, matched := v.restoringItems(earlier); matched {
+			return edits
+		}
+	}
+	return []Edit{{Value: v, To: earlier}}
+}
+
+// restoringItems matches the items of two lists by their names or, if the lists are equally long, by their places.
+// It fails if an item is gone, since that has no line.
+func (v Value) restoringItems(earlier []any) (edits []Edit, matched bool) {
+	items, isList := v.Data.([]any)
+	if !isList {
+		return nil, false
+	}
+	nameOf := func(item any) any {
+		if name, named := manifest.Keys("name").Get(item); named {
+			return name
+		}
+		return item
+	}
+	kept := 0
+	for i, item := range v.inner() {
+		j := slices.IndexFunc(earlier, func(other any) bool { return sameData(nameOf(other), nameOf(item.Data)) })
+		if j < 0 && len(items) == len(earlier) {
+			j = i
+		}
+		if j < 0 {
+			edits = append(edits, Edit{Value: item, Remove: true})
+			continue
+		}
+		edits = append(edits, item.restoring(earlier[j])...)
+		kept++
+	}
+	return edits, kept == len(earlier) && len(edits) > 0
+}
+
+// describeOne describes the one value among some, if a user wrote it. A dependency's default is not the user's.
+func describeOne(found []Value) *validate.SetBy {
+	if len(found) != 1 {
+		return nil
+	}
+	v := found[0]
+	layer, isSet := v.Winner()
+	if !isSet || layer.Source == values.ChartDefault && (len(layer.At) > 0 || v.Reader.Reader != values.Helm) {
+		return nil
+	}
+	if layer.IsSetting() {
+		return &validate.SetBy{Key: v.Key.String(), Setting: layer.Source}
+	}
+	at := layer.Locate(v.Key)
+	return &validate.SetBy{Key: v.Key.String(), File: at.File, Line: at.Line}
+}
+
+func (s *Subject) hasValues() bool {
+	return slices.ContainsFunc(s.Readers, func(r *Reader) bool { return len(r.Final) > 0 })
+}
+
+// Has tells whether the baseline has an object.
+func (s *Subject) Has(ref manifest.Ref) bool {
+	_, found := s.dataAt(Field{Object: ref})
+	return found
+}
+
+func (s *Subject) dataAt(field Field) (any, bool) {
+	i := slices.IndexFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == field.Object })
+	if i < 0 {
+		return nil, false
+	}
+	return field.Path.Get(s.Objects[i].Data)
+}

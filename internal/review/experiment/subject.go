@@ -1,0 +1,174 @@
+// Package experiment learns about an app by rendering it again with something changed. It finds the values that have
+// no effect, the value that a field comes from, and the output that changes by itself.
+//
+// A Subject holds one render as the baseline. A Trial changes some values, and its Outcome lists the fields that
+// differ from the baseline. All questions about one Subject share its trials.
+package experiment
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+// Watch puts the operator's limits on the work that follows, until stop is called.
+type Watch func() (stop func())
+
+// Subject is one source of an app under experiment. It serves one goroutine.
+type Subject struct {
+	// Render is the baseline.
+	Render
+
+	ctx      context.Context
+	renderer *render.Renderer
+	request  render.Request
+	watch    Watch
+	lab      *helm.Lab
+	outcomes map[string]Outcome
+}
+
+// Render is one render, and what went into it.
+type Render struct {
+	render.Result
+	probe.Seen
+	// Readers has the values of each Helm release, and then ytt's.
+	Readers []*Reader
+}
+
+// Outcome is what became of the baseline in a trial.
+type Outcome struct {
+	// Err is set if the render failed.
+	Err     error
+	Changes []Change
+	// Undone holds the changes in a chart's output, if kustomize left none of them.
+	Undone []Change
+}
+
+// Differs tells whether the trial had any effect.
+func (o Outcome) Differs() bool { return o.Err != nil || len(o.Changes) > 0 }
+
+// Start renders the baseline. The context bounds all of the Subject's work.
+func Start(ctx context.Context, renderer *render.Renderer, request render.Request, watch Watch) (*Subject, error) {
+	// A trial may well switch every object off.
+	request.AllowEmpty = true
+	s := &Subject{
+		ctx: ctx, renderer: renderer, request: request, watch: watch,
+		lab: &helm.Lab{}, outcomes: map[string]Outcome{},
+	}
+	var err error
+	s.Render, err = s.Again(probe.Probe{ListValues: true})
+	return s, err
+}
+
+// Request returns what the Subject renders.
+func (s *Subject) Request() render.Request { return s.request }
+
+// Again takes the app through all of its stages under a probe.
+func (s *Subject) Again(p probe.Probe) (Render, error) {
+	defer s.watch()()
+	p.Lab = s.lab
+	result, err := s.renderer.Render(probe.With(s.ctx, &p), s.request)
+	again := Render{Result: result, Seen: p.Seen}
+	for _, set := range p.Sets {
+		again.Readers = append(again.Readers, &Reader{Set: set, Final: set.Final(), encrypted: result.StoodIn})
+	}
+	return again, err
+}
+
+// Try returns the outcome of each trial. It renders only those that are new to it, as many at once as there are cores.
+func (s *Subject) Try(trials ...Trial) []Outcome {
+	var pending []*attempt
+	keys := make([]string, len(trials))
+	for i, trial := range trials {
+		overrides := trial.overrides()
+		keys[i] = keyOf(overrides)
+		if _, known := s.outcomes[keys[i]]; !known {
+			s.outcomes[keys[i]] = Outcome{}
+			pending = append(pending, &attempt{key: keys[i], overrides: overrides})
+		}
+	}
+	for batch := range slices.Chunk(pending, runtime.GOMAXPROCS(0)) {
+		s.attempt(batch)
+	}
+	outcomes := make([]Outcome, len(trials))
+	for i, key := range keys {
+		outcomes[i] = s.outcomes[key]
+	}
+	return outcomes
+}
+
+// attempt is a trial under way.
+type attempt struct {
+	key       string
+	overrides []values.Override
+	// charts is the output of each release. It is nil if the trial must start from ytt.
+	charts map[string][]helm.Document
+	Outcome
+}
+
+// attempt runs Helm for all trials at once, on the charts that the baseline loaded. ytt and kustomize keep global
+// state, so the trials that need them take turns.
+func (s *Subject) attempt(batch []*attempt) {
+	stop := s.watch()
+	_, err := parallel.Map(batch, func(a *attempt) (none struct{}, _ error) {
+		s.renderCharts(a)
+		return none, s.ctx.Err()
+	})
+	stop()
+	for _, a := range batch {
+		switch {
+		case err != nil:
+			a.Err = err
+		case a.Err == nil && (a.charts == nil || s.Pipeline.Kustomize && len(a.Changes) > 0):
+			s.renderAll(a)
+		}
+		s.outcomes[a.key] = a.Outcome
+	}
+}
+
+func (s *Subject) renderCharts(a *attempt) {
+	if slices.ContainsFunc(a.overrides, func(o values.Override) bool { return o.Reader == values.Ytt }) {
+		return
+	}
+	a.charts = map[string][]helm.Document{}
+	for _, release := range s.Releases {
+		docs := release.Documents
+		if own := values.For(release.Reader, a.overrides); len(own) > 0 {
+			if docs, a.Err = s.lab.Render(s.ctx, release.Chart, release.Release, own); a.Err != nil {
+				return
+			}
+			a.Changes = append(a.Changes, Compare(objectsOf(release.Documents), objectsOf(docs))...)
+		}
+		a.charts[release.Key()] = docs
+	}
+}
+
+func (s *Subject) renderAll(a *attempt) {
+	again, err := s.Again(probe.Probe{Overrides: a.overrides, Ready: a.charts})
+	if err != nil {
+		a.Outcome = Outcome{Err: err}
+		return
+	}
+	inCharts := a.Changes
+	if a.Changes = Compare(s.Objects, again.Objects); len(a.Changes) == 0 {
+		a.Undone = inCharts
+	}
+}
+
+func objectsOf(docs []helm.Document) []manifest.Object {
+	var objects []manifest.Object
+	for _, doc := range docs {
+		objects = append(objects, doc.Objects...)
+	}
+	return objects
+}
+
+// Err tells whether the Subject's work was cut short, so that its answers must not be trusted.
+func (s *Subject) Err() error { return s.ctx.Err() }

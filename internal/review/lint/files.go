@@ -1,0 +1,131 @@
+package lint
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// unusedFiles reports the manifests that lie beside a kustomization, or beside its resources, and that nothing reads.
+func unusedFiles(s *experiment.Subject) []validate.Finding {
+	// Any other kustomization of the repository may then read the file.
+	if s.Request().KustomizeLoadFromRepo {
+		return nil
+	}
+	var findings []validate.Finding
+	for _, k := range ownKustomizations(s) {
+		for _, dir := range resourceDirs(k) {
+			for _, name := range unreadIn(s, k, dir) {
+				objects := forgottenObjects(s, k.Workspace, name)
+				if len(objects) == 0 || isMentioned(s, k, name) {
+					continue
+				}
+				message := "nothing reads this file, so " + andMore(objects) + " is not deployed"
+				hint := "list it in " + k.Display + ", or delete it"
+				findings = append(findings, warning("unused-file", objects[0].Origin.Locate(nil), message, hint))
+			}
+		}
+	}
+	return findings
+}
+
+// resourceDirs returns a kustomization's directory, and those below it from which it lists files.
+func resourceDirs(k probe.Kustomization) []string {
+	dirs := []string{path.Dir(k.Name)}
+	for _, resource := range k.List("resources") {
+		name, _ := resource.(string)
+		dir := path.Join(dirs[0], path.Dir(name))
+		if manifestfile.HasExtension(name) && workspace.Below(dir, dirs[0]) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func unreadIn(s *experiment.Subject, k probe.Kustomization, dir string) []string {
+	entries, err := k.Workspace.List(dir)
+	// A directory with a kustomization of its own answers for its files.
+	if err != nil || dir != path.Dir(k.Name) && detect.Scan(entries).Kustomization {
+		return nil
+	}
+	var names []string
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if !entry.Type().IsRegular() || !manifestfile.HasExtension(name) || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if file := s.Files[k.Workspace.Display(name)]; file == nil || !file.Opened {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// forgottenObjects returns a file's objects, unless something shows that it is not meant to be deployed.
+func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name string) []manifest.Object {
+	aside := regexp.MustCompile(`(?i)(^|[-_.])(example|sample|template|tmpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
+	text, err := ws.ReadText(name)
+	if err != nil || aside.MatchString(path.Base(name)) || manifestfile.IsSkipped(text) || isForYtt(text) {
+		return nil
+	}
+	objects, _ := manifest.Parse(ws.Display(name), text)
+	return slices.DeleteFunc(objects, func(object manifest.Object) bool {
+		ref := object.Ref()
+		isRendered := func(other manifest.Object) bool { return other.Ref().Kind == ref.Kind }
+		switch {
+		case object.Data["metadata"] == nil, strings.HasSuffix(ref.Group(), "config.k8s.io"), ref.Group() == "skaffold":
+			return true
+		case ref.Group() == "argoproj.io" && strings.HasPrefix(ref.Kind, "App"):
+			// An Application often lies beside the app that it deploys.
+			return !slices.ContainsFunc(s.Objects, isRendered)
+		}
+		return false
+	})
+}
+
+func isForYtt(text []byte) bool {
+	return bytes.Contains(text, []byte("#@overlay/match")) || bytes.Contains(text, []byte("#@data/values"))
+}
+
+// isMentioned tells whether a file is named nearby: in a line that is commented out, in a template that reads it as
+// data, or in a README or a script. Its author has then not forgotten it.
+func isMentioned(s *experiment.Subject, k probe.Kustomization, name string) bool {
+	mention := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(path.Base(name)))
+	for _, file := range s.Files {
+		if bytes.Contains(file.Text, []byte("data.read(")) && mention.Match(file.Text) {
+			return true
+		}
+	}
+	for _, dir := range slices.Compact([]string{path.Dir(k.Name), path.Dir(name)}) {
+		entries, _ := k.Workspace.List(dir) // It was listed before.
+		for _, entry := range entries {
+			other := path.Join(dir, entry.Name())
+			if !entry.Type().IsRegular() || manifestfile.HasExtension(other) && other != k.Name {
+				continue
+			}
+			if text, err := k.Workspace.ReadText(other); err == nil && mention.Match(text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// andMore names the first of some objects.
+func andMore(objects []manifest.Object) string {
+	if len(objects) == 1 {
+		return objects[0].Ref().String()
+	}
+	return fmt.Sprintf("%s (with %d more)", objects[0].Ref(), len(objects)-1)
+}

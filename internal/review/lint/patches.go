@@ -1,0 +1,177 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+// kustomize itself refuses a patch without a target that matches nothing, and such an entry of replicas.
+const (
+	codeUnusedPatch = "unused-patch"
+	mark            = "cmp-ytt-mark-"
+)
+
+// entry is an item in one of a kustomization's lists.
+type entry struct {
+	probe.Kustomization
+	list   string
+	index  int
+	fields map[string]any
+}
+
+func (e entry) path() manifest.Path { return manifest.Keys(e.list).Index(e.index) }
+
+func (e entry) unused(at, message, hint string) validate.Finding {
+	finding := warning(codeUnusedPatch, e.Origin.Locate(e.path().Key(at)), message, hint)
+	finding.Path = e.path().String()
+	return finding
+}
+
+// entries returns the items of some lists. It leaves out the components that the app shares with others, since
+// a component is written for whichever objects each app has.
+func entries(s *experiment.Subject, lists ...string) []entry {
+	var all []entry
+	for _, k := range ownKustomizations(s) {
+		top := s.Kustomizations[0]
+		if k.Fields["kind"] == "Component" && (k.File == top.File || !workspace.Below(k.Name, path.Dir(top.Name))) {
+			continue
+		}
+		for _, list := range lists {
+			for i, item := range k.List(list) {
+				fields, _ := item.(map[string]any)
+				all = append(all, entry{k, list, i, fields})
+			}
+		}
+	}
+	return all
+}
+
+// unusedPatches asks kustomize what each target selects. One build puts a mark on what is selected. A later patch may
+// delete the object and its mark, so a target without a mark then gets a patch that fails if it selects anything.
+func unusedPatches(s *experiment.Subject) []validate.Finding {
+	patches := slices.DeleteFunc(entries(s, "patches", "patchesJson6902"), func(e entry) bool {
+		return e.fields["target"] == nil
+	})
+	if len(patches) == 0 {
+		return nil
+	}
+	marked, err := preceded(patches, `[{"op": "add", "path": "/`+mark+`%d", "value": true}]`).build(s)
+	if err != nil {
+		return nil
+	}
+	var suspects []entry
+	for i, patch := range patches {
+		hasMark := func(object manifest.Object) bool { return object.Data[fmt.Sprint(mark, i)] != nil }
+		if !slices.ContainsFunc(marked, hasMark) {
+			suspects = append(suspects, patch)
+		}
+	}
+	var findings []validate.Finding
+	for _, patch := range selectingNothing(s, suspects) {
+		target, _ := patch.fields["target"].(map[string]any)
+		message := "the target (" + describe(target) + ") matches no object, so the patch is not applied"
+		findings = append(findings, patch.unused("target", message, targetHint(s, target)))
+	}
+	return findings
+}
+
+func selectingNothing(s *experiment.Subject, suspects []entry) []entry {
+	// A patch that deletes leaves no mark, so it is most likely in use. It would only make the others be halved.
+	var deleting, others []entry
+	for _, e := range suspects {
+		if deletes(s, e) {
+			deleting = append(deleting, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	var unused []entry
+	groups := append(slices.Collect(slices.Chunk(deleting, 1)), others)
+	for builds := 0; len(groups) > 0 && builds < maxBuilds; builds++ {
+		group := groups[len(groups)-1]
+		if groups = groups[:len(groups)-1]; len(group) == 0 {
+			continue
+		}
+		_, err := preceded(group, `[{"op": "test", "path": "/kind", "value": "`+mark+`%d"}]`).build(s)
+		if err == nil {
+			unused = append(unused, group...)
+		} else if len(group) > 1 {
+			groups = append(groups, group[:len(group)/2], group[len(group)/2:])
+		}
+	}
+	return unused
+}
+
+// maxBuilds bounds the builds that confirm one kind of suspicion.
+const maxBuilds = 24
+
+func deletes(s *experiment.Subject, e entry) bool {
+	patch := text(e.fields, "patch")
+	if file := s.Files[e.Workspace.Display(path.Join(path.Dir(e.Name), text(e.fields, "path")))]; file != nil {
+		patch += string(file.Text)
+	}
+	return strings.HasPrefix(patch, "$patch: delete") || strings.Contains(patch, "\n$patch: delete")
+}
+
+// preceded puts another patch with the same target before each of some. format takes the patch's number.
+func preceded(patches []entry, format string) edits {
+	edited := edits{}
+	for i, patch := range slices.Backward(patches) {
+		fields := edited.of(patch.Kustomization)
+		added := map[string]any{"target": patch.fields["target"], "patch": fmt.Sprintf(format, i)}
+		fields[patch.list] = slices.Insert(fields[patch.list].([]any), patch.index, any(added))
+	}
+	return edited
+}
+
+func describe(target map[string]any) string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(target)) {
+		parts = append(parts, fmt.Sprint(key, " ", target[key]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// targetHint names the part of a target that keeps it from the object that it most likely means.
+func targetHint(s *experiment.Subject, target map[string]any) string {
+	kind, name := text(target, "kind"), text(target, "name")
+	var kinds, names []string
+	for _, object := range s.Objects {
+		ref := object.Ref()
+		if kinds = append(kinds, ref.Kind); kind != "" && ref.Kind != kind {
+			continue
+		}
+		if names = append(names, ref.Name); name != "" && ref.Name != name {
+			continue
+		}
+		for _, part := range [][2]string{{"group", ref.Group()}, {"version", ref.Version()}} {
+			if wanted := text(target, part[0]); wanted != "" && wanted != part[1] {
+				return fmt.Sprintf("%s has the apiVersion %s", ref, ref.APIVersion)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return didYouMean(kind, kinds)
+	}
+	if slices.Contains(names, name) {
+		return ""
+	}
+	return didYouMean(name, names)
+}
+
+func didYouMean(name string, candidates []string) string {
+	if near := suggest.Nearest(name, candidates); near != "" {
+		return "did you mean " + near + "?"
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+)
+
+const codeDifference = "renderer-difference"
+
+// rendererDifferences reports where the kustomize in Argo CD would give other objects than the linked one. Each check
+// edits a kustomization so that the linked release does what the older one did, and compares the objects.
+func rendererDifferences(s *experiment.Subject) []validate.Finding {
+	return slices.Concat(claimLabels(s), chartNamespaces(s))
+}
+
+func changesWith(s *experiment.Subject, edited edits) []experiment.Change {
+	objects, err := edited.build(s)
+	if err != nil {
+		return nil
+	}
+	return experiment.Compare(s.Objects, objects)
+}
+
+// claimLabels is about includeTemplates, which once also meant includeVolumeClaimTemplates.
+func claimLabels(s *experiment.Subject) []validate.Finding {
+	hasClaims := func(object manifest.Object) bool {
+		claims, _ := manifest.Keys("spec", "volumeClaimTemplates").Get(object.Data)
+		return claims != nil
+	}
+	if !slices.ContainsFunc(s.Objects, hasClaims) {
+		return nil
+	}
+	var findings []validate.Finding
+	for _, k := range s.Kustomizations {
+		for i, item := range k.List("labels") {
+			fields, _ := item.(map[string]any)
+			if fields["includeTemplates"] != true || fields["includeVolumeClaimTemplates"] != nil {
+				continue
+			}
+			edited := edits{}
+			edited.of(k)["labels"].([]any)[i].(map[string]any)["includeVolumeClaimTemplates"] = true
+			at := k.Origin.Locate(manifest.Keys("labels").Index(i).Key("includeTemplates"))
+			for _, object := range objectsIn(changesWith(s, edited)) {
+				finding := warning(codeDifference, at,
+					"kustomize up to 5.8.1 (Argo CD up to 3.5) puts these labels here too, and the plugin does not; "+
+						"the field cannot change, so a move to the plugin blocks the sync",
+					"set includeVolumeClaimTemplates to true to keep them, or to false for a new StatefulSet")
+				finding.Object, finding.Path = new(object.Ref()), "spec.volumeClaimTemplates"
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+// chartNamespaces is about namespace, which once also applied to the objects of helmCharts.
+func chartNamespaces(s *experiment.Subject) []validate.Finding {
+	hasCharts := func(k probe.Kustomization) bool { return len(k.List("helmCharts")) > 0 }
+	if !slices.ContainsFunc(s.Kustomizations, hasCharts) {
+		return nil
+	}
+	// The namespace transformer passes over what has this annotation, and patches run before it.
+	unmark := map[string]any{
+		"target": map[string]any{"annotationSelector": konfig.HelmGeneratedAnnotation + "=true"},
+		"patch": fmt.Sprintf(`{apiVersion: v1, kind: Any, metadata: {name: any, annotations: {%s: "false"}}}`,
+			konfig.HelmGeneratedAnnotation),
+	}
+	edited := edits{}
+	for _, k := range s.Kustomizations {
+		if text(k.Fields, "namespace") != "" {
+			edited.of(k)["patches"] = append(slices.Clone(k.List("patches")), unmark)
+		}
+	}
+	if len(edited) == 0 {
+		return nil
+	}
+	moved := map[any][]experiment.Change{}
+	for _, change := range changesWith(s, edited) {
+		// Argo CD puts an object without a namespace in the app's.
+		staysPut := change.From == nil && change.To == s.Request().Facts.Namespace
+		if change.Path.String() == "metadata.namespace" && !staysPut {
+			moved[change.To] = append(moved[change.To], change)
+		}
+	}
+	var findings []validate.Finding
+	for _, k := range s.Kustomizations {
+		namespace := text(k.Fields, "namespace")
+		if objects := objectsIn(moved[namespace]); len(objects) > 0 {
+			message := fmt.Sprintf("kustomize up to 5.7 (Argo CD up to 3.2) puts a chart's %s in the namespace %s, "+
+				"and the plugin does not", andMore(objects), namespace)
+			at := k.Origin.Locate(manifest.Keys("namespace"))
+			findings = append(findings, warning(codeDifference, at, message, "set metadata.namespace with a patch"))
+		}
+		delete(moved, namespace)
+	}
+	return findings
+}
+
+func objectsIn(changes []experiment.Change) []manifest.Object {
+	var objects []manifest.Object
+	for _, change := range changes {
+		objects = append(objects, change.Object)
+	}
+	return slices.CompactFunc(objects, func(a, b manifest.Object) bool { return a.Ref() == b.Ref() })
+}
