@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 )
 
 // sidecarDir holds a directory for each repository that Argo CD has sent to the sidecar.
@@ -37,4 +39,25 @@ func FindRoot(dir string) (string, error) {
 		return sent, nil
 	}
 	return checkout, nil
+}
+
+// unsentPart returns the root's path in the repository if Argo CD sent only a part of that, and otherwise "".
+// name is the app's directory in what was sent, and sourcePath is the Application's path.
+func (w *Workspace) unsentPart(sourcePath, name string) string {
+	if !wasSent(w.dir) {
+		return ""
+	}
+	sourcePath = path.Clean("/" + sourcePath)
+	// A path that leads to the app through a link may end in the app's name too.
+	if target, err := w.Real(path.Clean("." + sourcePath)); err == nil && target == name {
+		return ""
+	}
+	if name == "." {
+		return sourcePath[1:]
+	}
+	above, found := strings.CutSuffix(sourcePath, "/"+name)
+	if !found {
+		return ""
+	}
+	return strings.TrimPrefix(above, "/")
 }

@@ -69,13 +69,7 @@ func Open(root, dir, sourcePath string) (*Workspace, string, error) {
 		w.Close()
 		return nil, "", fmt.Errorf("%s %w", dir, ErrOutside)
 	}
-	above, narrowed := strings.CutSuffix(path.Clean("/"+sourcePath), path.Clean("/"+name))
-	if name == "." {
-		above, narrowed = path.Clean("/"+sourcePath), true
-	}
-	if above = strings.TrimPrefix(above, "/"); narrowed && above != "" && wasSent(w.dir) {
-		w.above = above
-	}
+	w.above = w.unsentPart(sourcePath, name)
 	return w, name, nil
 }
 
