@@ -10,16 +10,6 @@ import (
 	"testing"
 )
 
-func (e ending) want(t *testing.T, status int, parts ...string) {
-	t.Helper()
-	output := e.stdout + e.stderr
-	for _, part := range parts {
-		if e.status != status || !strings.Contains(output, part) {
-			t.Errorf("status %d, want %d and %q in:\n%s", e.status, status, part, output)
-		}
-	}
-}
-
 func TestNoCommandWaitsForEverOnAPipe(t *testing.T) {
 	t.Parallel()
 	dir := files{".git/HEAD": "", "app/a.yaml": someObject}.write(t, t.TempDir())

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,15 @@ func runIn(t *testing.T, dir string, environ []string, args ...string) ending {
 		t.Fatal(err)
 	}
 	return ending{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// want requires a status, and each of the parts on either stream.
+func (e ending) want(t *testing.T, status int, parts ...string) {
+	t.Helper()
+	output := e.stdout + e.stderr
+	if e.status != status || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(output, part) }) {
+		t.Errorf("status %d, want %d and %q in:\n%s", e.status, status, parts, output)
+	}
 }
 
 // objects requires success, and reads the output as Argo CD would.

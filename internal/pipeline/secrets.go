@@ -48,16 +48,37 @@ func (h Hidden) Explains(found validate.Draft) bool {
 func isPrefix(prefix, path manifest.Path) bool { return slices.Equal(prefix, path[:len(prefix)]) }
 
 // without removes the findings that stand-ins explain. An object that had no other error counts as valid.
-func (h Hidden) without(in validate.Inspection) validate.Inspection {
+func (h Hidden) without(in validate.Inspection, objects []manifest.Object) validate.Inspection {
 	if len(h) == 0 {
 		return in
 	}
 	before := countInvalid(in.Drafts)
-	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), h.Explains)
+	data := map[manifest.Ref]map[string]any{}
+	for _, object := range objects {
+		data[object.Ref()] = object.Data
+	}
+	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), func(found validate.Draft) bool {
+		if found.Object != nil && found.Code == "invalid-value" {
+			// The API server fills in a field such as targetPort from those beside it.
+			found.At = writtenPart(found.At, data[*found.Object])
+		}
+		return h.Explains(found)
+	})
 	excused := min(before-countInvalid(in.Drafts), in.Summary.Invalid)
 	in.Summary.Invalid -= excused
 	in.Summary.Valid += excused
 	return in
+}
+
+// writtenPart cuts a path short where the object ends.
+func writtenPart(path manifest.Path, object map[string]any) manifest.Path {
+	for len(path) > 0 {
+		if _, isWritten := path.Get(object); isWritten {
+			break
+		}
+		path = path[:len(path)-1]
+	}
+	return path
 }
 
 func countInvalid(drafts []validate.Draft) int {
@@ -72,7 +93,7 @@ func countInvalid(drafts []validate.Draft) int {
 
 // Screen drops the findings that rest on a stand-in, and masks the renders' secrets in the others.
 func (d *Draft) Screen() {
-	d.Inspection = d.Hidden.without(d.Inspection)
+	d.Inspection = d.Hidden.without(d.Inspection, d.Objects)
 	for _, rendered := range d.Renders {
 		for i := range d.Drafts {
 			Mask(&d.Drafts[i].Finding, rendered.Redact)
