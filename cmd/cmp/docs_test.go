@@ -60,7 +60,9 @@ type reader struct {
 
 // follow returns the page with the output that its commands give now.
 func (r *reader) follow(page string) string {
-	part := regexp.MustCompile("(?ms)^<!-- (example|file|edit|run)(?:: ([^\n]*))? -->$|^```(\\w*)\n(.*?)^```$")
+	// A console block with a longer fence may show output that has fences of its own.
+	part := regexp.MustCompile("(?ms)^<!-- (example|file|edit|run)(?:: ([^\n]*))? -->$|" +
+		"^```(\\w*)\n(.*?)^```$|^````console\n(.*?)^````$")
 	var waiting, path string
 	return part.ReplaceAllStringFunc(page, func(text string) string {
 		groups := part.FindStringSubmatch(text)
@@ -80,6 +82,8 @@ func (r *reader) follow(page string) string {
 			waiting = ""
 		case language == "console":
 			return "```console\n" + r.replay(body) + "```"
+		case groups[5] != "":
+			return "````console\n" + r.replay(groups[5]) + "````"
 		}
 		return text
 	})

@@ -53,7 +53,7 @@ func run() (err error) {
 	}
 	root.SetErr(stderr)
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
-		appsCommand(), workerCommand(), explainCommand(), versionCommand())
+		planCommand(), appsCommand(), workerCommand(), explainCommand(), versionCommand())
 	return root.Execute()
 }
 

@@ -14,7 +14,7 @@ const (
 	commentMarker = "<!-- cmp plan -->\n"
 	// commentRoom is in bytes, which are never fewer than characters. It leaves enough of GitHub's 65,536
 	// characters for the note of what was cut, and for a line that a workflow adds.
-	commentRoom = 62000
+	commentRoom = 61000
 	// sectionRoom keeps one long section from crowding out the next.
 	sectionRoom = commentRoom / 3
 	// maxOpenRows is how many rows of a section are shown before the rest is folded.
@@ -47,6 +47,9 @@ func planMarkdown(o outline) string {
 	c.writeListing(tableOf(titleEffects, o.effects))
 	c.writeListing(listing{title: titleWarnings, items: findingItems(o.warnings), open: maxDetails})
 	c.writeDiffs(o.diffs)
+	for _, note := range o.footnotes {
+		fmt.Fprintf(&c, "\n<sub>Note: %s</sub>\n", prose(note))
+	}
 	if len(c.cut) > 0 {
 		fmt.Fprintf(&c, "\n> [!NOTE]\n> Cut to fit a comment: %s. Run `cmp plan` to see all.\n", strings.Join(c.cut, ", "))
 	}

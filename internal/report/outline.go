@@ -19,6 +19,8 @@ type outline struct {
 	refused, warnings           []validate.Finding
 	unknown, destroyed, effects []group
 	diffs                       []chapter
+	// footnotes say what the plan leaves out, or could only stand in for.
+	footnotes []string
 }
 
 // group is the rows that hold alike for each of its apps.
@@ -43,9 +45,17 @@ type row struct {
 type detail struct{ label, from, to string }
 
 func outlineOf(r Report) outline {
+	r.Findings = withoutRepeats(r)
 	o := outline{failed: r.Failed, verdict: planVerdict(r), totals: totalsOf(r.Apps), diffs: chaptersOf(r.Apps)}
 	if len(r.StoppedOn) > 0 {
 		o.stopped = "--fail-on " + strings.Join(r.StoppedOn, ",")
+	}
+	changed := slices.DeleteFunc(slices.Clone(r.Apps), App.isEmpty)
+	if note := standInNote(Report{Apps: changed}); note != "" {
+		o.footnotes = append(o.footnotes, note)
+	}
+	if r.Ignored > 0 {
+		o.footnotes = append(o.footnotes, count(r.Ignored, "warning")+" ignored")
 	}
 	findings := atValues(r.Findings)
 	validate.Sort(findings)
@@ -57,7 +67,10 @@ func outlineOf(r Report) outline {
 		}
 	}
 	for _, app := range r.Apps {
-		if app.NotCompared != "" {
+		isFailure := func(f validate.Finding) bool { return f.App == app.Name && f.Code == validate.RenderFailed }
+		if slices.ContainsFunc(o.refused, isFailure) {
+			o.unknown = join(o.unknown, app.Name, []row{{what: "not rendered, for the reason above"}})
+		} else if app.NotCompared != "" {
 			o.unknown = join(o.unknown, app.Name, []row{{what: app.NotCompared}})
 		}
 		destroyed, others := rowsOf(app.Plan)
@@ -67,6 +80,17 @@ func outlineOf(r Report) outline {
 	// An app that only has a new label must not push one that loses its machines out of sight.
 	slices.SortStableFunc(o.effects, func(a, b group) int { return b.weight() - a.weight() })
 	return o
+}
+
+// withoutRepeats leaves out the warnings that a section of the plan says in other words.
+func withoutRepeats(r Report) []validate.Finding {
+	plans := make(map[string]Plan, len(r.Apps))
+	for _, app := range r.Apps {
+		plans[app.Name] = app.Plan
+	}
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f validate.Finding) bool {
+		return f.Code == "check-incomplete" && plans[f.App].NotCompared != ""
+	})
 }
 
 // join adds an app to the group that has the same rows, or else starts one.

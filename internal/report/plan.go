@@ -46,7 +46,7 @@ type Plan struct {
 }
 
 func (p Plan) isEmpty() bool {
-	return p.Action == "" && p.MovedFrom == "" && len(p.Effects)+len(p.Application)+len(p.Diffs) == 0
+	return p.Action == "" && p.MovedFrom == "" && len(p.Cautions)+len(p.Effects)+len(p.Application)+len(p.Diffs) == 0
 }
 
 // Effect is one consequence of a change, with nothing secret left in it.
@@ -112,6 +112,42 @@ type Field struct {
 	Reordered bool `json:"reordered,omitempty"`
 }
 
+// StopOn fails the report, and each app in it, that has an effect with one of some actions.
+func (r *Report) StopOn(actions []string) {
+	for i, app := range r.Apps {
+		for _, effect := range app.Effects {
+			if slices.Contains(actions, string(effect.Action)) {
+				r.Failed, r.Apps[i].Failed = true, true
+				r.StoppedOn = append(r.StoppedOn, string(effect.Action))
+			}
+		}
+	}
+	r.StoppedOn = slices.Compact(slices.Sorted(slices.Values(r.StoppedOn)))
+}
+
+// withoutPlans returns the apps as `cmp check` reports them in JSON.
+func withoutPlans(apps []App) []App {
+	apps = slices.Clone(apps)
+	for i := range apps {
+		apps[i].Plan = Plan{}
+	}
+	return apps
+}
+
+// machineLines is what `cmp check` says of a plan: what becomes of machines, and what is left behind.
+func (p Plan) machineLines() []string {
+	var lines []string
+	for _, effect := range p.Effects {
+		switch effect.Action {
+		case kinds.ReplaceMachines, kinds.DeleteMachines, kinds.NoRollout:
+			lines = append(lines, "  "+printable(effect.Summary))
+		case kinds.Orphan:
+			lines = append(lines, "  "+printable(effect.Summary+"; "+effect.Note))
+		}
+	}
+	return lines
+}
+
 // WritePlan writes a report whose apps have plans.
 func WritePlan(w io.Writer, format Format, r Report, style Style) error {
 	var text string
@@ -121,7 +157,7 @@ func WritePlan(w io.Writer, format Format, r Report, style Style) error {
 	case Markdown:
 		text = planMarkdown(outlineOf(r))
 	default:
-		return Write(w, format, r, style)
+		return write(w, format, r, style)
 	}
 	_, err := io.WriteString(w, text)
 	return err

@@ -57,6 +57,9 @@ func (s Style) planText(o outline) string {
 	section(titleEffects, bold, s.groupLines(o.effects))
 	section(titleWarnings, yellow, s.findingLines(o.warnings))
 	section(titleDiff, bold, s.diffLines(o.diffs))
+	for _, note := range o.footnotes {
+		lines = append(lines, "", s.paint(faint, "note: "+printable(note)))
+	}
 	return strings.Join(lines, "\n") + "\n"
 }
 

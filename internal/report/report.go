@@ -76,7 +76,7 @@ type App struct {
 	StoodIn []string `json:"stoodIn,omitempty"`
 	// Changes is nil unless the app was compared with another revision.
 	Changes *Changes `json:"changes,omitempty"`
-	// Plan is filled by `cmp plan`.
+	// Plan is shown in full only by WritePlan.
 	Plan
 }
 
@@ -100,6 +100,13 @@ type Style struct {
 
 // Write writes the report with its findings sorted.
 func Write(w io.Writer, format Format, r Report, style Style) error {
+	if format == JSON {
+		r.Apps = withoutPlans(r.Apps)
+	}
+	return write(w, format, r, style)
+}
+
+func write(w io.Writer, format Format, r Report, style Style) error {
 	r.Findings = append([]validate.Finding{}, r.Findings...)
 	if format != JSON {
 		r.Findings = atValues(r.Findings)

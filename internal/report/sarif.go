@@ -25,16 +25,32 @@ type sarifRun struct {
 }
 
 type sarifRule struct {
-	ID string `json:"id"`
+	ID      string    `json:"id"`
+	Short   sarifText `json:"shortDescription,omitzero"`
+	Full    sarifText `json:"fullDescription,omitzero"`
+	Help    sarifText `json:"help,omitzero"`
+	HelpURI string    `json:"helpUri,omitempty"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+// ruleOf gives a code the title, the description and the help that GitHub shows with an alert.
+func ruleOf(code string) sarifRule {
+	rule := sarifRule{ID: code}
+	if info, known := describeCode(code); known {
+		rule.Short.Text, rule.Full.Text = info.title, info.means
+		rule.Help.Text, rule.HelpURI = info.means+" "+info.help, docsAddress+info.page
+	}
+	return rule
 }
 
 type sarifResult struct {
-	RuleID  string            `json:"ruleId"`
-	Level   validate.Severity `json:"level"`
-	Message struct {
-		Text string `json:"text"`
-	} `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	RuleID    string            `json:"ruleId"`
+	Level     validate.Severity `json:"level"`
+	Message   sarifText         `json:"message"`
+	Locations []sarifLocation   `json:"locations,omitempty"`
 }
 
 type sarifLocation struct {
@@ -53,8 +69,8 @@ func writeSARIF(w io.Writer, r Report) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "cmp", []sarifRule{}
 	for _, f := range r.Findings {
-		if !slices.Contains(driver.Rules, sarifRule{f.Code}) {
-			driver.Rules = append(driver.Rules, sarifRule{f.Code})
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
+			driver.Rules = append(driver.Rules, ruleOf(f.Code))
 		}
 		result := sarifResult{RuleID: f.Code, Level: f.Severity}
 		result.Message.Text = sentence(f)

@@ -143,6 +143,7 @@ func appLines(r Report) []string {
 		}
 		if app.Changes != nil && *app.Changes != (Changes{}) {
 			lines = append(lines, printable(app.Name)+": "+app.Changes.String())
+			lines = append(lines, app.machineLines()...)
 		}
 	}
 	if note := standInNote(r); note != "" {

@@ -31,7 +31,6 @@ const (
 	codeSchemaDrift      = "schema-drift"
 	codeImmutable        = kinds.CodeImmutable
 	codeUnusedFile       = "unused-file"
-	codePruned           = "pruned-object"
 )
 
 // fault is a finding that has yet to be placed in a file.

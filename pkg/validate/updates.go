@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/common"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -23,10 +25,13 @@ import (
 // The summary counts the objects of after, of which only the changed ones are checked. Errors are those of Objects.
 func Updates(before, after []manifest.Object, opts Options) (Result, error) {
 	inspection, err := InspectUpdates(before, after, opts)
+	if err == nil {
+		inspection.Drafts = append(inspection.Drafts, pruned(before, after, opts)...)
+	}
 	return opts.Conclude(inspection, Budget{}), err
 }
 
-// InspectUpdates is the first half of [Updates], and [Options.Conclude] the second.
+// InspectUpdates returns the drafts of [Updates], apart from those on what is pruned. [Options.Conclude] weighs them.
 func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, error) {
 	if opts.level() == Off {
 		return unchecked(after), nil
@@ -54,16 +59,7 @@ func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, 
 	if err := judgeAll(cases, (*subject).update); err != nil {
 		return Inspection{}, err
 	}
-	inspection := collect(cases)
-	for id, i := range old {
-		if _, stays := current[id]; stays {
-			continue
-		}
-		for _, finding := range prunedFindings(before[i], opts.Policy) {
-			inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.LevelOf(before[i])})
-		}
-	}
-	return inspection, nil
+	return collect(cases), nil
 }
 
 // lastOfEach returns the index of the object that Argo CD would apply for each identity.
@@ -136,20 +132,22 @@ func blocksRules(err *field.Error) bool {
 	}, err.Type)
 }
 
-func prunedFindings(object manifest.Object, policy *apply.Policy) []Finding {
-	ref := object.Ref()
-	var loss string
-	switch {
-	case !policy.Prunes(object):
-		return nil
-	case ref.Group() == "infrastructure.cluster.x-k8s.io" && ref.Kind == "OpenStackCluster":
-		loss = "the provider would then delete the cluster's network, load balancer and security groups"
-	case catalog.IsSyncPlugin(ref.Group()):
-		loss = "the sync operator may then delete what it made in OpenStack"
-	default:
-		return nil
+// pruned warns of each object whose deletion has an effect. It knows only this app, and takes it to prune.
+func pruned(before, after []manifest.Object, opts Options) []Draft {
+	kept := slices.DeleteFunc(slices.Clone(before), opts.Policy.Prunes)
+	remaining := kinds.NewSet(kinds.App{Namespace: opts.Namespace, Objects: slices.Concat(kept, after)})
+	var drafts []Draft
+	for _, effect := range owners.Effects(kinds.NewSet(kinds.App{Namespace: opts.Namespace, Objects: before}), remaining) {
+		isWarned := slices.ContainsFunc(drafts, func(d Draft) bool { return *d.Object == effect.Object })
+		if isWarned || remaining.Get(effect.Member.ID) != nil {
+			continue
+		}
+		drafts = append(drafts, Draft{Level: opts.LevelOf(effect.Member.Object), Finding: Finding{
+			Severity: Warning, Code: kinds.CodePruned, Object: &effect.Object, Message: kinds.MessagePruned,
+			Hint: cmp.Or(effect.Note, "that "+effect.Summary),
+			// Its line would be one of the old revision.
+			File: effect.Member.Origin.Locate(nil).File,
+		}})
 	}
-	// Its line would be one of the old revision.
-	return []Finding{{Severity: Warning, Code: codePruned, Object: &ref, File: object.Origin.Locate(nil).File,
-		Message: "is no longer rendered, so Argo CD would prune it", Hint: loss}}
+	return drafts
 }

@@ -3,10 +3,14 @@ package kubernetes
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -22,7 +26,7 @@ func restartedPods(before, after *kinds.Set) []kinds.Effect {
 		}
 		pace, rolls := podPace(member)
 		reasons := kinds.Reasons(old.Object, member.Object, manifest.Keys("spec", "template"))
-		if !rolls || len(reasons) == 0 {
+		if !rolls || len(reasons) == 0 || storesSameTemplate(old, member) {
 			continue
 		}
 		effect := kinds.NewEffect(kinds.RestartPods, member, "restarts the pods of "+member.ID.String())
@@ -30,6 +34,26 @@ func restartedPods(before, after *kinds.Set) []kinds.Effect {
 		found = append(found, effect)
 	}
 	return found
+}
+
+// storesSameTemplate tells whether a change only spells out a default, or writes the same value in another way.
+func storesSameTemplate(old, member *kinds.Member) bool {
+	before, after := storedTemplate(old), storedTemplate(member)
+	return before != nil && reflect.DeepEqual(before, after)
+}
+
+// storedTemplate returns nil for a workload that the server cannot read.
+func storedTemplate(member *kinds.Member) any {
+	endpoint, known := apiserver.For(schema.FromAPIVersionAndKind(member.Ref().APIVersion, member.ID.Kind), nil)
+	if !known {
+		return nil
+	}
+	answer, err := endpoint.Create(member.Data)
+	if err != nil {
+		return nil
+	}
+	stored, _ := answer.Stored() // nil if it fails
+	return tree.Get(stored, "spec", "template")
 }
 
 func hasNoPods(member *kinds.Member) bool {

@@ -18,6 +18,7 @@ func TestRestartedPods(t *testing.T) {
 	for name, test := range map[string]struct{ kind, change, want string }{
 		"an image":      {"Deployment", image, restart},
 		"an annotation": {"DaemonSet", "template: {metadata: {annotations: {a/b: c}}}", "[annotation a/b <nil> c]"},
+		"a default":     {"Deployment", "template: {metadata: {labels: {}}, spec: {dnsPolicy: ClusterFirst}}", ""},
 		"more replicas": {"Deployment", "replicas: 5", ""},
 		"no replicas":   {"Deployment", image + ", replicas: 0", ""},
 		"a pace": {"Deployment", image + ", strategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 50%}}",

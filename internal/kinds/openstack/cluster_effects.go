@@ -10,7 +10,7 @@ func clusterEffects(before, after *kinds.Set) []kinds.Effect {
 	var effects []kinds.Effect
 	for _, member := range clustersOnlyIn(before, after) {
 		effect := kinds.NewEffect(kinds.DeleteCluster, member, "deletes the infrastructure of the cluster "+member.ID.Name)
-		effect.Note = "the provider then deletes the network, the load balancer and the security groups that it made"
+		effect.Note = "the provider would then delete the cluster's network, load balancer and security groups"
 		effects = append(effects, effect)
 	}
 	for _, member := range clustersOnlyIn(after, before) {

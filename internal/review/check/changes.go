@@ -71,6 +71,9 @@ func (r *run) explainChanges(entries []*entry, apps []review.App) {
 	outcomes := plan.Make(apps)
 	for i, e := range entries {
 		e.outcome = outcomes[apps[i].Name]
+		if reason := e.unfollowedRevision(); reason != "" && e.outcome.NotCompared == "" {
+			e.outcome.Cautions = append(e.outcome.Cautions, reason)
+		}
 		e.found.Drafts = append(e.found.Drafts, e.outcome.Pruned...)
 	}
 }

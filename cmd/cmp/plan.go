@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+)
+
+func planCommand() *cobra.Command {
+	var (
+		format = report.PlanFormat{Format: report.Text}
+		failOn []string
+	)
+	command := &cobra.Command{
+		Use:   "plan --base REF [DIR...]",
+		Short: "Say what the change since a revision will do to the clusters",
+		Example: `  cmp plan --base origin/main --app clusters/
+  cmp plan --base HEAD^ --output markdown --fail-on delete-cluster,delete-machines,delete-data`,
+	}
+	apps := addFleetFlags(command)
+	apps.addBaseFlags(command)
+	flags := command.Flags()
+	flags.StringSliceVar(&failOn, "fail-on", nil,
+		"Exit with status 1 if an effect has this `ACTION`. Repeatable, or a list with commas.")
+	flags.VarP(&format, "output", "o", "text, markdown or json; or, for the findings alone, github, sarif or junit")
+	for name, values := range map[string][]string{"fail-on": actionNames(), "output": report.PlanFormats()} {
+		complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, complete))
+	}
+	command.RunE = func(command *cobra.Command, dirs []string) error {
+		if err := applyDefaults(command, dirs); err != nil {
+			return err
+		}
+		if apps.Base == "" {
+			return errors.New("a plan needs a revision to compare with, as in --base origin/main")
+		}
+		if err := checkActions(failOn); err != nil {
+			return err
+		}
+		apps.Quick = true
+		result, err := apps.runCheck(command, dirs)
+		if err != nil {
+			return err
+		}
+		result.Report.StopOn(failOn)
+		if err := report.WritePlan(command.OutOrStdout(), format.Format, result.Report, styleFor(os.Stdout)); err != nil {
+			return err
+		}
+		return statusOf(result)
+	}
+	return command
+}
+
+func actionNames() []string {
+	var names []string
+	for _, action := range kinds.Actions() {
+		names = append(names, string(action))
+	}
+	return names
+}
+
+// checkActions refuses a misspelt action, which would otherwise let every plan pass.
+func checkActions(names []string) error {
+	for _, name := range names {
+		if slices.Contains(actionNames(), name) {
+			continue
+		}
+		if near := suggest.Nearest(name, actionNames()); near != "" {
+			return fmt.Errorf("--fail-on: %s is no action; did you mean %s?", name, near)
+		}
+		return fmt.Errorf("--fail-on: %q is no action; use %s", name, strings.Join(actionNames(), ", "))
+	}
+	return nil
+}
