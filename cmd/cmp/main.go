@@ -53,7 +53,7 @@ func run() (err error) {
 	}
 	root.SetErr(stderr)
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
-		planCommand(), appsCommand(), workerCommand(), explainCommand(), versionCommand())
+		planCommand(), whyCommand(), appsCommand(), workerCommand(), explainCommand(), versionCommand())
 	return root.Execute()
 }
 
