@@ -80,7 +80,7 @@ spec:
       - collectionType: array
         name: schemas
         title: schemas
-        tooltip: Files or directories of CRDs and JSON Schemas.
+        tooltip: Files, directories or URLs of CRDs and JSON Schemas.
       - collectionType: string
         itemType: boolean
         name: allow-empty

@@ -33,7 +33,10 @@ func explainCommand() *cobra.Command {
 			stages.Begin("reading the schemas")
 			stop := watch(operator, &stages)
 			subject, err := explain.Find(explain.Request{Target: args[0], APIVersion: apiVersion, Dir: disk.Name("."),
-				Sources: catalog.Sources{Files: disk, Schemas: disk.Names(schemas), SchemaDirs: operator.Validation.SchemaDirs}})
+				Sources: catalog.Sources{
+					Files: disk, Schemas: disk.Names(schemas),
+					SchemaDirs: operator.Validation.SchemaDirs, Fetch: operator.Validation.Fetch,
+				}})
 			stop()
 			if err != nil {
 				return err

@@ -81,6 +81,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 		// A closed stderr must not cost the app its objects.
 		_ = report.Write(stderr, report.Text, report.Report{
 			Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed, Ignored: outcome.Ignored,
+			UncheckedKinds: outcome.UncheckedKinds,
 		}, style)
 	}
 	if outcome.Failed {

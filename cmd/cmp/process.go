@@ -12,6 +12,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
@@ -25,6 +26,12 @@ func readOperator() (settings.Operator, error) {
 	if dir, err := os.UserCacheDir(); err == nil && operator.Network.CacheDir == "" {
 		operator.Network.CacheDir = filepath.Join(dir, product)
 	}
+	network := operator.Network
+	client := fetch.New(fetch.Config{
+		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
+	})
+	// The watchdog bounds the wait.
+	operator.Validation.Fetch = func(url string) ([]byte, error) { return client.Schema(context.Background(), url) }
 	return operator, err
 }
 

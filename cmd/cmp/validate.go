@@ -11,7 +11,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-const schemasUsage = "file or directory of CRDs and JSON Schemas (repeatable)"
+const schemasUsage = "file, directory or URL of CRDs and JSON Schemas (repeatable)"
 
 func validateCommand() *cobra.Command {
 	var (
@@ -57,7 +57,7 @@ func validateCommand() *cobra.Command {
 				return err
 			}
 			outcome := report.Report{Summary: result.Summary, Findings: append(result.Findings, input.Unreadable...),
-				Failed: result.Failed || len(input.Unreadable) > 0}
+				Failed: result.Failed || len(input.Unreadable) > 0, UncheckedKinds: result.UncheckedKinds}
 			// Whoever reads the report may take their time.
 			stop()
 			if err := report.Write(command.OutOrStdout(), format, outcome, styleFor(os.Stdout)); err != nil || !outcome.Failed {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -190,6 +191,10 @@ func (r Runner) Options(source Source) (options validate.Options, done func(), e
 	options.KubeVersion, options.Policy = source.Facts.KubeVersion, source.Policy
 	options.Namespace, options.APIVersions = source.Facts.Namespace, source.Served
 	for _, written := range source.Settings.Schemas {
+		if catalog.IsURL(written) {
+			options.Schemas = append(options.Schemas, written)
+			continue
+		}
 		name, err := ws.Resolve(dir, written)
 		if err != nil {
 			ws.Close()

@@ -7,16 +7,34 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
+// jsonSummary adds what validate.Summary cannot hold, since that must stay comparable.
+type jsonSummary struct {
+	validate.Summary
+	UncheckedKinds validate.KindCounts `json:"uncheckedKinds,omitempty"`
+}
+
+// jsonApp hides the App's own summary. It repeats the fields before that, so that they still come first.
+type jsonApp struct {
+	Name    string      `json:"name"`
+	Parent  string      `json:"parent,omitempty"`
+	Summary jsonSummary `json:"summary"`
+	App
+}
+
 // writeJSON writes the form that docs/report.schema.json describes.
 func writeJSON(w io.Writer, r Report) error {
+	var apps []jsonApp
+	for _, app := range r.Apps {
+		apps = append(apps, jsonApp{app.Name, app.Parent, jsonSummary{app.Summary, app.UncheckedKinds}, app})
+	}
 	return encode(w, struct {
 		Version  int                `json:"version"`
 		Failed   bool               `json:"failed"`
-		Summary  validate.Summary   `json:"summary"`
+		Summary  jsonSummary        `json:"summary"`
 		Findings []validate.Finding `json:"findings"`
-		Apps     []App              `json:"apps,omitempty"`
+		Apps     []jsonApp          `json:"apps,omitempty"`
 		Ignored  int                `json:"ignored,omitempty"`
-	}{1, r.Failed, r.Summary, r.Findings, r.Apps, r.Ignored})
+	}{1, r.Failed, jsonSummary{r.Summary, r.UncheckedKinds}, r.Findings, apps, r.Ignored})
 }
 
 func encode(w io.Writer, value any) error {

@@ -49,8 +49,10 @@ const CodeIncomplete = "check-incomplete"
 
 // Report is the outcome of one command.
 type Report struct {
-	Summary  validate.Summary
-	Findings []validate.Finding
+	Summary validate.Summary
+	// UncheckedKinds names what the summary counts as unchecked.
+	UncheckedKinds validate.KindCounts
+	Findings       []validate.Finding
 	// Apps is filled by `cmp check` alone.
 	Apps   []App
 	Failed bool
@@ -68,7 +70,9 @@ type App struct {
 	// Parent is the app that deploys this one.
 	Parent  string           `json:"parent,omitempty"`
 	Summary validate.Summary `json:"summary"`
-	Failed  bool             `json:"failed"`
+	// UncheckedKinds is written as a part of the summary.
+	UncheckedKinds validate.KindCounts `json:"-"`
+	Failed         bool                `json:"failed"`
 	// Skipped says why the app was not checked. Such an app has not passed, even if it has not failed.
 	Skipped string `json:"skipped,omitempty"`
 	Ignored int    `json:"ignored,omitempty"`

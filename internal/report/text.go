@@ -37,6 +37,10 @@ func writeText(w io.Writer, r Report, style Style) error {
 		}
 		lines = append(lines, strings.ReplaceAll(style.line(finding), "\n", "\n    "))
 	}
+	// The kinds are named wherever they are counted. A verdict on objects at fault counts only those.
+	if len(r.Apps) == 0 && (len(r.Findings) == 0 || objectsAtFault(r) == 0) {
+		lines = append(lines, uncheckedLines(r.UncheckedKinds)...)
+	}
 	if len(r.Apps) == 0 && r.Ignored > 0 {
 		lines = append(lines, count(r.Ignored, "warning")+" ignored")
 	}
@@ -104,6 +108,24 @@ func counts(s validate.Summary) string {
 	return fmt.Sprintf("%s (%d valid, %d invalid, %d unchecked)", count(s.Objects, "object"), s.Valid, s.Invalid, s.Unchecked)
 }
 
+// uncheckedLines names the kinds that were not checked, the commonest first, in one line or none.
+func uncheckedLines(kinds validate.KindCounts) []string {
+	const most = 10
+	kinds = slices.Clone(kinds)
+	slices.SortStableFunc(kinds, func(a, b validate.KindCount) int { return b.Count - a.Count })
+	var names []string
+	for _, kind := range kinds[:min(len(kinds), most)] {
+		names = append(names, fmt.Sprintf("%d %s (%s)", kind.Count, kind.Kind, kind.APIVersion))
+	}
+	if len(kinds) > most {
+		names = append(names, "and "+count(len(kinds)-most, "more kind")+", which --output json names")
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{printable("unchecked: " + strings.Join(names, ", "))}
+}
+
 // objectsAtFault is 0 if it would mislead, because an error lies in no object.
 func objectsAtFault(r Report) int {
 	seen := map[manifest.Ref]bool{}
@@ -155,6 +177,7 @@ func appLines(r Report) []string {
 		outcomes += fmt.Sprintf(", %d skipped", len(skipped))
 		lines = append(lines, skippedLines(r, skipped)...)
 	}
+	lines = append(lines, uncheckedLines(r.UncheckedKinds)...)
 	total := fmt.Sprintf("%s (%s), %s", count(len(r.Apps), "app"), outcomes, counts(r.Summary))
 	if r.Ignored > 0 {
 		total += ", " + count(r.Ignored, "warning") + " ignored"

@@ -25,6 +25,8 @@ type kind struct {
 	credentials *catalog.Spec
 	// drifts tells that the spec schema lacks that field.
 	drifts bool
+	// slips are the mistakes in the spec schema, which a sync has no use for.
+	slips []Finding
 	// goodLabels spares the regular expressions: most objects of a kind have the same labels.
 	goodLabels sync.Map
 
@@ -32,7 +34,7 @@ type kind struct {
 	transitions             func() *cel.Validator
 }
 
-func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster) (*kind, error) {
+func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, opts Options) (*kind, error) {
 	gvk := query.GroupVersionKind
 	match, err := schemas.Find(query)
 	if err != nil {
@@ -55,6 +57,9 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster) (*
 		if k.credentials, err = catalog.Credentials(); err != nil {
 			return nil, err
 		}
+	}
+	if !opts.ForSync {
+		k.slips = slipFindings(schemas, query, k.Spec)
 	}
 	k.specOutline = sync.OnceValue(func() catalog.Outline {
 		if k.Spec == nil {

@@ -26,8 +26,12 @@ type Options struct {
 	AppDir string
 	// Dirs, if set, gives each object an AppDir of its own.
 	Dirs []string
-	// Schemas are names in Files: files or directories of CRDs and JSON Schemas.
+	// Schemas are names in Files: files or directories of CRDs and JSON Schemas. One may also be the URL of a file
+	// of CRDs, or a URL with kubeconform's placeholders.
 	Schemas []string
+	// Fetch returns the file at such a URL, or fs.ErrNotExist. It must be safe for concurrent use. If it is nil,
+	// a URL is an error.
+	Fetch func(url string) ([]byte, error)
 	// SchemaDirs are the operator's directories of the same, as paths of the operating system.
 	SchemaDirs []string
 	// Level is the app's choice. Floor is the lowest level that an app or an object may choose.

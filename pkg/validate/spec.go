@@ -59,18 +59,47 @@ func authored(faults []fault, original map[string]any) []fault {
 	})
 }
 
-// driftFindings gives one warning for each spec schema that was used and lacks cloudCredentialsRef.
-func driftFindings(cases []subject) []Finding {
+// schemaFindings returns what is wrong with the spec schemas that were used, each finding once.
+func schemaFindings(cases []subject) []Finding {
 	var findings []Finding
+	seen := map[*kind]bool{nil: true}
 	for i := range cases {
 		k := cases[i].kind
-		if k == nil || !k.drifts || slices.ContainsFunc(findings, func(f Finding) bool { return f.File == k.Spec.File }) {
+		if seen[k] {
 			continue
 		}
+		seen[k] = true
+		for _, finding := range append(k.driftFindings(), k.slips...) {
+			if !slices.Contains(findings, finding) {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+// driftFindings warns of a sync plugin's spec schema that lacks cloudCredentialsRef.
+func (k *kind) driftFindings() []Finding {
+	if !k.drifts {
+		return nil
+	}
+	return []Finding{{
+		Severity: Warning, Code: codeSchemaDrift, File: k.Spec.File,
+		Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + k.gvk.Kind + " requires",
+		Hint:    "the field is checked all the same; add it so that editors accept it",
+	}}
+}
+
+// slipFindings warns of the keywords that a kind's spec schema misspells, or else of a file that was meant to be one.
+func slipFindings(schemas *catalog.Catalog, query catalog.Query, spec *catalog.Spec) []Finding {
+	code, slips := codeUnusedFile, schemas.Misnamed(query.Kind, query.SyncDir)
+	if spec != nil && spec.Slips != nil {
+		code, slips = codeSchemaDrift, spec.Slips()
+	}
+	var findings []Finding
+	for _, slip := range slips {
 		findings = append(findings, Finding{
-			Severity: Warning, Code: codeSchemaDrift, File: k.Spec.File,
-			Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + k.gvk.Kind + " requires",
-			Hint:    "the field is checked all the same; add it so that editors accept it",
+			Severity: Warning, Code: code, File: slip.File, Line: slip.Line, Message: slip.Message, Hint: slip.Hint,
 		})
 	}
 	return findings

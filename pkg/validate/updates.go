@@ -40,7 +40,10 @@ func InspectUpdates(before, after []manifest.Object, opts Options) (Inspection, 
 	if err != nil {
 		return Inspection{}, err
 	}
-	earlier, err := open(before, Options{Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs, AppDir: opts.AppDir})
+	oldOptions := opts
+	// The directories are those of the objects of after.
+	oldOptions.Dirs = nil
+	earlier, err := open(before, oldOptions)
 	if err != nil {
 		return Inspection{}, err
 	}

@@ -34,7 +34,7 @@ func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 	}
 	markDuplicates(cases, opts.Namespace)
 	inspection := collect(cases)
-	for _, finding := range driftFindings(cases) {
+	for _, finding := range schemaFindings(cases) {
 		inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.level()})
 	}
 	return inspection, nil
@@ -64,6 +64,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 	schemas, err := catalog.Open(catalog.Sources{
 		Rendered: objects, Cluster: opts.Neighbours,
 		Files: opts.Files, Schemas: opts.Schemas, SchemaDirs: opts.SchemaDirs,
+		Fetch: opts.Fetch, KubeVersion: opts.KubeVersion,
 	})
 	if err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 			SyncDir:          syncDir, SpecOnly: hasSpec && ref.Name != "" && len(object.Data) == 4,
 		}
 		if loaders[query] == nil {
-			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, cluster) })
+			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, cluster, opts) })
 		}
 		cases[i] = subject{Object: object, ref: ref, level: opts.LevelOf(object), opts: &opts, load: loaders[query]}
 	}

@@ -25,11 +25,15 @@ type Sources struct {
 	Schemas []string
 	// SchemaDirs are paths of the operating system.
 	SchemaDirs []string
+	// Fetch gets those of Schemas that are URLs, and may be nil. KubeVersion is for the placeholders in them.
+	Fetch       Fetch
+	KubeVersion string
 }
 
 // Catalog is an index of schemas. Once the calls of SyncDir are over, it is safe for concurrent use.
 type Catalog struct {
-	files Files
+	files  Files
+	remote remote
 	// providers holds, for a folded kind, whatever may define it, in order of authority.
 	providers map[string][]provider
 	// spelling gives a folded kind back as it is written.
@@ -102,6 +106,7 @@ func Open(sources Sources) (*Catalog, error) {
 		files: sources.Files, providers: map[string][]provider{}, spelling: map[string]string{},
 		own: specIndex{}, elsewhere: specIndex{}, operator: specIndex{}, nearby: map[string]specIndex{},
 	}
+	c.remote = remote{fetch: sources.Fetch, kubeVersion: sources.KubeVersion}
 	for _, object := range slices.Backward(sources.Rendered) {
 		// Of two objects with one name, Argo CD applies the last.
 		c.addRendered(object, "among these objects")
@@ -202,8 +207,11 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, err
 			match.Rendered, refused = o.final, refused || o.final || o.Version == gvk.Version
 		}
 		if refused {
-			break
+			return match, nil
 		}
+	}
+	if api, err := c.remote.find(gvk); api != nil || err != nil {
+		return Match{API: api}, err
 	}
 	return match, nil
 }

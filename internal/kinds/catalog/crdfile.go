@@ -42,7 +42,11 @@ func (c *Catalog) addCRDFile(files Files, name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	provide := sync.OnceValues(func() ([]offer, error) { return parseCRDs(files.Display(name), text) })
+	return c.addCRDs(files.Display(name), text)
+}
+
+func (c *Catalog) addCRDs(file string, text []byte) (bool, error) {
+	provide := sync.OnceValues(func() ([]offer, error) { return parseCRDs(file, text) })
 	names := scanKinds(text)
 	if names == nil {
 		offers, err := provide()

@@ -36,13 +36,22 @@ func (c *Catalog) addKubeconform(files Files, name string) bool {
 		if err != nil {
 			return nil, err
 		}
-		if crd := restoreCRD(text); crd != nil {
-			return &API{Label: label, CRD: crd}, nil
-		}
-		compiled, err := compileJSON(files, name, text)
-		return &API{Label: label, JSON: compiled}, err
+		return compileKubeconform(files, name, text)
 	})})
 	return true
+}
+
+// compileKubeconform takes nil for the files of a schema that was fetched. Its name is then its URL.
+func compileKubeconform(files Files, name string, text []byte) (*API, error) {
+	label := name
+	if files != nil {
+		label = files.Display(name)
+	}
+	if crd := restoreCRD(text); crd != nil {
+		return &API{Label: label, CRD: crd}, nil
+	}
+	compiled, err := compileJSON(files, name, text)
+	return &API{Label: label, JSON: compiled}, err
 }
 
 // restoreCRD undoes what made a kubeconform schema of a CRD, so that its list types and CEL rules count again.

@@ -28,6 +28,12 @@ type disk struct{ *workspace.Workspace }
 func (disk) Display(name string) string { return "/" + name }
 
 func (c *Catalog) addOwn(name string) error {
+	if IsURL(name) {
+		if err := c.addURL(name); err != nil {
+			return fmt.Errorf("schemas: %w", err)
+		}
+		return nil
+	}
 	if c.files == nil {
 		return fmt.Errorf("schemas: %s: there is no repository to read it from", name)
 	}

@@ -26,6 +26,8 @@ type Spec struct {
 	File string
 	// FileName is the name of the file that would replace a built-in schema.
 	FileName string
+	// Slips returns the misspelt keywords. It is nil if the schema is built in.
+	Slips func() []Slip
 }
 
 // IsSyncPlugin tells whether an API group is one of the OpenStack sync operator's.
@@ -60,7 +62,8 @@ func (index specIndex) add(files Files, name string) error {
 		if inner := specWithin(compiled.Root); inner != nil {
 			compiled = newJSONSchema(inner)
 		}
-		return &Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name)}, nil
+		slips := func() []Slip { return misspeltKeywords(files.Display(name), text) }
+		return &Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name), Slips: slips}, nil
 	})}
 	for word := range strings.SplitSeq(words, "-") {
 		file.kind += strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]

@@ -56,6 +56,7 @@ func TestCreate(t *testing.T) {
 		{cronJob, "spec: {schedule: '@daily', timeZone: Europe/Oslo}", ""},
 		{cronJob, "spec: {schedule: 'a b c d e'}", "spec.schedule: must be a cron schedule, such as 30 2 * * *"},
 		{soundService, "spec: {type: LoadBalancer, externalTrafficPolicy: Local, clusterIP: 10.0.0.1}", ""},
+		{soundService, "spec: {clusterIP: 10.0.0}", "spec.clusterIP: must be a valid IP address"},
 		{soundService, "spec: {ipFamilies: [IPv6]}", ""},
 		{soundService, "spec: {type: NodePort, ports: [{port: 80, nodePort: 8080}]}",
 			"spec.ports[0].nodePort: must be from 30000 to 32767, unless the cluster sets --service-node-port-range"},

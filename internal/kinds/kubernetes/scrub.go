@@ -32,6 +32,7 @@ func withoutValues(err *field.Error, object manifest.Object) string {
 	for _, end := range []string{"\n", " (e.g.", " (regex used"} {
 		detail, _, _ = strings.Cut(detail, end)
 	}
+	detail = strings.TrimSuffix(detail, ",")
 	if start, _, found := strings.Cut(detail, " limit of "); found && strings.HasPrefix(detail, "must be ") {
 		detail = start + " limit"
 	}

@@ -87,6 +87,9 @@ func pathOf(err *field.Error, object manifest.Object) manifest.Path {
 	if strings.HasPrefix(name, "status.storedVersions") {
 		name = "spec.versions"
 	}
+	if name == "spec.clusterIPs[0]" && tree.Get(object.Data, "spec", "clusterIPs") == nil {
+		name = "spec.clusterIP"
+	}
 	path, rest := tree.Resolve(object.Data, name)
 	if key, isData := strings.CutPrefix(name, "data"); isData && rest != "" {
 		if plain, lacking := tree.Resolve(object.Data, "stringData"+key); lacking == "" {

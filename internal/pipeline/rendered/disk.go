@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -40,11 +41,13 @@ func (d Disk) Name(written string) string {
 	return filepath.ToSlash(filepath.Clean("." + filepath.Clean(written)))
 }
 
-// Names is Name for each of a list.
+// Names is Name for each source of schemas. A URL stays as it is.
 func (d Disk) Names(written []string) []string {
 	names := make([]string, len(written))
 	for i, one := range written {
-		names[i] = d.Name(one)
+		if names[i] = one; !catalog.IsURL(one) {
+			names[i] = d.Name(one)
+		}
 	}
 	return names
 }

@@ -54,7 +54,7 @@ var table = []setting{
 	choice("validation", "What findings do. strict fails on warnings too. By default CMP_VALIDATION, else enforce.",
 		[]string{"strict", "enforce", "warn", "off"}, "", func(a *App, v string) { a.Validation = validate.Level(v) }),
 	ignoreSetting("Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app."),
-	paths("schemas", "Files or directories of CRDs and JSON Schemas.",
+	paths("schemas", "Files, directories or URLs of CRDs and JSON Schemas.",
 		func(a *App) *[]string { return &a.Schemas }),
 	toggle("allow-empty", "Let a render give no objects, which makes Argo CD prune the whole app.",
 		func(a *App) *bool { return &a.AllowEmpty }),

@@ -43,6 +43,7 @@ func (r *run) conclude(entries []*entry) Result {
 		app, findings := r.weigh(e)
 		all.Apps, all.Findings = append(all.Apps, app), append(all.Findings, findings...)
 		all.Summary, all.Failed = all.Summary.Plus(app.Summary), all.Failed || app.Failed
+		all.UncheckedKinds = all.UncheckedKinds.Plus(app.UncheckedKinds)
 		all.Ignored += app.Ignored
 		hasChecked = hasChecked || app.Skipped == ""
 		details.WriteString(e.describe())
@@ -98,6 +99,7 @@ func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
 
 	app := report.App{Name: v.name, Parent: v.parent(), Summary: verdict.Summary, Failed: verdict.Failed}
 	app.Changes, app.Plan, app.Skipped, app.Ignored = e.outcome.Changes, e.outcome.Plan, e.unknownNow, ignored
+	app.UncheckedKinds = verdict.UncheckedKinds
 	app.StoodIn = v.stoodIn()
 	if e.now != nil && len(e.now.failures) == 0 {
 		app.Skipped = e.now.skipped()
