@@ -87,7 +87,8 @@ func split(file string, text []byte) ([]*span, error) {
 		bare := len(rest) == 0 || rest[0] == '#'
 		opens := bytes.HasPrefix(line, []byte("---"))
 		if opens && !bare {
-			return spans, &Error{Position{file, number}, "text after the document separator ---; start it on a new line"}
+			const reason = "text after the document separator ---; start it on a new line"
+			return spans, &Error{Position{file, number}, reason}
 		}
 		directive := line[0] == '%' && len(bytes.TrimSpace(text[start:offset])) == 0
 		if opens || directive || bare && bytes.HasPrefix(line, []byte("...")) {
@@ -140,7 +141,8 @@ func (s *span) syntaxError(err error) error {
 		line, _ := strconv.Atoi(match[1])
 		reason = reason[len(match[0]):]
 		// The library counts the lines of these faults from 0, and those of all others from 1.
-		if regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`).MatchString(reason) {
+		const countedFromZero = `^did not find expected (key|node content|'-' indicator|',' or|<document start>)`
+		if regexp.MustCompile(countedFromZero).MatchString(reason) {
 			line = min(line+1, bytes.Count(bytes.TrimRight(s.text, "\n"), []byte("\n"))+1)
 		}
 		at.Line = s.firstLine + line - 1

@@ -25,7 +25,7 @@ import (
 type Renderer struct {
 	remote *input.Remote
 	opened map[[2]string]opened
-	// lab holds the random functions still in repeatable renders.
+	// lab makes the random functions give the same results in each repeatable render.
 	lab helm.Lab
 	// sops is nil if encrypted values get stand-ins.
 	sops *sops.Program
@@ -39,7 +39,8 @@ type opened struct {
 // New returns a Renderer. It does no I/O.
 func New(network Network) *Renderer {
 	client := fetch.New(fetch.Config{
-		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
+		AllowedHosts: network.AllowedHosts, Offline: network.Offline,
+		CacheDir: network.CacheDir, Environ: network.Environ,
 	})
 	return &Renderer{
 		remote: input.NewRemote(client), opened: map[[2]string]opened{},
@@ -60,7 +61,9 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 	return r.render(ctx, request, r.probeFor(ctx, request), r.secrets(ctx))
 }
 
-func (r *Renderer) render(ctx context.Context, request Request, p *probe.Probe, secrets *input.Secrets) (Result, error) {
+func (r *Renderer) render(
+	ctx context.Context, request Request, p *probe.Probe, secrets *input.Secrets,
+) (Result, error) {
 	j, err := r.newJob(request, p, secrets)
 	if err != nil {
 		return Result{}, secrets.Redactor.Error(err)

@@ -6,7 +6,6 @@
 package parity
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -92,7 +91,10 @@ func (a App) has(name string) bool {
 func writeFiles(root string, files map[string]string) error {
 	for name, text := range files {
 		name = filepath.Join(root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,8 @@ func (g *generator) region() string { return g.pick("east", "west", "north", "on
 func (g *generator) dataValues() {
 	hasSchema := g.chance(60)
 	if hasSchema {
-		g.write("app", "schema.yaml", "#@data/values-schema\n---\nregion: home\nreplicas: 1\ndebug: false\nzones: [\"\"]\n")
+		g.write("app", "schema.yaml",
+			"#@data/values-schema\n---\nregion: home\nreplicas: 1\ndebug: false\nzones: [\"\"]\n")
 	} else {
 		g.write("app", "0-defaults.yaml", "#@data/values\n---\nregion: home\nreplicas: 1\ndebug: false\nzones: [a]\n")
 	}
@@ -70,7 +71,8 @@ func (g *generator) dataValues() {
 		}
 	}
 	for range g.IntN(5) / 2 {
-		name := g.write("app", "../"+g.name("shared")+"/"+g.pick("values", g.name("site"))+".yaml", site()+"zones: [x]\n")
+		name := "../" + g.name("shared") + "/" + g.pick("values", g.name("site")) + ".yaml"
+		g.write("app", name, site()+"zones: [x]\n")
 		g.app.YttFiles = append(g.app.YttFiles, g.pick(name, path.Dir(name)))
 	}
 	if g.chance(25) {
@@ -114,8 +116,10 @@ func (g *generator) resource(dir string) string {
 // scalar returns a value on which YAML libraries are known to disagree, for a key that is indented by two spaces.
 func (g *generator) scalar() string {
 	return g.pick(
-		"text", `"quoted"`, "'it''s'", "yes", "off", `"on"`, "0755", "0x1F", "1_000", "1.10", "1e3", "1.5e+3", "-0", "~",
-		"null", `""`, "2024-01-31", "12:30:45", "9007199254740993", "[]", "{}", "[a, 1, true]", "héllo ✓", `"tab\there"`,
+		"text", `"quoted"`, "'it''s'", "yes", "off", `"on"`, "0755", "0x1F", "1_000",
+		"1.10", "1e3", "1.5e+3", "-0", "~",
+		"null", `""`, "2024-01-31", "12:30:45", "9007199254740993",
+		"[]", "{}", "[a, 1, true]", "héllo ✓", `"tab\there"`,
 		`"a: b # c"`, `"trailing "`, "a#b", strings.Repeat("long words ", 12)+"end", "|\n    two\n    lines",
 		"|-\n    #!/bin/sh\n    echo done", "|+\n    kept\n", ">\n    folded\n    text\n\n    next",
 		">-\n    folded\n      indented\n    last", "|2\n      starts deep\n    then not",
@@ -127,7 +131,8 @@ func (g *generator) plainObjects() string {
 	for i := range docs {
 		docs[i] = g.plainObject()
 	}
-	text := g.pick("", "---\n", "# A plain comment.\n") + strings.Join(docs, g.pick("---\n", "--- # next\n", "---\n---\n"))
+	text := g.pick("", "---\n", "# A plain comment.\n")
+	text += strings.Join(docs, g.pick("---\n", "--- # next\n", "---\n---\n"))
 	if g.chance(8) {
 		return strings.ReplaceAll(text, "\n", "\r\n")
 	}

@@ -36,7 +36,8 @@ func (g *generator) chart(dir, name string) {
 
 func (g *generator) helmValues() string {
 	if g.chance(50) {
-		return fmt.Sprintf("role: values\nsize: %d\nnested: {b: %s}\n", g.IntN(2_000_000), g.pick("null", "5", "yes", "1.10"))
+		return fmt.Sprintf("role: values\nsize: %d\nnested: {b: %s}\n",
+			g.IntN(2_000_000), g.pick("null", "5", "yes", "1.10"))
 	}
 	return loadData + "---\nrole: values\nsize: #@ data.values.replicas\nitems: #@ data.values.zones\n" +
 		"nested:\n  region: #@ data.values.region\n"
@@ -56,7 +57,8 @@ func (g *generator) chartApp() {
 		g.app.HelmValuesFiles = append(g.app.HelmValuesFiles, g.write("app", name, g.helmValues()))
 	}
 	if g.chance(15) {
-		g.app.HelmValuesFiles = append(g.app.HelmValuesFiles, g.write("app", "common.lib.yaml", "nested: {lib: true}\n"))
+		name := g.write("app", "common.lib.yaml", "nested: {lib: true}\n")
+		g.app.HelmValuesFiles = append(g.app.HelmValuesFiles, name)
 	}
 	if g.chance(2) {
 		name := g.write("app", "consumed.yaml", "#@data/values\n---\nreplicas: 2\n")

@@ -67,7 +67,8 @@ func (g *generator) kustomization(dir string, resources []string) {
 
 func (g *generator) generators(dir string) string {
 	files := []string{
-		g.write(dir, g.name("settings")+g.pick(".yaml", ".lib.yaml", ".conf"), "# Kept as it is.\nmode: on\nsize: 1.10\n"),
+		g.write(dir, g.name("settings")+g.pick(".yaml", ".lib.yaml", ".conf"),
+			"# Kept as it is.\nmode: on\nsize: 1.10\n"),
 		g.write(dir, g.name("banner")+".txt", `(@ load("@ytt:data", "data") @)in (@= data.values.region @)`+"\n"),
 		g.write(dir, g.name("config")+".yaml", loadData+"---\nzones: #@ data.values.zones\n"),
 	}
@@ -87,7 +88,8 @@ func (g *generator) patches(dir, target string) string {
 	case 0:
 		return "patches:\n- path: " + g.write(dir, name+".lib.yaml", merge+"5\n") + "\n"
 	case 1:
-		return "patches:\n- path: " + g.write(dir, name+".yaml", loadData+"---\n"+merge+"#@ data.values.replicas\n") + "\n"
+		template := loadData + "---\n" + merge + "#@ data.values.replicas\n"
+		return "patches:\n- path: " + g.write(dir, name+".yaml", template) + "\n"
 	case 2:
 		operations := loadData + "---\n- op: add\n  path: /spec/site\n  value: #@ data.values.region\n"
 		return "patches:\n- target: {kind: Widget}\n  path: " + g.write(dir, name+".yaml", operations) + "\n"
@@ -108,7 +110,8 @@ func (g *generator) helmCharts(dir string) string {
 	g.chart(path.Join(dir, "charts", name), name)
 	text := fmt.Sprintf("helmCharts:\n- name: %s\n  releaseName: %s\n", name, g.name("release"))
 	if g.chance(50) {
-		text += "  valuesFile: " + g.write(dir, g.name("values")+".yaml", g.pick("{}\n", g.helmValues(), g.helmValues())) + "\n"
+		values := g.pick("{}\n", g.helmValues(), g.helmValues())
+		text += "  valuesFile: " + g.write(dir, g.name("values")+".yaml", values) + "\n"
 	}
 	if g.chance(60) {
 		text += "  valuesInline: " + g.pick("{size: 9}", "{size: null}", "{nested: {a: null, c: 3}}", "{items: [z]}",

@@ -20,10 +20,12 @@ func (g *generator) template(dir string) string {
 		return loadData + "#@ if/end data.values.debug:\n" + head + "  debug: true\n"
 	case 3:
 		library := g.write(dir, g.name("names")+".star", "def shout(text):\n  return text.upper()\nend\n")
-		return loadData + fmt.Sprintf("#@ load(%q, \"shout\")\n", library) + head + "  region: #@ shout(data.values.region)\n"
+		return loadData + fmt.Sprintf("#@ load(%q, \"shout\")\n", library) + head +
+			"  region: #@ shout(data.values.region)\n"
 	case 4:
 		library := g.write(dir, g.name("parts")+".lib.yaml", "#@ def part(size):\nsize: #@ size\nkind: small\n#@ end\n")
-		return loadData + fmt.Sprintf("#@ load(%q, \"part\")\n", library) + head + "  part: #@ part(data.values.replicas)\n"
+		return loadData + fmt.Sprintf("#@ load(%q, \"part\")\n", library) + head +
+			"  part: #@ part(data.values.replicas)\n"
 	case 5:
 		file := g.write(dir, g.pick(".", ".config/", "files/")+g.name("data")+".conf", "A=1\n# kept\n")
 		return loadData + head + fmt.Sprintf("  conf: #@ data.read(%q)\n", file)
@@ -45,7 +47,8 @@ func (g *generator) privateLibrary(dir string) string {
 	g.write(dir, "_ytt_lib/"+name+"/values.yaml", "#@data/values\n---\nsize: 0\n")
 	g.write(dir, "_ytt_lib/"+name+"/object.yaml", loadData+"---\n"+widgetHead(name)+"  size: #@ data.values.size\n")
 	return loadData + "#@ load(\"@ytt:library\", \"library\")\n#@ load(\"@ytt:template\", \"template\")\n" +
-		fmt.Sprintf("--- #@ template.replace(library.get(%q).with_data_values({\"size\": data.values.replicas}).eval())\n", name)
+		fmt.Sprintf("#@ sized = library.get(%q).with_data_values({\"size\": data.values.replicas})\n", name) +
+		"--- #@ template.replace(sized.eval())\n"
 }
 
 // overlays adds some overlays for objects to the unit in dir.
@@ -65,7 +68,8 @@ func (g *generator) objectOverlay() string {
 	case 1:
 		return match("Deployment", g.pick("0+", "0+", "1+")) + "---\nspec:\n  replicas: #@ data.values.replicas + 10\n"
 	case 2:
-		return match("Widget", "0+") + "---\nspec:\n  #@overlay/match missing_ok=True\n  order: " + g.name("overlay") + "\n"
+		return match("Widget", "0+") + "---\nspec:\n  #@overlay/match missing_ok=True\n  order: " +
+			g.name("overlay") + "\n"
 	case 3:
 		return match("Deployment", "0+") + "---\nspec:\n  template:\n    spec:\n      containers:\n" +
 			"      #@overlay/append\n      - {name: " + g.name("sidecar") + ", image: busybox}\n"

@@ -73,7 +73,8 @@ func TestGenerated(t *testing.T) {
 	first, count := number(t, "PARITY_SEED", "1"), number(t, "PARITY_APPS", "200")
 	var compared, refused, objects atomic.Uint64
 	t.Cleanup(func() {
-		t.Logf("compared %d apps and %d objects; both sides refused %d apps", compared.Load(), objects.Load(), refused.Load())
+		t.Logf("compared %d apps and %d objects; both sides refused %d apps",
+			compared.Load(), objects.Load(), refused.Load())
 		if compared.Load() >= 50 && refused.Load() > compared.Load()/4 {
 			t.Error("too many of the generated apps fail for the comparison to mean much")
 		}

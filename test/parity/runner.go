@@ -172,7 +172,9 @@ func (r refusal) Error() string { return string(r) }
 func (s scratch) run(dir, program string, args ...string) ([]byte, error) {
 	command := exec.Command(program, args...)
 	command.Dir = dir
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.path("home"), "TMPDIR=" + string(s), "CMP_OFFLINE=true"}
+	command.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + s.path("home"), "TMPDIR=" + string(s), "CMP_OFFLINE=true",
+	}
 	stdout, err := command.Output()
 	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, refusal(fmt.Sprintf("%s: %s", filepath.Base(program), bytes.TrimSpace(exited.Stderr)))

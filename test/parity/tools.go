@@ -134,17 +134,20 @@ func (u unit) template(place scratch, app App, settings []string) error {
 	if _, err := u.ytt(place, app, slices.Concat(settings, []string{"--output-files", outputs})); err != nil {
 		return err
 	}
+	// These patterns are exact for the apps here, though not for every YAML file.
+	markup := regexp.MustCompile(`(?m)^#@|: #@ `)
 	consumed := regexp.MustCompile(`(?m)^#@(data/values|overlay/match)`)
 	for inner, name := range u {
 		written := app.Files[name]
 		printed, err := os.ReadFile(path.Join(outputs, inner))
 		isLibrary := strings.Contains(inner, ".lib.") || strings.Contains(inner, "_ytt_lib/")
+		isAsWritten := !markup.MatchString(written) && (isLibrary || sameDocuments(written, printed))
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err
 		case err == nil && path.Ext(name) == ".txt":
 			err = os.WriteFile(place.repo(name), printed, 0o644)
-		case path.Ext(name) != ".yaml", !strings.Contains(written, "#@") && (isLibrary || sameDocuments(written, printed)):
+		case path.Ext(name) != ".yaml", isAsWritten:
 			// It keeps its bytes, which is the first difference from ytt that the docs list.
 			err = nil
 		case err != nil && (isLibrary || consumed.MatchString(written)):
@@ -178,8 +181,11 @@ func valuesIn(stream []byte) []any {
 // runHelm builds the dependencies only if Helm says that one is missing, as Argo CD does.
 func runHelm(place scratch, app App) ([]byte, error) {
 	dir := place.repo(app.Dir)
-	args := []string{"template", releaseName, ".", "--namespace", namespace, "--kube-version", kubeVersion, "--include-crds"}
-	args = append(args, flags("--values", app.HelmValuesFiles)...)
+	args := slices.Concat(
+		[]string{"template", releaseName, ".", "--include-crds"},
+		[]string{"--namespace", namespace, "--kube-version", kubeVersion},
+		flags("--values", app.HelmValuesFiles),
+	)
 	stream, err := place.run(dir, "helm", args...)
 	if err == nil || !strings.Contains(err.Error(), "missing in charts/ directory") {
 		return stream, err

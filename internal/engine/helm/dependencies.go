@@ -34,7 +34,7 @@ func (l Loader) complete(
 	}
 	// Helm deletes the archives that it no longer needs, and leaves a directory that Chart.yaml does not name.
 	all := slices.DeleteFunc(slices.Clone(vendored), func(sub *chart.Chart) bool {
-		return c.packed[sub] || slices.ContainsFunc(wanted, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
+		return c.packed[sub] || names(wanted, sub)
 	})
 	for n, dependency := range wanted {
 		if slices.ContainsFunc(wanted[:n], func(d *chart.Dependency) bool {
@@ -60,6 +60,11 @@ func (l Loader) complete(
 	slices.SortStableFunc(all, byNameThenNewest)
 	loaded.SetDependencies(all...)
 	return nil
+}
+
+// names tells whether one of the dependencies has a chart's name.
+func names(dependencies []*chart.Dependency, sub *chart.Chart) bool {
+	return slices.ContainsFunc(dependencies, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
 }
 
 func fits(sub *chart.Chart, dependency *chart.Dependency) bool {
@@ -88,7 +93,8 @@ func (l Loader) obtain(
 	case dependency.Repository == "":
 		return nil, errors.New("it is not in charts/, and names no repository")
 	case !local:
-		return c.pull(ctx, fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version})
+		wanted := fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
+		return c.pull(ctx, wanted)
 	}
 	name, err := ws.Reach(dir, written)
 	if err == nil {
@@ -124,7 +130,7 @@ func holds(of *chart.Chart, name string) bool {
 // Chart.yaml gives no version.
 func keepsOwnName(of *chart.Chart, dependency *chart.Dependency) bool {
 	isUnclaimed := func(sub *chart.Chart) bool {
-		return !slices.ContainsFunc(of.Metadata.Dependencies, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
+		return !names(of.Metadata.Dependencies, sub)
 	}
 	return dependency.Alias != "" && dependency.Version == "" && slices.ContainsFunc(of.Dependencies(), isUnclaimed)
 }
@@ -136,7 +142,9 @@ func (c *Chart) checkEnabled(of *chart.Chart) error {
 		if holds(of, dependency.Name) || keepsOwnName(of, dependency) {
 			continue
 		}
-		return input.Errorf(c.at(of, chartFile), "dependency %s %s is missing from charts/; run `helm dependency build`", dependency.Name, dependency.Version)
+		return input.Errorf(c.at(of, chartFile),
+			"dependency %s %s is missing from charts/; run `helm dependency build`",
+			dependency.Name, dependency.Version)
 	}
 	for _, sub := range of.Dependencies() {
 		if err := c.checkEnabled(sub); err != nil {
@@ -164,8 +172,10 @@ func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
 	current, _ := json.Marshal([2][]*chart.Dependency{declared, of.Lock.Dependencies})
 	old, _ := json.Marshal(map[string][]*chart.Dependency{"dependencies": declared})
 	matches := func(data []byte) bool { return of.Lock.Digest == fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
-	if slices.Contains(of.Lock.Dependencies, nil) || !matches(current) && (of.Metadata.APIVersion != chart.APIVersionV1 || !matches(old)) {
-		return nil, input.Errorf(c.at(of, chartFile), "the lock file is out of date; run `helm dependency update` and commit it")
+	isCurrent := matches(current) || of.Metadata.APIVersion == chart.APIVersionV1 && matches(old)
+	if !isCurrent || slices.Contains(of.Lock.Dependencies, nil) {
+		return nil, input.Errorf(c.at(of, chartFile),
+			"the lock file is out of date; run `helm dependency update` and commit it")
 	}
 	return of.Lock.Dependencies, nil
 }

@@ -12,8 +12,10 @@ import (
 // It drops the strings that were given to tpl, which are values.
 func (r *rendering) explain(err error) error {
 	var (
-		quoted = regexp.MustCompile(`(?:error during tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*": `)
-		place  = regexp.MustCompile(`(?:template: |(?:parse|execution) error (?:at|in) \()([^\n:()]+)(?::(\d+))?(?::\d+)?\)?: (?:executing "[^"]*" )?`)
+		quoted = regexp.MustCompile(
+			`(?:error during tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*": `)
+		place = regexp.MustCompile(`(?:template: |(?:parse|execution) error (?:at|in) \()` +
+			`([^\n:()]+)(?::(\d+))?(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 	)
 	text := quoted.ReplaceAllString(err.Error(), "")
 	at := r.at(r.root, chartFile)

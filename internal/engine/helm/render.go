@@ -122,7 +122,9 @@ func (r *rendering) index(of *chart.Chart) {
 
 // renderValues returns a new copy each time, since templates may change it.
 func (r *rendering) renderValues() (chartutil.Values, error) {
-	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true}
+	options := chartutil.ReleaseOptions{
+		Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true,
+	}
 	// Helm's own schema check would follow a $ref to any file or host.
 	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.user, options, r.capabilities, true)
 	if err != nil {

@@ -28,7 +28,9 @@ const (
 )
 
 // checkValues enforces values.schema.json with the library that Helm uses. prefix leads to a subchart's values.
-func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map[string]any, prefix manifest.Path) error {
+func (r *rendering) checkValues(
+	ctx context.Context, of *chart.Chart, merged map[string]any, prefix manifest.Path,
+) error {
 	if of.Schema != nil {
 		at := r.at(of, schemaFile)
 		compiler := jsonschema.NewCompiler()
@@ -47,7 +49,8 @@ func (r *rendering) checkValues(ctx context.Context, of *chart.Chart, merged map
 			faults = slices.Compact(slices.Sorted(slices.Values(r.faults(invalid, merged, prefix))))
 		}
 		if len(faults) > 0 {
-			return input.Errorf(at, "the values do not fit: %s", strings.Join(faults[:min(len(faults), maxFaults)], "; "))
+			faults = faults[:min(len(faults), maxFaults)]
+			return input.Errorf(at, "the values do not fit: %s", strings.Join(faults, "; "))
 		}
 	}
 	for _, sub := range of.Dependencies() {

@@ -89,7 +89,8 @@ func (v *Values) set(setting string, parameters map[string]string, parse func(st
 		line, alone := key+"="+escapeCommas(parameters[key]), map[string]any{}
 		// The parser's own message quotes the value.
 		if parse(line, alone) != nil || parse(line, v.merged) != nil {
-			return fmt.Errorf("%s: cannot set %s; check its dots and brackets, and that each parent is a map or list", setting, key)
+			return fmt.Errorf("%s: cannot set %s; check its dots and brackets, and that each parent is a map or list",
+				setting, key)
 		}
 		v.layers = append(v.layers, manifest.Document{Value: alone, Origin: manifest.Position{File: setting}})
 	}

@@ -56,10 +56,11 @@ type ConsumedError struct {
 func (e *ConsumedError) Error() string { return e.wordedFor("the next stage").Error() }
 
 func (e *ConsumedError) wordedFor(program string) error {
-	return Errorf(manifest.Position{File: e.File}, "holds %s, so %s would get nothing from it; %s", e.Holds, program, e.Fix)
+	return Errorf(manifest.Position{File: e.File},
+		"holds %s, so %s would get nothing from it; %s", e.Holds, program, e.Fix)
 }
 
-// AskedBy names the program that asked for a file, if err refuses that as consumed. It returns any other error as it is.
+// AskedBy rewords a ConsumedError to name the program that asked for the file. Any other error stays as it is.
 func AskedBy(program string, err error) error {
 	if consumed, ok := errors.AsType[*ConsumedError](err); ok {
 		return consumed.wordedFor(program)

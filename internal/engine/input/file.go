@@ -63,7 +63,9 @@ func (f File) AsYAML() (File, error) {
 func CheckSeparators(docs []manifest.Document) error {
 	for _, doc := range docs {
 		repeats := func(key string) bool {
-			return slices.ContainsFunc(doc.Repeated, func(at manifest.Path) bool { return len(at) == 1 && at[0].Key == key })
+			return slices.ContainsFunc(doc.Repeated, func(at manifest.Path) bool {
+				return len(at) == 1 && at[0].Key == key
+			})
 		}
 		if repeats("kind") && repeats("metadata") {
 			return Errorf(doc.Origin.Locate(manifest.Keys("kind")),

@@ -32,7 +32,8 @@ func (r *run) addCharts(k *kustomization) error {
 		return nil
 	}
 	if r.build.Chart != nil && len(r.read) == 1 {
-		if err := include("", func() (input.File, error) { return r.chartFile(k.file.Name, r.build.Chart, nil) }); err != nil {
+		beside := func() (input.File, error) { return r.chartFile(k.file.Name, r.build.Chart, nil) }
+		if err := include("", beside); err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,8 @@ func (r *run) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, e
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
-		return r.build.Charts.Pull(r.ctx, fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel})
+		wanted := fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel}
+		return r.build.Charts.Pull(r.ctx, wanted)
 	case err != nil:
 		return nil, err
 	}
@@ -109,7 +111,8 @@ func (r *run) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, e
 
 // chartFile joins a chart's output into a file that the library can read, which a repeated key would prevent.
 func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter) (input.File, error) {
-	file := input.File{Name: name, Origins: []manifest.Origin{}}
+	file := input.File{Name: name, Origins: input.NoOrigins()}
+	at := manifest.Position{File: name}
 	for _, doc := range docs {
 		text := doc.Text
 		if r.warnOfRepeats(doc.Objects) {
@@ -124,16 +127,17 @@ func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter)
 		}
 		nodes, err := factory().RNodesFromBytes(text)
 		if err != nil {
-			return file, cmp.Or(diagnoseObjects(doc.Objects), input.Errorf(manifest.Position{File: name}, "a chart's output: %s", scrub(err.Error())))
+			unreadable := input.Errorf(at, "a chart's output: %s", scrub(err.Error()))
+			return file, cmp.Or(diagnoseObjects(doc.Objects), unreadable)
 		}
 		for i, node := range nodes {
 			if annotate != nil {
 				// A chart often leaves annotations null.
 				if err := cmp.Or(node.SetAnnotations(node.GetAnnotations()), node.PipeE(annotate)); err != nil {
-					return file, input.Errorf(manifest.Position{File: name}, "%s/%s: %s", node.GetKind(), node.GetName(), scrub(err.Error()))
+					return file, input.Errorf(at, "%s/%s: %s", node.GetKind(), node.GetName(), scrub(err.Error()))
 				}
 			}
-			var origin manifest.Origin = manifest.Position{File: name}
+			var origin manifest.Origin = at
 			if len(nodes) == len(doc.Objects) {
 				origin = doc.Objects[i].Origin
 			}
@@ -141,7 +145,8 @@ func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter)
 			if err != nil {
 				return file, err
 			}
-			file.Text, file.Origins = append(append(file.Text, "---\n"...), written...), append(file.Origins, origin)
+			file.Text = append(file.Text, "---\n"+written...)
+			file.Origins = append(file.Origins, origin)
 		}
 	}
 	return file, nil

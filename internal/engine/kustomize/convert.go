@@ -21,9 +21,10 @@ var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDefau
 func convert(r *resource.Resource) (manifest.Object, error) {
 	var object manifest.Object
 	for i, content := 0, r.YNode().Content; i+1 < len(content); i += 2 {
-		// What transformers add to metadata was never written bare.
+		// Transformers add unquoted strings to metadata, and those are not the author's.
 		if content[i].Value != yaml.MetadataField {
-			object.Unquoted = unquoted(content[i+1], append(make(manifest.Path, 0, 16), manifest.Step{Key: content[i].Value}), object.Unquoted)
+			at := append(make(manifest.Path, 0, 16), manifest.Step{Key: content[i].Value})
+			object.Unquoted = unquoted(content[i+1], at, object.Unquoted)
 		}
 	}
 	if value, ok := plainValue(r.YNode()); ok {
@@ -37,8 +38,8 @@ func convert(r *resource.Resource) (manifest.Object, error) {
 	return object, kjson.Unmarshal(text, &object.Data)
 }
 
-// plainValue spares most objects the library's trip through text and back. It gives up on any node that
-// the trip could change or refuse: floats, timestamps, tags, folded text, repeated keys.
+// plainValue converts a node directly, where the library would write it as text and parse that again. It gives up on
+// any node that the library's way could change or refuse: floats, timestamps, tags, folded text, repeated keys.
 func plainValue(node *yaml.Node) (any, bool) {
 	switch {
 	case node.Style&(yaml.TaggedStyle|yaml.FoldedStyle) != 0:

@@ -26,5 +26,6 @@ func checkEnds(name string, text []byte) error {
 	var line int
 	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
 	return input.Errorf(manifest.Position{File: name, Line: line + 1},
-		"the document has ended before this line, and kustomize would drop the rest; check the indentation, or put --- before it")
+		"the document has ended before this line, and kustomize would drop the rest; "+
+			"check the indentation, or put --- before it")
 }

@@ -29,7 +29,8 @@ func (r *run) explain(err error) error {
 	var (
 		entered    = regexp.MustCompile(`(?:recursed accumulation of|couldn't make target for) path '([^']*)': `)
 		restricted = regexp.MustCompile(`security; file '([^']*)' is not in or below`)
-		wrappers   = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: "|loader\.New "|accumulation err='.*?` + notAFile + `': |` +
+		wrappers   = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: "|loader\.New "|` +
+			`accumulation err='.*?` + notAFile + `': |` +
 			`accumulation err='|must build at directory: |not a valid directory: `)
 	)
 	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
@@ -72,7 +73,8 @@ func (r *run) secrets() []string {
 		objects, _ := file.Objects()
 		for _, object := range objects {
 			manifest.Walk(object.Data, func(at manifest.Path, value any) {
-				if text, ok := value.(string); ok && len(at) == 2 && at[0].Key != "metadata" && object.Text("kind") == "Secret" {
+				text, isText := value.(string)
+				if isText && len(at) == 2 && at[0].Key != "metadata" && object.Text("kind") == "Secret" {
 					found = append(found, text)
 				}
 			})
@@ -101,7 +103,8 @@ func scrub(text string) string {
 		{`(?s)(env source files: \[[^\]]*\]).*`, "$1: a line is not KEY=VALUE in UTF-8"},
 		{"(?s)cannot unmarshal !!\\w+ `.*?` into", "cannot read a value as"},
 		{`(?s)(testing value \S+ failed).*`, "$1"},
-		{`(?s)(error unmarshaling|unable to parse|illegally qualifies as|delimiter|invalid map key)([^\n:"']*).*`, "$1$2"},
+		{`(?s)(error unmarshaling|unable to parse|illegally qualifies as|delimiter|invalid map key)` +
+			`([^\n:"']*).*`, "$1$2"},
 		{`(?s)( in object|node contents:| in\n|, value: | for value ).*`, ""},
 		{`must specify --enable-helm`, "a chart works only under helmCharts, not as a generator's configuration"},
 		{`(?s)(&?\w*(\.\w+)?\{|map\[).*`, ""},
@@ -133,11 +136,13 @@ func diagnose(file input.File) error {
 func diagnoseObjects(objects []manifest.Object) error {
 	for _, object := range objects {
 		if name, _ := manifest.Keys("metadata", "name").Get(object.Data); name == nil || name == "" {
-			return input.Errorf(object.Origin.Locate(nil), "%s has no metadata.name, which kustomize needs", object.Ref())
+			return input.Errorf(object.Origin.Locate(nil),
+				"%s has no metadata.name, which kustomize needs", object.Ref())
 		}
 		if len(object.Repeated) > 0 {
 			repeated := object.Repeated[0]
-			return input.Errorf(object.Origin.Locate(repeated), "%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
+			return input.Errorf(object.Origin.Locate(repeated),
+				"%s: %s is given twice, which kustomize refuses", object.Ref(), repeated)
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// kustomization is one such file, as ytt leaves it.
+// kustomization is a kustomization file as ytt leaves it.
 type kustomization struct {
 	types.Kustomization
 	ws   *workspace.Workspace
@@ -51,12 +51,14 @@ func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustom
 	case err != nil:
 		return nil, err
 	case len(docs) > 1:
-		return nil, input.Errorf(docs[1].Origin.Locate(nil), "a kustomization is one document, and kustomize would ignore this one")
+		return nil, input.Errorf(docs[1].Origin.Locate(nil),
+			"a kustomization is one document, and kustomize would ignore this one")
 	case len(docs) == 0:
 		return k, nil
 	case len(docs[0].Repeated) > 0:
 		repeated := docs[0].Repeated[0]
-		return nil, input.Errorf(docs[0].Origin.Locate(repeated), "%s is given twice, and kustomize would ignore the first", repeated)
+		return nil, input.Errorf(docs[0].Origin.Locate(repeated),
+			"%s is given twice, and kustomize would ignore the first", repeated)
 	}
 	k.doc = docs[0]
 	return k, nil
@@ -90,7 +92,9 @@ func (k *kustomization) invalid(err error) error {
 	if errors.As(err, &mistyped) {
 		found, _, _ := strings.Cut(mistyped.Value, " ")
 		at := manifest.Keys(strings.Split(mistyped.Field, ".")...)
-		return input.Errorf(k.doc.Origin.Locate(at), "%s cannot be a YAML %s", cmp.Or(mistyped.Field, "a kustomization"), strings.Replace(found, "object", "map", 1))
+		field := cmp.Or(mistyped.Field, "a kustomization")
+		found = strings.Replace(found, "object", "map", 1)
+		return input.Errorf(k.doc.Origin.Locate(at), "%s cannot be a YAML %s", field, found)
 	}
 	match := regexp.MustCompile(`unknown field "(.*)"`).FindStringSubmatch(err.Error())
 	if match == nil {
@@ -117,11 +121,11 @@ func (k *kustomization) invalid(err error) error {
 	return input.Errorf(k.doc.Origin.Locate(places[0]), "%s", reason)
 }
 
-// place returns where a string that satisfies is stands in the file, and that string.
-func (k *kustomization) place(is func(string) bool) (at manifest.Position, written string) {
+// place returns the first string in the file that matches, and its position.
+func (k *kustomization) place(matches func(string) bool) (at manifest.Position, written string) {
 	at.File = k.file.Name
 	manifest.Walk(k.doc.Value, func(path manifest.Path, value any) {
-		if text, ok := value.(string); ok && written == "" && is(text) {
+		if text, ok := value.(string); ok && written == "" && matches(text) {
 			at, written = k.doc.Origin.Locate(path), text
 		}
 	})

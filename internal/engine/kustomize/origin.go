@@ -39,10 +39,12 @@ func (o tracedOrigin) Locate(path manifest.Path) manifest.Position {
 	base := layers[max(0, slices.IndexFunc(layers, func(l layer) bool { return !l.isPatch }))]
 	_, isMap := final.(map[string]any)
 	// A patch repeats the object's name, and the maps on the way to what it changes.
-	if inBase, _, found := o.find(base, path); found && (isMap || slices.Contains([]string{"apiVersion", "kind", "metadata.name"}, path.String())) {
+	isIdentity := slices.Contains([]string{"apiVersion", "kind", "metadata.name"}, path.String())
+	if inBase, _, found := o.find(base, path); found && (isMap || isIdentity) {
 		return base.Origin.Locate(inBase)
 	}
-	// The last to write this very value, or else the first to write the key, whose value a transformer changed.
+	// Take the last layer that wrote this very value. If none did, a transformer has changed it, so take the first
+	// layer that wrote the key.
 	at := manifest.Position{File: base.Origin.Locate(nil).File}
 	if base.Value == nil {
 		at = base.Origin.Locate(nil)
@@ -82,7 +84,8 @@ func (o tracedOrigin) find(l layer, path manifest.Path) (manifest.Path, any, boo
 		if len(tokens) == len(path) {
 			return manifest.Path{}.Index(i).Key("path"), fields["value"], true
 		}
-		if at, value, found := follow(fields["value"], target, manifest.Path{}.Index(i).Key("value"), path[len(tokens):]); found {
+		inPatch := manifest.Path{}.Index(i).Key("value")
+		if at, value, found := follow(fields["value"], target, inPatch, path[len(tokens):]); found {
 			return at, value, true
 		}
 	}
@@ -100,7 +103,9 @@ func follow(written, final any, at, path manifest.Path) (manifest.Path, any, boo
 				other, _ := manifest.Keys("name").Get(item)
 				return reflect.DeepEqual(item, final) || named && reflect.DeepEqual(other, name)
 			}
-			inPlace := step.Index < len(items) && (same(items[step.Index]) || !named && len(items) == len(finalItems) && !slices.ContainsFunc(items, same))
+			// An item without a name that was only edited is still at its index.
+			wasEdited := !named && len(items) == len(finalItems) && !slices.ContainsFunc(items, same)
+			inPlace := step.Index < len(items) && (same(items[step.Index]) || wasEdited)
 			if !inPlace {
 				step.Index = slices.IndexFunc(items, same)
 			}

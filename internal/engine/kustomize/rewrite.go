@@ -15,7 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// mention finds the entry that names a path of the library's file system. Failing that, it gives the latest kustomization.
+// mention finds the entry that names one of the library's paths. If none does, it gives the latest kustomization.
 func (r *run) mention(mounted string) (manifest.Position, string) {
 	at := manifest.Position{File: r.build.Workspace.Display(r.build.Dir)}
 	for _, k := range r.read {
@@ -75,7 +75,8 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	for _, entry := range k.Resources {
 		r.listed[k.path(entry)] = asResource
 	}
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // Deprecated fields still work.
+	//nolint:staticcheck // Deprecated fields still work.
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		r.listed[k.path(patch.Path)] = asPatch
 	}
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.

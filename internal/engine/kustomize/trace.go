@@ -53,7 +53,8 @@ func (t *trace) run() {
 	for _, r := range resources {
 		var numbers []int
 		for key := range r.GetAnnotations() {
-			if number, err := strconv.Atoi(strings.TrimPrefix(key, markPrefix)); err == nil && strings.HasPrefix(key, markPrefix) {
+			digits, isMark := strings.CutPrefix(key, markPrefix)
+			if number, err := strconv.Atoi(digits); isMark && err == nil {
 				numbers = append(numbers, number)
 			}
 		}
@@ -101,7 +102,9 @@ func (t *trace) mark(file input.File, as use) []byte {
 }
 
 func nameOf(node *yaml.RNode) manifest.Ref {
-	return manifest.Ref{APIVersion: node.GetApiVersion(), Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName()}
+	return manifest.Ref{
+		APIVersion: node.GetApiVersion(), Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName(),
+	}
 }
 
 // index returns a file's objects by name, with those inside lists.
@@ -112,7 +115,8 @@ func index(docs []manifest.Document) map[manifest.Ref]manifest.Document {
 		byName[manifest.Object{Data: fields}.Ref()] = doc
 		items, _ := fields["items"].([]any)
 		for i, item := range items {
-			maps.Copy(byName, index([]manifest.Document{{Value: item, Origin: below{doc.Origin, manifest.Keys("items").Index(i)}}}))
+			inner := manifest.Document{Value: item, Origin: below{doc.Origin, manifest.Keys("items").Index(i)}}
+			maps.Copy(byName, index([]manifest.Document{inner}))
 		}
 	}
 	return byName
@@ -120,16 +124,20 @@ func index(docs []manifest.Document) map[manifest.Ref]manifest.Document {
 
 // markInline annotates the patches and generators that stand in a kustomization itself.
 func (t *trace) markInline(k *kustomization) {
-	for field, patches := range map[string][]types.Patch{"patches": k.Patches, "patchesJson6902": k.PatchesJson6902} { //nolint:staticcheck // It still works.
+	//nolint:staticcheck // Deprecated fields still work.
+	byField := map[string][]types.Patch{"patches": k.Patches, "patchesJson6902": k.PatchesJson6902}
+	for field, patches := range byField {
 		for i, patch := range patches {
 			if patch.Patch != "" {
-				patches[i].Patch = string(t.mark(k.inline(manifest.Keys(field).Index(i).Key("patch"), patch.Patch), asPatch))
+				file := k.inline(manifest.Keys(field).Index(i).Key("patch"), patch.Patch)
+				patches[i].Patch = string(t.mark(file, asPatch))
 			}
 		}
 	}
 	generator := func(args *types.GeneratorArgs, field string, i int) {
 		annotation := t.add(manifest.Document{Origin: k.doc.Origin.Locate(manifest.Keys(field).Index(i))}, asResource)
-		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, &types.GeneratorOptions{Annotations: map[string]string{annotation: ""}})
+		marked := &types.GeneratorOptions{Annotations: map[string]string{annotation: ""}}
+		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, marked)
 	}
 	for i := range k.ConfigMapGenerator {
 		generator(&k.ConfigMapGenerator[i].GeneratorArgs, "configMapGenerator", i)

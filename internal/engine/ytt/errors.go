@@ -66,7 +66,8 @@ func (r *run) explain(err error) error {
 // withoutInput rewords the faults for which ytt's YAML parser quotes a value.
 func withoutInput(reason string) string {
 	for _, rule := range [][2]string{
-		{`unknown anchor '.*' referenced`, "a value starts with *, but no anchor has its name; if it is text, put it in quotes"},
+		{`unknown anchor '.*' referenced`,
+			"a value starts with *, but no anchor has its name; if it is text, put it in quotes"},
 		{`anchor '.*' value contains itself`, "an anchor's value contains itself"},
 		{"cannot decode !!\\w+ `.*` as a !!\\w+", "a value does not fit its tag"},
 		{`invalid map key: .*`, "a key is null, a map or a list"},

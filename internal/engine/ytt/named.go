@@ -1,12 +1,15 @@
 package ytt
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // forChart returns the members of a chart's directory. Helm reads only the named files, so the others just serve them.
@@ -120,6 +123,20 @@ func admitDeclarations(members []*member, named []string) {
 	if len(withValues) == 1 {
 		withValues[0].role = template
 	}
+}
+
+// withUnreadHint names the data values that were passed over, if a template has missed a value.
+func withUnreadHint(err error, members []*member) error {
+	fault, isPlaced := errors.AsType[*manifest.Error](err)
+	unread := slices.IndexFunc(members, func(m *member) bool {
+		return m.role == data && (m.markup.schema || m.markup.values)
+	})
+	if !isPlaced || unread < 0 || !strings.Contains(fault.Reason, "field or method") {
+		return err
+	}
+	return input.Errorf(fault.Position,
+		"%s; %s lies beside a values file and is not read; to use it, name it in ytt-files",
+		fault.Reason, members[unread].display())
 }
 
 // withFiles adds the files of ytt-files last and in their order, under the names that further -f flags would give

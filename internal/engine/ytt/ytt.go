@@ -88,5 +88,6 @@ func (a *App) evaluateWith(own tree, members []*member, named []string) (*Layer,
 	if !slices.ContainsFunc(members, (*member).givesValues) {
 		admitDeclarations(members, named)
 	}
-	return a.evaluate(members, a.ownValues)
+	layer, err := a.evaluate(members, a.ownValues)
+	return layer, withUnreadHint(err, members)
 }
