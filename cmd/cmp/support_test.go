@@ -15,7 +15,7 @@ import (
 // files is a tree by slash-separated names. A content of "-> TARGET" makes a link.
 type files map[string]string
 
-func (f files) write(t *testing.T, dir string) string {
+func (f files) write(t testing.TB, dir string) string {
 	t.Helper()
 	for name, content := range f {
 		path := filepath.Join(dir, name)
@@ -38,7 +38,7 @@ type ending struct {
 }
 
 // runIn runs the product offline, with no other environment than is given.
-func runIn(t *testing.T, dir string, environ []string, args ...string) ending {
+func runIn(t testing.TB, dir string, environ []string, args ...string) ending {
 	t.Helper()
 	command := exec.Command(binary, args...)
 	var stdout, stderr bytes.Buffer

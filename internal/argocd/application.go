@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -43,29 +42,6 @@ func IsApplicationSet(object manifest.Object) bool { return isKind(object, "Appl
 
 func isKind(object manifest.Object, kind string) bool {
 	return object.Text("kind") == kind && strings.HasPrefix(object.Text("apiVersion"), "argoproj.io/")
-}
-
-// ReadApplications returns the Applications in a YAML or JSON stream, passing over other kinds.
-// A stream without any is an error.
-func ReadApplications(file string, text []byte) ([]Application, error) {
-	objects, err := manifest.Parse(file, workspace.Text(text))
-	if err != nil {
-		return nil, err
-	}
-	var apps []Application
-	for _, object := range objects {
-		if IsApplication(object) {
-			app, err := NewApplication(object)
-			if err != nil {
-				return nil, err
-			}
-			apps = append(apps, app)
-		}
-	}
-	if len(apps) == 0 {
-		return nil, fmt.Errorf("%s holds no Argo CD Application", file)
-	}
-	return apps, nil
 }
 
 // NewApplication reads an Application. After an error, the result still has its name and its object.

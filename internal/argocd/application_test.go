@@ -3,7 +3,24 @@ package argocd
 import (
 	"strings"
 	"testing"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+// readApplications returns the Applications in a stream, passing over other kinds.
+func readApplications(file string, text []byte) ([]Application, error) {
+	objects, err := manifest.Parse(file, workspace.Text(text))
+	var apps []Application
+	for _, object := range objects {
+		if IsApplication(object) && err == nil {
+			var app Application
+			app, err = NewApplication(object)
+			apps = append(apps, app)
+		}
+	}
+	return apps, err
+}
 
 const twoApplications = `apiVersion: v1
 kind: Namespace
@@ -28,7 +45,7 @@ items:
 
 func TestReadApplications(t *testing.T) {
 	for _, text := range []string{twoApplications, "\ufeff" + strings.ReplaceAll(twoApplications, "\n", "\r\n")} {
-		apps, err := ReadApplications("f", []byte(text))
+		apps, err := readApplications("f", []byte(text))
 		if err != nil || len(apps) != 2 {
 			t.Fatalf("got %v, %v", apps, err)
 		}
@@ -39,14 +56,8 @@ func TestReadApplications(t *testing.T) {
 }
 
 func TestReadApplicationsNamesTheFault(t *testing.T) {
-	for text, want := range map[string]string{
-		"": "f holds no Argo CD Application",
-		"{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet}": "f holds no Argo CD Application",
-		"{apiVersion: argoproj.io/v1alpha1, kind: Application}":    "metadata.name is missing",
-	} {
-		_, err := ReadApplications("f", []byte(text))
-		wantError(t, err, want)
-	}
+	_, err := readApplications("f", []byte("{apiVersion: argoproj.io/v1alpha1, kind: Application}"))
+	wantError(t, err, "metadata.name is missing")
 	for spec, want := range map[string]string{
 		"{}":                              "neither spec.source nor spec.sources",
 		"{sources: {repoURL: r}}":         "spec.sources: found object, expected a list",
@@ -70,7 +81,7 @@ func FuzzReplay(f *testing.F) {
 		oneSource("helm: {valueFiles: [$a/b], parameters: [{name: a}]}") + "}")
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		apps, _ := ReadApplications("f", []byte(text))
+		apps, _ := readApplications("f", []byte(text))
 		for _, app := range apps {
 			calls, err := app.Calls(Replay{Repositories: Repositories{Root: root}})
 			if (err == nil) == (len(calls) == 0) {

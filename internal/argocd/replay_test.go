@@ -30,7 +30,7 @@ func checkoutOf(t *testing.T, archive string) string {
 
 // callsOf replays an Application with the given spec.
 func callsOf(spec string, r Replay) ([]Call, error) {
-	apps, err := ReadApplications("app.yaml", []byte("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\nspec: "+spec))
+	apps, err := readApplications("app.yaml", []byte("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\nspec: "+spec))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func TestCallsSendWhatArgoCDSends(t *testing.T) {
 			archive, _ := os.ReadFile(file)
 			root := checkoutOf(t, string(archive)+"-- .git/HEAD --\n"+testRevision)
 			text, _ := os.ReadFile(filepath.Join(root, "application.yaml"))
-			apps, err := ReadApplications("application.yaml", text)
+			apps, err := readApplications("application.yaml", text)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -68,7 +68,7 @@ func writeSARIF(w io.Writer, r Report) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "cmp", []sarifRule{}
-	for _, f := range r.Findings {
+	for _, f := range slices.Concat(r.Findings, silentSkips(r)) {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
 			driver.Rules = append(driver.Rules, ruleOf(f.Code))
 		}
@@ -89,4 +89,17 @@ func writeSARIF(w io.Writer, r Report) error {
 		run.Results = append(run.Results, result)
 	}
 	return encode(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})
+}
+
+// silentSkips has a note for each skipped app that no finding speaks of. SARIF has no other place for an app.
+func silentSkips(r Report) []validate.Finding {
+	var notes []validate.Finding
+	explained := explainedSkips(r.Findings)
+	for _, app := range skippedApps(r) {
+		if !explained[app.Name] {
+			note := validate.Finding{Severity: "note", Code: CodeIncomplete, App: app.Name, Message: "skipped: " + app.Skipped}
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }

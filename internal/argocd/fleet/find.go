@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,11 @@ func Find(path, shown string) ([]Found, error) {
 		if err != nil {
 			return nil, err
 		}
-		return foundIn(path, shown, text), nil
+		objects, err := manifest.Parse(shown, text)
+		if err != nil {
+			return []Found{unreadable(path, shown, err)}, nil
+		}
+		return foundAmong(objects, path), nil
 	}
 	var all []Found
 	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -77,11 +82,21 @@ func foundBelow(file, shown string) []Found {
 		reason := "this is a template of a chart, and none of the Applications that were found renders an app from it"
 		return []Found{{At: at, File: chart, Err: &argocd.Skipped{Position: at, Reason: reason}}}
 	}
-	found := foundIn(file, shown, text)
-	if !declares && len(found) == 1 && found[0].Object.Data == nil {
+	docs, err := manifest.Decode(shown, text)
+	if err != nil && !declares {
 		return nil
 	}
-	return found
+	// A kustomization or a values file may name the kind further down.
+	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
+		fields, _ := doc.Value.(map[string]any)
+		kind, _ := fields["kind"].(string)
+		return meantKind(kind) == "" && !strings.HasSuffix(kind, "List")
+	})
+	objects, notObjects := manifest.Objects(docs)
+	if err = cmp.Or(err, notObjects); err != nil {
+		return []Found{unreadable(file, shown, err)}
+	}
+	return foundAmong(objects, file)
 }
 
 // chartOfTemplate returns the chart that has a file in its templates directory, or "".
@@ -97,11 +112,7 @@ func chartOfTemplate(file string) string {
 	return ""
 }
 
-func foundIn(file, shown string, text []byte) []Found {
-	objects, err := manifest.Parse(shown, text)
-	if err != nil {
-		return []Found{unreadable(file, shown, err)}
-	}
+func foundAmong(objects []manifest.Object, file string) []Found {
 	var all []Found
 	lock := &sync.Mutex{}
 	for _, object := range objects {
@@ -143,13 +154,19 @@ func unreadable(file, shown string, err error) Found {
 	return Found{At: at, File: file, Err: err}
 }
 
+// meantKind returns Application or ApplicationSet for a kind that is that or close to it, and otherwise "".
+func meantKind(kind string) string {
+	kinds := []string{"Application", "ApplicationSet"}
+	if slices.Contains(kinds, kind) {
+		return kind
+	}
+	return suggest.Nearest(kind, kinds)
+}
+
 // mistyped returns a reason if an object misses being an Application or an ApplicationSet by a slip.
 func mistyped(object manifest.Object) error {
 	ref := object.Ref()
-	kind, kinds := ref.Kind, []string{"Application", "ApplicationSet"}
-	if !slices.Contains(kinds, kind) {
-		kind = suggest.Nearest(kind, kinds)
-	}
+	kind := meantKind(ref.Kind)
 	if kind == "" || ref.Group() != group && suggest.Nearest(ref.Group(), []string{group}) == "" {
 		return nil
 	}

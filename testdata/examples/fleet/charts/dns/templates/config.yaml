@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: dns
+data:
+  zone: {{ .Values.zone }}
+  upstream: {{ .Values.upstream }}

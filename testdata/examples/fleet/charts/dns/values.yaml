@@ -1,0 +1,2 @@
+zone: example.com
+upstream: 192.0.2.1

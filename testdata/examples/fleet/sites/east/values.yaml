@@ -1,0 +1,1 @@
+zone: east.example.com

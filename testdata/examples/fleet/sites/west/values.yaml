@@ -1,0 +1,2 @@
+zone: west.example.com
+upstraem: 192.0.2.53
