@@ -39,14 +39,19 @@ func apiTable() []apiEntry {
 	cluster := resource{plural: "openstackclusters", shortNames: "osc", category: "cluster-api"}
 	machine := resource{plural: "openstackmachinetemplates", shortNames: "osmt", category: "cluster-api"}
 	search := resource{plural: "opensearchclusters", shortNames: "os opensearch"}
-	oldCluster, oldMachine := cluster, machine
-	oldCluster.deprecated = true
+	template := resource{plural: "openstackclustertemplates", shortNames: "osct", category: "cluster-api"}
+	template.noStatusSubresource = true
+	oldCluster, oldTemplate, oldMachine := cluster, template, machine
+	oldCluster.deprecated, oldTemplate.deprecated = true, true
 	oldMachine.deprecated, oldMachine.noStatusSubresource = true, true
 
 	return []apiEntry{
 		{API{openStack, "OpenStackCluster", "v1alpha7", v1alpha7}, oldCluster.in("openstack/v1alpha7")},
 		{API{openStack, "OpenStackCluster", "v1beta1", v1beta1}, cluster.in("openstack/v1beta1")},
 		{API{openStack, "OpenStackCluster", "v1beta2", v1beta2}, cluster.in("openstack/v1beta2")},
+		{API{openStack, "OpenStackClusterTemplate", "v1alpha7", v1alpha7}, oldTemplate.in("openstack/v1alpha7")},
+		{API{openStack, "OpenStackClusterTemplate", "v1beta1", v1beta1}, template.in("openstack/v1beta1")},
+		{API{openStack, "OpenStackClusterTemplate", "v1beta2", v1beta2}, template.in("openstack/v1beta2")},
 		{API{openStack, "OpenStackMachineTemplate", "v1alpha7", v1alpha7}, oldMachine.in("openstack/v1alpha7-machine")},
 		{API{openStack, "OpenStackMachineTemplate", "v1beta1", v1beta1}, machine.in("openstack/v1beta1-machine")},
 		{API{openStack, "OpenStackMachineTemplate", "v1beta2", v1beta2}, machine.in("openstack/v1beta2-machine")},

@@ -95,6 +95,7 @@ func TestEveryFactEqualsUpstream(t *testing.T) {
 	upstream, ours := upstreamCRDs(t, "crds/*.yaml"), builtInCRDs(t)
 	// test/e2e holds Argo CD's kinds against the CRDs in Argo CD's module.
 	maps.DeleteFunc(ours, func(_ string, c *crd) bool { return c.Spec.Group == "argoproj.io" })
+	maps.DeleteFunc(ours, func(_ string, c *crd) bool { return c.Spec.Names.Kind == "OpenStackClusterTemplate" })
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(upstream)), slices.Sorted(maps.Keys(ours))); diff != "" {
 		t.Fatalf("kinds (-upstream +ours):\n%s", diff)
 	}
@@ -104,6 +105,16 @@ func TestEveryFactEqualsUpstream(t *testing.T) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) { compareFacts(t, facts(t, upstream[name]), facts(t, ours[name])) })
+	}
+}
+
+// The provider generates both CRDs from one Go type, so the OpenStackCluster's serves for its template too.
+func TestAClusterTemplateHoldsUpstreamsClusterSpec(t *testing.T) {
+	ours := builtInCRDs(t)
+	for _, cluster := range upstreamCRDs(t, "crds/openstackclusters.*.yaml") {
+		template := ours[id(cluster.Spec.Group, "OpenStackClusterTemplate", cluster.Spec.Versions[0].Name)]
+		spec := rootOf(template).Properties["spec"].Properties["template"].Properties["spec"]
+		compareFacts(t, schemaFacts(t, rootOf(cluster).Properties["spec"]), schemaFacts(t, spec))
 	}
 }
 

@@ -1,10 +1,25 @@
-# OpenStackCluster v1alpha7, as changes to v1beta1.
+# OpenStackCluster and its template, v1alpha7, as changes to v1beta1.
 
 OpenStackCluster:
   base: v1beta1.OpenStackCluster
   fields:
     spec Spec:
     status Status:
+
+OpenStackClusterTemplate:
+  base: v1beta1.OpenStackClusterTemplate
+  fields:
+    spec TemplateSpec:
+
+TemplateSpec:
+  base: v1beta1.TemplateSpec
+  fields:
+    template! Template:
+
+Template:
+  base: v1beta1.Template
+  fields:
+    spec! Spec:
 
 Spec:
   base: v1beta1.Spec

@@ -1,4 +1,4 @@
-# OpenStackCluster v1beta1. The other two versions are written as changes to this one.
+# OpenStackCluster and its template, v1beta1. The other two versions are written as changes to this one.
 
 OpenStackCluster:
   base: resource
@@ -6,6 +6,20 @@ OpenStackCluster:
   fields:
     spec Spec: The infrastructure to create or adopt.
     status v1beta1-status.Cluster: What the provider has created or found.
+
+OpenStackClusterTemplate:
+  base: resource
+  doc: The pattern from which a ClusterClass creates each cluster's OpenStackCluster.
+  fields:
+    spec TemplateSpec: The pattern itself.
+
+TemplateSpec:
+  fields:
+    template! Template: What each new OpenStackCluster starts from.
+
+Template:
+  fields:
+    spec! Spec: The infrastructure to create or adopt for each cluster.
 
 Spec:
   fields:
