@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -22,7 +23,7 @@ func (v *verdict) deployment(deployment *clusterv1.MachineDeployment) {
 	if machine.ClusterName != spec.ClusterName {
 		v.refuse(codeReference, machinePath.Key("clusterName"), "must be the same as spec.clusterName", "")
 	}
-	v.reference(machinePath.Key("infrastructureRef"), machine.InfrastructureRef)
+	v.deploymentReference(machinePath.Key("infrastructureRef"), machine.InfrastructureRef)
 	if !machine.Bootstrap.ConfigRef.IsDefined() && machine.Bootstrap.DataSecretName == nil {
 		v.refuse(codeReference, machinePath.Key("bootstrap"), "must have configRef or dataSecretName", "")
 	}
@@ -45,6 +46,17 @@ func (v *verdict) deployment(deployment *clusterv1.MachineDeployment) {
 	for i, taint := range machine.Taints {
 		if taint.Key == "node-role.kubernetes.io/control-plane" {
 			v.refuse(codeTaint, machinePath.Key("taints").Index(i).Key("key"), "is not for workers", "")
+		}
+	}
+}
+
+// deploymentReference only warns of an incomplete reference at v1beta1. The cluster takes it, and makes no machine.
+func (v *verdict) deploymentReference(path manifest.Path, ref clusterv1.ContractVersionedObjectReference) {
+	first := len(v.faults)
+	v.reference(path, ref)
+	if v.object.Ref().Version() == v1beta1 && tree.At(v.object.Data, path) != nil {
+		for i := first; i < len(v.faults); i++ {
+			v.faults[i].Refusal = kinds.Never
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -45,6 +46,22 @@ func (v *verdict) kubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigS
 	} else if config.Ignition.IsDefined() {
 		v.refuse(codeKubeadm, path.Key("ignition"), "needs format: ignition", "")
 	}
+}
+
+// bootstrapTokens reads the data as it was written, since a malformed token keeps an object from decoding.
+func (v *verdict) bootstrapTokens() {
+	for _, root := range kubeadmRoots() {
+		for path, token := range tree.Match(v.object.Data, root+"initConfiguration.bootstrapTokens[].token") {
+			if _, err := bootstrapv1.NewBootstrapTokenString(tree.Text(token)); err != nil {
+				v.refuse(codeKubeadm, path, "must be 6 lower-case letters or digits, a dot, and 16 more", "")
+			}
+		}
+	}
+}
+
+// kubeadmRoots are the patterns that lead to a kubeadm config, in whichever kind has one.
+func kubeadmRoots() []string {
+	return []string{"spec.", "spec.kubeadmConfigSpec.", "spec.template.spec.", "spec.template.spec.kubeadmConfigSpec."}
 }
 
 // fromSecret judges a file or a user that takes the value of a key from a Secret.

@@ -34,10 +34,9 @@ func references(member *kinds.Member) []kinds.Reference {
 	}
 	byName("spec.clusterName", coreGroup, clusterKind)
 	byName("spec.template.spec.bootstrap.dataSecretName", "", "Secret")
-	for _, root := range []string{"spec.", "spec.template.spec."} {
+	for _, root := range kubeadmRoots() {
 		for _, source := range secretSources() {
 			byName(root+source+".name", "", "Secret")
-			byName(root+"kubeadmConfigSpec."+source+".name", "", "Secret")
 		}
 	}
 	if member.Is(coreGroup, clusterKind) {

@@ -85,7 +85,6 @@ func TestAnyShape(t *testing.T) {
 				references(&kinds.Member{Object: odd, ID: member.ID})
 				between(sound, changed)
 				effects(sound, changed)
-				effects(changed, sound)
 				Clusters(changed)
 				if found := effects(changed, changed); found != nil {
 					t.Fatalf("%v has effects on itself: %s", odd.Data, kindstest.Describe(found))

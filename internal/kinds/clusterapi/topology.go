@@ -31,7 +31,7 @@ func newTopology(set *kinds.Set, member *kinds.Member, cluster *clusterv1.Cluste
 	}
 	if t.class != nil {
 		for _, variable := range t.class.Spec.Variables {
-			t.definitions[variable.Name] = define(variable)
+			t.definitions[variable.Name] = define(variable.Schema.OpenAPIV3Schema)
 		}
 	}
 	return t

@@ -129,7 +129,7 @@ func (v *verdict) values(list manifest.Path, t topology, variables []clusterv1.C
 		d, defined := t.definitions[variable.Name]
 		switch {
 		case d != nil:
-			v.value(list.Index(i), "value", d, plain(variable.Value))
+			v.value(codeTopology, list.Index(i).Key("value"), d, plain(variable.Value))
 		case !defined && !extended:
 			hint := didYouMean(variable.Name, slices.Sorted(maps.Keys(t.definitions)))
 			v.refuse(codeTopology, list.Index(i).Key("name"), "names no variable of "+t.classMember.ID.String(), hint)

@@ -30,9 +30,9 @@ type definition struct {
 }
 
 // define returns nil for a schema that Kubernetes cannot use.
-func define(variable clusterv1.ClusterClassVariable) *definition {
+func define(props clusterv1.JSONSchemaProps) *definition {
 	// The conversion from v1beta1 writes out a false that Kubernetes takes only by its absence.
-	own := tree.Rewrite(nil, plain(variable.Schema.OpenAPIV3Schema), func(place tree.Place, value any) any {
+	own := tree.Rewrite(nil, plain(props), func(place tree.Place, value any) any {
 		if place.Up(0) == "x-kubernetes-preserve-unknown-fields" && value == false {
 			return nil
 		}
@@ -67,15 +67,15 @@ func (d *definition) defaulted(value any) any {
 	return wrapped["value"]
 }
 
-// value judges the value of a variable. parent is the block that has it in the field key.
-func (v *verdict) value(parent manifest.Path, key string, d *definition, value any) {
+// value judges the value of a variable, which lies at a path.
+func (v *verdict) value(code string, path manifest.Path, d *definition, value any) {
 	validator, _, err := crvalidation.NewSchemaValidator(d.schema)
 	if err != nil {
 		return
 	}
 	refuse := func(field, message string) {
 		inner := variablePath(field)
-		v.refuse(codeTopology, slices.Concat(parent.Key(key), inner[min(1, len(inner)):]), message, "")
+		v.refuse(code, slices.Concat(path, inner[min(1, len(inner)):]), message, "")
 	}
 	wrapped := map[string]any{"value": d.defaulted(value)}
 	errs := crvalidation.ValidateCustomResource(nil, wrapped, validator)
@@ -91,27 +91,6 @@ func (v *verdict) value(parent manifest.Path, key string, d *definition, value a
 		errs, _ = rules.Validate(context.Background(), nil, d.structural, wrapped, nil, celconfig.RuntimeCELCostBudget)
 		for _, err := range errs {
 			refuse(err.Field, "breaks a rule of the variable's schema: "+err.Detail)
-		}
-	}
-}
-
-// variableDefinitions judges the variables that a ClusterClass defines.
-func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable) {
-	list := manifest.Keys("spec", "variables")
-	unique(v, codeClass, list, "name", variables, func(v clusterv1.ClusterClassVariable) string { return v.Name })
-	for i, variable := range variables {
-		if variable.Name == "builtin" || strings.Contains(variable.Name, ".") {
-			v.refuse(codeClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
-		}
-		path := at(list.Index(i), "schema.openAPIV3Schema")
-		d := define(variable)
-		if d == nil || len(structural.ValidateStructural(nil, d.structural)) > 0 {
-			const hint = "give every field a type and every array its items, and check the patterns"
-			v.refuse(codeClass, path, "must be a structural schema, as in a CRD", hint)
-			continue
-		}
-		if value := variable.Schema.OpenAPIV3Schema.Default; value != nil {
-			v.value(path, "default", d, plain(value))
 		}
 	}
 }

@@ -77,6 +77,7 @@ func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
 		v.metadata(at(spec, "template.metadata"), config.Spec.Template.ObjectMeta)
 	}
 	v.choices()
+	v.bootstrapTokens()
 	return v.faults
 }
 

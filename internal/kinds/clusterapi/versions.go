@@ -100,6 +100,7 @@ func classRenames() []rename {
 		under("workers.machineDeployments[].", slices.Concat(workerTopologyRenames(), templates)),
 		under("workers.machinePools[].", slices.Concat(timeoutRenames(), templates)),
 		[]rename{
+			{"variables[].metadata", "variables[].deprecatedV1Beta1Metadata"},
 			{"infrastructure.ref", "infrastructure.templateRef"},
 			{"infrastructureNamingStrategy", "infrastructure.naming"},
 			{"controlPlane.ref", "controlPlane.templateRef"},
