@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin/tools:$(PATH)
 
-.PHONY: help build test lint generate parity e2e image-test bench dist install
+.PHONY: help build test lint generate parity clusterapi e2e image-test bench dist install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-11s %s\n", $$1, $$2 }' Makefile
@@ -12,11 +12,13 @@ build: ## Build bin/cmp
 test: ## Run the tests, which need only Go and git
 	go test $(TESTFLAGS) ./...
 
-lint: ## Run go vet and golangci-lint on both modules
+lint: ## Run go vet and golangci-lint on every module
 	go vet ./...
 	go vet -C test/e2e ./...
+	go vet -C test/clusterapi ./...
 	golangci-lint run ./...
 	cd test/e2e && golangci-lint run ./...
+	cd test/clusterapi && golangci-lint run ./...
 
 generate: ## Write plugin.yaml and docs/settings.md from the settings table
 	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/pipeline/settings
@@ -24,6 +26,9 @@ generate: ## Write plugin.yaml and docs/settings.md from the settings table
 parity: ## Compare with the real ytt, kustomize and Helm on PARITY_APPS generated apps (200) and a corpus
 	scripts/tools.sh helm kustomize ytt
 	PARITY=1 go test $(TESTFLAGS) -count=1 -timeout 2h ./test/parity
+
+clusterapi: ## Compare with Cluster API's own webhooks and rollout code
+	go test -C test/clusterapi $(TESTFLAGS) -count=1 -timeout 30m ./...
 
 e2e: ## Test through Argo CD's own repo-server code
 	go test -C test/e2e -count=1 -timeout 30m ./...
