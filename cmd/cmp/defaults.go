@@ -111,7 +111,8 @@ func (d defaults) flagsOf(commands []string) []string {
 		}
 	}
 	// The file lies in the root, and so cannot move it.
-	return slices.DeleteFunc(names, func(name string) bool { return name == "repo-root" || name == "help" })
+	refused := append(helmFlagNames(), "repo-root", "help")
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(refused, name) })
 }
 
 func (d defaults) set(name string, node yaml.Node) error {

@@ -15,11 +15,11 @@ func explainCommand() *cobra.Command {
 		schemas            []string
 	)
 	command := &cobra.Command{
-		Use:   "explain KIND[.FIELD...]",
-		Short: "Show the schema that would judge a kind",
+		Use:   "explain [KIND[.FIELD...]]",
+		Short: "Show the schema that would judge a kind, or list the kinds",
 		Example: `  cmp explain OpenStackCluster.spec.bastion --api-version v1beta1
   cmp explain NeutronRouterFlavor --output json-schema > flavor.json`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			operator, err := readOperator()
 			if err != nil {
@@ -32,11 +32,16 @@ func explainCommand() *cobra.Command {
 			var stages pipeline.Stages
 			stages.Begin("reading the schemas")
 			stop := watch(operator, &stages)
-			subject, err := explain.Find(explain.Request{Target: args[0], APIVersion: apiVersion, Dir: disk.Name("."),
-				Sources: catalog.Sources{
-					Files: disk, Schemas: disk.Names(schemas),
-					SchemaDirs: operator.Validation.SchemaDirs, Fetch: operator.Validation.Fetch,
-				}})
+			defer stop()
+			request := explain.Request{APIVersion: apiVersion, Dir: disk.Name("."), Sources: catalog.Sources{
+				Files: disk, Schemas: disk.Names(schemas),
+				SchemaDirs: operator.Validation.SchemaDirs, Fetch: operator.Validation.Fetch,
+			}}
+			if len(args) == 0 {
+				return explain.List(command.OutOrStdout(), request)
+			}
+			request.Target = args[0]
+			subject, err := explain.Find(request)
 			stop()
 			if err != nil {
 				return err

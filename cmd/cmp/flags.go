@@ -16,10 +16,11 @@ func addAppFlags(command *cobra.Command) *pipeline.Planner {
 	planner := &pipeline.Planner{Environ: os.Environ()}
 	flags := command.Flags()
 	flags.SortFlags = false
+	addHelmFlags(command, planner)
 	settings.AddFlags(command, &planner.Parameters)
 	flags.StringArrayVar(&planner.Env, "env", nil, "An entry of plugin.env, as `NAME=VALUE`. Repeatable.")
 	flags.StringVar(&planner.Name, "name", "", "The app's name. By default the directory's.")
-	flags.StringVar(&planner.Namespace, "namespace", "", "The destination namespace. By default, default.")
+	flags.StringVarP(&planner.Namespace, "namespace", "n", "", "The destination namespace. By default, default.")
 	flags.StringVar(&planner.KubeVersion, "kube-version", "", "The cluster's version. By default "+render.DefaultKubeVersion+".")
 	flags.StringSliceVar(&planner.APIVersions, "api-versions", nil, "APIs to add to Helm's capabilities, as GROUP/VERSION or GROUP/VERSION/KIND.")
 	flags.StringVar(&planner.RepoRoot, "repo-root", "", "The repository's root `DIR`. By default the nearest with .git.")

@@ -52,6 +52,7 @@ func run() (err error) {
 		SilenceUsage:  true,
 	}
 	root.SetErr(stderr)
+	groupFlags(root)
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
 		planCommand(), whyCommand(), appsCommand(), workerCommand(), explainCommand(), versionCommand())
 	return root.Execute()
