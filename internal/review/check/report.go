@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -104,7 +105,9 @@ func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
 	if e.now != nil && len(e.now.failures) == 0 {
 		app.Skipped = e.now.skipped()
 	}
-	return app, verdict.Findings
+	// Two sources that use one schema each report its fault.
+	isSame := func(a, b validate.Finding) bool { return a.Object == nil && reflect.DeepEqual(a, b) }
+	return app, slices.CompactFunc(verdict.Findings, isSame)
 }
 
 // place gives a finding its app, and a file that a CI system can annotate.
