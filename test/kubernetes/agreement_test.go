@@ -119,7 +119,7 @@ func (s server) soundObjects() byKind {
 	must(s.T, err)
 	sound := byKind{}
 	for i, object := range objects {
-		if _, served := s.resources[kindOf(object)]; !served {
+		if _, served := s.resources[kindOf(object)]; !served || len(fieldsOf(object.Data, nil)) == 0 {
 			continue
 		}
 		namespace := fmt.Sprint("object-", i)
