@@ -58,7 +58,7 @@ func (r reporter) within(v Value) []validate.Finding {
 	case off != nil && (used == 0 || unused > 1) && (unused > 1 || !hasHints):
 		return r.finding(v, block, off.String()+" switches it off")
 	case used > 0 || off != nil:
-	case !known && !last.IsIndex && (r.misspelling(v.Key) != "" || !hasHints && !slices.Contains(r.Words, last.Key)):
+	case !known && !last.IsIndex && (r.misspelling(v.Key) != "" || !slices.Contains(r.Words, last.Key)):
 		return r.finding(v, block, r.misspelling(v.Key))
 	case len(inner) > 1 && !hasHints:
 		return r.finding(v, block, "")

@@ -74,9 +74,8 @@ func unreadIn(s *experiment.Subject, k probe.Kustomization, dir string) []string
 
 // forgottenObjects returns a file's objects, unless something shows that it is not meant to be deployed.
 func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name string) []manifest.Object {
-	aside := regexp.MustCompile(`(?i)(^|[-_.])(example|sample|template|tmpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
 	text, err := ws.ReadText(name)
-	if err != nil || aside.MatchString(path.Base(name)) || manifestfile.IsSkipped(text) || isForYtt(text) {
+	if err != nil || isSetAside(name) || manifestfile.IsSkipped(text) || isForYtt(text) {
 		return nil
 	}
 	objects, _ := manifest.Parse(ws.Display(name), text)
@@ -86,12 +85,24 @@ func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name strin
 		switch {
 		case object.Data["metadata"] == nil, strings.HasSuffix(ref.Group(), "config.k8s.io"), ref.Group() == "skaffold":
 			return true
+		case ref.APIVersion == "v1" && ref.Kind == "Secret":
+			// One that is not encrypted is most often a form, to be filled in and applied by hand.
+			return object.Data["sops"] == nil
 		case ref.Group() == "argoproj.io" && strings.HasPrefix(ref.Kind, "App"):
 			// An Application often lies beside the app that it deploys.
 			return !slices.ContainsFunc(s.Objects, isRendered)
 		}
 		return false
 	})
+}
+
+var asideWord = lazily(`(?i)(^|[-_.])(example|sample|template|tmpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
+
+// isSetAside goes by a file's name. kubebuilder leaves samples and roles for people to pick from.
+func isSetAside(name string) bool {
+	isScaffold := path.Base(path.Dir(name)) == "samples" ||
+		strings.HasSuffix(name, "_editor_role.yaml") || strings.HasSuffix(name, "_viewer_role.yaml")
+	return isScaffold || asideWord().MatchString(path.Base(name))
 }
 
 func isForYtt(text []byte) bool {

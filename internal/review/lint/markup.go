@@ -62,7 +62,8 @@ func inertMarkup(s *experiment.Subject) []validate.Finding {
 
 // isOwnYAML leaves out remote files, and those of other apps that lie below this one.
 func isOwnYAML(s *experiment.Subject, file *probe.File) bool {
-	if extension := path.Ext(file.Name); extension != ".yaml" && extension != ".yml" || strings.Contains(file.Display, "://") {
+	extension := path.Ext(file.Name)
+	if extension != ".yaml" && extension != ".yml" || strings.Contains(file.Display, "://") {
 		return false
 	}
 	isBesideOpened := func(other *probe.File) bool {
@@ -109,7 +110,8 @@ func almostMarkup(name string, text []byte) []validate.Finding {
 			report(l.number, "markup in quotes is only text", "take the quotes away")
 		}
 	}
-	if before, _, found := bytes.Cut(text, []byte("(@= ")); found && !bytes.Contains(text, []byte("text-templated-strings")) {
+	before, _, found := bytes.Cut(text, []byte("(@= "))
+	if found && !bytes.Contains(text, []byte("text-templated-strings")) {
 		report(bytes.Count(before, []byte("\n"))+1, "(@= @) is only text in a YAML file",
 			"put #@yaml/text-templated-strings before the document or the key")
 	}

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -80,7 +81,8 @@ func unusedPatches(s *experiment.Subject) []validate.Finding {
 	for _, patch := range selectingNothing(s, suspects) {
 		target, _ := patch.fields["target"].(map[string]any)
 		message := "the target (" + describe(target) + ") matches no object, so the patch is not applied"
-		findings = append(findings, patch.unused("target", message, targetHint(s, target)))
+		hint := cmp.Or(affixHint(patch, text(target, "name")), targetHint(s, target))
+		findings = append(findings, patch.unused("target", message, hint))
 	}
 	return findings
 }
@@ -142,6 +144,16 @@ func describe(target map[string]any) string {
 	return strings.Join(parts, ", ")
 }
 
+// affixHint is for a target that names an object as it is in the output.
+func affixHint(patch entry, name string) string {
+	prefix, suffix := text(patch.Fields, "namePrefix"), text(patch.Fields, "nameSuffix")
+	bare := strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
+	if patch.list != "patches" || bare == name {
+		return ""
+	}
+	return "patches apply before namePrefix and nameSuffix; did you mean " + bare + "?"
+}
+
 // targetHint names the part of a target that keeps it from the object that it most likely means.
 func targetHint(s *experiment.Subject, target map[string]any) string {
 	kind, name := text(target, "kind"), text(target, "name")
@@ -158,6 +170,9 @@ func targetHint(s *experiment.Subject, target map[string]any) string {
 			if wanted := text(target, part[0]); wanted != "" && wanted != part[1] {
 				return fmt.Sprintf("%s has the apiVersion %s", ref, ref.APIVersion)
 			}
+		}
+		if wanted := text(target, "namespace"); wanted != "" && ref.Namespace != "" && wanted != ref.Namespace {
+			return fmt.Sprintf("%s is in the namespace %s", ref, ref.Namespace)
 		}
 	}
 	if len(names) == 0 {

@@ -109,4 +109,3 @@ func (t *trail) onlyChecked() *Reason {
 	}
 	return &Reason{Cause: OnlyChecked, Message: "another value makes the render fail, so its fields cannot be told"}
 }
-

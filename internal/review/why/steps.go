@@ -56,7 +56,8 @@ func overlaysIn(file *probe.File) []step {
 		case bytes.HasPrefix(line, []byte("#")), len(bytes.TrimSpace(line)) == 0:
 		default:
 			if number := match; number >= 0 && !isValues && bytes.HasPrefix(line, []byte("---")) {
-				steps = append(steps, step{"overlay", manifest.Position{File: file.Display, Line: number + 1}, func(p *probe.Probe) {
+				at := manifest.Position{File: file.Display, Line: number + 1}
+				steps = append(steps, step{"overlay", at, func(p *probe.Probe) {
 					edited := slices.Clone(lines)
 					if text, found := p.Written[file.Display]; found {
 						edited = bytes.Split(text, []byte("\n"))

@@ -44,7 +44,8 @@ func (a KeyAnswer) String() string {
 		p.line("Nothing sets " + a.Key + ".")
 	}
 	p.section(a.Key+" is set by", layerRows(a.Layers, func(l Layer) string { return word(l.Wins, "wins") }))
-	p.section("It goes into Helm's values", layerRows(a.Feeds, func(l Layer) string { return word(!l.Wins, "overridden") }))
+	overridden := func(l Layer) string { return word(!l.Wins, "overridden") }
+	p.section("It goes into Helm's values", layerRows(a.Feeds, overridden))
 	if a.Reason != nil {
 		p.line("It reaches nothing: " + a.Reason.Message)
 		return p.String()
