@@ -102,8 +102,8 @@ func (r *Redactor) learnLines(text string) {
 		// What a template's author wrote as code is no secret, and its errors need to quote it.
 		value := strings.Trim(templateAction().ReplaceAllString(line.value, ""), `"'`)
 		if line.isCredential {
-			r.learn(value, known{secrecy: credential})
-			r.learn(strings.TrimLeft(value, "*&!"), known{secrecy: credential})
+			r.learn(value, known{secrecy: suspected})
+			r.learn(strings.TrimLeft(value, "*&!"), known{secrecy: suspected})
 		} else {
 			r.learn(value, known{secrecy: supplied, key: strings.Trim(line.start, " -=")})
 		}

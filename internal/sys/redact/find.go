@@ -2,6 +2,7 @@ package redact
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -75,7 +76,7 @@ func (r *Redactor) mayStay(value string, is, least secrecy) bool {
 	case is == supplied:
 		return len(value) < shortestSupplied || plainWord().MatchString(value)
 	}
-	return least > supplied && plainWord().MatchString(value)
+	return plainWord().MatchString(value) && (least > supplied || is == suspected || len(value) < shortestSupplied)
 }
 
 // isPartOf tells whether a piece of a message was cut from a value.
@@ -86,6 +87,8 @@ func (r *Redactor) isPartOf(piece, value string, is secrecy) bool {
 	// A value of many lines is a file, which has many ordinary words.
 	if strings.Contains(value, "\n") {
 		is = supplied
+	} else if is == suspected && slices.Equal(words(value), []string{piece}) {
+		is = credential
 	}
 	return !r.mayStay(piece, is, supplied)
 }

@@ -29,6 +29,8 @@ type secrecy int
 const (
 	// supplied is any value that a user gave. Only a library would quote it.
 	supplied secrecy = iota
+	// suspected is a text that seems to be a credential, in a template or a file that does not parse.
+	suspected
 	// credential is a value of a Secret, of a login, or of a key such as password.
 	credential
 	// decrypted is a value that was encrypted in the repository.
@@ -107,9 +109,9 @@ func (r *Redactor) Excerpt(document string) string {
 	var masked []string
 	for line := range scanLines(document) {
 		if line.value != "" && line.isCredential {
-			masked = append(masked, r.replace(line.start, credential)+Mask)
+			masked = append(masked, r.replace(line.start, suspected)+Mask)
 		} else {
-			masked = append(masked, r.Text(line.start+line.value))
+			masked = append(masked, r.replace(URLs(line.start+line.value), suspected))
 		}
 	}
 	return strings.Join(masked, "\n")

@@ -15,7 +15,7 @@ func informed() *Redactor {
 	r.AddFile("values.yaml", []byte("password: 'a{{swordfish'\nsite: lab-east\ntag: 1.27.0\napp: web-front\n"))
 	r.AddFile("s.yaml", []byte("apiVersion: v1\nkind: Secret\nmetadata: {name: web-front}\ndata: {a: b3Blbi1zZXNhbWU=}"))
 	r.AddFile("broken.yaml", []byte("kind: Secret\nstringData:\n  p: *starred-one\n"))
-	r.AddFile("t.yaml", []byte("kind: Secret\nstringData:\n  a: {{ pasted9 }}\n  b: x{{ include \"db.name\" . }}\n"))
+	r.AddFile("t.yaml", []byte("kind: Secret\nstringData:\n  a: {{ pasted }}\n  role: worker\n  b: x{{ include \"db.name\" . }}\n"))
 	r.AddFile("db.env", []byte("DB=letmein-now\n"))
 	r.AddFile("kustomization.yaml", []byte("resources: ['https://me:in%2Furl@h.example/a']"))
 	r.AddDecrypted("public")
@@ -31,8 +31,9 @@ func TestLibraryText(t *testing.T) {
 		"open-sesame, starred-one, in/url":         "***, ***, ***",
 		"no letmein-now at lab-east":               "no <value of DB> at <value of site>",
 		"public, not publicly":                     "***, not publicly",
-		`function "pasted9" not defined`:           `function "***" not defined`,
+		`function "pasted" not defined`:            `function "***" not defined`,
 		`no template "db.name"`:                    `no template "db.name"`,
+		"no flavor for the worker group":           "no flavor for the worker group",
 		// Words, versions and the names of files and objects are what a message is made of.
 		"a name is required by 1.27.0":             "a name is required by 1.27.0",
 		"sites/lab-east/a or lab-east.yaml":        "sites/lab-east/a or lab-east.yaml",
