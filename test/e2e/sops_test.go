@@ -22,18 +22,18 @@ func secretsRepository(t *testing.T) string {
 	)
 	root := newRepository(t)
 	for name, text := range map[string]string{
-		"charts/db/Chart.yaml":            "{apiVersion: v2, name: db, version: 1.0.0}",
-		"charts/db/values.yaml":           "password: ''",
-		"charts/db/templates/secret.yaml": head + "{{ .Values.password }}\n",
-		"charts/db/secrets.yaml":          values,
-		"kustomization.yaml":              "helmCharts: [{name: db, releaseName: db, valuesFile: secrets.yaml}]",
-		"secrets.yaml":                    values,
-		"ytt/.ytt":                        "",
-		"ytt/secret.yaml":                 "#@ load('@ytt:data', 'data')\n---\n" + head + "#@ data.values.password\n",
-		"plain/.ytt":                      "",
-		"plain/secrets.yaml":              head + plainPassword,
-		"base/kustomization.yaml":         "resources: [secrets.yaml]",
-		"base/secrets.yaml":               head + plainPassword,
+		"site/charts/db/Chart.yaml":            "{apiVersion: v2, name: db, version: 1.0.0}",
+		"site/charts/db/values.yaml":           "password: ''",
+		"site/charts/db/templates/secret.yaml": head + "{{ .Values.password }}\n",
+		"site/charts/db/secrets.yaml":          values,
+		"site/kustomization.yaml":              "helmCharts: [{name: db, releaseName: db, valuesFile: secrets.yaml}]",
+		"site/secrets.yaml":                    values,
+		"ytt/.ytt":                             "",
+		"ytt/secret.yaml":                      "#@ load('@ytt:data', 'data')\n---\n" + head + "#@ data.values.password\n",
+		"plain/.ytt":                           "",
+		"plain/secrets.yaml":                   head + plainPassword,
+		"base/kustomization.yaml":              "resources: [secrets.yaml]",
+		"base/secrets.yaml":                    head + plainPassword,
 	} {
 		write(t, filepath.Join(root, name), text)
 	}
@@ -46,7 +46,7 @@ func TestEncryptedFilesRenderAsTheirPlaintext(t *testing.T) {
 	run(t, exec.Command("age-keygen", "-o", key))
 	recipient := strings.TrimSpace(string(run(t, exec.Command("age-keygen", "-y", key))))
 	plain, encrypted := secretsRepository(t), secretsRepository(t)
-	for _, dir := range []string{".", "charts/db", "plain", "base"} {
+	for _, dir := range []string{"site", "site/charts/db", "plain", "base"} {
 		run(t, exec.Command("sops", "encrypt", "--age", recipient, "--in-place", filepath.Join(encrypted, dir, "secrets.yaml")))
 	}
 	// The sidecar's PATH holds sops alone.
@@ -56,9 +56,9 @@ func TestEncryptedFilesRenderAsTheirPlaintext(t *testing.T) {
 	check(t, os.Symlink(sops, filepath.Join(path, "sops")))
 
 	sources := []string{
-		"{path: charts/db, plugin: {parameters: [{name: helm-values-files, array: ['secrets://secrets.yaml']}]}}",
-		"{path: ., plugin: {}}",
-		"{path: ytt, plugin: {parameters: [{name: ytt-values-files, array: [/secrets.yaml]}]}}",
+		"{path: site/charts/db, plugin: {parameters: [{name: helm-values-files, array: ['secrets://secrets.yaml']}]}}",
+		"{path: site, plugin: {}}",
+		"{path: ytt, plugin: {parameters: [{name: ytt-values-files, array: [/site/secrets.yaml]}]}}",
 		"{path: plain, plugin: {}}",
 		"{path: base, plugin: {}}",
 	}
