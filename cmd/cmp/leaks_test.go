@@ -36,7 +36,10 @@ func yamlInputs(scalar string) map[string]leakyApp {
 		".ytt": "", "schema.yaml": "#@data/values-schema\n---\npassword: 1\n",
 		"s.yaml": "#@ load('@ytt:data', 'data')\n---\n" + secretHead + "  p: #@ data.values.password\n",
 	}
-	kustomized := func(text string) files { return files{"kustomization.yaml": text, "s.yaml": secretHead + "  p: a\n"} }
+	kustomized := func(text string) files {
+		return files{"kustomization.yaml": text, "s.yaml": secretHead +
+			"  p: a\n"}
+	}
 	indented := "  " + strings.ReplaceAll(manifest, "\n", "\n  ")
 	return map[string]leakyApp{
 		"a manifest":       {tree: files{".ytt": "", "s.yaml": manifest}},
@@ -50,8 +53,9 @@ func yamlInputs(scalar string) map[string]leakyApp {
 		"helm-values":      {chart, []string{"--helm-values", values}},
 		"a resource":       {tree: files{"kustomization.yaml": "resources: [s.yaml]", "s.yaml": manifest}},
 		"a patch":          {tree: kustomized("{resources: [s.yaml], patches: [path: p.yaml]}").with(files{"p.yaml": manifest})},
-		"an inline patch":  {tree: kustomized("resources: [s.yaml]\npatches:\n- patch: |\n  " + strings.ReplaceAll(indented, "\n", "\n  "))},
-		"a literal":        {tree: kustomized("secretGenerator:\n- name: a\n  literals:\n  - " + scalar + "\n")},
+		"an inline patch": {tree: kustomized("resources: [s.yaml]\npatches:\n- patch: |\n  " +
+			strings.ReplaceAll(indented, "\n", "\n  "))},
+		"a literal": {tree: kustomized("secretGenerator:\n- name: a\n  literals:\n  - " + scalar + "\n")},
 	}
 }
 
@@ -59,7 +63,8 @@ func yamlInputs(scalar string) map[string]leakyApp {
 func valueUses() map[string]leakyApp {
 	apps := map[string]leakyApp{}
 	for _, use := range []string{
-		"fail .Values.p", "required .Values.p nil", "tpl (print `{{` .Values.p) .", "semver .Values.p", "include .Values.p .",
+		"fail .Values.p", "required .Values.p nil", "tpl (print `{{` .Values.p) .", "semver .Values.p",
+		"include .Values.p .",
 		"mustFromJson .Values.p", "mustRegexMatch (print `(` .Values.p) `a`", "mustToDate `2006` .Values.p",
 		"range .Values.p }}{{ end", "fail (b64enc .Values.p)", "fail (upper .Values.p)", "fail (toJson .Values)",
 		"print `*` .Values.p", "print `a: b: ` .Values.p", "index (list 1) .Values.p", "urlParse (print `:` .Values.p)",
@@ -70,13 +75,15 @@ func valueUses() map[string]leakyApp {
 	}
 	for _, use := range []string{
 		"int(p)", "float(p)", "fail(p)", "{}[p]", "getattr('', p)", "data.read(p)", "assert.equals(p, 'a')",
-		"yaml.decode('*' + p)", "url.parse(':' + p)", "ip.parse_addr(p)", "regexp.match('(' + p, '')", "fail(data.values)",
+		"yaml.decode('*' + p)", "url.parse(':' + p)", "ip.parse_addr(p)", "regexp.match('(' + p, '')",
+		"fail(data.values)",
 	} {
 		var loads string
 		for _, module := range []string{"data", "assert", "yaml", "url", "ip", "regexp"} {
 			loads += fmt.Sprintf("#@ load('@ytt:%s', '%[1]s')\n", module)
 		}
-		tree := files{".ytt": "", "s.yaml": loads + "#@ p = data.values.p\n---\n" + secretHead + "  p: #@ " + use + "\n"}
+		tree := files{".ytt": "", "s.yaml": loads + "#@ p = data.values.p\n---\n" + secretHead + "  p: #@ " + use +
+			"\n"}
 		apps["plugin.env, "+use] = leakyApp{tree, []string{"--env", "p=SECRET"}}
 		apps["data values, "+use] = leakyApp{tree: tree.with(files{"v.yaml": "#@data/values\n---\np: SECRET\n"})}
 	}
@@ -86,13 +93,15 @@ func valueUses() map[string]leakyApp {
 func otherInputs() map[string]leakyApp {
 	apps := map[string]leakyApp{}
 	for _, address := range []string{
-		"https://u:SECRET@127.0.0.1:1/a.yaml", "http:/u:SECRET@127.0.0.1:1/a.yaml", "https://SECRET@127.0.0.1:1/a.git//b",
+		"https://u:SECRET@127.0.0.1:1/a.yaml", "http:/u:SECRET@127.0.0.1:1/a.yaml",
+		"https://SECRET@127.0.0.1:1/a.git//b",
 		"https://127.0.0.1:1/a.yaml?token=SECRET", "https://u:SECRET/x@127.0.0.1:1/a", "htps://u:SECRET@127.0.0.1:1/a",
 		"oci://u:SECRET%zz@127.0.0.1:1/a", "ssh://u:SECRET@127.0.0.1:1/a.git", "https//u:SECRET@127.0.0.1:1/a",
 	} {
 		quoted, chart := fmt.Sprintf("%q", address), files{"Chart.yaml": someChart, "templates/a.yaml": someObject}
 		apps["a base at "+address] = leakyApp{tree: files{"kustomization.yaml": "resources: [" + quoted + "]"}}
-		apps["helmCharts at "+address] = leakyApp{tree: files{"kustomization.yaml": "helmCharts: [{name: a, repo: " + quoted + "}]"}}
+		apps["helmCharts at "+address] = leakyApp{tree: files{"kustomization.yaml": "helmCharts: [{name: a, repo: " +
+			quoted + "}]"}}
 		apps["values at "+address] = leakyApp{chart, []string{"--helm-values-files", address}}
 		dependency := "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: a, version: 1.0.0, repository: " + quoted + "}]}"
 		apps["a dependency at "+address] = leakyApp{tree: files{"Chart.yaml": dependency}}
@@ -101,7 +110,8 @@ func otherInputs() map[string]leakyApp {
 		"patchesStrategicMerge: ['stringData: {p: SECRET}']",
 		`patches: [{target: {kind: Secret}, patch: '[{"op": "test", "path": "/stringData/p", "value": "x-SECRET"}]'}]`,
 		`patches: [{target: {kind: Secret}, patch: '[{"op": "add", "path": "/a/b/c", "value": "SECRET"}]'}]`,
-		"secretGenerator: [{name: db, literals: [p=SECRET]}]", "secretGenerator: [{name: a, literals: [p=SECRET, p=SECRET]}]",
+		"secretGenerator: [{name: db, literals: [p=SECRET]}]",
+		"secretGenerator: [{name: a, literals: [p=SECRET, p=SECRET]}]",
 		"secretGenerator: [{name: a, behavior: merge, envs: [a.env]}]", "secretGenerator: [{name: a, envs: [b.env]}]",
 		"replacements: [{source: {kind: Secret, fieldPath: stringData.p, options: {delimiter: x, index: 9}}, targets: [select: {}]}]",
 		"replacements: [{source: {kind: Secret}, targets: [{select: {}, fieldPaths: [stringData.p.q.0]}]}]",

@@ -23,7 +23,8 @@ func TestNoCommandWaitsForEverOnAPipe(t *testing.T) {
 		"explain Widget --schemas app/pipe.yaml",
 		"generate --app app/pipe.yaml",
 	} {
-		runIn(t, dir, []string{"CMP_TIMEOUT=200ms"}, strings.Fields(args)...).want(t, exitRender, "timed out after 200ms")
+		runIn(t, dir, []string{"CMP_TIMEOUT=200ms"}, strings.Fields(args)...).want(t, exitRender,
+			"timed out after 200ms")
 	}
 
 	go func() { _ = os.WriteFile(filepath.Join(dir, "app/pipe.yaml"), []byte(someObject), 0o600) }()
@@ -33,7 +34,8 @@ func TestNoCommandWaitsForEverOnAPipe(t *testing.T) {
 func TestValidateRunsUnderTheLimits(t *testing.T) {
 	t.Parallel()
 	dir := files{
-		"deep.yaml":  "{apiVersion: v1, kind: A, metadata: {name: a}, spec: " + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}",
+		"deep.yaml": "{apiVersion: v1, kind: A, metadata: {name: a}, spec: " + strings.Repeat("[", 300) +
+			strings.Repeat("]", 300) + "}",
 		"large.yaml": "{apiVersion: v1, kind: A, metadata: {name: a}, spec: [" + strings.Repeat("{},", 2<<20) + "]}",
 	}.write(t, t.TempDir())
 	runIn(t, dir, nil, "validate", "deep.yaml").want(t, exitInvalid, "deep.yaml", "nested more than 200 levels deep")

@@ -14,7 +14,8 @@ func TestRemoteStaleDigestIsAWarning(t *testing.T) {
 	entry := "{name: web, version: 1.2.3, urls: [web-1.2.3.tgz], digest: " + strings.Repeat("a", 64) + "}"
 	s.Break("index.yaml", fetchtest.Body([]byte("{apiVersion: v1, entries: {web: ["+entry+"]}}")))
 	got := remoteNewApp(t, remoteNeeding(remoteDependency("web", "1.2.3", s.URL))).renders(remoteWebSays)
-	if want := "warning: web 1.2.3 does not have the digest that the index of " + s.URL + " lists"; !strings.Contains(got.stderr.String(), want) {
+	if want := "warning: web 1.2.3 does not have the digest that the index of " + s.URL +
+		" lists"; !strings.Contains(got.stderr.String(), want) {
 		t.Errorf("got %s", &got.stderr)
 	}
 }
@@ -22,7 +23,8 @@ func TestRemoteStaleDigestIsAWarning(t *testing.T) {
 func TestAliasWithoutAVersionKeepsTheChartsNameAsInHelm(t *testing.T) {
 	t.Parallel()
 	chart := fetchtest.Chart{Name: "web", Version: "1.2.3"}
-	tree := remoteFiles{"Chart.yaml": remoteChartYAML("{name: web, alias: front}"), "charts/" + chart.File(): string(chart.Archive())}
+	tree := remoteFiles{"Chart.yaml": remoteChartYAML("{name: web, alias: front}"), "charts/" +
+		chart.File(): string(chart.Archive())}
 	app := remoteNewApp(t, tree)
 	app.renders(remoteWebSays)
 

@@ -50,7 +50,8 @@ func (k ageKey) environ() []string {
 
 func (k ageKey) encrypt(t *testing.T, name, text string, flags ...string) string {
 	file := fetchtest.WriteFile(t, filepath.Join(t.TempDir(), filepath.Base(name)), text)
-	return outputOf(t, exec.Command("sops", slices.Concat([]string{"encrypt", "--age", k.recipient}, flags, []string{file})...))
+	return outputOf(t, exec.Command("sops", slices.Concat([]string{"encrypt", "--age", k.recipient}, flags,
+		[]string{file})...))
 }
 
 func (f files) with(more files) files {
@@ -87,12 +88,15 @@ func encryptedInputs() map[string]encryptedInput {
 	chart := files{"Chart.yaml": someChart, "templates/s.yaml": secretTemplate}
 	inflating := func(field string) files {
 		return files{
-			"kustomization.yaml": "helmCharts: [{name: c, releaseName: r, " + field + "}]", "charts/c/Chart.yaml": someChart,
+			"kustomization.yaml":   "helmCharts: [{name: c, releaseName: r, " + field + "}]",
+			"charts/c/Chart.yaml":  someChart,
 			"charts/c/values.yaml": "port: 1", "charts/c/templates/s.yaml": secretTemplate,
 		}
 	}
-	umbrella := files{"Chart.yaml": someChart, "charts/c/Chart.yaml": someChart, "charts/c/templates/s.yaml": secretTemplate}
-	listed, onlyData := files{"kustomization.yaml": "resources: [e.yaml]"}, []string{"--encrypted-regex", "^(data|stringData)$"}
+	umbrella := files{"Chart.yaml": someChart, "charts/c/Chart.yaml": someChart,
+		"charts/c/templates/s.yaml": secretTemplate}
+	listed, onlyData := files{"kustomization.yaml": "resources: [e.yaml]"}, []string{"--encrypted-regex",
+		"^(data|stringData)$"}
 	const configMap = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {a: open-sesame}\n"
 	return map[string]encryptedInput{
 		"a chart's own values":    {chart, "values.yaml", secretValues, "", nil},
@@ -100,13 +104,16 @@ func encryptedInputs() map[string]encryptedInput {
 		"a named file":            {chart, "e.yaml", secretValues, "--helm-values-files e.yaml", nil},
 		"secrets://":              {chart, "e.yaml", secretValues, "--helm-values-files secrets://e.yaml", nil},
 		"secrets:// and a glob":   {chart, "env/e.yaml", secretValues, "--helm-values-files secrets://env/*.yaml", nil},
-		"JSON":                    {chart, "e.json", `{"password": "open-sesame", "port": 5432}`, "--helm-values-files e.json", nil},
-		"helmCharts' valuesFile":  {inflating("valuesFile: e.yaml"), "e.yaml", secretValues, "", nil},
+		"JSON": {chart, "e.json", `{"password": "open-sesame", "port": 5432}`,
+			"--helm-values-files e.json", nil},
+		"helmCharts' valuesFile": {inflating("valuesFile: e.yaml"), "e.yaml", secretValues, "", nil},
 		"helmCharts' further values": {
 			inflating("additionalValuesFiles: ['secrets://e.yaml']"), "e.yaml", secretValues, "", nil,
 		},
-		"ytt-values-files":   {files{"s.yaml": secretMarkup}, "e.yaml", secretValues, "--ytt-values-files secrets://e.yaml", nil},
-		"ytt's data values":  {files{"s.yaml": secretMarkup}, "e.yaml", "#@data/values\n---\npassword: open-sesame\n", "", nil},
+		"ytt-values-files": {files{"s.yaml": secretMarkup}, "e.yaml", secretValues,
+			"--ytt-values-files secrets://e.yaml", nil},
+		"ytt's data values": {files{"s.yaml": secretMarkup}, "e.yaml",
+			"#@data/values\n---\npassword: open-sesame\n", "", nil},
 		"a Secret":           {files{}, "e.yaml", secretManifest, "", onlyData},
 		"a whole Secret":     {files{}, "e.yaml", secretManifest, "", nil},
 		"several documents":  {files{}, "e.yaml", secretManifest + configMap, "", onlyData},
@@ -116,7 +123,8 @@ func encryptedInputs() map[string]encryptedInput {
 			listed.with(files{"o.yaml": labelOverlay}), "e.yaml", secretManifest, "", onlyData,
 		},
 		"a patch": {
-			files{"kustomization.yaml": "{resources: [s.yaml], patches: [path: e.yaml]}", "s.yaml": secretHead + "  a: b"},
+			files{"kustomization.yaml": "{resources: [s.yaml], patches: [path: e.yaml]}", "s.yaml": secretHead +
+				"  a: b"},
 			"e.yaml", secretManifest, "", onlyData,
 		},
 	}
@@ -137,7 +145,8 @@ func TestEncryptedInputsRenderAsTheirPlaintext(t *testing.T) {
 				}
 			}
 			dir := in.others.with(files{in.name: encrypted, ".ytt": ""}).repository(t)
-			runIn(t, dir, nil, args...).want(t, exitRender, in.name+": cannot decrypt", "the sops program is not on PATH")
+			runIn(t, dir, nil, args...).want(t, exitRender, in.name+": cannot decrypt",
+				"the sops program is not on PATH")
 
 			// With no key and no sops, check judges the same objects and has nothing to say.
 			args[0] = "check"
@@ -157,23 +166,26 @@ func TestWhyAFileCannotBeDecrypted(t *testing.T) {
 		environ []string
 		want    string
 	}{
-		"no key":           {sound, key.environ()[:1], "no key was found"},
-		"the wrong key":    {sound, other.environ(), "the key is the wrong one"},
-		"a missing key":    {sound, ageKey{file: "/absent"}.environ(), "the key file is missing"},
-		"a changed value":  {replace(`: db`, ": other"), key.environ(), "it was altered"},
-		"a removed value":  {replace(`user: .*\n`, ""), key.environ(), "it was altered"},
-		"an added value":   {"plain: open-sesame\n" + sound, key.environ(), "it was altered"},
-		"a moved value":    {replace(`^password:`, "other:"), key.environ(), "it was altered"},
-		"a removed MAC":    {replace(` +mac: .*\n`, ""), key.environ(), "it was altered"},
-		"a damaged block":  {replace(`(?s)age:.*lastmodified`, "age: 3\n    lastmodified"), key.environ(), "sops block is damaged"},
+		"no key":          {sound, key.environ()[:1], "no key was found"},
+		"the wrong key":   {sound, other.environ(), "the key is the wrong one"},
+		"a missing key":   {sound, ageKey{file: "/absent"}.environ(), "the key file is missing"},
+		"a changed value": {replace(`: db`, ": other"), key.environ(), "it was altered"},
+		"a removed value": {replace(`user: .*\n`, ""), key.environ(), "it was altered"},
+		"an added value":  {"plain: open-sesame\n" + sound, key.environ(), "it was altered"},
+		"a moved value":   {replace(`^password:`, "other:"), key.environ(), "it was altered"},
+		"a removed MAC":   {replace(` +mac: .*\n`, ""), key.environ(), "it was altered"},
+		"a damaged block": {replace(`(?s)age:.*lastmodified`, "age: 3\n    lastmodified"), key.environ(),
+			"sops block is damaged"},
 		"a removed block":  {replace(`(?s)sops:.*`, ""), key.environ(), "holds a value that SOPS encrypted"},
 		"a merge conflict": {"<<<<<<< HEAD\n" + sound, key.environ(), "invalid YAML"},
 	} {
 		dir := files{"Chart.yaml": someChart, "templates/s.yaml": secretTemplate, "e.yaml": c.text}.repository(t)
-		got := runIn(t, dir, c.environ, "generate", "--helm-values-files", "e.yaml", "--helm-ignore-missing-values-files")
+		got := runIn(t, dir, c.environ, "generate", "--helm-values-files", "e.yaml",
+			"--helm-ignore-missing-values-files")
 		got.want(t, exitRender, c.want)
 		namesFile := strings.Contains(got.stderr, "e.yaml") || name == "a removed block"
-		if !namesFile || got.stdout != "" || strings.Contains(got.stderr, "sesame") || strings.Contains(got.stderr, "ENC[") {
+		if !namesFile || got.stdout != "" || strings.Contains(got.stderr, "sesame") || strings.Contains(got.stderr,
+			"ENC[") {
 			t.Errorf("%s: %s%s", name, got.stdout, got.stderr)
 		}
 	}
@@ -202,7 +214,8 @@ func TestKeyServiceIsContactedOnlyIfListed(t *testing.T) {
 	if got, requests := generate(encrypted, listed); requests == 0 || !strings.Contains(got.stdout, "open-sesame") {
 		t.Errorf("with the host listed: %d requests, %s", requests, got.stderr)
 	}
-	if got, requests := generate(encrypted, key.environ()...); requests > 0 || !strings.Contains(got.stdout, "open-sesame") {
+	if got, requests := generate(encrypted, key.environ()...); requests > 0 || !strings.Contains(got.stdout,
+		"open-sesame") {
 		t.Errorf("with the age key alone: %d requests, %s", requests, got.stderr)
 	}
 
@@ -217,7 +230,8 @@ func TestKeyServiceIsContactedOnlyIfListed(t *testing.T) {
 		"another port":     {encrypted, []string{"CMP_ALLOWED_HOSTS=127.0.0.1:1"}, unlisted},
 		"offline":          {encrypted, []string{listed, "CMP_OFFLINE=true"}, "CMP_OFFLINE forbids"},
 		"another spelling": {strings.Replace(encrypted, "hc_vault:", "HC_Vault:", 1), nil, "no key was found"},
-		"another endpoint": {strings.Replace(encrypted, "key_name: k", "key_name: ../../k", 1), []string{listed}, "not plain"},
+		"another endpoint": {strings.Replace(encrypted, "key_name: k", "key_name: ../../k", 1), []string{listed},
+			"not plain"},
 	} {
 		got, requests := generate(c.text, c.environ...)
 		if got.want(t, exitRender, "e.yaml", c.want); requests > 0 {
@@ -230,13 +244,15 @@ func TestSopsIsStartedOnlyForAFileThatIsUsed(t *testing.T) {
 	t.Parallel()
 	key := newAgeKey(t)
 	const resource = "apiVersion: example.com/v1\nkind: SopsSecret\nmetadata: {name: a}\nspec: {password: open-sesame}\n"
-	encrypted, forOperator := key.encrypt(t, "e.yaml", secretManifest), key.encrypt(t, "e.yaml", resource, "--encrypted-regex", "^spec$")
+	encrypted, forOperator := key.encrypt(t, "e.yaml", secretManifest), key.encrypt(t, "e.yaml", resource,
+		"--encrypted-regex", "^spec$")
 	programs := t.TempDir()
 	fetchtest.WriteFile(t, filepath.Join(programs, "sops"), "#!/bin/sh\n: >\"$0.started\"\nexit 1\n")
 	for want, tree := range map[string]files{
-		"ConfigMap":      {"Chart.yaml": someChart, "templates/a.yaml": someObject, "other-site.yaml": encrypted},
-		"name: a":        {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": someObject, "e.yaml": encrypted},
-		"lastmodified":   {"kustomization.yaml": "configMapGenerator: [{name: a, files: [e.yaml]}]", "e.yaml": encrypted},
+		"ConfigMap": {"Chart.yaml": someChart, "templates/a.yaml": someObject, "other-site.yaml": encrypted},
+		"name: a":   {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": someObject, "e.yaml": encrypted},
+		"lastmodified": {"kustomization.yaml": "configMapGenerator: [{name: a, files: [e.yaml]}]",
+			"e.yaml": encrypted},
 		"password: ENC[": {"e.yaml": forOperator},
 	} {
 		runIn(t, tree.repository(t), []string{"PATH=" + programs}, "generate").want(t, 0, want)
@@ -255,13 +271,15 @@ func TestDecryptedValuesStayOutOfMessages(t *testing.T) {
 		"ConfigMap/***: ***:": "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Values.word }} }, {{ .Values.word }}: 1}",
 		"1 | a: ***":          "a: [{{ .Values.word | b64enc }}\nb: c: d\n",
 	} {
-		dir := files{"Chart.yaml": someChart, "templates/a.yaml": template, "values.yaml": "shown: here", "e.yaml": encrypted}.repository(t)
+		dir := files{"Chart.yaml": someChart, "templates/a.yaml": template, "values.yaml": "shown: here",
+			"e.yaml": encrypted}.repository(t)
 		got := runIn(t, dir, key.environ(), "generate", "--verbose", "--helm-values-files", "e.yaml")
 		if !strings.Contains(got.stderr, want) || strings.Contains(got.stderr, "swordfish") {
 			t.Errorf("want %s in\n%s", want, got.stderr)
 		}
 		announced := runIn(t, dir, key.environ(), "parameters", "--current", "--helm-values-files", "e.yaml")
-		if announced.want(t, 0, `"shown": "here"`); regexp.MustCompile(`"(word|pem|port|flag|sops.*)":`).MatchString(announced.stdout) {
+		if announced.want(t, 0,
+			`"shown": "here"`); regexp.MustCompile(`"(word|pem|port|flag|sops.*)":`).MatchString(announced.stdout) {
 			t.Errorf("an encrypted value is announced:\n%s", announced.stdout)
 		}
 	}
@@ -270,10 +288,12 @@ func TestDecryptedValuesStayOutOfMessages(t *testing.T) {
 func TestFindingsInADecryptedFileHaveItsLines(t *testing.T) {
 	t.Parallel()
 	key := newAgeKey(t)
-	text := secretHead + "  pem: |\n    one\n    two\n---\n" + strings.Replace(secretManifest, "db", "other", 1) + "imutable: true\n"
+	text := secretHead + "  pem: |\n    one\n    two\n---\n" + strings.Replace(secretManifest, "db", "other", 1) +
+		"imutable: true\n"
 	encrypted := key.encrypt(t, "e.yaml", text, "--encrypted-regex", "^stringData$")
 	before, _, _ := strings.Cut(encrypted, "imutable")
-	dir, place := files{"e.yaml": encrypted, ".ytt": ""}.repository(t), fmt.Sprint("e.yaml:", strings.Count(before, "\n")+1, ":")
+	dir, place := files{"e.yaml": encrypted, ".ytt": ""}.repository(t), fmt.Sprint("e.yaml:", strings.Count(before,
+		"\n")+1, ":")
 	runIn(t, dir, key.environ(), "generate", "--validation", "strict").want(t, exitInvalid, place)
 	runIn(t, dir, nil, "check", "--validation", "strict").want(t, exitInvalid, place)
 }

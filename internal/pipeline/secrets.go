@@ -39,7 +39,8 @@ func (h Hidden) Explains(found validate.Draft) bool {
 				return true
 			}
 		case isPrefix(hidden, found.At):
-			return !slices.Contains([]string{"unknown-field", "wrong-type", "repeated-key", "unstable-output"}, found.Code)
+			structural := []string{"unknown-field", "wrong-type", "repeated-key", "unstable-output"}
+			return !slices.Contains(structural, found.Code)
 		}
 	}
 	return false

@@ -120,10 +120,11 @@ func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) m
 func withoutDependent(first, second []Values) []Values {
 	var kept []Values
 	for i, set := range first[:min(len(first), len(second))] {
-		var dependent []manifest.Path
-		for _, pair := range [][2]map[string]any{{set.Supplied, second[i].Supplied}, {set.Defaults, second[i].Defaults}} {
-			dependent = slices.Concat(dependent, differingKeys(pair[0], pair[1], nil), differingKeys(pair[1], pair[0], nil))
-		}
+		other := second[i]
+		dependent := slices.Concat(
+			differingKeys(set.Supplied, other.Supplied, nil), differingKeys(other.Supplied, set.Supplied, nil),
+			differingKeys(set.Defaults, other.Defaults, nil), differingKeys(other.Defaults, set.Defaults, nil),
+		)
 		for _, at := range dependent {
 			values.Remove(set.Supplied, at)
 			values.Remove(set.Defaults, at)

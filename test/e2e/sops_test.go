@@ -29,11 +29,12 @@ func secretsRepository(t *testing.T) string {
 		"site/kustomization.yaml":              "helmCharts: [{name: db, releaseName: db, valuesFile: secrets.yaml}]",
 		"site/secrets.yaml":                    values,
 		"ytt/.ytt":                             "",
-		"ytt/secret.yaml":                      "#@ load('@ytt:data', 'data')\n---\n" + head + "#@ data.values.password\n",
-		"plain/.ytt":                           "",
-		"plain/secrets.yaml":                   head + plainPassword,
-		"base/kustomization.yaml":              "resources: [secrets.yaml]",
-		"base/secrets.yaml":                    head + plainPassword,
+		"ytt/secret.yaml": "#@ load('@ytt:data', 'data')\n---\n" + head +
+			"#@ data.values.password\n",
+		"plain/.ytt":              "",
+		"plain/secrets.yaml":      head + plainPassword,
+		"base/kustomization.yaml": "resources: [secrets.yaml]",
+		"base/secrets.yaml":       head + plainPassword,
 	} {
 		write(t, filepath.Join(root, name), text)
 	}
@@ -47,7 +48,8 @@ func TestEncryptedFilesRenderAsTheirPlaintext(t *testing.T) {
 	recipient := strings.TrimSpace(string(run(t, exec.Command("age-keygen", "-y", key))))
 	plain, encrypted := secretsRepository(t), secretsRepository(t)
 	for _, dir := range []string{"site", "site/charts/db", "plain", "base"} {
-		run(t, exec.Command("sops", "encrypt", "--age", recipient, "--in-place", filepath.Join(encrypted, dir, "secrets.yaml")))
+		run(t, exec.Command("sops", "encrypt", "--age", recipient, "--in-place", filepath.Join(encrypted, dir,
+			"secrets.yaml")))
 	}
 	// The sidecar's PATH holds sops alone.
 	sops, err := exec.LookPath("sops")
@@ -75,7 +77,8 @@ func TestEncryptedFilesRenderAsTheirPlaintext(t *testing.T) {
 	startPlugin(t, "PATH="+path)
 	withKey := "{path: plain, plugin: {env: [{name: SOPS_AGE_KEY_FILE, value: " + key + "}]}}"
 	for _, source := range append(sources, withKey) {
-		assertContains(t, renderError(t, encrypted, application(t, source)), "secrets.yaml: cannot decrypt", "no key was found")
+		assertContains(t, renderError(t, encrypted, application(t, source)), "secrets.yaml: cannot decrypt",
+			"no key was found")
 	}
 }
 
@@ -86,7 +89,8 @@ func TestTheKeyComponentGivesTheKeyToTheSidecarAlone(t *testing.T) {
 	sidecar := pod.Containers[1]
 	isKey := func(v corev1.Volume) bool { return v.Name == "cmp-ytt-sops" && v.Secret.SecretName == "cmp-ytt-sops" }
 	if !slices.Contains(sidecar.Env, corev1.EnvVar{Name: "SOPS_AGE_KEY_FILE", Value: "/sops/keys.txt"}) ||
-		!slices.Contains(sidecar.VolumeMounts, corev1.VolumeMount{Name: "cmp-ytt-sops", MountPath: "/sops", ReadOnly: true}) ||
+		!slices.Contains(sidecar.VolumeMounts, corev1.VolumeMount{Name: "cmp-ytt-sops", MountPath: "/sops",
+			ReadOnly: true}) ||
 		!slices.ContainsFunc(pod.Volumes, isKey) {
 		t.Errorf("the sidecar lacks the key: %v", sidecar)
 	}

@@ -32,8 +32,9 @@ func (v *version) stoodIn() []string {
 // for its validation, but not for what was found by comparing revisions or apps.
 func (e *entry) screen() {
 	e.found.Drafts = slices.DeleteFunc(e.found.Drafts, e.now.hidden().Plus(e.base.hidden()).Explains)
+	mask := func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) }
 	for i := range e.found.Drafts {
-		pipeline.Mask(&e.found.Drafts[i].Finding, func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) })
+		pipeline.Mask(&e.found.Drafts[i].Finding, mask)
 	}
 }
 

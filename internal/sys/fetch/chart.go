@@ -110,7 +110,8 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 	}
 	if !found.fitsDigest(data) {
 		// It stays out of the cache, so that every render warns until the repository is mended.
-		const doubt = "%s %s does not have the digest that the index of %s lists; the index is stale, or the archive was replaced"
+		const doubt = "%s %s does not have the digest that the index of %s lists; " +
+			"the index is stale, or the archive was replaced"
 		return Archive{Data: data, Warning: fmt.Sprintf(doubt, chart.Name, found.Version, display(base))}, nil
 	}
 	if !mayMove {
@@ -131,8 +132,10 @@ func (c *Client) locate(repository string) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
-	if scheme, _, _ := strings.Cut(strings.ToLower(address), "://"); !slices.Contains([]string{"https", "http", "oci"}, scheme) {
-		return nil, fmt.Errorf("repository %q must start with https://, http://, oci://, alias: or @", redact.URL(address))
+	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
+	if !slices.Contains([]string{"https", "http", "oci"}, scheme) {
+		const starts = "https://, http://, oci://, alias: or @"
+		return nil, fmt.Errorf("repository %q must start with %s", redact.URL(address), starts)
 	}
 	return parseURL(address)
 }
@@ -150,14 +153,15 @@ func (c *Client) explainMiss(err error, chart Chart) error {
 // cached holds back an archive that came by way of a host which is no longer allowed.
 func (c *Client) cached(key string) ([]byte, bool) {
 	entry, ok := c.cache.get(key)
-	excluded := slices.ContainsFunc(entry.hosts, func(host string) bool { return c.rules.list(parseEndpoint(host)) != nil })
-	return entry.archive, ok && !excluded
+	isExcluded := func(host string) bool { return c.rules.list(parseEndpoint(host)) != nil }
+	return entry.archive, ok && !slices.ContainsFunc(entry.hosts, isExcluded)
 }
 
 // cacheKey covers the URL's userinfo and query, so that one app's token does not unlock a chart for another app.
 func cacheKey(base *url.URL, name, version string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{
-		base.Scheme, base.User.String(), endpointOf(base).address(), strings.TrimSuffix(base.EscapedPath(), "/"), base.RawQuery, name, version,
+		base.Scheme, base.User.String(), endpointOf(base).address(), strings.TrimSuffix(base.EscapedPath(), "/"),
+		base.RawQuery, name, version,
 	}))
 	return hex.EncodeToString(sum[:])
 }

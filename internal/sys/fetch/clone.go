@@ -102,7 +102,8 @@ type cloner struct {
 
 // checkout returns the commit that it checked out.
 func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth int) (string, error) {
-	if strings.HasPrefix(ref, "-") || strings.ContainsFunc(ref, func(r rune) bool { return r <= ' ' || r == ':' || r == '*' }) {
+	isSpecial := func(r rune) bool { return r <= ' ' || r == ':' || r == '*' }
+	if strings.HasPrefix(ref, "-") || strings.ContainsFunc(ref, isSpecial) {
 		return "", fmt.Errorf("%q is not a branch, tag or commit", ref)
 	}
 	if _, err := parseRemote(address); err != nil {

@@ -62,7 +62,8 @@ func unusualStores() map[string]func(*testing.T) unusualStore {
 				}
 				healthy.ServeHTTP(w, r)
 			})
-			return unusualStore{repository: s.URL + "/team", version: "1.2.3", entry: "{name: a, url: " + s.URL + "/team}"}
+			return unusualStore{repository: s.URL + "/team", version: "1.2.3", entry: "{name: a, url: " + s.URL +
+				"/team}"}
 		},
 		"an image index": func(t *testing.T) unusualStore {
 			s := fetchtest.NewRegistry(t, open, web)
@@ -110,7 +111,8 @@ func TestUnusualStores(t *testing.T) {
 			store := start(t)
 			c := newClient(t, Config{CacheDir: t.TempDir()}, fetchtest.Repositories(t, store.entry))
 			for range 2 {
-				archive, err := c.Chart(t.Context(), Chart{Repository: store.repository, Name: "web", Version: store.version})
+				archive, err := c.Chart(t.Context(), Chart{Repository: store.repository, Name: "web",
+					Version: store.version})
 				if !bytes.Equal(archive.Data, web.Archive()) {
 					t.Fatalf("did not get the chart: %v", err)
 				}
@@ -149,7 +151,8 @@ func TestMovingTagIsNeverCached(t *testing.T) {
 	for _, chart := range []fetchtest.Chart{web, newer} {
 		manifest := send(t, http.MethodGet, manifests+chart.Version, "", nil)
 		send(t, http.MethodPut, manifests+"1", "application/vnd.oci.image.manifest.v1+json", manifest)
-		archive, err := newClient(t, Config{CacheDir: dir}).Chart(t.Context(), Chart{Repository: s.OCI(), Name: "web", Version: "1"})
+		archive, err := newClient(t, Config{CacheDir: dir}).Chart(t.Context(), Chart{Repository: s.OCI(),
+			Name: "web", Version: "1"})
 		if !bytes.Equal(archive.Data, chart.Archive()) {
 			t.Errorf("did not get %s: %v", chart.Version, err)
 		}
@@ -158,7 +161,8 @@ func TestMovingTagIsNeverCached(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	for asked, want := range map[string]time.Duration{
-		"5": 5 * time.Second, "0": 0, "3600": -1, "Mon, 02 Jan 2006 15:04:05 GMT": 0, "Thu, 02 Jan 2206 15:04:05 GMT": -1,
+		"5": 5 * time.Second, "0": 0, "3600": -1, "Mon, 02 Jan 2006 15:04:05 GMT": 0,
+		"Thu, 02 Jan 2206 15:04:05 GMT": -1,
 	} {
 		for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
 			response := &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {asked}}}

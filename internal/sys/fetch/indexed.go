@@ -120,7 +120,9 @@ func (s indexed) explain(err error) error {
 	case !ok || !status.denied():
 		return err
 	case status.authorized:
-		return fmt.Errorf("%w: it refused the username and password; correct them, or %s", err, s.guard.client.adviseRepositories("the right ones"))
+		advice := s.guard.client.adviseRepositories("the right ones")
+		return fmt.Errorf("%w: it refused the username and password; correct them, or %s", err, advice)
 	}
-	return fmt.Errorf("%w: %s", err, s.guard.client.adviseRepositories(status.host.String()+" with a username and password"))
+	advice := s.guard.client.adviseRepositories(status.host.String() + " with a username and password")
+	return fmt.Errorf("%w: %s", err, advice)
 }

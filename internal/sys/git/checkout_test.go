@@ -11,7 +11,8 @@ func TestGitFilesAreReadAsGitReadsThem(t *testing.T) {
 	const origin = "https://git.example.com/org/repo#quoted"
 	root, linked := t.TempDir(), filepath.Join(t.TempDir(), "linked")
 	git := func(dir string, args ...string) string {
-		command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"},
+			args...)...)
 		command.Dir, command.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_DEFAULT_REF_FORMAT=files"}
 		output, err := command.CombinedOutput()
 		if err != nil {

@@ -16,7 +16,8 @@ status=$?
 { kill -s KILL $!; wait $!; } 2>/dev/null
 exit $status`
 
-// runIsolated gives git a session of its own: ssh then has no terminal to prompt on, and a timeout can kill git's helpers too.
+// runIsolated gives git a session of its own: ssh then has no terminal to prompt on, and a timeout can kill
+// git's helpers too.
 func runIsolated(command *exec.Cmd) error {
 	watched, held, err := os.Pipe()
 	if err != nil {

@@ -52,7 +52,7 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 	object := manifest.Object{Data: fields}
 	kind := object.Text("kind")
 	switch {
-	case strings.HasPrefix(strings.ToLower(fileName), "kustomization") || kind == "Kustomization" || kind == "Component":
+	case strings.HasPrefix(strings.ToLower(fileName), "kustomization"), kind == "Kustomization", kind == "Component":
 		r.learnKustomization(fields)
 	case slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, fileName):
 		r.learnChartNames(fields)

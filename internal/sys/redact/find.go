@@ -20,7 +20,8 @@ var (
 	// harmless is a version, an address of a network or a quantity.
 	harmless = lazily(`^v?\d+([./]\d+)+(-[a-z]+[.\d]*)?$|^\d{1,5}[a-z]{1,2}$`)
 	// quotation may end in the dots with which a parser cuts a value short.
-	quotation = lazily("\"((?:[^\"\\\\]|\\\\.)+?)(?:\\.\\.\\.)?\"|`([^`]+?)(?:\\.\\.\\.)?`|\\B'([^']+?)(?:\\.\\.\\.)?'\\B")
+	quotation = lazily("\"((?:[^\"\\\\]|\\\\.)+?)(?:\\.\\.\\.)?\"|" +
+		"`([^`]+?)(?:\\.\\.\\.)?`|\\B'([^']+?)(?:\\.\\.\\.)?'\\B")
 )
 
 // match is a stretch of a text that holds a known value, or a part of one.

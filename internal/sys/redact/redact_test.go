@@ -13,9 +13,11 @@ func informed() *Redactor {
 	r := &Redactor{}
 	r.AddPairs(map[string]string{"p": "hunter2XYZ", "mode": "required"})
 	r.AddFile("values.yaml", []byte("password: 'a{{swordfish'\nsite: lab-east\ntag: 1.27.0\napp: web-front\n"))
-	r.AddFile("s.yaml", []byte("apiVersion: v1\nkind: Secret\nmetadata: {name: web-front}\ndata: {a: b3Blbi1zZXNhbWU=}"))
+	r.AddFile("s.yaml",
+		[]byte("apiVersion: v1\nkind: Secret\nmetadata: {name: web-front}\ndata: {a: b3Blbi1zZXNhbWU=}"))
 	r.AddFile("broken.yaml", []byte("kind: Secret\nstringData:\n  p: *starred-one\n"))
-	r.AddFile("t.yaml", []byte("kind: Secret\nstringData:\n  a: {{ pasted }}\n  role: worker\n  b: x{{ include \"db.name\" . }}\n"))
+	r.AddFile("t.yaml",
+		[]byte("kind: Secret\nstringData:\n  a: {{ pasted }}\n  role: worker\n  b: x{{ include \"db.name\" . }}\n"))
 	r.AddFile("db.env", []byte("DB=letmein-now\n"))
 	r.AddFile("kustomization.yaml", []byte("resources: ['https://me:in%2Furl@h.example/a']"))
 	r.AddDecrypted("public")

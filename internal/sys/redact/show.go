@@ -34,7 +34,8 @@ var (
 	identifierKey = lazily(`(id|ids|image|digest|revision|commit|sha|tag|version|name)$`)
 
 	// credentialText matches PEM, a URL with a login, a credential set inside text, and well-known tokens.
-	credentialText = lazily(`-----BEGIN|:/+[^/\s]*@|://[^/\s:]*:[^\s@]*@[^s]|\b(AKIA|ghp_|glpat-|xox.-|AGE-SECRET-KEY-)|` +
+	credentialText = lazily(`-----BEGIN|:/+[^/\s]*@|://[^/\s:]*:[^\s@]*@[^s]|` +
+		`\b(AKIA|ghp_|glpat-|xox.-|AGE-SECRET-KEY-)|` +
 		`(?i:(pass(word|wd)?|pwd?|secret|token|key|sig)["']?\s*[=:]|bearer\s)`)
 	longCode = lazily(`[A-Za-z0-9+_]{32}`)
 )

@@ -65,7 +65,8 @@ const dataValues = "#@data/values"
 func (f File) MayBeDataValues() bool {
 	first, _, _ := strings.Cut(string(f.text), "\n")
 	comment, _ := parseValue(strings.TrimPrefix(first, "#"))
-	return comment.kind == "comment" && comment.length == len(dataValues)-1 && field(f.content()[0].Content[0], "kind") == nil
+	fits := comment.kind == "comment" && comment.length == len(dataValues)-1
+	return fits && field(f.content()[0].Content[0], "kind") == nil
 }
 
 // AsDataValues marks a stand-in as ytt's data values.

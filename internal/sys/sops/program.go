@@ -41,7 +41,8 @@ type Program struct {
 	done sync.Map
 }
 
-// Decrypt returns a file's plaintext, which passes through pipes only. An error leaves it to the caller to name the file.
+// Decrypt returns a file's plaintext, which passes through pipes only.
+// An error leaves it to the caller to name the file.
 func (p *Program) Decrypt(ctx context.Context, file File) (Plaintext, error) {
 	if plain, found := p.done.Load(string(file.text)); found {
 		return plain.(Plaintext), nil

@@ -77,7 +77,8 @@ func (f File) content() []*yaml.Node {
 		var kept []*yaml.Node
 		for pair := range slices.Chunk(top.Content, 2) {
 			// sops finds its block in any case, and a merge key could bring in a second one.
-			if !strings.EqualFold(pair[0].Value, metadataKey) && pair[0].Kind == yaml.ScalarNode && pair[0].Tag != "!!merge" {
+			isPlainKey := pair[0].Kind == yaml.ScalarNode && pair[0].Tag != "!!merge"
+			if isPlainKey && !strings.EqualFold(pair[0].Value, metadataKey) {
 				kept = append(kept, pair...)
 			}
 		}

@@ -114,7 +114,8 @@ sops:
 		t.Errorf("asked about %v", asked)
 	}
 	text, err := keys.rewrite(file)
-	if err != nil || regexp.MustCompile(`\.example|kms|vault`).Match(text) || !slices.Equal(keys.names, []string{"age1example"}) {
+	if err != nil || regexp.MustCompile(`\.example|kms|vault`).Match(text) || !slices.Equal(keys.names,
+		[]string{"age1example"}) {
 		t.Errorf("%v; sops would get\n%s", err, text)
 	}
 }
