@@ -71,7 +71,7 @@ func (c *comment) writeSummary(o outline) {
 		}
 	}
 	if len(losses) > 0 {
-		fmt.Fprintf(c, "\n> [!CAUTION]\n> This change %s.\n", strings.Join(losses, ", "))
+		fmt.Fprintf(c, "\n> [!CAUTION]\n> This change %s.\n", inSeries(losses))
 	}
 	if len(others) > 0 {
 		fmt.Fprintf(c, "\n- %s\n", strings.Join(others, "\n- "))

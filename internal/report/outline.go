@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -82,14 +83,24 @@ func outlineOf(r Report) outline {
 	return o
 }
 
-// withoutRepeats leaves out the warnings that a section of the plan says in other words.
+// withoutRepeats leaves out the warnings that a section of the plan says in other words. Those of a failed app stay,
+// since they may be why it failed.
 func withoutRepeats(r Report) []validate.Finding {
-	plans := make(map[string]Plan, len(r.Apps))
+	apps := make(map[string]App, len(r.Apps))
 	for _, app := range r.Apps {
-		plans[app.Name] = app.Plan
+		apps[app.Name] = app
 	}
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f validate.Finding) bool {
-		return f.Code == "check-incomplete" && plans[f.App].NotCompared != ""
+		app := apps[f.App]
+		isStopped := func(effect Effect) bool { return slices.Contains(r.StoppedOn, string(effect.Action)) }
+		isTold := func(effect Effect) bool { return f.Object != nil && effect.Object == *f.Object }
+		switch {
+		case app.Failed && !slices.ContainsFunc(app.Effects, isStopped):
+			return false
+		case f.Code == kinds.CodePruned:
+			return slices.ContainsFunc(app.Effects, isTold)
+		}
+		return f.Code == "check-incomplete" && app.NotCompared != ""
 	})
 }
 

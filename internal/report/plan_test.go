@@ -72,7 +72,7 @@ func planReport() report.Report {
 
 func TestTextOfPlan(t *testing.T) {
 	equal(t, `plan failed: 1 of 3 apps changes, 1 app not compared, 1 error and 1 warning
-It deletes machines of 1 group, replaces 5 machines.
+It deletes machines of 1 group and replaces 5 machines.
 It is stopped by --fail-on delete-machines.
 
 == Refused ==
@@ -81,7 +81,7 @@ It is stopped by --fail-on delete-machines.
 == Destroyed ==
 prod
   deletes 1 to 3 machines of md-1
-  deletes 1 object   Service/old
+  deletes Service/old
 
 == Not compared ==
 broken
@@ -93,9 +93,9 @@ prod
     mind the gap
   replaces 5 machines of md-0   flavor small -> large, files changed
     one at a time; set by size at prod.yaml:7
-  leaves 1 object behind        Job/once
+  leaves Job/once behind
     it is a hook
-  adds 1 object                 Service/new
+  adds Service/new
   changes 2 objects             Secret/c, ConfigMap/d
   2 objects change only the label helm.sh/chart
 

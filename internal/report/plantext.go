@@ -41,7 +41,7 @@ func (s Style) planText(o outline) string {
 		for _, t := range o.totals {
 			totals = append(totals, t.text)
 		}
-		lines = append(lines, "It "+strings.Join(totals, ", ")+".")
+		lines = append(lines, "It "+inSeries(totals)+".")
 	}
 	if o.stopped != "" {
 		lines = append(lines, s.paint(red, "It is stopped by "+o.stopped+"."))

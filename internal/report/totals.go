@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 )
@@ -52,6 +53,9 @@ func sumUp(action kinds.Action, effects []Effect) string {
 	case kinds.NoRollout:
 		return "changes only the future machines of " + count(n, "group")
 	case kinds.UpgradeAddon:
+		if !slices.ContainsFunc(effects, func(e Effect) bool { return !strings.HasPrefix(e.Summary, "upgrades ") }) {
+			return "upgrades " + count(n, "addon")
+		}
 		return "changes the chart of " + count(n, "addon")
 	case kinds.RestartPods:
 		return "restarts the pods of " + count(n, "workload")
@@ -75,5 +79,13 @@ func machines(effects []Effect) string {
 	case known == 0:
 		return "machines of " + count(unknown, "group")
 	}
-	return fmt.Sprintf("%s and those of %s", count(known, "machine"), count(unknown, "more group"))
+	return fmt.Sprintf("%s (and those of %s)", count(known, "machine"), count(unknown, "more group"))
+}
+
+// inSeries joins parts as a sentence does: a, b and c.
+func inSeries(parts []string) string {
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	}
+	return strings.Join(parts, "")
 }

@@ -27,6 +27,8 @@ func rowsOf(plan Plan) (destroyed, others []row) {
 		others = append(others, row{what: "moves here from " + plan.MovedFrom, minor: true})
 	case plan.Action == Add:
 		others = append(others, row{what: "is a new app", minor: true})
+	case plan.Action == Remove && slices.ContainsFunc(plan.Diffs, func(diff Diff) bool { return diff.Kept == "" }):
+		destroyed = append(destroyed, row{what: "is removed", minor: true})
 	case plan.Action == Remove:
 		others = append(others, row{what: "is removed", minor: true})
 	}
@@ -164,6 +166,9 @@ func objectRows(diffs []Diff, appMovedFrom string) (deleted, others []row) {
 		summed := row{what: h.verb + " " + count(n, "object") + h.rest, note: h.note, minor: true}
 		for _, ref := range objects[h] {
 			summed.add(detail{label: ref.String()})
+		}
+		if n == 1 {
+			summed.what, summed.details = h.verb+" "+objects[h][0].String()+h.rest, nil
 		}
 		switch {
 		case h.verb == "deletes":

@@ -61,13 +61,15 @@ func hasNoPods(member *kinds.Member) bool {
 	return given && replicas == 0
 }
 
-// labelForPods shortens the labels, and puts the pod's own fields before its labels and annotations.
+// labelForPods shortens the labels, and puts images first, and labels and annotations last.
 func labelForPods(reasons []kinds.Reason) []kinds.Reason {
-	var own, marks []kinds.Reason
+	var images, own, marks []kinds.Reason
 	for _, reason := range reasons {
 		switch pattern := tree.Pattern(reason.Path); {
 		case pattern == "spec.template.spec.containers[].image":
 			reason.Label = "image"
+			images = append(images, reason)
+			continue
 		case len(reason.Path) == 5 && reason.Path[2].Key == "metadata":
 			reason.Label = strings.TrimSuffix(reason.Path[3].Key, "s") + " " + reason.Path[4].Key
 			marks = append(marks, reason)
@@ -76,7 +78,7 @@ func labelForPods(reasons []kinds.Reason) []kinds.Reason {
 		reason.Label = strings.TrimPrefix(reason.Label, "spec.")
 		own = append(own, reason)
 	}
-	return slices.Concat(own, marks)
+	return slices.Concat(images, own, marks)
 }
 
 // podPace says how fast pods are replaced, if the strategy states it, and whether they are at all.

@@ -85,7 +85,9 @@ func listChanges(whole Change, oldItems, items []any) []Change {
 	for _, field := range itemKeys() {
 		oldKeys, wasKeyed := keysBy(field, oldItems)
 		keys, isKeyed := keysBy(field, items)
-		if wasKeyed && isKeyed {
+		// Where no key stays, an item more likely has a new address, say, than that all are other items.
+		anyStays := slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(oldKeys, key) })
+		if wasKeyed && isKeyed && (anyStays || field == "name" || len(keys) != len(oldKeys)) {
 			return keyedChanges(whole, oldKeys, keys)
 		}
 	}

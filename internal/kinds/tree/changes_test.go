@@ -27,6 +27,7 @@ func TestChanges(t *testing.T) {
 		"a name that repeats": {"l: [{name: a, mountPath: x}, {name: a, mountPath: z}]",
 			"l: [{name: a, mountPath: z, v: 1}]",
 			"l[mountPath=x] map[mountPath:x name:a] <nil>; l[mountPath=z].v <nil> 1"},
+		"a new address":      {"l: [{cidr: a}]", "l: [{cidr: b}]", "l[0].cidr a b"},
 		"words":              {"l: [a, b, c, d]", "l: [x, a, b, e, d]", "l[0] <nil> x; l[3] c e"},
 		"items with no keys": {"l: [{a: 1}, {a: 2}]", "l: [{a: 1}, {a: 3}]", "l[1].a 2 3"},
 	} {

@@ -20,7 +20,7 @@ func (a *app) addDiffs() {
 		diff := report.Diff{Action: report.Change, Kept: c.kept}
 		switch other := replaced[c]; {
 		case c.after == nil:
-			diff.Action, diff.Object = report.Remove, refOf(a.Base, c.before)
+			diff.Action, diff.Object = report.Remove, refOf(c.from.Base, c.before)
 			if other != nil {
 				diff.ReplacedBy = refOf(a.Now, other.after).Name
 			}
@@ -29,8 +29,8 @@ func (a *app) addDiffs() {
 			diff.Action, diff.Object = report.Add, refOf(a.Now, c.after)
 			diff.Fields = wholeFields(covers.content(a.Now, c.after))
 			if other != nil {
-				diff.Replaces = refOf(a.Base, other.before).Name
-				diff.Fields = fieldsOf(covers.content(a.Base, other.before), covers.content(a.Now, c.after))
+				diff.Replaces = refOf(other.from.Base, other.before).Name
+				diff.Fields = fieldsOf(covers.content(other.from.Base, other.before), covers.content(a.Now, c.after))
 			}
 			a.Changes.Added++
 		default:

@@ -119,8 +119,10 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 		return
 	}
 	// An orphan is worth a word if its deletion would have been.
+	told := map[*change]bool{}
 	for _, effect := range owners.Effects(before, kinds.NewSet(cl.after...)) {
-		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.kept != "" {
+		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.kept != "" && !told[removal] {
+			told[removal] = true
 			orphan := kinds.NewEffect(kinds.Orphan, effect.Member, "orphans "+effect.Object.String())
 			orphan.Machines, orphan.Note = effect.Machines, "it stays in the cluster: "+removal.kept
 			removal.from.Effects = append(removal.from.Effects, cl.secrets.show(orphan))

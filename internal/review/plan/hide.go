@@ -33,6 +33,11 @@ func newCovers(a *app) covers {
 	for _, member := range slices.Concat(a.before, a.after) {
 		c.learn(member)
 	}
+	for _, change := range a.changes {
+		if change.from != a {
+			c.learn(change.before)
+		}
+	}
 	return c
 }
 

@@ -131,7 +131,7 @@ func matchMoves(apps []*app) {
 	}
 }
 
-// findEarlierName takes a new app for a removed one if it has most of its objects from there.
+// findEarlierName takes a new app for a removed one if it has at least half of its objects from there.
 func (a *app) findEarlierName() {
 	if a.Action != report.Add {
 		return
@@ -139,12 +139,18 @@ func (a *app) findEarlierName() {
 	taken := map[*app]int{}
 	for _, c := range a.changes {
 		taken[c.from]++
-		if c.from.Now == nil && taken[c.from]*2 > len(a.after) {
+		if c.from.Action == report.Remove && taken[c.from]*2 >= len(a.after) {
 			a.Action, a.MovedFrom = "", c.from.Name
-			if len(c.from.changes) == 0 {
-				c.from.Action = ""
-			}
+			c.from.Action, c.from.successor = "", a
 			return
 		}
+	}
+}
+
+// handOver gives what is said of a renamed app's dropped objects to its successor, so that the two read as one app.
+func (a *app) handOver() {
+	if next := a.successor; next != nil {
+		next.changes, next.Effects = append(next.changes, a.changes...), append(next.Effects, a.Effects...)
+		a.changes, a.Effects = nil, nil
 	}
 }

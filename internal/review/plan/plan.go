@@ -30,6 +30,8 @@ type app struct {
 	review.App
 	Outcome
 	parent *app
+	// successor is the same app under its new name.
+	successor *app
 	// before and after are empty where the app does not exist, and if it cannot be compared.
 	before, after []*kinds.Member
 	// changes are the objects that differ.
@@ -52,6 +54,9 @@ func Make(reviewed []review.App) map[string]Outcome {
 	match(apps)
 	decideDeletions(apps)
 	addEffects(apps)
+	for _, a := range apps {
+		a.handOver()
+	}
 	outcomes := make(map[string]Outcome, len(apps))
 	for _, a := range apps {
 		if a.NotCompared == "" {
