@@ -29,6 +29,8 @@ type chapter struct {
 type block struct {
 	title string
 	lines []line
+	// deletes is set for an object that is deleted, which has no lines.
+	deletes bool
 }
 
 // holder is an object that has a change.
@@ -105,10 +107,10 @@ func (s sharing) ownBlocks(app App) []block {
 	var blocks []block
 	if len(app.Application) > 0 {
 		lines := slices.Concat(changesOf(Diff{Fields: app.Application})...)
-		blocks = append(blocks, block{"changes its Application", lines})
+		blocks = append(blocks, block{title: "changes its Application", lines: lines})
 	}
 	for _, diff := range app.Diffs {
-		own := block{title: titleOf(diff)}
+		own := block{title: titleOf(diff), deletes: diff.Action == Remove && diff.Kept == ""}
 		changes := changesOf(diff)
 		rare := slices.DeleteFunc(slices.Clone(changes), func(change []line) bool {
 			return len(s.holders[keyOf(diff, change)]) >= minShared

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -20,7 +21,9 @@ const (
 	// maxOpenRows is how many rows of a section are shown before the rest is folded.
 	maxOpenRows   = 15
 	maxBlockLines = 150
-	maxAppNames   = 5
+	maxAppNames   = 8
+	maxListedApps = 100
+	maxOpenDiffs  = 5
 )
 
 // comment is Markdown of a bounded size.
@@ -99,7 +102,12 @@ func (c *comment) writeListing(l listing) {
 	}
 	fmt.Fprintf(c, "\n#### %s\n\n%s%s", l.title, l.head, strings.Join(l.items[:open], ""))
 	if open < fits {
-		c.WriteString(folded(fmt.Sprint(fits-open, " more"), l.head+strings.Join(l.items[open:fits], "")))
+		rest := strings.Join(l.items[open:fits], "")
+		summary := fmt.Sprint(fits-open, " more")
+		if l.head != "" {
+			summary = count(strings.Count(rest, "\n"), "more row")
+		}
+		c.WriteString(folded(summary, l.head+rest))
 	}
 }
 
@@ -128,7 +136,7 @@ func findingItems(findings []validate.Finding) []string {
 func unknownItems(groups []group) []string {
 	var items []string
 	for _, g := range groups {
-		items = append(items, "- "+appNames(g.apps, len(g.apps))+": "+prose(g.rows[0].what)+"\n")
+		items = append(items, "- "+appNames(g.apps, maxListedApps)+": "+prose(g.rows[0].what)+"\n")
 	}
 	return items
 }
@@ -156,8 +164,8 @@ func tableOf(title string, groups []group) listing {
 			if !r.minor {
 				what = "**" + what + "**"
 			}
-			if r.note != "" {
-				details = strings.TrimPrefix(details+"<br>", "<br>") + "<sub>" + prose(r.note) + "</sub>"
+			for _, note := range r.notes {
+				details = strings.TrimPrefix(details+"<br>", "<br>") + "<sub>" + prose(note) + "</sub>"
 			}
 			// An app with very many rows goes on in a further item, so that it need not be cut as a whole.
 			if item.Len() > sectionRoom/10 {
@@ -196,7 +204,7 @@ func (c *comment) writeDiffs(chapters []chapter) {
 		return
 	}
 	fmt.Fprintf(c, "\n#### %s\n", titleDiff)
-	open := min(len(parts), maxAppNames)
+	open := min(len(parts), maxOpenDiffs)
 	c.WriteString(strings.Join(parts[:open], ""))
 	if open < len(parts) {
 		c.WriteString(folded(count(len(parts)-open, "more app"), strings.Join(parts[open:], "")))
@@ -211,7 +219,11 @@ func chapterMarkdown(ch chapter, room int) (text string, left int) {
 	}
 	var lines []string
 	for _, b := range ch.blocks {
-		more := append(lines[:len(lines):len(lines)], "@@ "+clip(printable(b.title))+" @@")
+		title := "@@ " + clip(printable(b.title)) + " @@"
+		if b.deletes {
+			title = string(markGone) + " " + clip(printable(b.title))
+		}
+		more := append(slices.Clip(lines), title)
 		for _, l := range b.lines[:min(len(b.lines), maxBlockLines)] {
 			more = append(more, string(l.mark)+" "+clip(printable(l.text)))
 		}

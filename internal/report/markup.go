@@ -16,7 +16,9 @@ func prose(text string) string {
 	for i := 0; i < len(words); {
 		end := i
 		for end < len(words) && !isPlain(words[end]) {
-			end++
+			if end++; strings.ContainsAny(words[end-1][len(words[end-1])-1:], ",;:") {
+				break
+			}
 		}
 		if end == i {
 			out, i = append(out, words[i]), i+1

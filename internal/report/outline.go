@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -23,27 +22,6 @@ type outline struct {
 	// footnotes say what the plan leaves out, or could only stand in for.
 	footnotes []string
 }
-
-// group is the rows that hold alike for each of its apps.
-type group struct {
-	apps []string
-	rows []row
-}
-
-// row is one thing that happens to an app.
-type row struct {
-	what string
-	// details are the reasons of an effect, or the names of objects.
-	details []detail
-	// more counts the details that are left out.
-	more int
-	note string
-	// minor is set for a row that only sums up the diff.
-	minor bool
-}
-
-// detail reads "label from -> to". Any part may be empty.
-type detail struct{ label, from, to string }
 
 func outlineOf(r Report) outline {
 	r.Findings = withoutRepeats(r)
@@ -70,16 +48,15 @@ func outlineOf(r Report) outline {
 	for _, app := range r.Apps {
 		isFailure := func(f validate.Finding) bool { return f.App == app.Name && f.Code == validate.RenderFailed }
 		if slices.ContainsFunc(o.refused, isFailure) {
-			o.unknown = join(o.unknown, app.Name, []row{{what: "not rendered, for the reason above"}})
+			o.unknown = append(o.unknown, group{[]string{app.Name}, []row{{what: "not rendered, for the reason above"}}})
 		} else if app.NotCompared != "" {
-			o.unknown = join(o.unknown, app.Name, []row{{what: app.NotCompared}})
+			o.unknown = append(o.unknown, group{[]string{app.Name}, []row{{what: app.NotCompared}}})
 		}
 		destroyed, others := rowsOf(app.Plan)
-		o.destroyed = join(o.destroyed, app.Name, destroyed)
-		o.effects = join(o.effects, app.Name, others)
+		o.destroyed = append(o.destroyed, group{[]string{app.Name}, destroyed})
+		o.effects = append(o.effects, group{[]string{app.Name}, others})
 	}
-	// An app that only has a new label must not push one that loses its machines out of sight.
-	slices.SortStableFunc(o.effects, func(a, b group) int { return b.weight() - a.weight() })
+	o.unknown, o.destroyed, o.effects = gather(o.unknown), gather(o.destroyed), gather(o.effects)
 	return o
 }
 
@@ -104,27 +81,6 @@ func withoutRepeats(r Report) []validate.Finding {
 	})
 }
 
-// join adds an app to the group that has the same rows, or else starts one.
-func join(groups []group, app string, rows []row) []group {
-	if len(rows) == 0 {
-		return groups
-	}
-	for i := range groups {
-		if reflect.DeepEqual(groups[i].rows, rows) {
-			groups[i].apps = append(groups[i].apps, app)
-			return groups
-		}
-	}
-	return append(groups, group{apps: []string{app}, rows: rows})
-}
-
-func (g group) weight() int {
-	if slices.ContainsFunc(g.rows, func(r row) bool { return !r.minor }) {
-		return 1
-	}
-	return 0
-}
-
 // planVerdict never says that nothing changes unless every app was compared.
 func planVerdict(r Report) string {
 	changed, unknown := 0, 0
@@ -138,6 +94,8 @@ func planVerdict(r Report) string {
 	}
 	var parts []string
 	switch compared := len(r.Apps) - unknown; {
+	case changed == 1 && len(r.Apps) == 1:
+		parts = append(parts, "1 app changes")
 	case changed == 1:
 		parts = append(parts, "1 of "+count(len(r.Apps), "app")+" changes")
 	case changed > 1:

@@ -92,7 +92,8 @@ prod
   take care
     mind the gap
   replaces 5 machines of md-0   flavor small -> large, files changed
-    one at a time; set by size at prod.yaml:7
+    one at a time
+    set by size at prod.yaml:7
   leaves Job/once behind
     it is a hook
   adds Service/new
@@ -143,6 +144,25 @@ func TestAChangeOfManyAppsIsShownOnce(t *testing.T) {
 			t.Error(text)
 		}
 	}
+}
+
+func TestARowOfManyAppsIsShownOnce(t *testing.T) {
+	var r report.Report
+	for i, size := range []string{"1", "2", "3", "3"} {
+		effects := []report.Effect{{Summary: "replaces " + size}, {Summary: "upgrades a"}, {Summary: "upgrades b"}}
+		r.Apps = append(r.Apps, report.App{Name: fmt.Sprint("app", i), Plan: report.Plan{Effects: effects}})
+	}
+	_, got, _ := strings.Cut(writePlan(t, report.Text, r), "== Effects ==\n")
+	equal(t, `each of 4 apps: app0, app1, app2, app3
+  upgrades a
+  upgrades b
+app0
+  replaces 1
+app1
+  replaces 2
+each of 2 apps: app2, app3
+  replaces 3
+`, got)
 }
 
 func TestOnlyAComparedAppIsWithoutChanges(t *testing.T) {

@@ -88,8 +88,8 @@ func (s Style) groupLines(groups []group) []string {
 		for _, r := range g.rows {
 			text := fmt.Sprintf("  %-*s   %s", width, printable(r.what), r.explain(printable, printable, " -> "))
 			lines = append(lines, strings.TrimRight(text, " "))
-			if r.note != "" {
-				lines = append(lines, "    "+s.paint(faint, printable(r.note)))
+			for _, note := range r.notes {
+				lines = append(lines, "    "+s.paint(faint, printable(note)))
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func rowsOf(plan Plan) (destroyed, others []row) {
 		others = append(others, row{what: "is removed", minor: true})
 	}
 	for _, caution := range plan.Cautions {
-		others = append(others, row{what: "take care", note: caution})
+		others = append(others, row{what: "take care", notes: noted(caution)})
 	}
 	told := map[manifest.Ref]bool{}
 	for _, effect := range plan.Effects {
@@ -70,7 +70,7 @@ func (r *row) add(d detail) {
 }
 
 func effectRow(effect Effect) row {
-	result := row{what: effect.Summary, note: effect.Note}
+	result := row{what: effect.Summary, notes: noted(effect.Note)}
 	sources := withSource(nil, effect.SetBy)
 	for _, reason := range effect.Reasons {
 		label := cmp.Or(reason.Label, strings.TrimPrefix(strings.TrimPrefix(reason.Path, "spec.template."), "spec."))
@@ -81,7 +81,7 @@ func effectRow(effect Effect) row {
 		sources = withSource(sources, reason.SetBy)
 	}
 	if len(sources) > 0 {
-		result.note = strings.TrimPrefix(result.note+"; set by "+firstOf(sources, maxDetails), "; ")
+		result.notes = append(result.notes, "set by "+firstOf(sources, maxDetails))
 	}
 	return result
 }
@@ -163,7 +163,7 @@ func objectRows(diffs []Diff, appMovedFrom string) (deleted, others []row) {
 	slices.SortStableFunc(order, func(a, b heading) int { return min(len(b.verb), 1) - min(len(a.verb), 1) })
 	for _, h := range order {
 		n := len(objects[h])
-		summed := row{what: h.verb + " " + count(n, "object") + h.rest, note: h.note, minor: true}
+		summed := row{what: h.verb + " " + count(n, "object") + h.rest, notes: noted(h.note), minor: true}
 		for _, ref := range objects[h] {
 			summed.add(detail{label: ref.String()})
 		}

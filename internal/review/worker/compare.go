@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -57,8 +55,6 @@ func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
 	if draft.Inspection, err = validate.InspectUpdates(before, after, options); err != nil {
 		return err
 	}
-	// The plan of all apps knows better what is pruned.
-	draft.Drafts = slices.DeleteFunc(draft.Drafts, func(d validate.Draft) bool { return d.Code == kinds.CodePruned })
 	s.Locate(&draft)
 	answer.Inspection.Drafts = draft.Drafts
 	return nil
