@@ -15,7 +15,8 @@ func remoteApplication(t *testing.T, sources ...string) remoteApp {
 		".git/config": "[remote \"origin\"]\n\turl = https://git.example.com/org/own\n",
 		"own.yaml":    "greeting: own\n",
 		"app.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\nspec:\n" +
-			"  project: default\n  destination: {name: in-cluster}\n  sources:\n    - {" + strings.Join(sources, "}\n    - {") + "}\n",
+			"  project: default\n  destination: {name: in-cluster}\n  sources:\n    - {" +
+			strings.Join(sources, "}\n    - {") + "}\n",
 	}, "CMP_ALLOWED_HOSTS=127.0.0.1").flags("--app", "app.yaml")
 }
 
@@ -74,7 +75,8 @@ func TestAnotherRepositoryIsFetchedAtItsRevision(t *testing.T) {
 	remote.Git(repository, "tag", "v1.0.0")
 	remote.Commit(repository, map[string]string{"values.yaml": "greeting: second\n", "broken/a.yaml": "kind: A\n"})
 	at := func(revision, more string) remoteApp {
-		return remoteApplication(t, fmt.Sprintf("repoURL: %q, targetRevision: %q, %s", remote.URL+"/"+repository, revision, more))
+		url := remote.URL + "/" + repository
+		return remoteApplication(t, fmt.Sprintf("repoURL: %q, targetRevision: %q, %s", url, revision, more))
 	}
 	const chart = "path: chart, helm: {valueFiles: [/values.yaml]}"
 	for revision, want := range map[string]string{"HEAD": "second", "v1.0.0": "first", "v1.*": "first", commit: "first"} {
@@ -82,7 +84,8 @@ func TestAnotherRepositoryIsFetchedAtItsRevision(t *testing.T) {
 		a.renders("a: " + want)
 		a.leavesNothing()
 	}
-	at("v1.0.0", "path: chart, helm: {parameters: [{name: greeting, value: at-$ARGOCD_APP_REVISION}]}").renders("a: at-" + commit)
+	at("v1.0.0", "path: chart, helm: {parameters: [{name: greeting, value: at-$ARGOCD_APP_REVISION}]}").
+		renders("a: at-" + commit)
 	at("main", "path: broken").refuses(repository + "//broken/a.yaml:1: A has no apiVersion")
 	at("v9", chart).refuses("app.yaml:8: Application/web: spec.sources[0]: cannot fetch", "--repo "+remote.URL)
 

@@ -19,7 +19,8 @@ func readSource(data map[string]any) (appSource, error) {
 	}
 	plugin, _ := data["plugin"].(map[string]any)
 	faults := []error{
-		misspelt(data, "repoURL", "path", "targetRevision", "chart", "ref", "name", "plugin", "helm", "kustomize", "directory"),
+		misspelt(data, "repoURL", "path", "targetRevision", "tagPrefix", "chart", "ref", "name",
+			"plugin", "helm", "kustomize", "directory"),
 		misspelt(plugin, "name", "env", "parameters"),
 		misspeltInList(plugin["env"], "name", "value"),
 		misspeltInList(plugin["parameters"], "name", "string", "array", "map"),
@@ -54,7 +55,8 @@ func misspeltInList(list any, known ...string) error {
 		data, _ := entry.(map[string]any)
 		for _, key := range slices.Sorted(maps.Keys(data)) {
 			if !slices.Contains(known, key) {
-				return fmt.Errorf("unknown field %q in a plugin entry, which takes only %s", key, strings.Join(known, ", "))
+				return fmt.Errorf("unknown field %q in a plugin entry, which takes only %s",
+					key, strings.Join(known, ", "))
 			}
 		}
 	}
@@ -85,4 +87,5 @@ func unmarshalFields(data []byte, into any) error {
 }
 
 // encoding/json puts the names of embedded structs into a field's path.
-var embeddedNames = strings.NewReplacer("toolSections.", "", "SourceAddress.", "", "namedValue.", "", "Edits.", "", "Selection.", "")
+var embeddedNames = strings.NewReplacer(
+	"toolSections.", "", "SourceAddress.", "", "namedValue.", "", "Edits.", "", "Selection.", "")

@@ -45,7 +45,8 @@ func (e Environment) HasPluginSection() bool {
 func (e Environment) Facts() render.Facts {
 	// The call for an app's details may give the name as namespace/name.
 	return render.Facts{
-		Name: strings.Replace(e["ARGOCD_APP_NAME"], "/", "_", 1), Namespace: e["ARGOCD_APP_NAMESPACE"], Project: e["ARGOCD_APP_PROJECT_NAME"],
+		Name: strings.Replace(e["ARGOCD_APP_NAME"], "/", "_", 1), Namespace: e["ARGOCD_APP_NAMESPACE"],
+		Project:  e["ARGOCD_APP_PROJECT_NAME"],
 		Revision: e["ARGOCD_APP_REVISION"], RepoURL: e["ARGOCD_APP_SOURCE_REPO_URL"], Path: e["ARGOCD_APP_SOURCE_PATH"],
 		TargetRevision: e["ARGOCD_APP_SOURCE_TARGET_REVISION"], KubeVersion: e["KUBE_VERSION"],
 		APIVersions: strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' }),

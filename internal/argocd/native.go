@@ -94,7 +94,8 @@ func readKustomize(section nativeSection, options *native.Source, variables buil
 	if kustomize.CommonAnnotationsEnvsubst {
 		variables.substituteValues(kustomize.CommonAnnotations)
 	}
-	options.Edits, options.KubeVersion, options.APIVersions = kustomize.Edits, kustomize.KubeVersion, kustomize.APIVersions
+	options.Edits = kustomize.Edits
+	options.KubeVersion, options.APIVersions = kustomize.KubeVersion, kustomize.APIVersions
 	if r.KustomizeBuildOptions != nil {
 		options.BuildOptions, err = native.ParseBuildOptions(*r.KustomizeBuildOptions)
 	}

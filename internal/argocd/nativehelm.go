@@ -44,7 +44,8 @@ func (a Application) readHelm(
 	if err != nil {
 		return helm, err
 	}
-	options.ReleaseNamespace, options.KubeVersion, options.APIVersions = helm.Namespace, helm.KubeVersion, helm.APIVersions
+	options.ReleaseNamespace = helm.Namespace
+	options.KubeVersion, options.APIVersions = helm.KubeVersion, helm.APIVersions
 	options.SkipSchemaValidation = helm.SkipSchemaValidation
 	options.Refs, options.FileParameters = map[string]native.Repository{}, map[string]string{}
 	for i, written := range helm.ValueFiles {
@@ -88,12 +89,15 @@ func (h helmSection) parameters(variables buildVariables) []Parameter {
 
 // helmPath substitutes the variables in a file's path. If it starts with the $name of another source, that part
 // stays, and the source's repository is added to options.
-func (a Application) helmPath(written string, options *native.Source, variables buildVariables, r Replay) (string, error) {
+func (a Application) helmPath(
+	written string, options *native.Source, variables buildVariables, r Replay,
+) (string, error) {
 	if !a.multiple || !strings.HasPrefix(written, "$") {
 		return variables.substitute(written), nil
 	}
 	ref, rest, _ := strings.Cut(written, "/")
-	named := slices.DeleteFunc(slices.Clone(a.sources), func(s appSource) bool { return s.Ref == "" || "$"+s.Ref != ref })
+	isOther := func(s appSource) bool { return s.Ref == "" || "$"+s.Ref != ref }
+	named := slices.DeleteFunc(slices.Clone(a.sources), isOther)
 	switch {
 	case len(named) == 0 || len(a.sources) == 1:
 		return "", fmt.Errorf("no other source has `ref: %s`", ref[1:])

@@ -122,7 +122,8 @@ func (p *pluginSection) refuseReferences(refs []string) error {
 	for _, ref := range refs {
 		refusal := func(kind, name string) error {
 			return fmt.Errorf("plugin.%s %s has a path in $%s, but plugins cannot see other sources: "+
-				"Argo CD resolves $%[3]s only for its own Helm; keep the file in this source's repository, or give the values inline",
+				"Argo CD resolves $%[3]s only for its own Helm; "+
+				"keep the file in this source's repository, or give the values inline",
 				kind, name, ref)
 		}
 		for _, form := range []string{"$" + ref + "/", "${" + ref + "}/"} {
@@ -132,7 +133,8 @@ func (p *pluginSection) refuseReferences(refs []string) error {
 				}
 			}
 			for _, parameter := range p.Parameters {
-				if slices.ContainsFunc(parameter.variables(), func(v namedValue) bool { return strings.HasPrefix(v.Value, form) }) {
+				refers := func(v namedValue) bool { return strings.HasPrefix(v.Value, form) }
+				if slices.ContainsFunc(parameter.variables(), refers) {
 					return refusal("parameters", parameter.Name)
 				}
 			}

@@ -105,7 +105,8 @@ func (a Application) files(source appSource, r Replay) (checkout Checkout, dir s
 		checkout, err = r.hostedChart(source.SourceAddress)
 		return checkout, ".", err
 	case path.IsAbs(source.Path):
-		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
+		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /",
+			source.Path)
 	}
 	checkout, err = r.checkout(source, a.sources)
 	return checkout, source.Path, err

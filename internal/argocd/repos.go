@@ -35,7 +35,8 @@ type Ancestry struct {
 
 // Open returns a repository at a revision, for a generator that will look in dir.
 func (r Repositories) Open(repoURL, revision, dir string) (Checkout, error) {
-	return r.checkout(appSource{SourceAddress: SourceAddress{RepoURL: repoURL, TargetRevision: revision, Path: dir}}, nil)
+	address := SourceAddress{RepoURL: repoURL, TargetRevision: revision, Path: dir}
+	return r.checkout(appSource{SourceAddress: address}, nil)
 }
 
 // Below returns the ancestry of all that an Application renders.

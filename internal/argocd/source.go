@@ -72,7 +72,8 @@ func (t *toolSections) dropEmptySections() {
 func (t toolSections) named() []string {
 	var names []string
 	for name, present := range map[string]bool{
-		"plugin": t.Plugin != nil, "helm": t.Helm != nil, "kustomize": t.Kustomize != nil, "directory": t.Directory != nil,
+		"plugin": t.Plugin != nil, "helm": t.Helm != nil,
+		"kustomize": t.Kustomize != nil, "directory": t.Directory != nil,
 	} {
 		if present {
 			names = append(names, name)
@@ -110,7 +111,8 @@ func (t toolSections) withOverrides(files *workspace.Workspace, dir, appName str
 		}
 	}
 	if names := merged.named(); len(names) > 1 {
-		return merged, fmt.Errorf("the source has %s, counting any .argocd-source file, but Argo CD allows only one tool",
+		return merged, fmt.Errorf(
+			"the source has %s, counting any .argocd-source file, but Argo CD allows only one tool",
 			strings.Join(names, " and "))
 	}
 	return merged, nil

@@ -200,7 +200,8 @@ func isCoreAPI(entry string) bool { return entry == "v1" || strings.HasPrefix(en
 
 func (p Planner) source(call argocd.Call, env argocd.Environment) (Source, error) {
 	source := Source{
-		Root: call.Root, Dir: call.Dir, Label: call.Label, Native: call.Native, Facts: env.Facts(), Env: env.PluginEnv(),
+		Root: call.Root, Dir: call.Dir, Label: call.Label, Native: call.Native,
+		Facts: env.Facts(), Env: env.PluginEnv(),
 	}
 	if p.APIVersions == nil {
 		source.Served = argocd.NewEnvironment(p.Environ).Facts().APIVersions

@@ -105,6 +105,20 @@ func TestAFaultHasItsLineAndCostsOnlyItsOwnApplications(t *testing.T) {
 	generators: []
 	template: {}`,
 			`failed set.yaml:6: spec.goTemplateOptions: unknown option "missingKey=error"`},
+		"a patch with a wrong type": {`
+	generators: [{list: {elements: [{name: a}]}}]
+	template: {metadata: {name: a}}
+	templatePatch: "spec: {syncPolicy: {automated: {prune: 'true'} } }"`,
+			"failed set.yaml:7: for Application/a: spec.templatePatch: spec.syncPolicy.automated.prune: found string"},
+		"a merge that Argo CD would crash at": {`
+	goTemplate: true
+	generators:
+		- matrix:
+				generators:
+					- list: {elements: [{values: {a: x}}]}
+					- git: {repoURL: r, directories: [{path: sites}], values: {a: z}}
+	template: {metadata: {name: a}}`,
+			"failed set.yaml:7: spec.generators[0].matrix: a map from a list or a file meets"},
 		"endless output": {`
 	goTemplate: true
 	generators: [{list: {elements: [{name: a}]}}]

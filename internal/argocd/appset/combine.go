@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,10 +86,7 @@ func (e *expansion) matrix(g generator) ([]parameters, error) {
 func (e *expansion) pair(first, second parameters) (parameters, error) {
 	joined := parameters{}
 	if e.spec.GoTemplate {
-		if err := mergo.Merge(&joined, second, mergo.WithOverride); err != nil {
-			return nil, err
-		}
-		return joined, mergo.Merge(&joined, first, mergo.WithOverride)
+		return joined, cmp.Or(mergeOver(joined, second), mergeOver(joined, first))
 	}
 	for name, value := range first {
 		joined[name] = fmt.Sprint(value)
@@ -96,7 +94,8 @@ func (e *expansion) pair(first, second parameters) (parameters, error) {
 	for _, name := range slices.Sorted(maps.Keys(second)) {
 		text := fmt.Sprint(second[name])
 		if earlier, found := joined[name]; found && earlier != text {
-			return nil, fmt.Errorf("both generators set %s, to different values; rename one, or set pathParamPrefix", name)
+			return nil, fmt.Errorf(
+				"both generators set %s, to different values; rename one, or set pathParamPrefix", name)
 		}
 		joined[name] = text
 	}
@@ -135,10 +134,21 @@ func (e *expansion) merge(g generator) ([]parameters, error) {
 
 func (e *expansion) override(base, later parameters) error {
 	if e.spec.GoTemplate {
-		return mergo.Merge(&base, later, mergo.WithOverride)
+		return mergeOver(base, later)
 	}
 	maps.Copy(base, later)
 	return nil
+}
+
+// mergeOver merges with the library that Argo CD uses, which panics where a map of strings would have to take more.
+func mergeOver(base, later parameters) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a map from a list or a file meets a generator's values or a cluster's labels, " +
+				"which would crash Argo CD; give that map another name")
+		}
+	}()
+	return mergo.Merge(&base, later, mergo.WithOverride)
 }
 
 // keyed runs a generator, and also returns the index of each set by the values of its merge keys.
@@ -161,7 +171,8 @@ func (e *expansion) keyed(g generator, mergeKeys []string) ([]parameters, map[st
 			return nil, nil, err
 		}
 		if earlier, found := indexes[string(key)]; found {
-			return nil, nil, faultAt(g.path(), fmt.Errorf("its results %d and %d have the same %s, so they cannot be merged",
+			return nil, nil, faultAt(g.path(), fmt.Errorf(
+				"its results %d and %d have the same %s, so they cannot be merged",
 				earlier+1, i+1, strings.Join(mergeKeys, " and ")))
 		}
 		indexes[string(key)] = i

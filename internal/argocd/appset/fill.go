@@ -102,7 +102,9 @@ func (f *filler) text(written string, params parameters) (string, error) {
 		err = parsed.Execute(&output, params)
 	}
 	if err != nil {
-		return "", errors.New(strings.NewReplacer("template: :", "template line ", ` executing ""`, "").Replace(err.Error()))
+		// Go's messages give the template's name, which is empty.
+		nameless := strings.NewReplacer("template: :", "template line ", ` executing ""`, "")
+		return "", errors.New(nameless.Replace(err.Error()))
 	}
 	return output.text.String(), nil
 }

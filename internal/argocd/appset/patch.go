@@ -35,7 +35,7 @@ func (e *expansion) patch(application map[string]any, params parameters) (patche
 	if spec, isMap := patched["spec"].(map[string]any); isMap {
 		spec["project"] = manifest.Object{Data: application}.Text("spec", "project")
 	}
-	return patched, patch, nil
+	return patched, patch, checkTypes(patched)
 }
 
 // patchRules says how a strategic merge patch treats the fields of an Application. Its value is the name of the
@@ -49,7 +49,8 @@ func (r patchRules) LookupPatchMetadataForStruct(
 ) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
 	if r == "valuesObject" {
 		return nil, strategicpatch.PatchMeta{}, fmt.Errorf(
-			"valuesObject.%s is in the template too, and Argo CD cannot merge a map or list there; set it in one place", key)
+			"valuesObject.%s is in the template too, and Argo CD cannot merge a map or list there; set it in one place",
+			key)
 	}
 	return patchRules(key), strategicpatch.PatchMeta{}, nil
 }
