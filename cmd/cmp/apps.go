@@ -21,7 +21,7 @@ func appsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	apps := addFleetFlags(command)
-	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so leave out the children of Applications.")
+	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so find no Application's children.")
 	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
 	formats := cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))

@@ -20,7 +20,8 @@ func applicationOf(name, path string) string {
 func committed(t *testing.T, tree files) string {
 	t.Helper()
 	dir := tree.write(t, t.TempDir())
-	for _, args := range []string{"init", "add --all", "-c user.name=t -c user.email=t@example.com commit --message base"} {
+	const commit = "-c user.name=t -c user.email=t@example.com commit --message base"
+	for _, args := range []string{"init", "add --all", commit} {
 		command := exec.Command("git", strings.Fields(args)...)
 		command.Dir, command.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1"}
 		if output, err := command.CombinedOutput(); err != nil {
@@ -39,7 +40,8 @@ func TestAnIgnoredArchiveServesTheBaseThatAsksForIt(t *testing.T) {
 	archive := func(version string) string { return string(fetchtest.Chart{Name: "part", Version: version}.Archive()) }
 	base := files{
 		".gitignore": "charts/", "c/Chart.yaml": wrapper("1.0.0"), "c/values.yaml": "a: old",
-		"c/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, immutable: true, data: {a: {{ .Values.a }} }}",
+		"c/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, immutable: true, " +
+			"data: {a: {{ .Values.a }} }}",
 	}
 	path := []string{"PATH=" + os.Getenv("PATH")}
 
@@ -60,7 +62,8 @@ func BenchmarkFleet(b *testing.B) {
 				".git/HEAD":        "",
 				"argocd/root.yaml": applicationOf("root", "argocd"),
 				"argocd/set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: set}, spec: {" +
-					"generators: [{git: {repoURL: 'https://git.example.com/r.git', revision: HEAD, directories: [{path: sets/*}]}}], " +
+					"generators: [{git: {repoURL: 'https://git.example.com/r.git', revision: HEAD, " +
+					"directories: [{path: sets/*}]}}], " +
 					"template: " + strings.Replace(applicationOf("'{{path.basename}}'", "'{{path}}'"),
 					"apiVersion: argoproj.io/v1alpha1, kind: Application, ", "", 1) + "}}",
 			}

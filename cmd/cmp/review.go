@@ -79,7 +79,9 @@ func (f *fleetFlags) prepare(operator settings.Operator, dirs []string) (check.C
 }
 
 // review does a command's work on all apps. It shows the progress, and leaves nothing behind if it is interrupted.
-func (f *fleetFlags) review(command *cobra.Command, dirs []string, work func(context.Context, check.Check) error) error {
+func (f *fleetFlags) review(
+	command *cobra.Command, dirs []string, work func(context.Context, check.Check) error,
+) error {
 	operator, err := readOperator()
 	if err != nil {
 		return err

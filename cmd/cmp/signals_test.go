@@ -65,8 +65,9 @@ func await(t *testing.T, event chan bool, name string) {
 
 func TestCheckWaitsForNoPipeInARepository(t *testing.T) {
 	t.Parallel()
-	dir := files{".git/HEAD": "", "app/a.yaml": someObject, "apps/a.yaml": applicationOf("a", "good"), "good/a.yaml": someObject}.
-		write(t, t.TempDir())
+	dir := files{
+		".git/HEAD": "", "app/a.yaml": someObject, "apps/a.yaml": applicationOf("a", "good"), "good/a.yaml": someObject,
+	}.write(t, t.TempDir())
 	for _, name := range []string{"app/kustomization.yaml", "apps/pipe.yaml", "pipe"} {
 		if err := syscall.Mkfifo(filepath.Join(dir, name), 0o600); err != nil {
 			t.Fatal(err)
