@@ -58,7 +58,8 @@ func changesOf(diff Diff) [][]line {
 	}
 	lines := slices.Concat(changes...)
 	if len(lines) > maxAddedLines+1 {
-		lines = append(lines[:maxAddedLines], line{markSame, fmt.Sprintf("... and %d more lines", len(lines)-maxAddedLines)})
+		rest := fmt.Sprintf("... and %d more lines", len(lines)-maxAddedLines)
+		lines = append(lines[:maxAddedLines], line{markSame, rest})
 	}
 	return [][]line{lines}
 }

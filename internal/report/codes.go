@@ -22,7 +22,8 @@ func describeCode(code string) (codeInfo, bool) {
 			"admission.md",
 		}, true
 	}
-	for page, codes := range map[string]map[string][3]string{"validation.md": objectCodes(), "check.md": reviewCodes()} {
+	byPage := map[string]map[string][3]string{"validation.md": objectCodes(), "check.md": reviewCodes()}
+	for page, codes := range byPage {
 		if texts, found := codes[code]; found {
 			return codeInfo{texts[0], texts[1], texts[2], page}, true
 		}
@@ -110,7 +111,7 @@ func reviewCodes() map[string][3]string {
 			"Give each network a range of its own."},
 		"pruned-object": {"Costly object would be deleted",
 			"The object is no longer rendered, and deleting it destroys a cluster, machines, data or other apps.",
-			"If it should stay, give it Prune=false or Delete=false in an earlier change. `cmp plan` shows all that goes."},
+			"If it should stay, give it Prune=false or Delete=false in an earlier change. See `cmp plan`."},
 		"renderer-difference": {"Differs from Argo CD's kustomize",
 			"The linked kustomize gives other objects here than the releases that Argo CD ships.",
 			"Rewrite the kustomization as the message says, so that both give the same."},

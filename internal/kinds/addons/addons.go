@@ -46,7 +46,8 @@ func chartsOf(member *kinds.Member) []chart {
 		}
 		for at, fields := range tree.Match(member.Data, kind.pattern) {
 			if name := tree.Text(fields, kind.name); name != "" {
-				charts = append(charts, chart{name, tree.Text(fields, kind.version), at.Key(kind.name), at.Key(kind.version)})
+				version := tree.Text(fields, kind.version)
+				charts = append(charts, chart{name, version, at.Key(kind.name), at.Key(kind.version)})
 			}
 		}
 	}

@@ -63,7 +63,8 @@ func syncEffects(before, after *kinds.Set) []kinds.Effect {
 				effect.Summary = "updates " + resource.String() + " in OpenStack"
 				effect.Note = flavorNote(member, effect.Reasons)
 			case current[was] == nil:
-				effect.Note = "nothing is renamed: the old " + was.String() + " stays, unless the sync operator is set to prune"
+				effect.Note = "nothing is renamed: the old " + was.String() +
+					" stays, unless the sync operator is set to prune"
 			}
 		}
 		if member.ID.Kind == "OpenstackPlaceholder" {
@@ -87,7 +88,9 @@ func flavorNote(member *kinds.Member, reasons []kinds.Reason) string {
 	changes := func(patterns ...string) bool {
 		return slices.ContainsFunc(reasons, func(reason kinds.Reason) bool {
 			field := strings.ReplaceAll(tree.Pattern(reason.Path), "[]", "") + "."
-			return slices.ContainsFunc(patterns, func(pattern string) bool { return strings.HasPrefix(field, "spec."+pattern+".") })
+			return slices.ContainsFunc(patterns, func(pattern string) bool {
+				return strings.HasPrefix(field, "spec."+pattern+".")
+			})
 		})
 	}
 	switch {

@@ -58,7 +58,8 @@ func isOpened(whole Change) bool {
 		return size > 0
 	}
 	last := whole.Path[len(whole.Path)-1]
-	return !last.IsIndex && (size == 1 || slices.Contains([]string{"labels", "annotations", "data", "stringData"}, last.Key))
+	isSet := slices.Contains([]string{"labels", "annotations", "data", "stringData"}, last.Key)
+	return !last.IsIndex && (size == 1 || isSet)
 }
 
 func (c Change) field(key string) Change {
@@ -66,7 +67,8 @@ func (c Change) field(key string) Change {
 	if c.Name != "" && !strings.HasPrefix(step, "[") {
 		step = "." + step
 	}
-	return Change{Difference: Difference{Path: c.Path.Key(key), From: Get(c.From, key), To: Get(c.To, key)}, Name: c.Name + step}
+	inner := Difference{Path: c.Path.Key(key), From: Get(c.From, key), To: Get(c.To, key)}
+	return Change{Difference: inner, Name: c.Name + step}
 }
 
 func (c Change) item(index int, key string, from, to any) Change {

@@ -154,7 +154,8 @@ func find(members []*kinds.Member, wanted manifest.Object) *kinds.Member {
 // cascades tells whether an Application, or the template of one, takes its objects with it.
 func cascades(application manifest.Object) bool {
 	return slices.ContainsFunc(tree.List(application.Data, "metadata", "finalizers"), func(name any) bool {
-		return name == resourcesFinalizer || name == resourcesFinalizer+"/foreground" || name == resourcesFinalizer+"/background"
+		return name == resourcesFinalizer || name == resourcesFinalizer+"/foreground" ||
+			name == resourcesFinalizer+"/background"
 	})
 }
 
@@ -175,9 +176,11 @@ func (a *app) addCautions() {
 		if c.from == a || isDirectory(c.from.Base) || c.from.fateOf(c.before) != (fate{}) {
 			continue
 		}
-		caution := c.from.Name + " may prune the objects that move here before this app has synced; give them Prune=false first"
+		caution := c.from.Name + " may prune the objects that move here before this app has synced; " +
+			"give them Prune=false first"
 		if c.from.Now == nil {
-			caution = "deleting the Application " + c.from.Name + " deletes the objects that move here, unless this app " +
+			caution = "deleting the Application " + c.from.Name +
+				" deletes the objects that move here, unless this app " +
 				"has synced by then; take off its resources finalizer first"
 		}
 		if !slices.Contains(a.Cautions, caution) {

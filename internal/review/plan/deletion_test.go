@@ -17,7 +17,8 @@ func hasFate(t *testing.T, kept string, apps ...review.App) {
 	if kept != "" {
 		action, warnings = kinds.Orphan, 0
 	}
-	if len(outcome.Effects) != 1 || outcome.Effects[0].Action != action || !strings.Contains(outcome.Effects[0].Note, kept) {
+	if len(outcome.Effects) != 1 || outcome.Effects[0].Action != action ||
+		!strings.Contains(outcome.Effects[0].Note, kept) {
 		t.Errorf("want %s for %q, got %+v", action, kept, outcome.Effects)
 	}
 	if len(outcome.Pruned) != warnings {
@@ -33,13 +34,15 @@ func TestAnObjectLeavesItsApp(t *testing.T) {
 		"a manual sync":         {application, claim, ""},
 		"automation that's off": {application + " + spec: {syncPolicy: {automated: {enabled: false}}}", claim, ""},
 		"no pruning":            {application + " + spec: {syncPolicy: {automated: {}}}", claim, "does not prune"},
-		"Prune=false":           {application + prunes, claim + options("Validate=false, Prune=false"), "object has Prune=false"},
+		"Prune=false": {application + prunes, claim + options("Validate=false, Prune=false"),
+			"object has Prune=false"},
 		"the app's Prune=false": {application + prunes + never, claim, "Application has Prune=false"},
 		"an object's own word":  {application + prunes + never, claim + options("Prune=confirm"), ""},
 		"Delete=false":          {application + prunes, claim + options("Delete=false"), ""},
-		"Helm's keep":           {application + prunes, claim + " + metadata: {annotations: {helm.sh/resource-policy: keep}}", ""},
-		"a CRD":                 {application + prunes, definition, ""},
-		"a hook":                {"", claim + " + metadata: {annotations: {argocd.argoproj.io/hook: PreSync}}", "hook"},
+		"Helm's keep": {application + prunes,
+			claim + " + metadata: {annotations: {helm.sh/resource-policy: keep}}", ""},
+		"a CRD":  {application + prunes, definition, ""},
+		"a hook": {"", claim + " + metadata: {annotations: {argocd.argoproj.io/hook: PreSync}}", "hook"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			base, now := revision(t, test.application, notes, test.object), revision(t, test.application, notes)
@@ -64,14 +67,16 @@ func TestAnAppGoesToAnotherCluster(t *testing.T) {
 func TestAnAppIsRemoved(t *testing.T) {
 	const background = " + metadata: {finalizers: [resources-finalizer.argocd.argoproj.io/background]}"
 	for name, test := range map[string]struct{ parent, application, object, kept string }{
-		"the finalizer":         {prunes, finalized, claim, ""},
-		"in the background":     {prunes, background, claim, ""},
-		"no finalizer":          {prunes, prunes, claim, "no resources finalizer"},
-		"Prune=false":           {prunes, finalized, claim + options("Prune=false"), ""},
-		"Delete=false":          {prunes, finalized, claim + options("Delete=false"), "Delete=false"},
-		"Helm's keep":           {prunes, finalized, claim + " + metadata: {annotations: {helm.sh/resource-policy: keep}}", "keep"},
-		"a CRD":                 {prunes, finalized, definition, "CRD"},
-		"a parent that keeps":   {" + spec: {syncPolicy: {automated: {}}}", finalized, claim, "root leaves Application/app"},
+		"the finalizer":     {prunes, finalized, claim, ""},
+		"in the background": {prunes, background, claim, ""},
+		"no finalizer":      {prunes, prunes, claim, "no resources finalizer"},
+		"Prune=false":       {prunes, finalized, claim + options("Prune=false"), ""},
+		"Delete=false":      {prunes, finalized, claim + options("Delete=false"), "Delete=false"},
+		"Helm's keep": {prunes, finalized, claim +
+			" + metadata: {annotations: {helm.sh/resource-policy: keep}}", "keep"},
+		"a CRD": {prunes, finalized, definition, "CRD"},
+		"a parent that keeps": {" + spec: {syncPolicy: {automated: {}}}", finalized, claim,
+			"root leaves Application/app"},
 		"an Application's word": {prunes, finalized + options("Prune=false"), claim, "root leaves Application/app"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,14 +92,16 @@ func TestAGeneratedAppIsRemoved(t *testing.T) {
 	const createOnly = " + spec: {syncPolicy: {applicationsSync: create-update}}"
 	const preserves = " + spec: {syncPolicy: {preserveResourcesOnDeletion: true}}"
 	for name, test := range map[string]struct{ set, setNow, kept string }{
-		"by its generator":       {applicationSet, applicationSet, ""},
-		"with its set":           {applicationSet, notes, ""},
-		"preserved":              {applicationSet + preserves, applicationSet + preserves, "preserveResourcesOnDeletion"},
+		"by its generator": {applicationSet, applicationSet, ""},
+		"with its set":     {applicationSet, notes, ""},
+		"preserved": {applicationSet + preserves, applicationSet + preserves,
+			"preserveResourcesOnDeletion"},
 		"preserved too late":     {applicationSet, applicationSet + preserves, ""},
 		"never deleted":          {applicationSet + createOnly, applicationSet + createOnly, "create-update"},
 		"but for its set's sake": {applicationSet + createOnly, notes, ""},
 		"with a set that stays":  {applicationSet + options("Prune=false"), notes, "root leaves ApplicationSet/set"},
-		"with another finalizer": {applicationSet + " + spec: {template: {metadata: {finalizers: [a/b]}}}", notes, "finalizer"},
+		"with another finalizer": {applicationSet + " + spec: {template: {metadata: {finalizers: [a/b]}}}", notes,
+			"finalizer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root, base := application+" + metadata: {name: root}"+prunes, revision(t, application, claim)
@@ -111,7 +118,8 @@ func TestDeletionCascadesToGrandchildren(t *testing.T) {
 		root := application + " + metadata: {name: root}" + prunes
 		middle = application + " + metadata: {name: middle}" + middle
 		hasFate(t, kept,
-			review.App{Name: "root", Parent: "root", Base: revision(t, root, root, middle), Now: revision(t, root, root)},
+			review.App{Name: "root", Parent: "root", Base: revision(t, root, root, middle), Now: revision(t, root,
+				root)},
 			review.App{Name: "middle", Parent: "root", Base: revision(t, middle, application+finalized)},
 			review.App{Name: "app", Parent: "middle", Base: revision(t, application+finalized, claim)})
 	}

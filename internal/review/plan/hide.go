@@ -98,7 +98,9 @@ func (c covers) cover(member *kinds.Member, hidden []manifest.Path, at manifest.
 }
 
 func (c covers) holdsCredential(value any) bool {
-	return slices.ContainsFunc(c.credentials, func(secret string) bool { return strings.Contains(tree.Text(value), secret) })
+	return slices.ContainsFunc(c.credentials, func(secret string) bool {
+		return strings.Contains(tree.Text(value), secret)
+	})
 }
 
 func startsWith(path, prefix manifest.Path) bool {
@@ -121,12 +123,15 @@ func refOf(revision *review.Revision, member *kinds.Member) manifest.Ref {
 
 // touches tells whether a field is one of some paths, lies below one, or holds one.
 func touches(paths []manifest.Path, field manifest.Path) bool {
-	return slices.ContainsFunc(paths, func(path manifest.Path) bool { return startsWith(path, field) || startsWith(field, path) })
+	return slices.ContainsFunc(paths, func(path manifest.Path) bool {
+		return startsWith(path, field) || startsWith(field, path)
+	})
 }
 
 // uncover makes a change fit to show. A value that was only encrypted, and not changed, does not differ.
 func uncover(change tree.Change) (field report.Field, differs bool) {
-	field = report.Field{Path: change.Name, From: masked(change.From), To: masked(change.To), Reordered: change.Reordered}
+	field = report.Field{Path: change.Name, From: masked(change.From), To: masked(change.To),
+		Reordered: change.Reordered}
 	_, wasCovered := change.From.(covered)
 	_, isCovered := change.To.(covered)
 	if wasCovered || isCovered {

@@ -26,7 +26,8 @@ func TestARenamedApplicationMayDeleteItsObjectsFirst(t *testing.T) {
 			{Name: "old", Base: revision(t, written, claim)},
 			{Name: "new", Now: revision(t, written, claim)},
 		})["new"]
-		if outcome.MovedFrom != "old" || len(outcome.Cautions) != cautions || len(outcome.Diffs)+len(outcome.Effects) > 0 {
+		if outcome.MovedFrom != "old" || len(outcome.Cautions) != cautions ||
+			len(outcome.Diffs)+len(outcome.Effects) > 0 {
 			t.Errorf("%s gave %+v", written, outcome)
 		}
 	}
@@ -75,7 +76,8 @@ func TestWhatArgoCDDoesNotApplyIsNoChange(t *testing.T) {
 		"ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/a]}]}"
 	test := claim + " + metadata: {annotations: {helm.sh/hook: test}}"
 	base := revision(t, application+respects, notes+" + data: {a: old}", test)
-	equal(t, "", told(review.App{Name: "app", Base: base, Now: revision(t, application+respects, notes+" + data: {a: new}")}))
+	equal(t, "", told(review.App{Name: "app", Base: base, Now: revision(t, application+respects,
+		notes+" + data: {a: new}")}))
 }
 
 func TestAHookWithoutANameIsCompared(t *testing.T) {
@@ -120,7 +122,8 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 		}
 		return result
 	}
-	for _, changed := range []review.App{{Base: app("hush1"), Now: app("hush2")}, {Now: app("hush2")}, {Base: app("hush1")}} {
+	for _, changed := range []review.App{{Base: app("hush1"), Now: app("hush2")}, {Now: app("hush2")},
+		{Base: app("hush1")}} {
 		changed.Name = "app"
 		outcome := plan.Make([]review.App{changed})["app"]
 		shown := []any{outcome.Plan}
@@ -142,6 +145,7 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 func TestEncryptingAValueIsNoChange(t *testing.T) {
 	base := revision(t, "", notes+" + data: {a: same, b: old}")
 	now := revision(t, "", notes+" + data: {a: same, b: new}")
-	now.Hidden = map[manifest.Ref][]manifest.Path{now.Objects[0].Ref(): {manifest.Keys("data", "a"), manifest.Keys("data", "b")}}
+	now.Hidden = map[manifest.Ref][]manifest.Path{now.Objects[0].Ref(): {manifest.Keys("data", "a"),
+		manifest.Keys("data", "b")}}
 	equal(t, "app change ConfigMap/notes\napp   data.b *** ***", told(review.App{Name: "app", Base: base, Now: now}))
 }

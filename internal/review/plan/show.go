@@ -66,7 +66,8 @@ func (s secrets) show(effect kinds.Effect) report.Effect {
 	for _, reason := range effect.Reasons {
 		field := report.Field{Path: reason.Path.String(), From: reason.From, To: reason.To}
 		isSecret := func(value any) bool { return s.values[value] || s.holdsCredential(value) }
-		if touches(s.paths[reason.Object], reason.Path) || slices.ContainsFunc(leaves([]any{field.From, field.To}), isSecret) {
+		if touches(s.paths[reason.Object], reason.Path) ||
+			slices.ContainsFunc(leaves([]any{field.From, field.To}), isSecret) {
 			field = hide(field)
 		}
 		shown.Reasons = append(shown.Reasons, report.Reason{
