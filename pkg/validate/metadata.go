@@ -89,6 +89,10 @@ func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []fault {
 	labels, _ := meta["labels"].(map[string]any)
 	for key, value := range labels {
 		text, _ := value.(string)
+		// The server overwrites this label with the namespace's name.
+		if key == "kubernetes.io/metadata.name" && k.gvk.GroupKind().String() == "Namespace" {
+			continue
+		}
 		if _, seen := k.goodLabels.Load([2]string{key, text}); seen {
 			continue
 		}

@@ -2,8 +2,10 @@ package kubernetes
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
@@ -36,9 +38,27 @@ func create(object manifest.Object, server kinds.Server) []kinds.Fault {
 			fault.Hint = "server-side apply takes this only as a patch to an object that exists; " +
 				"if it is one, add the sync option Validate=false"
 		}
+		if isTooNew(err, object, server.Release) {
+			fault.Refusal = kinds.Never
+		}
 		faults = append(faults, fault)
 	}
 	return append(faults, unusualNodePorts(object)...)
+}
+
+// isTooNew tells whether a cluster of that release may lack the rule, though no feature gate says so.
+// A server of 1.29 takes these objects, and one of 1.34 does not.
+func isTooNew(err *field.Error, object manifest.Object, release *version.Version) bool {
+	if release == nil || release.AtLeast(version.MajorMinor(1, 34)) {
+		return false
+	}
+	switch object.Text("kind") {
+	case "StatefulSet":
+		return strings.HasPrefix(err.Field, "spec.template.spec.") || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates")
+	case "HorizontalPodAutoscaler":
+		return strings.HasSuffix(err.Field, ".apiVersion")
+	}
+	return false
 }
 
 func isRequired(err *field.Error) bool { return err.Type == field.ErrorTypeRequired }

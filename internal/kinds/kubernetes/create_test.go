@@ -82,6 +82,16 @@ func TestRulesFollowTheRelease(t *testing.T) {
 	}
 }
 
+func TestARuleThatTheClusterMayLackOnlyWarns(t *testing.T) {
+	object := named(t, soundDeployment, "kind: StatefulSet", container(""))
+	for minor, want := range map[uint]kinds.Refusal{29: kinds.Never, 34: kinds.AsNew} {
+		faults := create(object, kinds.Server{Release: version.MajorMinor(1, minor)})
+		if len(faults) != 1 || faults[0].Refusal != want {
+			t.Errorf("1.%d: got %+v", minor, faults)
+		}
+	}
+}
+
 func TestMisshapenObjectsAreSurvived(t *testing.T) {
 	for _, base := range []string{soundDeployment, soundJob, soundService} {
 		sound := named(t, base)

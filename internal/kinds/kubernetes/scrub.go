@@ -26,6 +26,8 @@ func withoutValues(err *field.Error, object manifest.Object) string {
 		return "must be a cron schedule, such as 30 2 * * *"
 	case err.Type == field.ErrorTypeInvalid && strings.HasPrefix(err.Field, "data[.docker"):
 		return "must be JSON"
+	case strings.Contains(err.Detail, "unsupported pod version"):
+		return "needs the apiVersion v1"
 	}
 	detail := err.Detail
 	// What follows these is a diff, an excerpt, examples with a regular expression, or a quantity.
