@@ -100,8 +100,8 @@ func run(t *testing.T, trials []trial, command ...string) report {
 	write(func(tr trial) objects { return tr.after })
 
 	var stderr bytes.Buffer
-	process := exec.Command(*product, append(command, "--base", "HEAD", "--output", "json", "--timeout", "10m")...)
-	process.Dir, process.Stderr, process.Env = dir, &stderr, append(os.Environ(), "CMP_OFFLINE=true")
+	process := exec.Command(*product, append(command, "--base", "HEAD", "--output", "json")...)
+	process.Dir, process.Stderr, process.Env = dir, &stderr, append(os.Environ(), "CMP_OFFLINE=true", "CMP_TIMEOUT=0")
 	output, err := process.Output()
 	t.Logf("cmp %s took %s of CPU time", command, process.ProcessState.UserTime())
 	var result report
