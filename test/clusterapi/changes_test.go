@@ -36,7 +36,8 @@ func changesTo(sample object, random *rand.Rand) []change {
 	c.visit([]step{{key: "spec"}}, spec, sample.Object["spec"])
 	for _, key := range []string{"annotations", "labels"} {
 		text := &apiextensions.JSONSchemaProps{Type: "string"}
-		open := &apiextensions.JSONSchemaProps{Type: "object", AdditionalProperties: &apiextensions.JSONSchemaPropsOrBool{Schema: text}}
+		open := &apiextensions.JSONSchemaProps{Type: "object"}
+		open.AdditionalProperties = &apiextensions.JSONSchemaPropsOrBool{Schema: text}
 		value, found, _ := unstructured.NestedFieldNoCopy(sample.Object, "metadata", key)
 		if found {
 			c.visit([]step{{key: "metadata"}, {key: key}}, open, value)

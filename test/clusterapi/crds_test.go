@@ -29,7 +29,8 @@ type definition struct {
 
 // definitions reads the CRDs from Cluster API's module.
 var definitions = sync.OnceValue(func() map[schema.GroupVersionKind]*definition {
-	dir := strings.TrimSpace(string(must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output())))
+	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api")
+	dir := strings.TrimSpace(string(must(list.Output())))
 	found := map[schema.GroupVersionKind]*definition{}
 	for _, provider := range []string{"core", "bootstrap/kubeadm", "controlplane/kubeadm"} {
 		for _, name := range must(filepath.Glob(filepath.Join(dir, provider, "config/crd/bases/*.yaml"))) {

@@ -93,7 +93,9 @@ func run(t *testing.T, trials []trial, command ...string) report {
 	}
 	write(func(tr trial) objects { return tr.before })
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm base"} {
-		if output, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir = dir
+		if output, err := git.CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v\n%s", args, err, output)
 		}
 	}

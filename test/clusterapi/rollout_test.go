@@ -29,7 +29,8 @@ const (
 	partly outcome = "partly replaced"
 )
 
-// rolloutTrial is a trial with the outcome that Cluster API's code gives for each group. The control plane's name is "".
+// rolloutTrial is a trial with the outcome that Cluster API's code gives for each group.
+// The control plane's name is "".
 type rolloutTrial struct {
 	trial
 	want map[string]outcome
@@ -87,9 +88,12 @@ func newRolloutTrial(tr trial) (rolloutTrial, bool) {
 		if !known {
 			continue
 		}
-		old, oldErr := kind.admit(nil, tr.before[i])
+		old, err := kind.admit(nil, tr.before[i])
+		if err != nil {
+			return rolloutTrial{}, false
+		}
 		changed, err := kind.admit(tr.before[i], o)
-		if oldErr != nil || err != nil {
+		if err != nil {
 			return rolloutTrial{}, false
 		}
 		switch changed := changed.(type) {

@@ -62,7 +62,9 @@ func generate(all objects) (*scope.ClusterState, error) {
 	return generator.Generate(context.Background(), s)
 }
 
-func blueprint(all objects, cluster *clusterv1.Cluster, class *clusterv1.ClusterClass) (*scope.ClusterBlueprint, error) {
+func blueprint(
+	all objects, cluster *clusterv1.Cluster, class *clusterv1.ClusterClass,
+) (*scope.ClusterBlueprint, error) {
 	var err error
 	find := func(ref clusterv1.ClusterClassTemplateReference) object {
 		found := all.first(ref.Kind)

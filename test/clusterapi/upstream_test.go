@@ -68,8 +68,9 @@ func newKind[Old, Hub any, P interface {
 			hub, err = decode[Hub](o)
 		} else if old, decodeErr := decode[Old](o); decodeErr != nil {
 			err = decodeErr
-		} else {
-			err = up(ctx, old, hub)
+		} else if err = up(ctx, old, hub); err == nil {
+			// The conversion webhook answers in JSON, which leaves out an empty list.
+			hub, err = decode[Hub](encode(hub))
 		}
 		P(hub).GetObjectKind().SetGroupVersionKind(o.GroupVersionKind().GroupKind().WithVersion("v1beta2"))
 		if defaulter, defaults := webhook.(admission.Defaulter[P]); defaults && err == nil {
@@ -149,7 +150,8 @@ func refusal(old, o object, others objects) error {
 	_, err := upstreamKinds(classes...)[o.GetKind()].admit(old, o)
 	// Whether the last upgrade has ended is the cluster's state, which the stand-in does not have.
 	status, isStatus := errors.AsType[*apierrors.StatusError](err)
-	if isStatus && len(status.ErrStatus.Details.Causes) == 1 && strings.Contains(err.Error(), "version cannot be changed:") {
+	if isStatus && len(status.ErrStatus.Details.Causes) == 1 &&
+		strings.Contains(err.Error(), "version cannot be changed:") {
 		return nil
 	}
 	return err

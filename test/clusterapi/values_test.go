@@ -50,7 +50,9 @@ func edges(key string) []string {
 	case "imageTag":
 		return []string{"v1.11.3", "v1.10.1", "v1.11.1_a", "v1.11.1+a", "latest"}
 	case "template", "enabledIf":
-		return []string{"{{ .cluster.name }}-{{ .random }}", "{{ .random }}_", "{{ .other.name }}{{ .random }}", "{{", "{{ now }}"}
+		return []string{
+			"{{ .cluster.name }}-{{ .random }}", "{{ .random }}_", "{{ .other.name }}{{ .random }}", "{{", "{{ now }}",
+		}
 	case "key":
 		return []string{"node.kubernetes.io/a", "node.kubernetes.io/out-of-service", "node-role.kubernetes.io/control-plane"}
 	case "cidrBlocks":

@@ -1,6 +1,7 @@
 package clusterapi
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -29,9 +30,10 @@ func TestWebhooksAgreeOnUpdate(t *testing.T) {
 		if forward = !forward; !forward && refusal(nil, c.object, class) == nil {
 			old, o, name = o, old, "from "+c.name
 		}
+		// A check holds every object to the rules for a new one as well, which a template's webhook skips on update.
 		return admissionTrial{
 			trial{name: name, before: append(slices.Clip(class), old), after: append(slices.Clip(class), o)},
-			refusal(old, o, class),
+			cmp.Or(refusal(old, o, class), refusal(nil, o, class)),
 		}
 	})
 }

@@ -25,7 +25,8 @@ func between(before, after *kinds.Set) []kinds.Finding {
 			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
 		}
 	}
-	for _, workers := range slices.Concat(after.OfKind(coreGroup, deploymentKind), after.OfKind(coreGroup, "MachinePool")) {
+	groups := slices.Concat(after.OfKind(coreGroup, deploymentKind), after.OfKind(coreGroup, "MachinePool"))
+	for _, workers := range groups {
 		if fault, found := versionSkew(after, workers); found {
 			findings = append(findings, kinds.Finding{Fault: fault, Member: workers})
 		}

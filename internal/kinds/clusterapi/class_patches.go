@@ -46,7 +46,9 @@ func (v *verdict) goTemplate(path manifest.Path, text string) {
 }
 
 // patchSelector requires that each part of a selector finds a template.
-func (v *verdict) patchSelector(path manifest.Path, selector clusterv1.PatchSelector, class *clusterv1.ClusterClassSpec) {
+func (v *verdict) patchSelector(
+	path manifest.Path, selector clusterv1.PatchSelector, class *clusterv1.ClusterClassSpec,
+) {
 	const unmatched = "finds no template of the selector's apiVersion and kind there"
 	path = path.Key("matchResources")
 	wanted := selector.MatchResources
@@ -75,7 +77,9 @@ func (v *verdict) patchSelector(path manifest.Path, selector clusterv1.PatchSele
 	}
 }
 
-func (v *verdict) operation(path manifest.Path, operation clusterv1.JSONPatch, variables []clusterv1.ClusterClassVariable) {
+func (v *verdict) operation(
+	path manifest.Path, operation clusterv1.JSONPatch, variables []clusterv1.ClusterClassVariable,
+) {
 	v.require(path.Key("op"), operation.Op)
 	if !strings.HasPrefix(operation.Path, "/spec") {
 		v.refuse(codeClass, path.Key("path"), "must begin with /spec", "")

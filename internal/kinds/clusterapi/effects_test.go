@@ -40,7 +40,8 @@ func TestWorkersAreReplaced(t *testing.T) {
 	version := pairs("v1.32.3", "v1.32.4")
 	const replaces = "replace-machines: replaces 5 machines of md-0 "
 	testEffects(t, plainCluster(), []effectCase{
-		{"a renamed template shows as its fields", nil, pairs("server-a", "server-b", "small", "large", "name: old", "name: new"),
+		{"a renamed template shows as its fields", nil, pairs("server-a", "server-b", "small", "large", "name: old",
+			"name: new"),
 			replaces + "[flavor small large] [image old new]"},
 		{"a new name is enough", nil, pairs("server-a", "server-b"), replaces + "[machine template server-a server-b]"},
 		{"an edit under the same name", nil, pairs("[one]", "[one, two]"),
@@ -80,7 +81,8 @@ func TestGroupsAreResized(t *testing.T) {
 			"delete-machines: deletes 4 machines of md-0 [replicas 5 <nil>]"},
 		{"handed to the autoscaler, above its range", nil, ranged,
 			"delete-machines: deletes 1 machine of md-0 [replicas 5 <nil>] [minimum <nil> 2] [maximum <nil> 4]"},
-		{"handed to the autoscaler, within its range", nil, pairs("replicas: 5, ", "", "annotations: {}", autoscaled("1", "9")), ""},
+		{"handed to the autoscaler, within its range", nil, pairs("replicas: 5, ", "", "annotations: {}", autoscaled("1",
+			"9")), ""},
 		{"a wider range", ranged, pairs(`"4"`, `"8"`), "add-machines: may add machines of md-0 [maximum 4 8]" + scaled},
 		{"a higher range", ranged, pairs(`"4"`, `"8"`, `"2"`, `"6"`),
 			"add-machines: adds 2 to 6 machines of md-0 [minimum 2 6] [maximum 4 8]" + scaled},

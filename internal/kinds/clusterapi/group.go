@@ -152,7 +152,9 @@ func sharesApp(set *kinds.Set, member *kinds.Member) bool {
 	return count > 1
 }
 
-func (g *group) addTemplate(set *kinds.Set, role string, path manifest.Path, ref clusterv1.ContractVersionedObjectReference) {
+func (g *group) addTemplate(
+	set *kinds.Set, role string, path manifest.Path, ref clusterv1.ContractVersionedObjectReference,
+) {
 	id := target(g.member, ref)
 	reference := newField(role, g.member, path.Key("name"), ref.Name)
 	g.templates = append(g.templates, machineTemplate{reference: reference, id: id, member: set.Resolve(id)})
@@ -186,7 +188,8 @@ func (g *group) addSecrets(set *kinds.Set) {
 // setStrategy takes the strategy of a group of workers. The note gives no pace that the strategy does not state.
 func (g *group) setStrategy(strategy any) {
 	g.onDelete = tree.Text(strategy, "type") == "OnDelete"
-	surge, unavailable := tree.Get(strategy, "rollingUpdate", "maxSurge"), tree.Get(strategy, "rollingUpdate", "maxUnavailable")
+	rolling := tree.Map(strategy, "rollingUpdate")
+	surge, unavailable := rolling["maxSurge"], rolling["maxUnavailable"]
 	if g.onDelete || surge == nil && unavailable == nil {
 		return
 	}

@@ -22,8 +22,11 @@ import (
 func toHub[Old, Hub any](
 	object manifest.Object, convert func(*Old, *Hub, conversion.Scope) error, finish func(*Old, *Hub),
 ) *Hub {
+	if object.Ref().Kind != reflect.TypeFor[Hub]().Name() {
+		return nil
+	}
 	text, err := json.Marshal(map[string]any{"metadata": object.Data["metadata"], "spec": object.Data["spec"]})
-	if err != nil || object.Ref().Kind != reflect.TypeFor[Hub]().Name() {
+	if err != nil {
 		return nil
 	}
 	old, hub := new(Old), new(Hub)

@@ -37,7 +37,8 @@ func (v *verdict) kubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigS
 			v.refuse(codeKubeadm, layout, "the percentages add up to more than 100", "")
 		}
 	}
-	if user := config.JoinConfiguration.Discovery.File.KubeConfig.User; user.AuthProvider.IsDefined() && user.Exec.IsDefined() {
+	user := config.JoinConfiguration.Discovery.File.KubeConfig.User
+	if user.AuthProvider.IsDefined() && user.Exec.IsDefined() {
 		userPath := at(path, "joinConfiguration.discovery.file.kubeConfig.user")
 		v.refuse(codeKubeadm, userPath, "takes authProvider or exec, but not both", "")
 	}
@@ -76,7 +77,7 @@ func (v *verdict) fromSecret(path manifest.Path, key, inline string, secret boot
 // ignition refuses what only cloud-init can do.
 func (v *verdict) ignition(path manifest.Path, config *bootstrapv1.KubeadmConfigSpec) {
 	refuse := func(path manifest.Path) { v.refuse(codeKubeadm, path, "does not work with format: ignition", "") }
-	if config.BootCommands != nil {
+	if len(config.BootCommands) > 0 {
 		refuse(path.Key("bootCommands"))
 	}
 	for i, user := range config.Users {

@@ -53,7 +53,9 @@ func (t topology) patched(ref templateRef, p part) (*kinds.Member, error) {
 	return &result, nil
 }
 
-func applyPatch(document []byte, condition string, steps []clusterv1.JSONPatch, variables map[string]any) ([]byte, error) {
+func applyPatch(
+	document []byte, condition string, steps []clusterv1.JSONPatch, variables map[string]any,
+) ([]byte, error) {
 	if condition != "" {
 		if enabled, err := evaluate(condition, variables); err != nil || enabled != true {
 			return document, err

@@ -51,7 +51,8 @@ func (t topology) deploymentClass(name string) *clusterv1.MachineDeploymentClass
 }
 
 func (t topology) templateID(ref templateRef) kinds.ID {
-	return kinds.ID{Group: ref.GroupVersionKind().Group, Kind: ref.Kind, Namespace: t.classMember.ID.Namespace, Name: ref.Name}
+	group := ref.GroupVersionKind().Group
+	return kinds.ID{Group: group, Kind: ref.Kind, Namespace: t.classMember.ID.Namespace, Name: ref.Name}
 }
 
 // part is the infrastructure, the control plane or one group of workers, as the patches of a class see it.
@@ -85,7 +86,9 @@ func (t topology) controlPlanePart() part {
 	}
 }
 
-func (t topology) workersPart(workers *clusterv1.MachineDeploymentTopology, class *clusterv1.MachineDeploymentClass) part {
+func (t topology) workersPart(
+	workers *clusterv1.MachineDeploymentTopology, class *clusterv1.MachineDeploymentClass,
+) part {
 	return part{
 		selectedBy: func(match clusterv1.PatchSelectorMatch) bool {
 			names := func(pattern string) bool { return matchesClass(pattern, workers.Class) }

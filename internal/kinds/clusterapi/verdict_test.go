@@ -14,11 +14,14 @@ import (
 func TestFaultsAreAtTheAuthorsPaths(t *testing.T) {
 	for _, test := range []struct{ object, edit, want string }{
 		{samplePlane, "spec: {replicas: 2}", "spec.replicas"},
-		{samplePlane, "spec: {rolloutStrategy: {rollingUpdate: {maxSurge: 2}}}", "spec.rolloutStrategy.rollingUpdate.maxSurge"},
-		{samplePlane, "spec: {machineTemplate: {infrastructureRef: {name: null}}}", "spec.machineTemplate.infrastructureRef.name"},
+		{samplePlane, "spec: {rolloutStrategy: {rollingUpdate: {maxSurge: 2}}}",
+			"spec.rolloutStrategy.rollingUpdate.maxSurge"},
+		{samplePlane, "spec: {machineTemplate: {infrastructureRef: {name: null}}}",
+			"spec.machineTemplate.infrastructureRef.name"},
 		{samplePlane, "spec: {kubeadmConfigSpec: {files: [{path: a}, {path: a}]}}", "spec.kubeadmConfigSpec.files[1].path"},
 		{sampleWorkers, "spec: {strategy: {rollingUpdate: {maxSurge: 0}}}", "spec.strategy.rollingUpdate"},
-		{sampleWorkers, "spec: {strategy: {rollingUpdate: {deletePolicy: oldest}}}", "spec.strategy.rollingUpdate.deletePolicy"},
+		{sampleWorkers, "spec: {strategy: {rollingUpdate: {deletePolicy: oldest}}}",
+			"spec.strategy.rollingUpdate.deletePolicy"},
 		{sampleWorkers, "spec: {selector: {matchLabels: {a: b}}}", "spec.template.metadata.labels"},
 		{sampleWorkers, "metadata: {name: " + strings.Repeat("a", 64) + "}", "metadata.name"},
 		{sampleCluster, "spec: {clusterNetwork: {pods: {cidrBlocks: [10.0.0.0]}}}", "spec.clusterNetwork.pods.cidrBlocks[0]"},
@@ -46,7 +49,8 @@ func TestUpdates(t *testing.T) {
 			config + "clusterConfiguration.certificatesDir"},
 		{sampleWorkers, "spec: {clusterName: other}", "spec.clusterName"},
 		{sampleTopology, "spec: {topology: {version: v1.32.3}}", "spec.topology.version"},
-		{samplePlaneTemplate, "spec: {template: {spec: {rolloutAfter: 2030-01-01T00:00:00Z}}}", "spec.template.spec.rolloutAfter"},
+		{samplePlaneTemplate, "spec: {template: {spec: {rolloutAfter: 2030-01-01T00:00:00Z}}}",
+			"spec.template.spec.rolloutAfter"},
 	} {
 		found := update(kindstest.Object(t, test.object), kindstest.Object(t, test.object, test.edit), kinds.Server{})
 		if got := kindstest.Paths(found, ""); got != test.want {

@@ -28,10 +28,10 @@ func renames(kind string) []rename {
 	case healthCheckKind:
 		return under("spec.", healthCheckRenames())
 	case controlPlaneKind:
-		return under("spec.", slices.Concat(controlPlaneRenames(), moved("machineTemplate.", "machineTemplate.spec.", []rename{
-			{"infrastructureRef", "infrastructureRef"},
-			{"readinessGates", "readinessGates"},
-		})))
+		return under("spec.", append(controlPlaneRenames(),
+			rename{"machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"},
+			rename{"machineTemplate.readinessGates", "machineTemplate.spec.readinessGates"},
+		))
 	case controlPlaneTemplateKind:
 		return under("spec.template.spec.", controlPlaneRenames())
 	case configKind:

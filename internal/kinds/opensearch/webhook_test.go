@@ -11,9 +11,10 @@ const sample = `apiVersion: opensearch.org/v1, kind: OpenSearchCluster,
 	spec: {general: {version: 2.19.1}, nodePools: [{component: main, persistence: {pvc: {storageClass: fast}}}]}`
 
 func TestCreate(t *testing.T) {
+	const pools = "nodePools[1].component nodePools[2].component"
 	for edit, want := range map[string]string{
 		"": "",
-		`nodePools: [{component: a}, {component: ""}, {component: a}]`:                   "nodePools[1].component nodePools[2].component",
+		`nodePools: [{component: a}, {component: ""}, {component: a}]`:                   pools,
 		"security: {tls: {transport: {enabled: true}}}":                                  "security.tls.transport",
 		"security: {tls: {http: {generate: true}, transport: {secret: {name: a}}}}":      "",
 		"security: {tls: {http: {secret: {name: a}}}}":                                   "security.tls.http",
@@ -29,11 +30,12 @@ func TestCreate(t *testing.T) {
 }
 
 func TestUpdate(t *testing.T) {
+	const class = ".persistence.pvc.storageClass"
 	const slow = "persistence: {pvc: {storageClass: slow}}"
 	for edit, want := range map[string]string{
 		"spec: {nodePools: [{component: new, " + slow + "}]}":                         "",
-		"spec: {nodePools: [{component: new}, {component: main, " + slow + "}]}":      "spec.nodePools[1].persistence.pvc.storageClass",
-		"spec: {nodePools: [{component: main}]}":                                      "spec.nodePools[0].persistence.pvc.storageClass",
+		"spec: {nodePools: [{component: new}, {component: main, " + slow + "}]}":      "spec.nodePools[1]" + class,
+		"spec: {nodePools: [{component: main}]}":                                      "spec.nodePools[0]" + class,
 		"spec: {nodePools: [{component: main}]}, apiVersion: opensearch.opster.io/v1": "",
 	} {
 		found := update(kindstest.Object(t, sample), kindstest.Object(t, sample, edit), kinds.Server{})

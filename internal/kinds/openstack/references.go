@@ -30,7 +30,8 @@ func identitiesOf(member *kinds.Member) []identity {
 		return kinds.Reference{Path: path, To: to, External: true}
 	}
 	for path, ref := range tree.Match(member.Data, "spec.cloudCredentialsRef") {
-		found = append(found, identity{holder(path.Key("secretName"), ""), tree.Text(ref, "cloudName"), path.Key("cloudName")})
+		secret := holder(path.Key("secretName"), "")
+		found = append(found, identity{secret, tree.Text(ref, "cloudName"), path.Key("cloudName")})
 	}
 	if !strings.HasPrefix(member.ID.Kind, "OpenStack") {
 		return found
