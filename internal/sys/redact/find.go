@@ -74,6 +74,9 @@ func (r *Redactor) mayStay(value string, is, least secrecy) bool {
 		return false
 	case r.public[value] || harmless().MatchString(value):
 		return true
+	case slices.Contains([]string{"password", "secret"}, value):
+		// These are placeholders, and a message about a credential needs the words.
+		return true
 	case is == supplied:
 		return len(value) < shortestSupplied || plainWord().MatchString(value)
 	}

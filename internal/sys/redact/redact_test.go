@@ -11,7 +11,7 @@ import (
 
 func informed() *Redactor {
 	r := &Redactor{}
-	r.AddPairs(map[string]string{"p": "hunter2XYZ", "mode": "required"})
+	r.AddPairs(map[string]string{"p": "hunter2XYZ", "mode": "required", "pwd": "password"})
 	r.AddFile("values.yaml", []byte("password: 'a{{swordfish'\nsite: lab-east\ntag: 1.27.0\napp: web-front\n"))
 	r.AddFile("s.yaml",
 		[]byte("apiVersion: v1\nkind: Secret\nmetadata: {name: web-front}\ndata: {a: b3Blbi1zZXNhbWU=}"))
@@ -36,6 +36,7 @@ func TestLibraryText(t *testing.T) {
 		`function "pasted" not defined`:            `function "***" not defined`,
 		`no template "db.name"`:                    `no template "db.name"`,
 		"no flavor for the worker group":           "no flavor for the worker group",
+		"a password is needed":                     "a password is needed",
 		// Words, versions and the names of files and objects are what a message is made of.
 		"a name is required by 1.27.0":             "a name is required by 1.27.0",
 		"sites/lab-east/a or lab-east.yaml":        "sites/lab-east/a or lab-east.yaml",
