@@ -53,6 +53,9 @@ func generate(all objects) (*scope.ClusterState, error) {
 	if namesAnotherClass(all.first("Cluster")) || !cluster.Spec.Topology.IsDefined() {
 		return nil, errors.New("the class is absent")
 	}
+	if replicas := cluster.Spec.Topology.ControlPlane.Replicas; replicas != nil && *replicas == 0 {
+		return nil, errors.New("the control plane has no machines")
+	}
 	s := scope.New(cluster)
 	s.Current.ControlPlane = &scope.ControlPlaneState{}
 	if s.Blueprint, err = blueprint(all, cluster, class); err != nil {

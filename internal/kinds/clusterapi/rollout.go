@@ -126,7 +126,7 @@ func templateReasons(old, member *kinds.Member) (reasons []kinds.Reason, compara
 	if a, b := asConfigTemplate(old.Object), asConfigTemplate(member.Object); a != nil && b != nil {
 		applyKubeadmDefaults(&a.Spec.Template.Spec)
 		applyKubeadmDefaults(&b.Spec.Template.Spec)
-		from, to = withoutEmpties(plain(a.Spec.Template.Spec)), withoutEmpties(plain(b.Spec.Template.Spec))
+		from, to = plain(a.Spec.Template.Spec), plain(b.Spec.Template.Spec)
 		return kubeadmReasons(old, member, path, from, to), true
 	}
 	reasons = field{member: member, path: path, value: to}.since(from)

@@ -109,6 +109,9 @@ func (t topology) controlPlaneGroup() *group {
 		spec:    &spec.KubeadmConfigSpec,
 		version: t.cluster.Spec.Topology.Version,
 	}
+	if plane.Rollout.After.IsZero() {
+		g.rolloutAfter = newField("rollout after", config, tree.Path("spec.template.spec.rollout.after"), spec.Rollout.After)
+	}
 	g.pace = controlPlanePace(spec.Rollout.Strategy)
 	return g
 }
