@@ -36,9 +36,9 @@ e2e: ## Test through Argo CD's own repo-server code
 image-test: ## Build the Dockerfile with buildah, and render in the image
 	scripts/image-test.sh
 
-bench: ## Time cmp against ytt, kustomize, helm and kubeconform
+bench: ## Time cmp against the separate tools; CHART=DIR names a checkout of capi-helm-charts
 	scripts/tools.sh helm kustomize ytt kubeconform
-	go run ./test/bench
+	go run ./test/bench -chart '$(CHART)'
 
 dist: ## Write release archives and checksums to dist/
 	scripts/dist.sh

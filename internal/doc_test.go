@@ -1,0 +1,55 @@
+package internal
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// groups is the list of doc.go, with the public faces in their places.
+var groups = []string{
+	"pkg/manifest", "pkg/detect", "internal/sys", "internal/engine", "pkg/render", "internal/argocd", "internal/kinds",
+	"pkg/validate", "internal/pipeline", "internal/report", "internal/review",
+}
+
+func groupOf(name string) int {
+	return slices.IndexFunc(groups, func(group string) bool { return strings.HasPrefix(name+"/", group+"/") })
+}
+
+func mayImport(file, imported string) bool {
+	from, to := groupOf(file), groupOf(imported)
+	validates := from == groupOf("internal/kinds") || from == groupOf("pkg/validate")
+	renders := to >= groupOf("internal/engine") && to <= groupOf("internal/argocd") && imported != "internal/argocd/apply"
+	return to <= from && (!validates || !renders)
+}
+
+func TestImportsFollowTheMap(t *testing.T) {
+	for _, top := range []string{"internal", "pkg"} {
+		err := fs.WalkDir(os.DirFS(".."), top, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || name == "internal/doc.go" {
+				return err
+			}
+			if groupOf(name) < 0 {
+				t.Errorf("%s is in no group of the map", name)
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), "../"+name, nil, parser.ImportsOnly)
+			if err != nil {
+				return err
+			}
+			for _, spec := range file.Imports {
+				imported, isOurs := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "github.com/argocdcmp/argocd-cmp/")
+				if isOurs && !mayImport(name, imported) {
+					t.Errorf("%s imports %s", name, imported)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
