@@ -23,7 +23,7 @@ func checkCommand() *cobra.Command {
 	apps := addFleetFlags(command)
 	apps.addBaseFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&apps.Quick, "quick", false, "Leave out the renders that find unused values and unstable output.")
+	flags.BoolVar(&apps.Quick, "quick", false, "Leave out the renders that find idle input and unstable output.")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "Tell each app's cluster, pipeline, values, schemas and time.")
 	addOutputFlag(command, &format)
 	command.RunE = func(command *cobra.Command, dirs []string) error {

@@ -67,7 +67,7 @@ func applyDefaults(command *cobra.Command, dirs []string) error {
 func readDefaults(root string) (map[string]yaml.Node, error) {
 	ws, err := workspace.Confined(root)
 	if err != nil {
-		return nil, nil //nolint:nilerr // the command itself reports a root that is no directory
+		return nil, nil // The command itself reports a root that is no directory.
 	}
 	defer ws.Close()
 	text, err := ws.ReadText(defaultsFile)

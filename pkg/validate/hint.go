@@ -8,6 +8,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -46,7 +47,7 @@ func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
 		if homes := homesOf(f.path, data, levels, reach); len(homes) > 0 && len(homes) <= 3 {
 			names := make([]string, len(homes))
 			for i, home := range homes {
-				names[i] = "under " + general(home[:len(home)-1])
+				names[i] = "under " + tree.Pattern(home[:len(home)-1])
 				if len(home) == 1 {
 					names[i] = "at the top level"
 				}
@@ -95,7 +96,7 @@ func homesOf(path manifest.Path, data map[string]any, levels []catalog.Outline, 
 			if down > 0 {
 				search(catalog.Flat(o.Properties[name]), home, down-1)
 			} else if _, set := home.Get(data); strings.EqualFold(name, key) && !set && fits(catalog.Flat(o.Properties[name]), value) &&
-				general(at) != general(path[:len(path)-1]) && !slices.ContainsFunc(homes, func(h manifest.Path) bool { return general(h) == general(home) }) {
+				tree.Pattern(at) != tree.Pattern(path[:len(path)-1]) && !slices.ContainsFunc(homes, func(h manifest.Path) bool { return tree.Pattern(h) == tree.Pattern(home) }) {
 				homes = append(homes, home)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 )
 
 // kind is what the objects of one version of a kind share.
@@ -52,7 +53,7 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, op
 	if k.Spec != nil {
 		k.labels = append(k.labels, name+", spec: "+k.Spec.Label)
 	}
-	if k.Spec != nil && k.Spec.File != "" && catalog.IsSyncPlugin(gvk.Group) {
+	if k.Spec != nil && k.Spec.File != "" && openstack.IsSyncPlugin(gvk.Group) {
 		k.drifts = k.Spec.Property(catalog.CredentialsField) == nil
 		if k.credentials, err = catalog.Credentials(); err != nil {
 			return nil, err

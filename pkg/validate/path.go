@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -21,22 +20,6 @@ func resolve(value any, text string) manifest.Path {
 
 func within(path, parent manifest.Path) bool {
 	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
-}
-
-// general writes a path with [] for each index.
-func general(path manifest.Path) string {
-	var text strings.Builder
-	for i, step := range path {
-		switch {
-		case step.IsIndex:
-			text.WriteString("[]")
-		case i > 0:
-			text.WriteString("." + step.Key)
-		default:
-			text.WriteString(step.Key)
-		}
-	}
-	return text.String()
 }
 
 // literal writes a value from a schema.

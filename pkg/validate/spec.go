@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -27,7 +28,7 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
 		}
 	}
 	faults = authored(append(judgedBy(k.Spec.Label, jsonFaults(k.Spec.JSONSchema, spec, at)), faults...), object.Data)
-	if catalog.IsSyncPlugin(k.gvk.Group) {
+	if openstack.IsSyncPlugin(k.gvk.Group) {
 		for _, path := range object.Unquoted {
 			if within(path, at) {
 				faults = append(faults, fault{code: codeUnquoted, path: path, hint: "quote it",

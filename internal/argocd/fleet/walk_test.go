@@ -52,9 +52,10 @@ func want(t *testing.T, fleet *Fleet, lines ...string) {
 func TestATreeThatDoublesEndsAtTheLimitAndSparesTheOthers(t *testing.T) {
 	fleet := follow(t, func(node *Node) []Found {
 		name := node.OwnName()
-		if name == "calm" {
+		switch name {
+		case "calm":
 			return []Found{application("calm/child.yaml", "child", InCluster)}
-		} else if name == "child" {
+		case "child":
 			return nil
 		}
 		return []Found{application("x/a.yaml", name+"a", InCluster), application("x/b.yaml", name+"b", InCluster)}

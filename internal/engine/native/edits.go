@@ -150,7 +150,7 @@ func (e Edits) expandComponent(ws *workspace.Workspace, dir, written string) ([]
 	if e.IgnoreMissingComponents {
 		// Argo CD looks for the very name on disk, so it drops a URL and a glob too.
 		if _, err := ws.Stat(path.Join(dir, written)); err != nil {
-			return nil, nil
+			return nil, nil //nolint:nilerr // The option asks for just this.
 		}
 	}
 	entries := []string{""}

@@ -41,9 +41,8 @@ func RefuseTemplate(file input.File) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(file.Text))
 	for {
 		var document yaml.Node
-		// The reader of the file reports broken YAML.
 		if decoder.Decode(&document) != nil {
-			return nil
+			return nil //nolint:nilerr // The reader of the file reports broken YAML.
 		}
 		if line := expressionLine(&document); line > 0 {
 			return input.Errorf(manifest.Position{File: file.Name, Line: line},

@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/schema"
 )
 
@@ -16,7 +17,7 @@ func builtinLabel(release string) string { return "built-in schema, " + release 
 // stop syncs that work.
 func stopsSyncs(group, kind string) bool {
 	return kind == "OpenStackCluster" || kind == "OpenStackMachineTemplate" || kind == "OpenSearchCluster" ||
-		group == "clustertemplate.openshift.io" || IsSyncPlugin(group)
+		group == "clustertemplate.openshift.io" || openstack.IsSyncPlugin(group)
 }
 
 // builtinOffers is shared by all catalogs, so that `cmp check` compiles each schema once.

@@ -30,9 +30,6 @@ type Spec struct {
 	Slips func() []Slip
 }
 
-// IsSyncPlugin tells whether an API group is one of the OpenStack sync operator's.
-func IsSyncPlugin(group string) bool { return strings.HasSuffix(group, ".understack.rackspace.net") }
-
 // specIndex holds, for a folded kind, its spec schemas in order of authority.
 type specIndex map[string][]specFile
 

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
@@ -121,7 +122,7 @@ func (s *Subject) combine(match catalog.Match) error {
 		return nil
 	}
 	spec := match.Spec.Outline()
-	if catalog.IsSyncPlugin(s.gvk.Group) && match.Spec.File != "" {
+	if openstack.IsSyncPlugin(s.gvk.Group) && match.Spec.File != "" {
 		credentials, err := catalog.Credentials()
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ type Check struct {
 	// Base is a git revision to compare with, or empty. RepoBases gives other ones for --repo checkouts, as URL=REF.
 	Base      string
 	RepoBases []string
-	// Quick leaves out the renders that find unused values and unstable output.
+	// Quick leaves out the renders that find idle input and unstable output.
 	Quick bool
 	// NoRender has List expand the ApplicationSets, and render no Application.
 	NoRender bool

@@ -56,7 +56,7 @@ func (a KeyAnswer) String() string {
 		for ; end < len(a.Reaches) && a.Reaches[end].Object == a.Reaches[start].Object; end++ {
 			reach := a.Reaches[end]
 			what := cmp.Or(reach.Path, "the whole object") + word(reach.Absent, " (not there now)")
-			rows = append(rows, []string{"  " + what, reach.Place.String()})
+			rows = append(rows, []string{"  " + what, reach.String()})
 		}
 		p.section("  "+a.Reaches[start].Object.String(), rows)
 	}
@@ -70,7 +70,7 @@ func (a FieldAnswer) String() string {
 	p.section("It is written at", [][]string{{a.Place.String()}})
 	var touches [][]string
 	for _, touch := range a.TouchedBy {
-		touches = append(touches, []string{touch.Place.String(), touch.By})
+		touches = append(touches, []string{touch.String(), touch.By})
 	}
 	p.section("It is changed by", touches)
 	plain := func(Layer) string { return "" }

@@ -42,6 +42,10 @@ func (r *Redactor) learnFile(name string, text []byte) {
 	}
 }
 
+func schemaTypes() []string {
+	return []string{"object", "array", "string", "integer", "number", "boolean"}
+}
+
 func isText(value any) bool {
 	_, is := value.(string)
 	return is
@@ -56,6 +60,8 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 		r.learnKustomization(fields)
 	case slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, fileName):
 		r.learnChartNames(fields)
+	case path.Ext(fileName) == ".json" && slices.Contains(schemaTypes(), object.Text("type")):
+		// This is a part of a chart's schema, whose patterns and limits a message must be free to give.
 	case kind != "" && object.Text("apiVersion") != "":
 		r.learnName(object)
 		r.learnObject(object)

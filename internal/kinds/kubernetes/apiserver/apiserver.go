@@ -7,8 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
-	// A CronJob's time zone is looked up, and the sidecar's image need not have the zones.
-	_ "time/tzdata"
+	_ "time/tzdata" // A CronJob's time zone is looked up, and the sidecar's image need not have the zones.
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
