@@ -38,10 +38,19 @@ func toHub[Old, Hub any](
 	case v1beta1:
 		if utiljson.Unmarshal(text, old) == nil && convert(old, hub, nil) == nil {
 			finish(old, hub)
-			return hub
+			return asAnswered(hub)
 		}
 	}
 	return nil
+}
+
+// asAnswered returns an object as it is read from the conversion webhook's JSON, which leaves out an empty list.
+func asAnswered[Hub any](hub *Hub) *Hub {
+	answered := new(Hub)
+	if text, err := json.Marshal(hub); err != nil || utiljson.Unmarshal(text, answered) != nil {
+		return nil
+	}
+	return answered
 }
 
 func asCluster(object manifest.Object) *clusterv1.Cluster {
