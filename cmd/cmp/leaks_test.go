@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -179,14 +180,30 @@ func TestNoMessageHoldsASecret(t *testing.T) {
 			announced := runIn(t, dir, nil, append([]string{"parameters", "--current"}, args...)...)
 			assertNoLeak(t, name, checked.stdout+checked.stderr+announced.stdout+announced.stderr)
 		}
+		if i%4 == 1 {
+			followed := runIn(t, dir, nil, append([]string{"why", "password"}, args...)...)
+			assertNoLeak(t, "why of "+name, followed.stdout+followed.stderr)
+		}
 	}
 	if t.Logf("%d of %d apps failed", failed, len(apps)); failed < len(apps)*3/4 {
 		t.Error("too few of the inputs are broken")
 	}
-	dir := together.repository(t)
-	for _, format := range report.Formats() {
-		for _, command := range []string{"check --quick", "validate"} {
-			got := runIn(t, dir, nil, append(strings.Fields(command), ".", "--output", format)...)
+	assertNoLeakInReports(t, together)
+}
+
+// assertNoLeakInReports commits a repository, changes each secret in it, and reads every report on it.
+func assertNoLeakInReports(t *testing.T, tree files) {
+	dir, changed := committed(t, tree), files{}
+	for name, text := range tree {
+		changed[name] = strings.ReplaceAll(text, planted, planted+"2")
+	}
+	changed.write(t, dir)
+	path := []string{"PATH=" + os.Getenv("PATH")}
+	for command, formats := range map[string][]string{
+		"check --quick": report.Formats(), "validate": report.Formats(), "plan --base HEAD": {"text", "markdown", "json"},
+	} {
+		for _, format := range formats {
+			got := runIn(t, dir, path, append(strings.Fields(command), ".", "--output", format)...)
 			if got.status == 0 || got.stdout == "" {
 				t.Errorf("%s --output %s: status %d\n%s", command, format, got.status, got.stderr)
 			}

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"encoding/base64"
 	"path"
 	"regexp"
 	"slices"
@@ -57,42 +56,14 @@ func (r *run) explain(err error) error {
 	// After a file has failed, the library tries it as a directory, and adds that failure too.
 	text, _, _ = strings.Cut(text, "': must build at directory: '")
 	text = scrub(wrappers.ReplaceAllString(text, ""))
-	for _, secret := range r.secrets() {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
 	for mounted, file := range r.made {
 		text = strings.ReplaceAll(text, "'"+path.Base(mounted)+"'", "'"+file.Name+"'")
 	}
 	return input.Errorf(at, "%s", regexp.MustCompile(`/[^\s'"]+`).ReplaceAllStringFunc(text, r.mounts.display))
 }
 
-// secrets lists the values of the Secrets that were read, for the quotations that scrub does not know.
-func (r *run) secrets() []string {
-	var found []string
-	for _, file := range r.resources {
-		objects, _ := file.Objects()
-		for _, object := range objects {
-			manifest.Walk(object.Data, func(at manifest.Path, value any) {
-				text, isText := value.(string)
-				if isText && len(at) == 2 && at[0].Key != "metadata" && object.Text("kind") == "Secret" {
-					found = append(found, text)
-				}
-			})
-		}
-	}
-	for _, k := range r.read {
-		for _, generator := range k.SecretGenerator {
-			for _, literal := range generator.LiteralSources {
-				_, value, _ := strings.Cut(literal, "=")
-				found = append(found, value, base64.StdEncoding.EncodeToString([]byte(value)))
-			}
-		}
-	}
-	// Masking a shorter one would garble the message, and hide next to nothing.
-	return slices.DeleteFunc(found, func(secret string) bool { return len(secret) < 6 })
-}
-
-// scrub removes what the library quotes: objects, patches and generators' literals, any of which may be secret.
+// scrub removes the input that the library quotes: objects, patches and generators' literals. They would make the
+// message pages long. The redactor masks any secret in what remains.
 func scrub(text string) string {
 	for _, rule := range [][2]string{
 		{"(?s)trouble configuring builtin (\\w+) with config: `.*`: ", "$1: "},
