@@ -85,7 +85,7 @@ type Draft struct {
 func (r Runner) Run(ctx context.Context, app App) (Outcome, error) {
 	draft, err := r.Render(ctx, app)
 	if err == nil {
-		err = r.Inspect(app, &draft)
+		err = r.Inspect(ctx, app, &draft)
 	}
 	if err != nil {
 		return Outcome{Renders: draft.Renders}, err
@@ -133,7 +133,7 @@ func warnings(rendered render.Result) []validate.Draft {
 }
 
 // Inspect validates the objects of each source, and adds what it finds to the draft.
-func (r Runner) Inspect(app App, draft *Draft) error {
+func (r Runner) Inspect(ctx context.Context, app App, draft *Draft) error {
 	r.Stage("validation")
 	for i, source := range app.Sources {
 		options, done, err := r.Options(source)
@@ -145,7 +145,7 @@ func (r Runner) Inspect(app App, draft *Draft) error {
 		if err != nil {
 			return err
 		}
-		draft.Add(inspection)
+		draft.Add(r.withoutGuessedTypes(ctx, inspection, source, draft.Renders[i]))
 	}
 	draft.Screen()
 	return nil
@@ -208,7 +208,8 @@ func (r Runner) Options(source Source) (options validate.Options, done func(), e
 // Identity returns what Argo CD tells objects apart by. namespace is the app's destination.
 func Identity(object manifest.Object, namespace string) manifest.Ref {
 	ref := object.Ref()
-	return manifest.Ref{APIVersion: ref.Group(), Kind: ref.Kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
+	namespace = cmp.Or(ref.Namespace, namespace)
+	return manifest.Ref{APIVersion: ref.Group(), Kind: ref.Kind, Namespace: namespace, Name: ref.Name}
 }
 
 // merge adds a later source's objects, each of which replaces an earlier one of its name.

@@ -1,10 +1,13 @@
 package pipeline
 
 import (
+	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -53,22 +56,49 @@ func (h Hidden) without(in validate.Inspection, objects []manifest.Object) valid
 	if len(h) == 0 {
 		return in
 	}
-	before := countInvalid(in.Drafts)
 	data := map[manifest.Ref]map[string]any{}
 	for _, object := range objects {
 		data[object.Ref()] = object.Data
 	}
-	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), func(found validate.Draft) bool {
+	cleared := excuse(&in, func(found validate.Draft) bool {
 		if found.Object != nil && found.Code == "invalid-value" {
 			// The API server fills in a field such as targetPort from those beside it.
 			found.At = writtenPart(found.At, data[*found.Object])
 		}
 		return h.Explains(found)
 	})
-	excused := min(before-countInvalid(in.Drafts), in.Summary.Invalid)
-	in.Summary.Invalid -= excused
-	in.Summary.Valid += excused
+	in.Summary.Valid += len(cleared)
 	return in
+}
+
+// withoutGuessedTypes removes the findings of a wrong type that come from the letters of a stand-in, where the real
+// string may be digits that a template prints without quotes. A wrong type keeps an object from the further rules, so
+// one that had no other error counts as unchecked.
+func (r Runner) withoutGuessedTypes(
+	ctx context.Context, in validate.Inspection, source Source, rendered render.Result,
+) validate.Inspection {
+	retyped := sync.OnceValue(func() Hidden { return r.Renderer.Retyped(ctx, source.Request(), rendered) })
+	cleared := excuse(&in, func(found validate.Draft) bool {
+		isHere := func(at manifest.Path) bool { return slices.Equal(at, found.At) }
+		return found.Code == "wrong-type" && found.Object != nil && slices.ContainsFunc(retyped()[*found.Object], isHere)
+	})
+	for _, ref := range cleared {
+		in.Summary.Unchecked++
+		one := validate.KindCounts{{APIVersion: ref.APIVersion, Kind: ref.Kind, Count: 1}}
+		in.UncheckedKinds = in.UncheckedKinds.Plus(one)
+	}
+	return in
+}
+
+// excuse removes some findings. It returns the objects that then have no error, and no longer counts them as invalid.
+func excuse(in *validate.Inspection, isExcused func(validate.Draft) bool) []manifest.Ref {
+	before := invalidObjects(in.Drafts)
+	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), isExcused)
+	after := invalidObjects(in.Drafts)
+	maps.DeleteFunc(before, func(ref manifest.Ref, _ bool) bool { return after[ref] })
+	cleared := slices.Collect(maps.Keys(before))[:min(len(before), in.Summary.Invalid)]
+	in.Summary.Invalid -= len(cleared)
+	return cleared
 }
 
 // writtenPart cuts a path short where the object ends.
@@ -82,14 +112,14 @@ func writtenPart(path manifest.Path, object map[string]any) manifest.Path {
 	return path
 }
 
-func countInvalid(drafts []validate.Draft) int {
+func invalidObjects(drafts []validate.Draft) map[manifest.Ref]bool {
 	invalid := map[manifest.Ref]bool{}
 	for _, found := range drafts {
 		if found.Severity == validate.Error && found.Object != nil {
 			invalid[*found.Object] = true
 		}
 	}
-	return len(invalid)
+	return invalid
 }
 
 // Screen drops the findings that rest on a stand-in, and masks the renders' secrets in the others.

@@ -101,6 +101,22 @@ func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) m
 	} else if len(result.StoodIn) == 0 {
 		return nil
 	}
+	return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, request, result, sops.Second))
+}
+
+// Retyped lists the fields of a result whose type depends on what an encrypted string holds, because a template
+// prints it without quotes. It renders again with other stand-ins, unless the result has none.
+func (r *Renderer) Retyped(ctx context.Context, request Request, result Result) map[manifest.Ref][]manifest.Path {
+	if len(result.StoodIn) == 0 {
+		return nil
+	}
+	return sops.Retyped(result.Objects, r.withOtherStandIns(ctx, request, result, sops.Digits))
+}
+
+// withOtherStandIns returns the objects of another render, or those of the result if that render fails.
+func (r *Renderer) withOtherStandIns(
+	ctx context.Context, request Request, result Result, variant sops.Variant,
+) []manifest.Object {
 	request.ListValues, request.Debug = false, nil
 	// An experiment's probe must not record this render, but its lab keeps the random values the same.
 	p := r.probeFor(ctx, request)
@@ -108,12 +124,11 @@ func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) m
 		p = &probe.Probe{Lab: p.Lab, Overrides: p.Overrides}
 		p.Reset()
 	}
-	other, err := r.render(ctx, request, p, standIns(sops.Second))
+	other, err := r.render(ctx, request, p, standIns(variant))
 	if err != nil {
-		// All that is left to go by is the look of the values.
-		other = result
+		return result.Objects
 	}
-	return sops.Dependent(result.Objects, other.Objects)
+	return other.Objects
 }
 
 // withoutDependent removes from two readings of the values, made with opposite stand-ins, all that differs.

@@ -45,7 +45,7 @@ func (t Judge) run(ctx context.Context, s *session, answer *Answer) error {
 		return err
 	}
 	defer forget()
-	if err := s.Inspect(t.App, &draft); err != nil {
+	if err := s.Inspect(ctx, t.App, &draft); err != nil {
 		return err
 	}
 	s.Locate(&draft)

@@ -66,6 +66,21 @@ func Dependent(first, second []manifest.Object) map[manifest.Ref][]manifest.Path
 	return dependent
 }
 
+// Retyped compares a render with one that was made with Digits. It lists the fields that are a stand-in in the first
+// and no string in the second. Their type depends on what the encrypted value holds.
+func Retyped(first, digits []manifest.Object) map[manifest.Ref][]manifest.Path {
+	retyped := map[manifest.Ref][]manifest.Path{}
+	for i, partner := range pair(first, digits) {
+		manifest.Walk(first[i].Data, func(at manifest.Path, value any) {
+			other, found := at.Get(partner)
+			if _, isText := other.(string); found && !isText && IsStandIn(value) {
+				retyped[first[i].Ref()] = append(retyped[first[i].Ref()], slices.Clone(at))
+			}
+		})
+	}
+	return retyped
+}
+
 // pair returns the partner of each object of the first render. A name may itself depend on a stand-in, so objects
 // without a namesake are paired in their order.
 func pair(first, second []manifest.Object) []map[string]any {

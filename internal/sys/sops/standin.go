@@ -65,6 +65,8 @@ const (
 	Second
 	// Opposite differs from First in every value.
 	Opposite
+	// Digits has strings of digits, which become numbers where a template prints them without quotes.
+	Digits
 )
 
 // StandIn returns the file with a made-up value of the recorded type in place of each encrypted one. A stand-in
@@ -136,6 +138,9 @@ func (v encryptedValue) standIn(variant Variant) (tag, text string) {
 		return "!!bool", strconv.FormatBool((v.length == len("True")) != (variant == Opposite))
 	case "time":
 		return "!!timestamp", time.Unix(int64(number)*3600, 0).UTC().Format(time.RFC3339)
+	}
+	if variant == Digits {
+		return "!!str", strconv.Itoa(number)
 	}
 	return "!!str", standInText(rand.New(rand.NewPCG(random.Uint64(), uint64(variant))))
 }
