@@ -65,7 +65,8 @@ func apiTable() []apiEntry {
 		{API{templates, "ClusterTemplateSetup", "v1alpha1", templatesRelease},
 			resource{file: "clustertemplate", plural: "clustertemplatesetup", shortNames: "ctsetup", clusterScoped: true}},
 		{API{templates, "Config", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "config", shortNames: "ctconfig clustertemplateconfig", clusterScoped: true}},
+			resource{file: "clustertemplate", plural: "config", shortNames: "ctconfig clustertemplateconfig",
+				clusterScoped: true}},
 
 		{API{"opensearch.opster.io", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/opster")},
 		{API{"opensearch.org", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/cluster")},

@@ -24,7 +24,12 @@ type loader struct {
 }
 
 func newLoader(fsys fs.FS) *loader {
-	return &loader{fsys: fsys, parsed: map[string]map[string]*yaml.Node{}, read: map[ref]definition{}, open: map[ref]bool{}}
+	return &loader{
+		fsys:   fsys,
+		parsed: map[string]map[string]*yaml.Node{},
+		read:   map[ref]definition{},
+		open:   map[ref]bool{},
+	}
 }
 
 // ref names a definition. Its file is a path below api/, without the extension.

@@ -80,7 +80,8 @@ func (l *loader) object(fields []field) (props, error) {
 }
 
 func mapOf(values props) props {
-	return props{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &values}}
+	additional := &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &values}
+	return props{Type: "object", AdditionalProperties: additional}
 }
 
 // listOf takes what stands between the brackets of a list type.

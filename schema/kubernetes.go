@@ -68,7 +68,8 @@ func isTooNew(field string) bool {
 	switch field {
 	case "EnvVarSource.fileKeyRef", "VolumeProjection.podCertificate", "EmptyDirVolumeSource.mode",
 		"ConfigMapVolumeSource.defaultUser", "ProjectedVolumeSource.defaultUser", "SecretVolumeSource.defaultUser",
-		"ClusterTrustBundleProjection.user", "DownwardAPIVolumeFile.user", "KeyToPath.user", "ServiceAccountTokenProjection.user":
+		"ClusterTrustBundleProjection.user", "DownwardAPIVolumeFile.user",
+		"KeyToPath.user", "ServiceAccountTokenProjection.user":
 		return true
 	}
 	return false

@@ -39,14 +39,18 @@ func (r resource) crd(l *loader, group, kind, version string) (*apiextensionsv1.
 		Schema:     &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root},
 	}
 	if !r.noStatusSubresource {
-		served.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+		status := &apiextensionsv1.CustomResourceSubresourceStatus{}
+		served.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: status}
 	}
 	scope := apiextensionsv1.NamespaceScoped
 	if r.clusterScoped {
 		scope = apiextensionsv1.ClusterScoped
 	}
 	return &apiextensionsv1.CustomResourceDefinition{
-		TypeMeta:   metav1.TypeMeta{APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"},
+		TypeMeta: metav1.TypeMeta{
+			APIVersion: apiextensionsv1.SchemeGroupVersion.String(),
+			Kind:       "CustomResourceDefinition",
+		},
 		ObjectMeta: metav1.ObjectMeta{Name: r.plural + "." + group},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
 			Group: group,

@@ -29,11 +29,13 @@ const (
 func specTable() []specEntry {
 	return []specEntry{
 		{
-			Spec{"neutron.understack.rackspace.net", "NeutronRouterFlavor", "v1alpha1", "neutron-router-flavor.schema.json", "understack v0.5.0 and PR 2228"},
+			Spec{"neutron.understack.rackspace.net", "NeutronRouterFlavor", "v1alpha1",
+				"neutron-router-flavor.schema.json", "understack v0.5.0 and PR 2228"},
 			resource{file: "sync", plural: "neutronrouterflavors", shortNames: "nrf"},
 		},
 		{
-			Spec{"openstack.understack.rackspace.net", "OpenstackPlaceholder", "v1alpha1", "openstack-placeholder.schema.json", "understack v0.5.0"},
+			Spec{"openstack.understack.rackspace.net", "OpenstackPlaceholder", "v1alpha1",
+				"openstack-placeholder.schema.json", "understack v0.5.0"},
 			resource{file: "sync", plural: "openstackplaceholders", shortNames: "osph"},
 		},
 	}

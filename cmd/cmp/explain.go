@@ -51,8 +51,10 @@ func explainCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&schemas, "schemas", nil, schemasUsage)
-	flags.StringVar(&apiVersion, "api-version", "", "VERSION or GROUP/VERSION (default the one that Kubernetes would prefer)")
+	flags.StringVar(&apiVersion, "api-version", "",
+		"VERSION or GROUP/VERSION (default the one that Kubernetes would prefer)")
 	flags.StringVarP(&format, "output", "o", string(explain.Text), "text, markdown or json-schema")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(explain.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	formats := cobra.FixedCompletions(explain.Formats(), cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
 	return command
 }

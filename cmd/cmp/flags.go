@@ -21,19 +21,23 @@ func addAppFlags(command *cobra.Command) *pipeline.Planner {
 	flags.StringArrayVar(&planner.Env, "env", nil, "An entry of plugin.env, as `NAME=VALUE`. Repeatable.")
 	flags.StringVar(&planner.Name, "name", "", "The app's name. By default the directory's.")
 	flags.StringVarP(&planner.Namespace, "namespace", "n", "", "The destination namespace. By default, default.")
-	flags.StringVar(&planner.KubeVersion, "kube-version", "", "The cluster's version. By default "+render.DefaultKubeVersion+".")
-	flags.StringSliceVar(&planner.APIVersions, "api-versions", nil, "APIs to add to Helm's capabilities, as GROUP/VERSION or GROUP/VERSION/KIND.")
+	flags.StringVar(&planner.KubeVersion, "kube-version", "",
+		"The cluster's version. By default "+render.DefaultKubeVersion+".")
+	flags.StringSliceVar(&planner.APIVersions, "api-versions", nil,
+		"APIs to add to Helm's capabilities, as GROUP/VERSION or GROUP/VERSION/KIND.")
 	flags.StringVar(&planner.RepoRoot, "repo-root", "", "The repository's root `DIR`. By default the nearest with .git.")
 	return planner
 }
 
 func addRepoFlag(command *cobra.Command, planner *pipeline.Planner) {
-	command.Flags().StringArrayVar(&planner.Repos, "repo", nil, "With --app, the checkout of another repository, as `URL=DIR`. Repeatable.")
+	command.Flags().StringArrayVar(&planner.Repos, "repo", nil,
+		"With --app, the checkout of another repository, as `URL=DIR`. Repeatable.")
 }
 
 func addOutputFlag(command *cobra.Command, format *report.Format) {
 	command.Flags().VarP(format, "output", "o", "text, json, github, sarif or junit")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	formats := cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
 }
 
 func directory(args []string) string {

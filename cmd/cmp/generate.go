@@ -28,7 +28,8 @@ func generateCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	apps := addFleetFlags(command)
-	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "Tell which pipeline, values and schemas were used, and each stage's time.")
+	command.Flags().BoolVarP(&verbose, "verbose", "v", false,
+		"Tell which pipeline, values and schemas were used, and each stage's time.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		go catalog.Preload()
 		operator, err := readOperator()

@@ -22,7 +22,8 @@ func helmFlagNames() []string { return []string{"values", "set", "set-string"} }
 // addHelmFlags adds the flags that Helm's users have in their fingers. Each adds to the setting that it stands for.
 func addHelmFlags(command *cobra.Command, planner *pipeline.Planner) {
 	flags := command.Flags()
-	files := flags.StringSliceP("values", "f", nil, "As in Helm: a values `FILE`, relative to the working directory. Repeatable.")
+	files := flags.StringSliceP("values", "f", nil,
+		"As in Helm: a values `FILE`, relative to the working directory. Repeatable.")
 	typed := flags.StringArray("set", nil, "As in Helm: `KEY=VALUE`, or several between commas. Repeatable.")
 	text := flags.StringArray("set-string", nil, "As in Helm: `KEY=VALUE` for strings. Repeatable.")
 	cobra.CheckErr(command.MarkFlagFilename("values", "yaml", "yml", "json"))

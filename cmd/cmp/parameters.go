@@ -19,7 +19,8 @@ func parametersCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	planner := addAppFlags(command)
-	command.Flags().BoolVar(&currentOnly, "current", false, "Print only the announcements that hold the app's values. plugin.yaml has the others.")
+	command.Flags().BoolVar(&currentOnly, "current", false,
+		"Print only the announcements that hold the app's values. plugin.yaml has the others.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operator, err := readOperator()
 		if err == nil {

@@ -45,10 +45,13 @@ func watch(operator settings.Operator, stages *pipeline.Stages) (stop func()) {
 }
 
 // limited runs work in a render slot and under the operator's limits. It ends the process if one is exceeded.
-func limited(ctx context.Context, operator settings.Operator, stages *pipeline.Stages, work func(pipeline.Runner) error) error {
+func limited(
+	ctx context.Context, operator settings.Operator, stages *pipeline.Stages, work func(pipeline.Runner) error,
+) error {
 	defer watch(operator, stages)()
 	stages.Begin("the wait for a render slot (CMP_PARALLELISM)")
-	release, err := limits.Acquire(ctx, filepath.Join(os.TempDir(), fmt.Sprint(product, "-slots-", os.Getuid())), operator.Parallelism)
+	slots := filepath.Join(os.TempDir(), fmt.Sprint(product, "-slots-", os.Getuid()))
+	release, err := limits.Acquire(ctx, slots, operator.Parallelism)
 	if err != nil {
 		return pipeline.RenderError{Err: err}
 	}

@@ -71,7 +71,8 @@ func validateCommand() *cobra.Command {
 	flags.StringVar(&level, "validation", "", "strict, enforce, warn or off (default CMP_VALIDATION, else enforce)")
 	flags.StringVar(&namespace, "namespace", "default", "namespace of objects that name none")
 	flags.StringVar(&kubeVersion, "kube-version", "", "the cluster's version, such as 1.34.0")
-	flags.StringSliceVar(&apiVersions, "api-versions", nil, "what the cluster serves, as GROUP/VERSION or GROUP/VERSION/KIND")
+	flags.StringSliceVar(&apiVersions, "api-versions", nil,
+		"what the cluster serves, as GROUP/VERSION or GROUP/VERSION/KIND")
 	addOutputFlag(command, &format)
 	return command
 }

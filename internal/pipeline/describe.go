@@ -32,7 +32,8 @@ func (o Outcome) Describe(app App) string {
 		line("ytt values", slices.Concat(chosen.YttValuesFiles, given("ytt-values", chosen.YttValues != ""))...)
 		line("plugin.env", slices.Sorted(maps.Keys(source.Env))...)
 		line("helm values", slices.Concat(rendered.ValuesFiles, given("helm-values", chosen.HelmValues != ""))...)
-		line("helm parameters", slices.Concat(slices.Sorted(maps.Keys(chosen.HelmParameters)), slices.Sorted(maps.Keys(chosen.HelmStringParameters)))...)
+		line("helm parameters", slices.Concat(slices.Sorted(maps.Keys(chosen.HelmParameters)),
+			slices.Sorted(maps.Keys(chosen.HelmStringParameters)))...)
 	}
 	for _, schema := range slices.Compact(slices.Sorted(slices.Values(o.Schemas))) {
 		line("schema", schema)

@@ -25,7 +25,8 @@ func Stream(objects []manifest.Object) ([]byte, error) {
 		size += len(doc)
 	}
 	if size > maxOutput {
-		return nil, RenderError{fmt.Errorf("the output is %d MiB, and the limit is %d MiB; split the app", size>>20, maxOutput>>20)}
+		return nil, RenderError{fmt.Errorf("the output is %d MiB, and the limit is %d MiB; split the app",
+			size>>20, maxOutput>>20)}
 	}
 	stream := bytes.Join(docs, []byte("---\n"))
 	if len(objects) > 0 && endsInNewline(objects[len(objects)-1].Data) {

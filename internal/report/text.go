@@ -105,7 +105,8 @@ func tally(findings []validate.Finding) string {
 }
 
 func counts(s validate.Summary) string {
-	return fmt.Sprintf("%s (%d valid, %d invalid, %d unchecked)", count(s.Objects, "object"), s.Valid, s.Invalid, s.Unchecked)
+	return fmt.Sprintf("%s (%d valid, %d invalid, %d unchecked)",
+		count(s.Objects, "object"), s.Valid, s.Invalid, s.Unchecked)
 }
 
 // uncheckedLines names the kinds that were not checked, the commonest first, in one line or none.

@@ -31,7 +31,9 @@ func (o Options) cluster() (cluster, error) {
 func (c cluster) serves(gvk schema.GroupVersionKind) bool {
 	apiVersion := gvk.GroupVersion().String()
 	// A list without kinds can only be taken at its word.
-	listsKinds := slices.ContainsFunc(c.served, func(entry string) bool { return strings.HasPrefix(entry, apiVersion+"/") })
+	listsKinds := slices.ContainsFunc(c.served, func(entry string) bool {
+		return strings.HasPrefix(entry, apiVersion+"/")
+	})
 	return slices.Contains(c.served, apiVersion+"/"+gvk.Kind) || !listsKinds && slices.Contains(c.served, apiVersion)
 }
 

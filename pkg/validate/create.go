@@ -42,7 +42,8 @@ func (s *subject) server() kinds.Server {
 	return kinds.Server{Versions: s.kind.versions, Release: s.kind.release, Policy: s.opts.Policy}
 }
 
-// apiLayer returns the faults, and the object as the API server would hold it. Its spec is a copy if there is a spec layer.
+// apiLayer returns the faults, and the object as the API server would hold it. Its spec is a copy if there is a spec
+// layer.
 func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 	if crd := k.crd(); crd != nil {
 		data, faults := decode(crd, original)

@@ -116,7 +116,8 @@ func wrongType(path manifest.Path, wanted []string, value any) fault {
 		words[i] = typeWord(name)
 	}
 	found := catalog.TypeOf(value)
-	f := fault{code: codeWrongType, path: path, message: "expected " + strings.Join(words, " or ") + ", found " + typeWord(found)}
+	message := "expected " + strings.Join(words, " or ") + ", found " + typeWord(found)
+	f := fault{code: codeWrongType, path: path, message: message}
 	text, _ := value.(string)
 	_, notNumber := strconv.ParseFloat(text, 64)
 	switch wants := func(name string) bool { return slices.Contains(wanted, name) }; {
@@ -124,7 +125,8 @@ func wrongType(path manifest.Path, wanted []string, value any) fault {
 		f.hint = quoteBoolean
 	case wants("string") && (found == "integer" || found == "number"):
 		f.hint = "quote it"
-	case wants("boolean") && (text == "true" || text == "false"), (wants("integer") || wants("number")) && notNumber == nil:
+	case wants("boolean") && (text == "true" || text == "false"),
+		(wants("integer") || wants("number")) && notNumber == nil:
 		f.hint = "remove the quotes"
 	}
 	return f

@@ -57,7 +57,9 @@ type Summary struct {
 
 // Plus returns the sum of two summaries.
 func (s Summary) Plus(other Summary) Summary {
-	return Summary{s.Objects + other.Objects, s.Valid + other.Valid, s.Invalid + other.Invalid, s.Unchecked + other.Unchecked}
+	return Summary{
+		s.Objects + other.Objects, s.Valid + other.Valid, s.Invalid + other.Invalid, s.Unchecked + other.Unchecked,
+	}
 }
 
 // Result is the verdict on a set of objects.

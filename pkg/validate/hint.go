@@ -14,7 +14,9 @@ import (
 )
 
 // addHints says what to write in place of each unknown field. remedy is for those with no near match.
-func (k *kind) addHints(faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string) []fault {
+func (k *kind) addHints(
+	faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string,
+) []fault {
 	for i := range faults {
 		f := &faults[i]
 		switch {
@@ -95,8 +97,14 @@ func homesOf(path manifest.Path, data map[string]any, levels []catalog.Outline, 
 			}
 			if down > 0 {
 				search(catalog.Flat(o.Properties[name]), home, down-1)
-			} else if _, set := home.Get(data); strings.EqualFold(name, key) && !set && fits(catalog.Flat(o.Properties[name]), value) &&
-				tree.Pattern(at) != tree.Pattern(path[:len(path)-1]) && !slices.ContainsFunc(homes, func(h manifest.Path) bool { return tree.Pattern(h) == tree.Pattern(home) }) {
+				continue
+			}
+			if _, set := home.Get(data); set || !strings.EqualFold(name, key) {
+				continue
+			}
+			known := func(other manifest.Path) bool { return tree.Pattern(other) == tree.Pattern(home) }
+			elsewhere := tree.Pattern(at) != tree.Pattern(path[:len(path)-1])
+			if elsewhere && fits(catalog.Flat(o.Properties[name]), value) && !slices.ContainsFunc(homes, known) {
 				homes = append(homes, home)
 			}
 		}

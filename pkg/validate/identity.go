@@ -90,12 +90,14 @@ func nearMiss(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir stri
 			specOnly := other.Group == "" && other.Version != "v1" && strings.Contains(gvk.Group, ".")
 			if other.Kind != gvk.Kind && (other.Group == gvk.Group || specOnly) {
 				names = append(names, other.Kind)
-			} else if other.Kind == gvk.Kind && nearGroup(gvk.Group, other.Group) && (groups == nil || other.Version == gvk.Version) {
+			} else if other.Kind == gvk.Kind && nearGroup(gvk.Group, other.Group) &&
+				(groups == nil || other.Version == gvk.Version) {
 				groups = append(groups, other.GroupVersion().String())
 			}
 		}
 	}
-	f := fault{code: codeUnknownKind, warning: true, message: "no schema for " + gvk.Kind + " in " + gvk.GroupVersion().String() + ", so it is unchecked"}
+	message := "no schema for " + gvk.Kind + " in " + gvk.GroupVersion().String() + ", so it is unchecked"
+	f := fault{code: codeUnknownKind, warning: true, message: message}
 	switch {
 	case len(groups) > 0:
 		f.path, f.hint = manifest.Keys("apiVersion"), "did you mean "+groups[len(groups)-1]+"?"

@@ -125,7 +125,9 @@ func (j jsonError) faults(err *jsonschema.ValidationError) []fault {
 }
 
 // closest speaks only of the alternative that the author meant.
-func (j jsonError) closest(alternatives []*jsonschema.Schema, causes []*jsonschema.ValidationError, value any, path manifest.Path) []fault {
+func (j jsonError) closest(
+	alternatives []*jsonschema.Schema, causes []*jsonschema.ValidationError, value any, path manifest.Path,
+) []fault {
 	meant := catalog.Meant(alternatives, value)
 	faults := j.faults(causes[meant])
 	for i, f := range faults {
@@ -133,8 +135,10 @@ func (j jsonError) closest(alternatives []*jsonschema.Schema, causes []*jsonsche
 			continue
 		}
 		for _, other := range alternatives {
-			if slices.ContainsFunc(catalog.Parts(other, value, nil), func(s *jsonschema.Schema) bool { return s.Properties[f.path[len(path)].Key] != nil }) {
-				faults[i].hint = "it belongs to " + formName(other, "another form") + ", which cannot be mixed with " + formName(alternatives[meant], "this one")
+			hasField := func(s *jsonschema.Schema) bool { return s.Properties[f.path[len(path)].Key] != nil }
+			if slices.ContainsFunc(catalog.Parts(other, value, nil), hasField) {
+				faults[i].hint = "it belongs to " + formName(other, "another form") +
+					", which cannot be mixed with " + formName(alternatives[meant], "this one")
 			}
 		}
 	}
@@ -159,9 +163,11 @@ func keywordFaults(s *jsonschema.Schema, keyword string, value any, path manifes
 	case "const":
 		return []fault{unsupportedValue(path, s.Constant, value)}
 	case "minLength", "minItems", "minProperties":
-		return []fault{tooFew(path, map[string]int{"minLength": s.MinLength, "minItems": s.MinItems, "minProperties": s.MinProperties}[keyword], value)}
+		least := map[string]int{"minLength": s.MinLength, "minItems": s.MinItems, "minProperties": s.MinProperties}
+		return []fault{tooFew(path, least[keyword], value)}
 	case "maxLength", "maxItems", "maxProperties":
-		return []fault{tooMany(path, map[string]int{"maxLength": s.MaxLength, "maxItems": s.MaxItems, "maxProperties": s.MaxProperties}[keyword], value)}
+		most := map[string]int{"maxLength": s.MaxLength, "maxItems": s.MaxItems, "maxProperties": s.MaxProperties}
+		return []fault{tooMany(path, most[keyword], value)}
 	case "required":
 		for _, name := range s.Required {
 			if _, given := fields[name]; !given {

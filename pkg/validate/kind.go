@@ -68,7 +68,8 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, op
 		}
 		spec := k.Spec.Outline()
 		if k.credentials != nil {
-			spec.AllOf = append(spec.AllOf, catalog.Outline{Properties: map[string]catalog.Outline{catalog.CredentialsField: k.credentials.Outline()}})
+			fields := map[string]catalog.Outline{catalog.CredentialsField: k.credentials.Outline()}
+			spec.AllOf = append(spec.AllOf, catalog.Outline{Properties: fields})
 		}
 		return catalog.Outline{Properties: map[string]catalog.Outline{"spec": spec}}
 	})

@@ -51,7 +51,8 @@ func (o Options) level() Level {
 
 // LevelOf returns the level that holds for an object, whose annotation may relax that of the options.
 func (o Options) LevelOf(object manifest.Object) Level {
-	if own := Level(object.Text("metadata", "annotations", annotation)); (own == Warn || own == Off) && own.rank() < o.level().rank() {
+	own := Level(object.Text("metadata", "annotations", annotation))
+	if (own == Warn || own == Off) && own.rank() < o.level().rank() {
 		return own.atLeast(o.Floor)
 	}
 	return o.level()

@@ -54,7 +54,8 @@ func (k *kind) metadataFaults(data map[string]any) []fault {
 		generated := prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-len(generatedSuffix))] + generatedSuffix
 		faults = append(faults, badMetadata(at.Key("generateName"), k.nameRule(generated))...)
 	default:
-		faults = append(faults, fault{code: codeInvalidMetadata, path: at.Key("name"), message: "name or generateName is required"})
+		message := "name or generateName is required"
+		faults = append(faults, fault{code: codeInvalidMetadata, path: at.Key("name"), message: message})
 	}
 	if namespace, _ := meta["namespace"].(string); namespace != "" && (k.crd() == nil || !k.crd().ClusterScoped) {
 		faults = append(faults, badMetadata(at.Key("namespace"), validation.IsDNS1123Label(namespace))...)
@@ -77,13 +78,15 @@ func (k *kind) nameRule(name string) []string {
 		return content.IsPathSegmentName(name)
 	}
 	// OpenShift serves its own kinds, with rules of their own, without CRDs.
-	if k.gvk.Group == "rbac.authorization.k8s.io" || k.gvk.Group == "certificates.k8s.io" || !k.custom() && strings.HasSuffix(k.gvk.Group, ".openshift.io") {
+	ofOpenShift := !k.custom() && strings.HasSuffix(k.gvk.Group, ".openshift.io")
+	if k.gvk.Group == "rbac.authorization.k8s.io" || k.gvk.Group == "certificates.k8s.io" || ofOpenShift {
 		return content.IsPathSegmentName(name)
 	}
 	return validation.IsDNS1123Subdomain(name)
 }
 
-// labelFaults judges labels and annotations one by one, since the server's own message would quote a value and not its key.
+// labelFaults judges labels and annotations one by one, since the server's own message would quote a value and not its
+// key.
 func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []fault {
 	var faults []fault
 	labels, _ := meta["labels"].(map[string]any)
@@ -128,8 +131,9 @@ func ownershipFaults(meta, data map[string]any) []fault {
 		return badMetadata(manifest.Keys("metadata"), []string{err.Error()})
 	}
 	var faults []fault
-	for _, err := range append(apivalidation.ValidateOwnerReferences(typed.OwnerReferences, field.NewPath("metadata", "ownerReferences")),
-		apivalidation.ValidateFinalizers(typed.Finalizers, field.NewPath("metadata", "finalizers"))...) {
+	ofOwners := apivalidation.ValidateOwnerReferences(typed.OwnerReferences, field.NewPath("metadata", "ownerReferences"))
+	ofFinalizers := apivalidation.ValidateFinalizers(typed.Finalizers, field.NewPath("metadata", "finalizers"))
+	for _, err := range append(ofOwners, ofFinalizers...) {
 		faults = append(faults, badMetadata(resolve(data, err.Field), []string{detail(err)})...)
 	}
 	return faults

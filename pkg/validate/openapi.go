@@ -41,7 +41,8 @@ func openAPIFault(err error, data map[string]any) fault {
 		return tooMany(path, int(limit), value)
 	}
 	return invalidValue(path, strings.NewReplacer(
-		"less than or equal to", "at most", "greater than or equal to", "at least", "shouldn't", "must not", "should", "must").Replace(reason))
+		"less than or equal to", "at most", "greater than or equal to", "at least",
+		"shouldn't", "must not", "should", "must").Replace(reason))
 }
 
 // typeOrFormatFault tells apart what the validator reports as one: wanted is a list of types, or a format.
@@ -79,7 +80,8 @@ func compositeFault(text string, data map[string]any) fault {
 		return invalidValue(resolve(data, name), reason)
 	}
 	if reason, name, found := strings.Cut(strings.TrimPrefix(text, "Checked value "), " in "); found {
-		return invalidValue(resolve(data, name), strings.NewReplacer("be of type integer with format int32", "fit in 32 bits", " (default format)", "").Replace(reason))
+		plain := strings.NewReplacer("be of type integer with format int32", "fit in 32 bits", " (default format)", "")
+		return invalidValue(resolve(data, name), plain.Replace(reason))
 	}
 	return invalidValue(nil, text)
 }

@@ -44,7 +44,8 @@ func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
 		var errs field.ErrorList
 		errs, w.budget = rules.Validator().Validate(context.Background(), nil, nil, value, nil, w.budget)
 		for _, err := range errs {
-			w.faults = append(w.faults, fault{code: codeRuleFailed, path: slices.Concat(path, resolve(value, err.Field)), message: ruleMessage(err)})
+			at := slices.Concat(path, resolve(value, err.Field))
+			w.faults = append(w.faults, fault{code: codeRuleFailed, path: at, message: ruleMessage(err)})
 		}
 	}
 	switch value := value.(type) {

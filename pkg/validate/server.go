@@ -28,13 +28,16 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault)
 			data[key] = runtime.DeepCopyJSONValue(value)
 		}
 	}
-	unknown := pruning.PruneWithOptions(data, crd.Structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	unknown := pruning.PruneWithOptions(data, crd.Structural, true,
+		structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(data, crd.Structural)
 	var faults []fault
 	if crd.Embeds {
-		err, more := objectmeta.CoerceWithOptions(nil, data, crd.Structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+		err, more := objectmeta.CoerceWithOptions(nil, data, crd.Structural, false,
+			objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 		if unknown = append(unknown, more...); err != nil {
-			faults = append(faults, fault{code: codeInvalidMetadata, path: resolve(data, err.Field), message: "is not valid for an embedded resource"})
+			faults = append(faults, fault{code: codeInvalidMetadata, path: resolve(data, err.Field),
+				message: "is not valid for an embedded resource"})
 		}
 	}
 	for _, text := range unknown {
@@ -71,7 +74,8 @@ func schemaFaults(crd *catalog.CRD, data map[string]any) []fault {
 		path := manifest.Keys(strings.Split(strings.TrimPrefix(scale.SpecReplicasPath, "."), ".")...)
 		value, _ := path.Get(data)
 		if replicas, isInteger := value.(int64); value != nil && (!isInteger || replicas < 0 || replicas > math.MaxInt32) {
-			faults = append(faults, invalidValue(path, "must be an integer from 0 to 2147483647, since it is the number of replicas"))
+			message := "must be an integer from 0 to 2147483647, since it is the number of replicas"
+			faults = append(faults, invalidValue(path, message))
 		}
 	}
 	if crd.Embeds {

@@ -13,7 +13,8 @@ import (
 func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
 	at, spec := manifest.Keys("spec"), data["spec"]
 	if spec == nil {
-		if crd := k.crd(); crd != nil && crd.Structural.ValueValidation != nil && slices.Contains(crd.Structural.ValueValidation.Required, "spec") {
+		if crd := k.crd(); crd != nil && crd.Structural.ValueValidation != nil &&
+			slices.Contains(crd.Structural.ValueValidation.Required, "spec") {
 			return nil
 		}
 		spec = map[string]any{}

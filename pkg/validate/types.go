@@ -116,7 +116,8 @@ func scalarFault(name, format string, value any) *fault {
 	case name != "" && name != found && (name != "number" || found != "integer"):
 		return new(wrongType(nil, []string{name}, value))
 	}
-	if number, isNumber := value.(int64); isNumber && format == "int32" && (number < math.MinInt32 || number > math.MaxInt32) {
+	number, isNumber := value.(int64)
+	if isNumber && format == "int32" && (number < math.MinInt32 || number > math.MaxInt32) {
 		return new(invalidValue(nil, mustFit32Bits))
 	}
 	text, isText := value.(string)

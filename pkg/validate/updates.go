@@ -96,7 +96,8 @@ func (s *subject) update() {
 	before, after := manifest.Object{Data: old, Origin: s.old.Origin}, manifest.Object{Data: data, Origin: s.Origin}
 	for _, f := range fromOwner(owners.Update(before, after, s.server())...) {
 		// A webhook may guard the very field that a rule does.
-		if !slices.ContainsFunc(s.faults, func(rule fault) bool { return rule.schema != "" && slices.Equal(rule.path, f.path) }) {
+		atSameField := func(rule fault) bool { return rule.schema != "" && slices.Equal(rule.path, f.path) }
+		if !slices.ContainsFunc(s.faults, atSameField) {
 			s.faults = append(s.faults, f)
 		}
 	}
@@ -110,10 +111,13 @@ func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[stri
 	// Ratcheting forgives what was invalid before and has not changed. What else breaks the schema keeps the
 	// server from running any rule.
 	correlated := common.NewCorrelatedObject(data, old, &model.Structural{Structural: crd.Structural})
-	if slices.ContainsFunc(validation.ValidateCustomResourceUpdate(nil, data, old, crd.Validator, validation.WithRatcheting(correlated)), blocksRules) {
+	refused := validation.ValidateCustomResourceUpdate(nil, data, old, crd.Validator,
+		validation.WithRatcheting(correlated))
+	if slices.ContainsFunc(refused, blocksRules) {
 		return nil
 	}
-	errs, _ := rules.Validate(context.Background(), nil, crd.Structural, data, old, celconfig.RuntimeCELCostBudget, cel.WithRatcheting(correlated))
+	errs, _ := rules.Validate(context.Background(), nil, crd.Structural, data, old,
+		celconfig.RuntimeCELCostBudget, cel.WithRatcheting(correlated))
 	if len(errs) == 0 {
 		return nil
 	}
@@ -121,7 +125,8 @@ func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[stri
 	onCreate, _ := rules.Validate(context.Background(), nil, crd.Structural, data, nil, celconfig.RuntimeCELCostBudget)
 	var faults []fault
 	for _, err := range errs {
-		if !slices.ContainsFunc(onCreate, func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail }) {
+		same := func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail }
+		if !slices.ContainsFunc(onCreate, same) {
 			faults = append(faults, fault{code: codeImmutable, path: resolve(data, err.Field), message: ruleMessage(err),
 				hint: "undo the change, or replace the object"})
 		}
@@ -131,7 +136,8 @@ func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[stri
 
 func blocksRules(err *field.Error) bool {
 	return slices.Contains([]field.ErrorType{
-		field.ErrorTypeRequired, field.ErrorTypeNotSupported, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+		field.ErrorTypeRequired, field.ErrorTypeNotSupported, field.ErrorTypeTooLong,
+		field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
 	}, err.Type)
 }
 

@@ -9,12 +9,21 @@ import (
 
 func (b bench) growth() string {
 	const small, large = 1000, 10000
-	table := fmt.Sprintf("\n| From %d to %d objects | Rendering | Validation | Printing | Whole run | Peak memory |\n|---|---|---|---|---|---|\n", small, large)
+	table := fmt.Sprintf("\n| From %d to %d objects | Rendering | Validation | Printing | Whole run | Peak memory |\n"+
+		"|---|---|---|---|---|---|\n", small, large)
 	for i, shape := range []struct {
 		name  string
 		files func(int) tree
-	}{{"Plain files", plainFlavors}, {"A kustomization that patches them", patchedFlavors}, {"A ytt loop", yttFlavors}, {"A Helm loop", helmFlavors}} {
-		dirs := [2]string{b.repository(fmt.Sprint("small", i), shape.files(small)), b.repository(fmt.Sprint("large", i), shape.files(large))}
+	}{
+		{"Plain files", plainFlavors},
+		{"A kustomization that patches them", patchedFlavors},
+		{"A ytt loop", yttFlavors},
+		{"A Helm loop", helmFlavors},
+	} {
+		dirs := [2]string{
+			b.repository(fmt.Sprint("small", i), shape.files(small)),
+			b.repository(fmt.Sprint("large", i), shape.files(large)),
+		}
 		// The first index is the size, and the second the column.
 		var samples [2][5][]float64
 		for range 5 {
@@ -22,7 +31,8 @@ func (b bench) growth() string {
 				var peak float64
 				whole := milliseconds(func() { peak = b.generate(app{dir: dir}, nil).peak })
 				stages := b.stages(dir)
-				for column, figure := range []float64{stages["ytt"] + stages["kustomize"] + stages["helm"], stages["validation"], stages["printing"], whole, peak} {
+				rendering := stages["ytt"] + stages["kustomize"] + stages["helm"]
+				for column, figure := range []float64{rendering, stages["validation"], stages["printing"], whole, peak} {
 					samples[size][column] = append(samples[size][column], figure)
 				}
 			}

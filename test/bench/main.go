@@ -23,7 +23,8 @@ func check(err error) {
 }
 
 func main() {
-	checkout := flag.String("chart", "", "Time the chart in this checkout `DIR` of capi-helm-charts, and not our stand-in.")
+	checkout := flag.String("chart", "",
+		"Time the chart in this checkout `DIR` of capi-helm-charts, and not our stand-in.")
 	earlier := flag.String("earlier", "bcb46f6", "The git `REVISION` of the release to compare with.")
 	only := flag.String("only", "", "Measure only the targets whose work matches `REGEXP`.")
 	flag.Parse()

@@ -25,7 +25,9 @@ func newBench(scratch string) bench {
 	b := bench{product: filepath.Join(scratch, "cmp"), scratch: scratch}
 	run(exec.Command("go", "build", "-o", scratch+"/", "./cmd/..."))
 	// kubeconform gets our own schemas, so that both sides judge the same custom resources.
-	for kind, version := range map[string]string{"openstackcluster": "v1beta1", "openstackmachinetemplate": "v1beta1", "neutronrouterflavor": "v1alpha1"} {
+	for kind, version := range map[string]string{
+		"openstackcluster": "v1beta1", "openstackmachinetemplate": "v1beta1", "neutronrouterflavor": "v1alpha1",
+	} {
 		var schema bytes.Buffer
 		run(b.command(&schema, b.product, "explain", kind, "--api-version", version, "--output", "json-schema"))
 		tree{"schemas/" + kind + "_" + version + ".json": schema.String()}.write(scratch)
@@ -86,7 +88,11 @@ func (b bench) chain(a app, out io.Writer) (work func()) {
 		if a.values != "" {
 			template = append(template, "--values", filepath.Join(dir, a.values))
 		}
-		steps = [][]string{{"ytt", "-f", filepath.Join(a.dir, "values.yaml"), "--output-files", dir}, {"helm", "dependency", "build", dir}, template}
+		steps = [][]string{
+			{"ytt", "-f", filepath.Join(a.dir, "values.yaml"), "--output-files", dir},
+			{"helm", "dependency", "build", dir},
+			template,
+		}
 	}
 	return func() {
 		for _, step := range steps[:len(steps)-1] {

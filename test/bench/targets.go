@@ -33,11 +33,13 @@ func (b bench) targets(c chart, apps kustomizations) []target {
 		{"The same", "200 such CRs", 12, 9, generate(apps.patched), generate(apps.fewPatched)},
 		{"2,000 CRs that are only listed", "the chain", 0.1, 5, generate(apps.listed), chain(apps.listed)},
 		{c.name, "the chain", 0.45, 31, generate(c.app), chain(c.app)},
-		{"A full `check` of that chart with 40 values", "the earlier release", 0.5, 5, fullCheck(b.product), fullCheck(b.earlier)},
+		{"A full `check` of that chart with 40 values", "the earlier release", 0.5, 5,
+			fullCheck(b.product), fullCheck(b.earlier)},
 		{"`plan` for one changed cluster among 50", "`check --quick` of all", 1.2, 3,
 			command(fleet, b.product, "plan", "--app", "apps", "--base", "HEAD"),
 			command(fleet, b.product, "check", "--app", "apps", "--quick")},
-		{"Discovery", "the earlier release", 0.2, 201, command(small, b.product+"-discover"), command(small, b.earlier, "discover")},
+		{"Discovery", "the earlier release", 0.2, 201,
+			command(small, b.product+"-discover"), command(small, b.earlier, "discover")},
 	}
 }
 
@@ -52,7 +54,8 @@ func (t target) measure() (row string, met bool) {
 		theirs = append(theirs, milliseconds(t.theirs()))
 	}
 	ratio := median(ours) / median(theirs)
-	row = fmt.Sprintf("| %s | %.1f ms | %s | %.1f ms | %.2f | %g |", t.work, median(ours), t.against, median(theirs), ratio, t.most)
+	row = fmt.Sprintf("| %s | %.1f ms | %s | %.1f ms | %.2f | %g |",
+		t.work, median(ours), t.against, median(theirs), ratio, t.most)
 	return row, ratio <= t.most
 }
 

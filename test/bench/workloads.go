@@ -56,7 +56,8 @@ func listedFlavors(count int) tree {
 		fmt.Fprintf(&list, "  - %d.yaml\n", i)
 	}
 	files := plainFlavors(count)
-	files["kustomization.yaml"], files["flavors/kustomization.yaml"] = "resources: [flavors]\n", "resources:\n"+list.String()
+	files["kustomization.yaml"] = "resources: [flavors]\n"
+	files["flavors/kustomization.yaml"] = "resources:\n" + list.String()
 	return files
 }
 
@@ -77,7 +78,8 @@ patches:
 }
 
 func yttFlavors(count int) tree {
-	return tree{"flavors.yaml": fmt.Sprintf("#@ for i in range(%d):\n#@yaml/text-templated-strings\n---\n%s#@ end\n", count, flavor("(@= str(i) @)"))}
+	loop := "#@ for i in range(%d):\n#@yaml/text-templated-strings\n---\n%s#@ end\n"
+	return tree{"flavors.yaml": fmt.Sprintf(loop, count, flavor("(@= str(i) @)"))}
 }
 
 func helmFlavors(count int) tree {
@@ -150,13 +152,15 @@ func clusterChart() tree {
 	}
 	for chart, parts := range map[string]int{"cluster": 10, "addons": 23} {
 		files[chart+"/templates/_helpers.tpl"] = strings.ReplaceAll(helpers, "CHART", chart)
-		files[chart+"/values.yaml"] += "common:\n  image: {registry: registry.example.com, pullPolicy: IfNotPresent}\n  owner: '{{ .Release.Name }}'\n"
+		files[chart+"/values.yaml"] += "common:\n  image: {registry: registry.example.com, pullPolicy: IfNotPresent}\n" +
+			"  owner: '{{ .Release.Name }}'\n"
 		for i := range parts {
 			name, api, field := fmt.Sprint("part", i), "v1\nkind: Secret", "stringData"
 			if i%2 == 0 {
 				api, field = "addons.example.com/v1\nkind: Addon", "spec"
 			}
-			files[chart+"/templates/"+name+".yaml"] = strings.NewReplacer("CHART", chart, "PART", name, "API", api, "FIELD", field).Replace(part)
+			fill := strings.NewReplacer("CHART", chart, "PART", name, "API", api, "FIELD", field)
+			files[chart+"/templates/"+name+".yaml"] = fill.Replace(part)
 			files[chart+"/values.yaml"] += name + ":\n  image: {tag: v1.2.3}\n  options:\n"
 			for option := range 12 {
 				files[chart+"/values.yaml"] += fmt.Sprintf("    # What option %d does.\n    option%[1]d: value %[1]d\n", option)
@@ -166,7 +170,8 @@ func clusterChart() tree {
 	for i := range 10 {
 		var panels strings.Builder
 		for panel := range 1000 {
-			fmt.Fprintf(&panels, "    {\"id\": %d, \"type\": \"timeseries\", \"targets\": [{\"expr\": \"sum(rate(requests_%x_total[5m]))\"}]},\n", panel, panel*panel*(i+7919))
+			fmt.Fprintf(&panels, "    {\"id\": %d, \"type\": \"timeseries\", "+
+				"\"targets\": [{\"expr\": \"sum(rate(requests_%x_total[5m]))\"}]},\n", panel, panel*panel*(i+7919))
 		}
 		files[fmt.Sprintf("addons/dashboards/%d.json", i)] = "{\"panels\": [\n" + panels.String() + "{}]}\n"
 	}

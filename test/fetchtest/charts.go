@@ -81,22 +81,25 @@ func NewChartRepository(t testing.TB, options Options, charts ...Chart) *Server 
 
 // Entry lists the server in a repositories.yaml, with the login and its CA.
 func (s *Server) Entry(name string) string {
-	return fmt.Sprintf("{name: %s, url: %q, username: %s, password: %s, caFile: %q}", name, s.URL, Username, Password, s.CAFile)
+	return fmt.Sprintf("{name: %s, url: %q, username: %s, password: %s, caFile: %q}",
+		name, s.URL, Username, Password, s.CAFile)
 }
 
 // Repositories writes a repositories.yaml and returns the variable that names it.
 func Repositories(t testing.TB, entries ...string) string {
 	t.Helper()
-	return "HELM_REPOSITORY_CONFIG=" + WriteFile(t, filepath.Join(t.TempDir(), "repositories.yaml"), "repositories: ["+strings.Join(entries, ", ")+"]\n")
+	list := "repositories: [" + strings.Join(entries, ", ") + "]\n"
+	return "HELM_REPOSITORY_CONFIG=" + WriteFile(t, filepath.Join(t.TempDir(), "repositories.yaml"), list)
 }
 
 // DockerConfig is the config.json that logging in to a host writes.
 func DockerConfig(host, password string) string {
-	return fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte(Username+":"+password)))
+	login := base64.StdEncoding.EncodeToString([]byte(Username + ":" + password))
+	return fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, login)
 }
 
-// NewRegistry serves go-containerregistry's registry, with the charts pushed below charts/ in the form that Helm pushes them.
-// As public registries do, it takes the login at a token endpoint.
+// NewRegistry serves go-containerregistry's registry, with the charts pushed below charts/ in the form that Helm pushes
+// them. As public registries do, it takes the login at a token endpoint.
 func NewRegistry(t testing.TB, options Options, charts ...Chart) *Server {
 	t.Helper()
 	store := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
@@ -128,7 +131,8 @@ func (s *Server) OCI() string { return "oci://" + s.Host + "/charts" }
 
 func push(t testing.TB, store http.Handler, chart Chart) {
 	send := func(method, path, mediaType string, body []byte) {
-		request, response := httptest.NewRequest(method, "/v2/charts/"+chart.Name+path, bytes.NewReader(body)), httptest.NewRecorder()
+		request := httptest.NewRequest(method, "/v2/charts/"+chart.Name+path, bytes.NewReader(body))
+		response := httptest.NewRecorder()
 		request.Header.Set("Content-Type", mediaType)
 		if store.ServeHTTP(response, request); response.Code != http.StatusCreated {
 			t.Fatalf("pushing %s: %d %s", path, response.Code, response.Body)
@@ -139,8 +143,10 @@ func push(t testing.TB, store http.Handler, chart Chart) {
 		send(http.MethodPost, "/blobs/uploads/?digest="+digest, "application/octet-stream", data)
 		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digest, len(data))
 	}
-	send(http.MethodPut, "/manifests/"+strings.ReplaceAll(chart.Version, "+", "_"), "application/vnd.oci.image.manifest.v1+json",
+	tag := strings.ReplaceAll(chart.Version, "+", "_")
+	send(http.MethodPut, "/manifests/"+tag, "application/vnd.oci.image.manifest.v1+json",
 		fmt.Appendf(nil, `{"schemaVersion": 2, "config": %s, "layers": [%s]}`,
-			blob("application/vnd.cncf.helm.config.v1+json", fmt.Appendf(nil, `{"name": %q, "version": %q}`, chart.Name, chart.Version)),
+			blob("application/vnd.cncf.helm.config.v1+json",
+				fmt.Appendf(nil, `{"name": %q, "version": %q}`, chart.Name, chart.Version)),
 			blob("application/vnd.cncf.helm.chart.content.v1.tar+gzip", chart.Archive())))
 }

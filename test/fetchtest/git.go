@@ -40,7 +40,8 @@ func (g GitRemote) Git(repository string, args ...string) string {
 	if _, err := os.Stat(dir); err != nil && os.MkdirAll(dir, 0o755) == nil {
 		g.Git(repository, "init", "--template=", "--initial-branch=main")
 	}
-	command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
+	command := exec.Command("git", append(identity, args...)...)
 	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -65,7 +66,8 @@ func (g GitRemote) Commit(repository string, files map[string]string) string {
 func (g GitRemote) Submodule(repository, url, commit string) string {
 	g.t.Helper()
 	g.Git(repository, "update-index", "--add", "--cacheinfo", "160000,"+commit+",sub")
-	return g.Commit(repository, map[string]string{".gitmodules": fmt.Sprintf("[submodule \"a.b\"]\n\tpath = sub\n\turl = %s\n", url)})
+	modules := fmt.Sprintf("[submodule \"a.b\"]\n\tpath = sub\n\turl = %s\n", url)
+	return g.Commit(repository, map[string]string{".gitmodules": modules})
 }
 
 // ArgoGitCredentials are the variables that Argo CD sets under provideGitCreds, for an app whose source is sourceURL.

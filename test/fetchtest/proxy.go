@@ -12,7 +12,10 @@ import (
 // NewProxy is an HTTP proxy that demands the login, and leads to one server whatever it is asked for.
 func NewProxy(t testing.TB, to *Server) *Server {
 	t.Helper()
-	forward := &httputil.ReverseProxy{Transport: &http.Transport{}, Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = to.Host }}
+	forward := &httputil.ReverseProxy{
+		Transport: &http.Transport{},
+		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Host = to.Host },
+	}
 	return NewServer(t, Options{}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !loggedIn(&http.Request{Header: http.Header{"Authorization": r.Header["Proxy-Authorization"]}}):
@@ -43,7 +46,8 @@ func tunnel(t testing.TB, w http.ResponseWriter, host string) {
 	_, _ = io.Copy(client, server)
 }
 
-// ProxiedURL spells the server's URL so that it counts as another machine's, which alone are proxied, yet still means this one.
+// ProxiedURL spells the server's URL so that it counts as another machine's, which alone are proxied, yet still means
+// this one.
 func (s *Server) ProxiedURL() string { return strings.Replace(s.URL, "127.0.0.1", "0.0.0.0", 1) }
 
 // LoginURL is the server's URL with Username and a password in it.

@@ -169,9 +169,14 @@ func Redirect(to *Server) Fault {
 // issue makes a CA, and one certificate that serves both ends.
 func (s *Server) issue(t testing.TB, options Options) *tls.Config {
 	template := func(name string) *x509.Certificate {
-		return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+		return &x509.Certificate{
+			Subject:   pkix.Name{CommonName: name},
+			NotBefore: time.Now().Add(-time.Hour),
+			NotAfter:  time.Now().Add(time.Hour),
+		}
 	}
-	caKey, key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	caKey := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	ca, leaf := template(fmt.Sprintf("CA %p", s)), template("server")
 	ca.IsCA, ca.BasicConstraintsValid, ca.KeyUsage = true, true, x509.KeyUsageCertSign
 	leaf.DNSNames, leaf.IPAddresses = []string{"localhost"}, []net.IP{net.IPv4(127, 0, 0, 1), net.IPv4zero}
@@ -182,7 +187,8 @@ func (s *Server) issue(t testing.TB, options Options) *tls.Config {
 		return WriteFile(t, filepath.Join(dir, name), string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 	}
 	s.CAFile = save("ca/127.0.0.1", "CERTIFICATE", ca.Raw)
-	s.CertFile = save("cert.pem", "CERTIFICATE", must(x509.CreateCertificate(rand.Reader, leaf, ca, &key.PublicKey, caKey)))
+	signed := must(x509.CreateCertificate(rand.Reader, leaf, ca, &key.PublicKey, caKey))
+	s.CertFile = save("cert.pem", "CERTIFICATE", signed)
 	s.KeyFile = save("key.pem", "PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))
 	config := &tls.Config{Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(s.CertFile, s.KeyFile))}}
 	if options.ClientCertificate {

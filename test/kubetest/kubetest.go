@@ -62,7 +62,9 @@ func Start(t testing.TB) *rest.Config {
 		"--tls-cert-file="+write("server.crt", certificate), "--tls-private-key-file="+keyFile,
 		"--token-auth-file="+write("tokens.csv", []byte(token+",admin,admin,system:masters\n")),
 		"--authorization-mode=RBAC",
-		"--service-account-issuer=https://"+loopback, "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
+		"--service-account-issuer=https://"+loopback,
+		"--service-account-key-file="+keyFile,
+		"--service-account-signing-key-file="+keyFile,
 		// Nothing creates the default service account that this plugin waits for.
 		"--disable-admission-plugins=ServiceAccount",
 		"--service-cluster-ip-range=10.0.0.0/16", "--allow-privileged")

@@ -92,7 +92,8 @@ func (g generator) documents(dir string, objects int) []string {
 		}
 	}
 	if g.chance(30) {
-		docs = append(docs, "{apiVersion: v1, kind: Gadget, metadata: {name: local, annotations: {config.kubernetes.io/local-config: 'true'}}}\n")
+		docs = append(docs, "{apiVersion: v1, kind: Gadget, "+
+			"metadata: {name: local, annotations: {config.kubernetes.io/local-config: 'true'}}}\n")
 	}
 	g.Shuffle(len(docs), func(i, j int) { docs[i], docs[j] = docs[j], docs[i] })
 	return docs
@@ -114,7 +115,8 @@ func (g generator) transformers(dir string) string {
 		{40, "secretGenerator: [{name: " + dir + "-whole, files: [" + g.pick("2.yaml", "extra.yaml") + "]}]"},
 		{40, "replicas: [{name: " + dir + "-named-0, count: 2}]"},
 		{40, "sortOptions: {order: fifo}"},
-		{40, "replacements: [{source: {name: one, fieldPath: spec.size}, targets: [{select: {kind: Gadget}, fieldPaths: [size], options: {create: true}}]}]"},
+		{40, "replacements: [{source: {name: one, fieldPath: spec.size}, " +
+			"targets: [{select: {kind: Gadget}, fieldPaths: [size], options: {create: true}}]}]"},
 		{2, "patches:\n" + g.patch(dir) + g.patch(dir)},
 	} {
 		if g.chance(field.oneIn) {
@@ -141,5 +143,6 @@ func (g generator) patch(dir string) string {
 	return g.pick(
 		entry("- {op: add, path: /"+dir+", value: 1}", target),
 		entry("kind: Widget\nmetadata: {name: any}\nspec: {size: 2}", target),
-		entry("apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: "+strings.Replace(dir, "part", "app", 1)+"}\nspec: {size: 3}", ""))
+		entry("apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: "+strings.Replace(dir, "part", "app", 1)+
+			"}\nspec: {size: 3}", ""))
 }

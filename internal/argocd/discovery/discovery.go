@@ -52,7 +52,8 @@ func Answer(out io.Writer, dir string, lookup Lookup) error {
 
 func mode(lookup Lookup) detect.Mode {
 	written, _ := lookup("CMP_DISCOVER")
-	if chosen := detect.Mode(strings.TrimSpace(written)); slices.Contains([]detect.Mode{detect.All, detect.Marker}, chosen) {
+	chosen := detect.Mode(strings.TrimSpace(written))
+	if slices.Contains([]detect.Mode{detect.All, detect.Marker}, chosen) {
 		return chosen
 	}
 	return detect.Plugin

@@ -26,7 +26,9 @@ var builtinOffers = sync.OnceValue(func() []offer {
 	add := func(group, version, kind, release string, define func() (*apiextensionsv1.CustomResourceDefinition, error)) {
 		label, advisory := builtinLabel(release), !stopsSyncs(group, kind)
 		offers = append(offers, offer{
-			GroupVersionKind: kinds.GroupVersionKind{Group: group, Version: version, Kind: kind}, label: label, advisory: advisory,
+			GroupVersionKind: kinds.GroupVersionKind{Group: group, Version: version, Kind: kind},
+			label:            label,
+			advisory:         advisory,
 			load: sync.OnceValues(func() (*API, error) {
 				definition, err := define()
 				if err != nil {

@@ -64,7 +64,8 @@ type offer struct {
 
 func (o offer) defines(kind kinds.GroupKind) bool {
 	if o.loose {
-		return fold(o.Kind) == fold(kind.Kind) && (o.Group == kind.Group || o.Group == "" && strings.Contains(kind.Group, "."))
+		inGroup := o.Group == kind.Group || o.Group == "" && strings.Contains(kind.Group, ".")
+		return fold(o.Kind) == fold(kind.Kind) && inGroup
 	}
 	return o.GroupKind() == kind
 }
@@ -170,7 +171,8 @@ func (c *Catalog) Find(query Query) (Match, error) {
 
 // providersOf ends with Kubernetes' own kinds, which are listed only if the search gets that far.
 func (c *Catalog) providersOf(kind string) []provider {
-	return append(slices.Clip(c.providers[fold(kind)]), func() ([]offer, error) { return kubernetesOffers()[fold(kind)], nil })
+	kubernetes := func() ([]offer, error) { return kubernetesOffers()[fold(kind)], nil }
+	return append(slices.Clip(c.providers[fold(kind)]), kubernetes)
 }
 
 func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, error) {

@@ -27,11 +27,17 @@ type CRD struct {
 	props *apiextensionsv1.JSONSchemaProps
 }
 
-func compileCRD(version apiextensionsv1.CustomResourceDefinitionVersion, scope apiextensionsv1.ResourceScope) (*CRD, error) {
+func compileCRD(
+	version apiextensionsv1.CustomResourceDefinitionVersion, scope apiextensionsv1.ResourceScope,
+) (*CRD, error) {
 	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
 		return nil, errors.New("it has no schema.openAPIV3Schema")
 	}
-	crd := &CRD{props: version.Schema.OpenAPIV3Schema, ClusterScoped: scope == apiextensionsv1.ClusterScoped, Subresources: version.Subresources}
+	crd := &CRD{
+		props:         version.Schema.OpenAPIV3Schema,
+		ClusterScoped: scope == apiextensionsv1.ClusterScoped,
+		Subresources:  version.Subresources,
+	}
 	if crd.Subresources == nil {
 		crd.Subresources = &apiextensionsv1.CustomResourceSubresources{}
 	}

@@ -115,7 +115,8 @@ func parseCRDs(file string, text []byte) ([]offer, error) {
 		}
 		own := offersOf(object, "CRD in "+file)
 		if len(own) == 0 {
-			return nil, fmt.Errorf("broken schema file %s: %s is not an apiextensions.k8s.io/v1 CRD with spec.group, spec.names.kind and spec.versions",
+			return nil, fmt.Errorf("broken schema file %s: %s is not an apiextensions.k8s.io/v1 CRD "+
+				"with spec.group, spec.names.kind and spec.versions",
 				object.Origin.Locate(nil), object.Ref())
 		}
 		offers = append(offers, own...)

@@ -65,7 +65,9 @@ func (j *JSONSchema) Property(name string) *jsonschema.Schema {
 
 func subschemas(s *jsonschema.Schema) []*jsonschema.Schema {
 	all := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems, []*jsonschema.Schema{
-		s.Ref, s.RecursiveRef, s.DynamicRef, s.Then, s.Else, Items(s), Values(s), s.UnevaluatedProperties, s.UnevaluatedItems})
+		s.Ref, s.RecursiveRef, s.DynamicRef, s.Then, s.Else,
+		Items(s), Values(s), s.UnevaluatedProperties, s.UnevaluatedItems,
+	})
 	if tuple, isTuple := s.Items.([]*jsonschema.Schema); isTuple {
 		all = append(all, tuple...)
 	}
@@ -120,7 +122,8 @@ func compileJSON(files Files, name string, text []byte) (*JSONSchema, error) {
 	}
 	root, err := compiler.Compile(address)
 	if err != nil {
-		return nil, fmt.Errorf("broken schema file %s: %s", display, strings.NewReplacer(address, "", "file://"+mount, "").Replace(compileFault(err)))
+		reason := strings.NewReplacer(address, "", "file://"+mount, "").Replace(compileFault(err))
+		return nil, fmt.Errorf("broken schema file %s: %s", display, reason)
 	}
 	return newJSONSchema(root), nil
 }

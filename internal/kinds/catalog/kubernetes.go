@@ -27,7 +27,8 @@ var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
 	add := func(gvk kinds.GroupVersionKind, t reflect.Type) {
 		// Lists, options and events of a watch are in the scheme too.
 		if t.NumField() > 1 && t.Field(1).Type == reflect.TypeFor[metav1.ObjectMeta]() {
-			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk, label: KubernetesLabel, advisory: true,
+			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk,
+				label: KubernetesLabel, advisory: true,
 				load: func() (*API, error) { return &API{Label: KubernetesLabel, Type: t, Advisory: true}, nil }})
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 )
 
-// selection matches each use of self with the fields that follow it. It also matches inside strings, which only keeps more.
+// selection matches each use of self with the fields that follow it. It also matches inside strings, which only keeps
+// more.
 var selection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\bhas\()?\bself\b([\w.]*)(\)?)`) })
 
 // use is a chain of fields that a rule selects.

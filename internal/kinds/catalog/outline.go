@@ -30,7 +30,8 @@ func (a *API) Outline() Outline {
 	}
 }
 
-// closeObjects states what a CRD leaves unsaid: that pruning allows no other field, and which fields every resource has.
+// closeObjects states what a CRD leaves unsaid: that pruning allows no other field, and which fields every resource
+// has.
 func closeObjects(o *Outline, isResource bool) {
 	for name, property := range o.Properties {
 		closeObjects(&property, property.XEmbeddedResource)
@@ -42,7 +43,8 @@ func closeObjects(o *Outline, isResource bool) {
 	if values := ValuesOf(*o); values != nil {
 		closeObjects(values, values.XEmbeddedResource)
 	}
-	if o.Type == "object" && o.AdditionalProperties == nil && (o.XPreserveUnknownFields == nil || !*o.XPreserveUnknownFields) {
+	dropsUnknown := o.XPreserveUnknownFields == nil || !*o.XPreserveUnknownFields
+	if o.Type == "object" && o.AdditionalProperties == nil && dropsUnknown {
 		o.AdditionalProperties = &additional{}
 	}
 	if isResource {
@@ -112,7 +114,8 @@ func Flat(o Outline) Outline {
 		o = merge(o, part)
 		o.Required = slices.Concat(o.Required, part.Required)
 		o.Description, o.Type = cmp.Or(o.Description, part.Description), cmp.Or(o.Type, part.Type)
-		o.Format, o.Pattern, o.Default = cmp.Or(o.Format, part.Format), cmp.Or(o.Pattern, part.Pattern), cmp.Or(o.Default, part.Default)
+		o.Format, o.Pattern = cmp.Or(o.Format, part.Format), cmp.Or(o.Pattern, part.Pattern)
+		o.Default = cmp.Or(o.Default, part.Default)
 		o.Minimum, o.Maximum = cmp.Or(part.Minimum, o.Minimum), cmp.Or(part.Maximum, o.Maximum)
 		o.MinLength, o.MaxLength = cmp.Or(part.MinLength, o.MinLength), cmp.Or(part.MaxLength, o.MaxLength)
 		o.MinItems, o.MaxItems = cmp.Or(part.MinItems, o.MinItems), cmp.Or(part.MaxItems, o.MaxItems)

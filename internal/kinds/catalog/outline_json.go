@@ -29,7 +29,8 @@ func jsonOutline(s *jsonschema.Schema, parents []*jsonschema.Schema) Outline {
 	}
 	o := limits(s)
 	o.AllOf, o.AnyOf, o.OneOf = each(s.AllOf), each(s.AnyOf), each(s.OneOf)
-	if types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" }); len(types) > 1 {
+	types := slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
+	if len(types) > 1 {
 		var choice Outline
 		for _, name := range s.Types {
 			choice.AnyOf = append(choice.AnyOf, Outline{Type: name})

@@ -71,7 +71,8 @@ func Parts(s *jsonschema.Schema, value any, parts []*jsonschema.Schema) []*jsons
 // Meant returns the index of the alternative that value comes closest to, going by its type and keys.
 func Meant(alternatives []*jsonschema.Schema, value any) int {
 	// Looking for misspellings is slow, and needless if one alternative fits.
-	if i := slices.IndexFunc(alternatives, func(s *jsonschema.Schema) bool { return misfit(s, value, false) == 0 }); i >= 0 {
+	fits := func(s *jsonschema.Schema) bool { return misfit(s, value, false) == 0 }
+	if i := slices.IndexFunc(alternatives, fits); i >= 0 {
 		return i
 	}
 	misfits := make([]int, len(alternatives))
@@ -126,7 +127,9 @@ func misfitOfScalar(s *jsonschema.Schema, value any) int {
 		return 0
 	}
 	for _, part := range conjunction(s, nil) {
-		if name := TypeOf(value); len(part.Types) > 0 && !slices.Contains(part.Types, name) && (name != "integer" || !slices.Contains(part.Types, "number")) {
+		name := TypeOf(value)
+		allowed := slices.Contains(part.Types, name) || name == "integer" && slices.Contains(part.Types, "number")
+		if len(part.Types) > 0 && !allowed {
 			return 2
 		}
 	}

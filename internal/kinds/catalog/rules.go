@@ -68,10 +68,12 @@ func keepRules(s *structural.Structural, keep func(apiextensionsv1.ValidationRul
 		return nil
 	}
 	out := *s
-	out.XValidations = slices.DeleteFunc(slices.Clone(s.XValidations), func(rule apiextensionsv1.ValidationRule) bool { return !keep(rule) })
+	dropped := func(rule apiextensionsv1.ValidationRule) bool { return !keep(rule) }
+	out.XValidations = slices.DeleteFunc(slices.Clone(s.XValidations), dropped)
 	out.Items = keepRules(s.Items, keep)
 	if values := s.AdditionalProperties; values != nil {
-		out.AdditionalProperties = &structural.StructuralOrBool{Bool: values.Bool, Structural: keepRules(values.Structural, keep)}
+		kept := keepRules(values.Structural, keep)
+		out.AdditionalProperties = &structural.StructuralOrBool{Bool: values.Bool, Structural: kept}
 	}
 	if s.Properties != nil {
 		out.Properties = make(map[string]structural.Structural, len(s.Properties))

@@ -42,7 +42,8 @@ func (c *Catalog) addOwn(name string) error {
 		return fmt.Errorf("schemas: %w", err)
 	}
 	if !found {
-		return fmt.Errorf("schemas: %s holds no schema; expected a CustomResourceDefinition, or a file named KIND.schema.json or GROUP/KIND_VERSION.json",
+		return fmt.Errorf("schemas: %s holds no schema; expected a CustomResourceDefinition, "+
+			"or a file named KIND.schema.json or GROUP/KIND_VERSION.json",
 			c.files.Display(name))
 	}
 	return nil

@@ -54,7 +54,8 @@ func isTooNew(err *field.Error, object manifest.Object, release *version.Version
 	}
 	switch object.Text("kind") {
 	case "StatefulSet":
-		return strings.HasPrefix(err.Field, "spec.template.spec.") || strings.HasPrefix(err.Field, "spec.volumeClaimTemplates")
+		return strings.HasPrefix(err.Field, "spec.template.spec.") ||
+			strings.HasPrefix(err.Field, "spec.volumeClaimTemplates")
 	case "HorizontalPodAutoscaler":
 		return strings.HasSuffix(err.Field, ".apiVersion")
 	}

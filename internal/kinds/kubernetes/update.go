@@ -85,7 +85,9 @@ func (c *change) send(old apiserver.Answer) (errs field.ErrorList, err error) {
 }
 
 func hasLike(errs field.ErrorList, err *field.Error) bool {
-	return slices.ContainsFunc(errs, func(other *field.Error) bool { return other.Field == err.Field && other.Type == err.Type })
+	return slices.ContainsFunc(errs, func(other *field.Error) bool {
+		return other.Field == err.Field && other.Type == err.Type
+	})
 }
 
 // explain words an error of an update, once for each field that causes it.

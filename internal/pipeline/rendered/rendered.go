@@ -90,7 +90,8 @@ func (in *Input) addFile(name string, found bool) {
 		return
 	}
 	base := path.Base(name)
-	in.add(in.disk.Display(name), path.Dir(name), text, found || base == "kustomization.yaml" || base == "kustomization.yml")
+	isKustomization := base == "kustomization.yaml" || base == "kustomization.yml"
+	in.add(in.disk.Display(name), path.Dir(name), text, found || isKustomization)
 }
 
 // add reads one stream. If it is optional, it need not hold manifests.

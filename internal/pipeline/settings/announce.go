@@ -84,7 +84,9 @@ func announced(readers []render.Values, name string) map[string]any {
 }
 
 func (s setting) announce() Announcement {
-	announcement := Announcement{Name: s.name, Title: s.name, Tooltip: s.help, CollectionType: string(s.shape), String: s.standard}
+	announcement := Announcement{
+		Name: s.name, Title: s.name, Tooltip: s.help, CollectionType: string(s.shape), String: s.standard,
+	}
 	if s.choices != nil {
 		announcement.Tooltip += " One of: " + strings.Join(s.choices, ", ") + "."
 	}

@@ -21,7 +21,8 @@ func AddFlags(command *cobra.Command, given *[]argocd.Parameter) {
 			flag.NoOptDefVal = "true"
 		}
 		if s.choices != nil {
-			cobra.CheckErr(command.RegisterFlagCompletionFunc(s.name, cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp)))
+			choices := cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp)
+			cobra.CheckErr(command.RegisterFlagCompletionFunc(s.name, choices))
 		}
 	}
 }

@@ -34,7 +34,10 @@ type variable struct {
 }
 
 var variables = []variable{
-	{"CMP_DISCOVER", "plugin", "What the plugin claims. `marker`: directories with `.ytt`. `plugin`: also a chart or kustomization whose Application has a `plugin:` section. `all`: every chart and kustomization. `named`: nothing; it tells a dry run that the sidecar is the name-only variant.",
+	{"CMP_DISCOVER", "plugin", "What the plugin claims. `marker`: directories with `.ytt`. " +
+		"`plugin`: also a chart or kustomization whose Application has a `plugin:` section. " +
+		"`all`: every chart and kustomization. " +
+		"`named`: nothing; it tells a dry run that the sidecar is the name-only variant.",
 		func(o *Operator, v string) error {
 			o.Discover = detect.Mode(v)
 			return oneOf(v, []string{"plugin", "all", "marker", "named"})
@@ -54,7 +57,8 @@ var variables = []variable{
 			o.Validation.Floor, err = validate.ParseLevel(v)
 			return err
 		}},
-	{"CMP_ALLOWED_HOSTS", "", "The hosts that a render may reach, between commas: `host`, `host:port` or `*.suffix`. Empty allows all but link-local addresses.",
+	{"CMP_ALLOWED_HOSTS", "", "The hosts that a render may reach, between commas: " +
+		"`host`, `host:port` or `*.suffix`. Empty allows all but link-local addresses.",
 		func(o *Operator, v string) error {
 			o.Network.AllowedHosts = splitAt(v, ", \t\n")
 			if v != "" && len(o.Network.AllowedHosts) == 0 || strings.Contains(v, "/") {

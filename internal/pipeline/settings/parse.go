@@ -59,10 +59,11 @@ func oneOf(value string, choices []string) error {
 }
 
 func toggle(name, help string, field func(*App) *bool) setting {
-	return setting{name: name, help: help, shape: asString, kind: boolKind, standard: "false", apply: func(a *App, p argocd.Parameter) (err error) {
+	apply := func(a *App, p argocd.Parameter) (err error) {
 		*field(a), err = parseBool(*p.String)
 		return err
-	}}
+	}
+	return setting{name: name, help: help, shape: asString, kind: boolKind, standard: "false", apply: apply}
 }
 
 func parseBool(text string) (bool, error) {
@@ -78,7 +79,8 @@ func paths(name, help string, field func(*App) *[]string) setting {
 		for _, path := range p.Array {
 			switch path = strings.TrimPrefix(path, sops.Scheme); {
 			case strings.HasPrefix(path, "$"):
-				return fmt.Errorf("%s has a path in %s, but plugins cannot see other sources; keep the file in this source's repository",
+				return fmt.Errorf("%s has a path in %s, but plugins cannot see other sources; "+
+					"keep the file in this source's repository",
 					path, strings.Split(path, "/")[0])
 			case path == "":
 				return errors.New("a path is empty")

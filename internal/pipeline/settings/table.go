@@ -33,7 +33,8 @@ var table = []setting{
 		func(a *App) *[]string { return &a.YttValuesFiles }),
 	text(yttValues, "YAML", "ytt data values. They win over the files, and lose to plugin.env.",
 		func(a *App) *string { return &a.YttValues }),
-	text("helm-release-name", "string", "The release's name. By default HELM_RELEASE_NAME from plugin.env, else the app's name without its namespace.",
+	text("helm-release-name", "string", "The release's name. "+
+		"By default HELM_RELEASE_NAME from plugin.env, else the app's name without its namespace.",
 		func(a *App) *string { return &a.HelmReleaseName }),
 	paths("helm-values-files", "Helm values files, globs or URLs. Later ones win.",
 		func(a *App) *[]string { return &a.HelmValuesFiles }),

@@ -42,7 +42,9 @@ func editorSchema(o catalog.Outline) map[string]any {
 		}
 		schema["properties"] = fields
 	}
-	if required := slices.DeleteFunc(slices.Clone(o.Required), func(name string) bool { return o.Properties[name].Default != nil }); len(required) > 0 {
+	hasDefault := func(name string) bool { return o.Properties[name].Default != nil }
+	required := slices.DeleteFunc(slices.Clone(o.Required), hasDefault)
+	if len(required) > 0 {
 		schema["required"] = required
 	}
 	if len(o.PatternProperties) > 0 {
@@ -91,7 +93,8 @@ func editorLimits(o catalog.Outline) map[string]any {
 	}
 	switch o.Format {
 	case "int32":
-		plain.Minimum, plain.Maximum = cmp.Or(o.Minimum, new(float64(math.MinInt32))), cmp.Or(o.Maximum, new(float64(math.MaxInt32)))
+		plain.Minimum = cmp.Or(o.Minimum, new(float64(math.MinInt32)))
+		plain.Maximum = cmp.Or(o.Maximum, new(float64(math.MaxInt32)))
 	case "uuid":
 		// The API server lets the hyphens be left out.
 		if o.Pattern == "" {

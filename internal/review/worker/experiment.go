@@ -57,7 +57,9 @@ func (s *session) underExperiment(ctx context.Context, app pipeline.App) *experi
 	return experiment.NewApp(ctx, s.Renderer, requests, s.watch)
 }
 
-func (s *session) search(ctx context.Context, source pipeline.Source, subject *experiment.Subject, answer *Answer) error {
+func (s *session) search(
+	ctx context.Context, source pipeline.Source, subject *experiment.Subject, answer *Answer,
+) error {
 	// Only a chart has a clock and random functions.
 	ordinary := subject.Result
 	if len(subject.Releases) > 0 {

@@ -75,8 +75,8 @@ func (c cache) put(key string, entry cacheEntry) {
 	}
 }
 
-// trim removes what killed runs left, and the least recently used entries beyond room. It touches no file of another shape,
-// since the operator may have named a directory that holds other things.
+// trim removes what killed runs left, and the least recently used entries beyond room. It touches no file of another
+// shape, since the operator may have named a directory that holds other things.
 func (c cache) trim(room int64) {
 	entries, _ := os.ReadDir(c.dir)
 	var files []fs.FileInfo

@@ -72,7 +72,8 @@ func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 	}
 	body, err := guard{client: c, limit: maxBody}.download(ctx, u, http.Header{})
 	if status, ok := errors.AsType[statusError](err); ok && status.denied() {
-		return nil, fmt.Errorf("%w: a file is fetched with no mounted credential; put a valid login or token in its URL, or commit the file", err)
+		return nil, fmt.Errorf("%w: a file is fetched with no mounted credential; "+
+			"put a valid login or token in its URL, or commit the file", err)
 	}
 	return body, err
 }

@@ -77,7 +77,12 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			g.fail(w, request, err)
 			return
 		}
-		forward := httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, ErrorHandler: g.fail, ErrorLog: silent()}
+		forward := httputil.ReverseProxy{
+			Rewrite:      func(*httputil.ProxyRequest) {},
+			Transport:    transport,
+			ErrorHandler: g.fail,
+			ErrorLog:     silent(),
+		}
 		forward.ServeHTTP(w, request)
 	}
 }
@@ -142,10 +147,16 @@ func (c *Client) connect(ctx context.Context, target endpoint) (net.Conn, error)
 }
 
 func askToConnect(ctx context.Context, conn net.Conn, via *url.URL, target endpoint) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target.address()}, Host: target.address(), Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: target.address()},
+		Host:   target.address(),
+		Header: http.Header{},
+	}
 	if user := via.User; user != nil {
 		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		login := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+login)
 	}
 	if err := request.Write(conn); err != nil {
 		return fmt.Errorf("proxy %s: %w", endpointOf(via), err)

@@ -47,7 +47,8 @@ func (b GitBase) String() string {
 }
 
 var gitPrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[gG][iI][tT]::)?((?:[sS][sS][hH]|[hH][tT][tT][pP][sS]?|[fF][iI][lL][eE])://)?([a-zA-Z][a-zA-Z0-9-]*@)?`)
+	return regexp.MustCompile(`^(?:[gG][iI][tT]::)?` +
+		`((?:[sS][sS][hH]|[hH][tT][tT][pP][sS]?|[fF][iI][lL][eE])://)?([a-zA-Z][a-zA-Z0-9-]*@)?`)
 })
 
 // ParseGitBase reports true for exactly the entries that kustomize would clone. Note that kustomize first tries

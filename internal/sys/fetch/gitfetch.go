@@ -40,7 +40,8 @@ func parseRemote(address string) (gitRemote, error) {
 		return gitRemote{scheme, endpointOf(u)}, nil
 	case !isURL || scheme == "ssh":
 		// A URL that does not fit must not pass for the short form with a host named ssh.
-		if match := sshRemote().FindStringSubmatch(address); match != nil && isURL == (match[1] != "") && !strings.Contains(strings.ToLower(address), "%5b") {
+		match := sshRemote().FindStringSubmatch(address)
+		if match != nil && isURL == (match[1] != "") && !strings.Contains(strings.ToLower(address), "%5b") {
 			port := match[2]
 			if port == "" {
 				port = "22"
@@ -51,8 +52,8 @@ func parseRemote(address string) (gitRemote, error) {
 	return gitRemote{}, fmt.Errorf("%q is not an https, http, ssh or file URL that git may be given", redact.URL(address))
 }
 
-// argoCredentials are the variables that Argo CD sets under provideGitCreds. They are meant for the app's own repository,
-// but git would offer them to any host.
+// argoCredentials are the variables that Argo CD sets under provideGitCreds. They are meant for the app's own
+// repository, but git would offer them to any host.
 func argoCredentials() []string {
 	return []string{
 		"GIT_ASKPASS", "ARGOCD_GIT_ASKPASS_NONCE", "ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER",
@@ -97,7 +98,9 @@ func (c *Client) withArgoHeader(repo gitRepo) gitRepo {
 	return repo
 }
 
-func (c *Client) fetchFrom(ctx context.Context, repo gitRepo, ref string, target gitRemote, within func(endpoint) bool) error {
+func (c *Client) fetchFrom(
+	ctx context.Context, repo gitRepo, ref string, target gitRemote, within func(endpoint) bool,
+) error {
 	protocols := target.scheme
 	refusal := func() error { return nil }
 	switch target.scheme {
@@ -141,7 +144,8 @@ func (c *Client) withCAs(repo gitRepo, host string) (gitRepo, error) {
 		return repo, nil
 	}
 	// Git takes one file, in place of the system's.
-	usual := concatenate([]string{c.env.Get("GIT_SSL_CAINFO"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"})
+	usual := concatenate([]string{c.env.Get("GIT_SSL_CAINFO"),
+		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"})
 	file := filepath.Join(repo.dir, "ca.pem")
 	repo.git = repo.git.With("GIT_SSL_CAINFO=" + file)
 	return repo, os.WriteFile(file, append(private, usual...), 0o600)
@@ -153,16 +157,22 @@ func (c *Client) explainGit(err error, target gitRemote) error {
 	}
 	const advice = "set provideGitCreds in plugin.yaml if that is the host of the app's own repository, or else mount"
 	switch {
-	case says("could not read Username", "could not read Password", "Authentication failed", "returned error: 401", "returned error: 403"):
-		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME", target.endpoint, advice)
+	case says("could not read Username", "could not read Password", "Authentication failed",
+		"returned error: 401", "returned error: 403"):
+		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME",
+			target.endpoint, advice)
 	case says("/' not found", "returned error: 404"):
-		return fmt.Errorf("%s answered 404 Not Found: the repository is not there, or is hidden from this login", target.endpoint)
-	case says("transfer closed", "early EOF", "bytes of body are still expected", "unexpected disconnect", "Empty reply", "Connection reset"):
+		return fmt.Errorf("%s answered 404 Not Found: the repository is not there, or is hidden from this login",
+			target.endpoint)
+	case says("transfer closed", "early EOF", "bytes of body are still expected",
+		"unexpected disconnect", "Empty reply", "Connection reset"):
 		return fmt.Errorf("the download from %s was cut short", target.endpoint)
 	case says("Permission denied ("):
 		return fmt.Errorf("%s accepted no ssh key: %s one in ~/.ssh", target.endpoint, advice)
 	case says("Host key verification failed"):
-		return fmt.Errorf("the ssh host key of %s is unknown or has changed: mount Argo CD's ssh-known-hosts volume at /app/config/ssh, or list it in /etc/ssh/ssh_known_hosts", target.endpoint)
+		return fmt.Errorf("the ssh host key of %s is unknown or has changed: "+
+			"mount Argo CD's ssh-known-hosts volume at /app/config/ssh, "+
+			"or list it in /etc/ssh/ssh_known_hosts", target.endpoint)
 	case says("certificate verification failed", "SSL certificate", "server verification failed"):
 		return fmt.Errorf("the certificate of %s is not trusted; %s", target.endpoint, c.adviseCA(target.endpoint))
 	}

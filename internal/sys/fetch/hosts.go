@@ -134,14 +134,16 @@ func (r rules) listsByName(target endpoint) bool {
 func (r rules) linkLocal(target endpoint) error {
 	const amazonIPv6Metadata = "fd00:ec2::254"
 	address, _ := netip.ParseAddr(target.host)
-	guarded := address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast() || address.WithZone("").String() == amazonIPv6Metadata
+	guarded := address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast() ||
+		address.WithZone("").String() == amazonIPv6Metadata
 	if !guarded || r.listsByName(target) {
 		return nil
 	}
 	return fmt.Errorf("%s is a link-local address, which is refused unless CMP_ALLOWED_HOSTS lists it", target.host)
 }
 
-// dialer judges each resolved address just before connecting, so DNS cannot answer one thing to the check and another to the dial.
+// dialer judges each resolved address just before connecting, so DNS cannot answer one thing to the check and another
+// to the dial.
 func (r rules) dialer() *net.Dialer {
 	return &net.Dialer{
 		Timeout: dialTimeout,

@@ -14,10 +14,12 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// maxWholeIndex bounds what is handed to the YAML parser in one piece, which takes some thirty times the text in memory.
+// maxWholeIndex bounds what is handed to the YAML parser in one piece, which takes some thirty times the text in
+// memory.
 const maxWholeIndex = 8 << 20
 
-// index is an index.yaml, deflated. Public ones run to tens of megabytes, and a chart often has several dependencies in one.
+// index is an index.yaml, deflated. Public ones run to tens of megabytes, and a chart often has several dependencies in
+// one.
 type index []byte
 
 // listing is what an index says: the names of all its charts, and the releases of the one asked for.

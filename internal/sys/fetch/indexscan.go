@@ -9,7 +9,8 @@ import (
 )
 
 // scanYAML reads an index in block style, which every generator writes. It finds the chart by indentation and hands the
-// YAML parser one release at a time. It reports false for whatever it does not understand, such as an alias to another release.
+// YAML parser one release at a time. It reports false for whatever it does not understand, such as an alias to another
+// release.
 func scanYAML(reader io.Reader, name string) (listing, bool) {
 	s := indexScanner{name: name}
 	lines := bufio.NewScanner(reader)

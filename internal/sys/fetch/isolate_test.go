@@ -18,7 +18,8 @@ import (
 
 const hangingBase = "git@source.example:org/app"
 
-// hangingSSH is an ssh that connects to nothing and hangs. It holds a pipe open, so that the test sees it start and end.
+// hangingSSH is an ssh that connects to nothing and hangs. It holds a pipe open, so that the test sees it start and
+// end.
 func hangingSSH(t *testing.T) (variable string, started func() (ended func())) {
 	pipe := filepath.Join(t.TempDir(), "pipe")
 	check(t, syscall.Mkfifo(pipe, 0o600))

@@ -175,7 +175,8 @@ func (r *registry) manifest(ctx context.Context, reference string) (manifest man
 // call runs requests and words their error. A registry on this machine may speak plain HTTP, as Docker allows.
 func (r *registry) call(tag string, requests func() error) error {
 	err := requests()
-	if r.host.loopback() && !r.remote.PlainHTTP && (errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))) {
+	speaksPlainHTTP := errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))
+	if r.host.loopback() && !r.remote.PlainHTTP && speaksPlainHTTP {
 		r.remote.PlainHTTP = true
 		err = requests()
 	}

@@ -68,11 +68,13 @@ func (c *Client) named(name string) (repository, error) {
 			return entry, nil
 		}
 	}
-	return repository{}, fmt.Errorf("no Helm repository is named %q; write its URL instead, or %s", name, c.adviseRepositories("it"))
+	return repository{}, fmt.Errorf("no Helm repository is named %q; write its URL instead, or %s",
+		name, c.adviseRepositories("it"))
 }
 
 func (c *Client) adviseRepositories(what string) string {
-	return fmt.Sprintf("mount a repositories.yaml that lists %s at %s", what, cmp.Or(repositoriesFile(c.env), "$HELM_REPOSITORY_CONFIG"))
+	file := cmp.Or(repositoriesFile(c.env), "$HELM_REPOSITORY_CONFIG")
+	return fmt.Sprintf("mount a repositories.yaml that lists %s at %s", what, file)
 }
 
 // settingsFor returns the choice of entry for each request made on behalf of the repository at base. Its own host gets

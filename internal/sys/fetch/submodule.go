@@ -11,7 +11,8 @@ import (
 
 const maxSubmoduleDepth = 8
 
-// checkoutSubmodules stands in for `git submodule update`, which would offer every submodule's host the same credentials.
+// checkoutSubmodules stands in for `git submodule update`, which would offer every submodule's host the same
+// credentials.
 func (c cloner) checkoutSubmodules(ctx context.Context, repo gitRepo, parent string, depth int) error {
 	if _, err := os.Lstat(filepath.Join(repo.tree, ".gitmodules")); errors.Is(err, os.ErrNotExist) {
 		return nil

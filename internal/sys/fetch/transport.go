@@ -57,7 +57,8 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// prepare applies the rules, leaves the request with only the credentials that its host may see, and picks its transport.
+// prepare applies the rules, leaves the request with only the credentials that its host may see, and picks its
+// transport.
 func (g guard) prepare(request *http.Request) (*http.Transport, error) {
 	u := request.URL
 	if u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
@@ -144,7 +145,8 @@ func checkTunnel(_ context.Context, via *url.URL, request *http.Request, respons
 	if response.StatusCode == http.StatusOK {
 		return nil
 	}
-	return fmt.Errorf("proxy %s answered %d %s for %s", endpointOf(via), response.StatusCode, http.StatusText(response.StatusCode), request.Host)
+	return fmt.Errorf("proxy %s answered %d %s for %s",
+		endpointOf(via), response.StatusCode, http.StatusText(response.StatusCode), request.Host)
 }
 
 // watchedBody fails, and never just ends, when a response stalls, breaks off or outgrows the limit.

@@ -47,5 +47,6 @@ func choose(releases []release, version string) (release, error) {
 	if len(newest) == 0 {
 		return release{}, fmt.Errorf("no version matches %q; it has no releases", cmp.Or(version, "*"))
 	}
-	return release{}, fmt.Errorf("no version matches %q; the newest are %s", cmp.Or(version, "*"), strings.Join(newest, ", "))
+	return release{}, fmt.Errorf("no version matches %q; the newest are %s",
+		cmp.Or(version, "*"), strings.Join(newest, ", "))
 }

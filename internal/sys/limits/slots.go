@@ -29,7 +29,8 @@ func sleepWhileQueued(ctx context.Context) {
 }
 
 // Acquire waits for one of the slots that all processes naming dir share. A slot is a locked file, which the kernel
-// frees when its process dies. With no slots, or a dir that cannot be used, there is no bound. It fails only when ctx ends.
+// frees when its process dies. With no slots, or a dir that cannot be used, there is no bound. It fails only when ctx
+// ends.
 func Acquire(ctx context.Context, dir string, slots int) (release func(), err error) {
 	if slots <= 0 || dir == "" || os.MkdirAll(dir, 0o700) != nil {
 		return func() {}, nil // A render without a bound is better than none.

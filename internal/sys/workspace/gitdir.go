@@ -18,7 +18,9 @@ func (w *Workspace) leadsIntoGit(name string) bool {
 	}
 	// What leaves the root is for os.Root to refuse.
 	resolved, _ := w.nameOf(target)
-	return slices.ContainsFunc(strings.Split(name+"/"+resolved, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
+	return slices.ContainsFunc(strings.Split(name+"/"+resolved, "/"), func(part string) bool {
+		return strings.EqualFold(part, ".git")
+	})
 }
 
 // target returns the path on disk that a name leads to, or "" if there is none.

@@ -16,7 +16,8 @@ func (w *Workspace) Glob(dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, err := doublestar.Glob(w.files, resolved, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+	names, err := doublestar.Glob(w.files, resolved,
+		doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if err != nil {
 		return nil, w.explain(resolved, err)
 	}

@@ -131,7 +131,8 @@ func (w *Workspace) Resolve(dir, written string) (string, error) {
 	case w.above == "":
 		return name, nil
 	case !Below(name, w.above):
-		return "", fmt.Errorf("%s %w as Argo CD sent it, which is only %s; add it to manifest-generate-paths", written, ErrOutside, w.above)
+		return "", fmt.Errorf("%s %w as Argo CD sent it, which is only %s; add it to manifest-generate-paths",
+			written, ErrOutside, w.above)
 	}
 	return path.Clean("." + name[len(w.above):]), nil
 }

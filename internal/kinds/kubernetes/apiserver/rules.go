@@ -54,8 +54,11 @@ func (rules[T]) ValidateDeclaratively(ctx context.Context, object, old runtime.O
 }
 
 // DeclarativeValidationConfig names the one gate that those rules ask about, which is a Job's.
-func (rules[T]) DeclarativeValidationConfig(context.Context, runtime.Object, runtime.Object) rest.DeclarativeValidationConfig {
-	options := map[string]bool{string(features.WorkloadWithJob): feature.DefaultFeatureGate.Enabled(features.WorkloadWithJob)}
+func (rules[T]) DeclarativeValidationConfig(
+	context.Context, runtime.Object, runtime.Object,
+) rest.DeclarativeValidationConfig {
+	enabled := feature.DefaultFeatureGate.Enabled(features.WorkloadWithJob)
+	options := map[string]bool{string(features.WorkloadWithJob): enabled}
 	return rest.DeclarativeValidationConfig{Options: options}
 }
 

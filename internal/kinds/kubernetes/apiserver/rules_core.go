@@ -62,7 +62,8 @@ func volumes() rules[core.PersistentVolume] {
 	type volume = core.PersistentVolume
 	check := func(next, old *volume) field.ErrorList {
 		options := validation.ValidationOptionsForPersistentVolume(next, old)
-		errs := slices.Concat(validation.ValidatePersistentVolume(next, options), volumevalidation.ValidatePersistentVolume(next))
+		errs := slices.Concat(validation.ValidatePersistentVolume(next, options),
+			volumevalidation.ValidatePersistentVolume(next))
 		if old != nil {
 			errs = append(errs, validation.ValidatePersistentVolumeUpdate(next, old, options)...)
 		}

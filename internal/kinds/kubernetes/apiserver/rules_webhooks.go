@@ -14,7 +14,9 @@ import (
 // the whole admission chain. They leave out the CEL of matchConditions, and a test holds them against a real server.
 
 func validatingWebhooks() rules[admission.ValidatingWebhookConfiguration] {
-	return webhookRules(func(c *admission.ValidatingWebhookConfiguration) field.ErrorList { return checkHooks(c.Webhooks) })
+	return webhookRules(func(c *admission.ValidatingWebhookConfiguration) field.ErrorList {
+		return checkHooks(c.Webhooks)
+	})
 }
 
 func mutatingWebhooks() rules[admission.MutatingWebhookConfiguration] {
@@ -76,7 +78,8 @@ func checkClient(at *field.Path, client admission.WebhookClientConfig) field.Err
 	case client.URL != nil && service == nil:
 		return webhook.ValidateWebhookURL(at.Child("url"), *client.URL, onlyHTTPS)
 	case client.URL == nil && service != nil:
-		return webhook.ValidateWebhookService(at.Child("service"), service.Namespace, service.Name, service.Path, service.Port)
+		return webhook.ValidateWebhookService(at.Child("service"),
+			service.Namespace, service.Name, service.Path, service.Port)
 	}
 	return field.ErrorList{field.Required(at, "must have either url or service")}
 }
@@ -106,7 +109,8 @@ func checkRule(at *field.Path, rule admission.RuleWithOperations) field.ErrorLis
 		oneOf(at.Child("scope"), rule.Scope, "*", "Cluster", "Namespaced"),
 	)
 	for i, operation := range rule.Operations {
-		errs = append(errs, oneOf(at.Child("operations").Index(i), &operation, "*", "CONNECT", "CREATE", "DELETE", "UPDATE")...)
+		entry := at.Child("operations").Index(i)
+		errs = append(errs, oneOf(entry, &operation, "*", "CONNECT", "CREATE", "DELETE", "UPDATE")...)
 	}
 	if i := slices.Index(rule.APIVersions, ""); i >= 0 {
 		errs = append(errs, field.Required(at.Child("apiVersions").Index(i), ""))
