@@ -127,6 +127,9 @@ func (s server) soundObjects() byKind {
 		if s.resources[kindOf(object)].Namespaced {
 			tree.Map(object.Data, "metadata")["namespace"] = namespace
 		}
+		// Argo CD skips some hooks and makes others afresh, which the server knows nothing about.
+		delete(tree.Map(object.Data, "metadata", "annotations"), "helm.sh/hook")
+		delete(tree.Map(object.Data, "metadata", "annotations"), "argocd.argoproj.io/hook")
 		if err := s.tryCreate(object); err != nil {
 			s.Logf("left out %s: %v", object.Ref(), err)
 			continue
