@@ -28,7 +28,7 @@ func unusedFiles(s *experiment.Subject) []validate.Finding {
 		for _, dir := range resourceDirs(k) {
 			for _, name := range unreadIn(s, k, dir) {
 				objects := forgottenObjects(s, k.Workspace, name)
-				if len(objects) == 0 || isMentioned(s, k, name) {
+				if len(objects) == 0 || isMentioned(s, k, name) || isNamedAbove(k.Workspace, name) {
 					continue
 				}
 				message := "nothing reads this file, so " + andMore(objects) + " is not deployed"
@@ -112,7 +112,7 @@ func isForYtt(text []byte) bool {
 // isMentioned tells whether a file is named nearby: in a line that is commented out, in a template that reads it as
 // data, or in a README or a script. Its author has then not forgotten it.
 func isMentioned(s *experiment.Subject, k probe.Kustomization, name string) bool {
-	mention := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(path.Base(name)))
+	mention := mentionOf(path.Base(name))
 	for _, file := range s.Files {
 		if bytes.Contains(file.Text, []byte("data.read(")) && mention.Match(file.Text) {
 			return true
@@ -131,6 +131,29 @@ func isMentioned(s *experiment.Subject, k probe.Kustomization, name string) bool
 		}
 	}
 	return false
+}
+
+// isNamedAbove tells whether a kustomization in a directory further up names the file. That one may read it, although
+// it is no part of this app.
+func isNamedAbove(ws *workspace.Workspace, name string) bool {
+	for dir := path.Dir(name); dir != "."; {
+		dir = path.Dir(dir)
+		mention := mentionOf(strings.TrimPrefix(name, dir+"/"))
+		entries, _ := ws.List(dir) // A directory that cannot be listed names nothing.
+		for _, entry := range entries {
+			if !detect.IsKustomization(entry.Name()) {
+				continue
+			}
+			if text, err := ws.ReadText(path.Join(dir, entry.Name())); err == nil && mention.Match(text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func mentionOf(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(name))
 }
 
 // andMore names the first of some objects.
