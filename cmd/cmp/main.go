@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/lazygc"
+	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/heap"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
