@@ -175,3 +175,17 @@ func TestEveryScalarAgreesWithKustomize(t *testing.T) {
 		}
 	}
 }
+
+func TestLostTextFailsALargeAppToo(t *testing.T) {
+	files := map[string]string{"top/app/kustomization.yaml": "resources:\n"}
+	for i := range 300 {
+		files["top/app/kustomization.yaml"] += fmt.Sprintf("- %d.yaml\n", i)
+		files[fmt.Sprintf("top/app/%d.yaml", i)] = fmt.Sprintf("{apiVersion: a.io/v1, kind: A, metadata: {name: a%d}}\n", i)
+	}
+	files["top/app/250.yaml"] += "spec: {}\n"
+	files["top/app/290.yaml"] += "spec: {}\n"
+	_, err := newBuild(t, t.TempDir(), files).Run(t.Context())
+	if err == nil || !strings.HasPrefix(err.Error(), "top/app/250.yaml:2: the document has ended") {
+		t.Errorf("got %v, want the first of the two files", err)
+	}
+}

@@ -4,12 +4,30 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+// startCheckingEnds runs checkEnds beside the build. It parses the file once more, which would hold up the reading.
+func (r *run) startCheckingEnds(file input.File) {
+	result := make(chan error, 1)
+	go func() { result <- checkEnds(file.Name, file.Text) }()
+	r.ends = append(r.ends, sync.OnceValue(func() error { return <-result }))
+}
+
+// checkedEnds waits for those checks, and returns the fault of the file that was read first.
+func (r *run) checkedEnds() error {
+	for _, result := range r.ends {
+		if err := result(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // checkEnds refuses text between a document's end and the next ---, which the library drops in silence.
 // Any other fault passes, since the library reports it.

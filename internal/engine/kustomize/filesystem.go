@@ -33,7 +33,7 @@ func (f fileSystem) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, er
 	resolved, err := ws.Real(name)
 	var info fs.FileInfo
 	if err == nil {
-		info, err = ws.Stat(resolved)
+		info, err = r.stat(ws, resolved)
 	}
 	if err != nil {
 		return "", "", r.unreadable(mounted, err)
@@ -65,7 +65,7 @@ func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		info, err := ws.Stat(name)
+		info, err := r.stat(ws, name)
 		switch {
 		case err != nil:
 			return nil, r.unreadable(mounted, err)
@@ -87,9 +87,7 @@ func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
 		}
 	}
 	if r.listed[mounted] != 0 {
-		if err := checkEnds(file.Name, file.Text); err != nil {
-			return nil, r.fail(err)
-		}
+		r.startCheckingEnds(file)
 	}
 	if r.listed[mounted] == asResource {
 		r.resources = append(r.resources, file)

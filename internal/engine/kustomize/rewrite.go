@@ -124,7 +124,7 @@ func (r *run) directory(k *kustomization, entry string) (*workspace.Workspace, s
 	if err != nil {
 		return nil, "", false
 	}
-	if info, err := ws.Stat(name); err != nil || !info.IsDir() {
+	if info, err := r.stat(ws, name); err != nil || !info.IsDir() {
 		return nil, "", false
 	}
 	name, err = ws.Real(name)

@@ -46,8 +46,18 @@ type run struct {
 	// read holds the kustomizations so far, and open those that the library has not finished.
 	read, open []*kustomization
 	resources  []input.File
+	// ends gives the result of checkEnds for each file so far.
+	ends []func() error
+	// infos spares the disk, which is asked about each file several times.
+	infos map[place]fs.FileInfo
 	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
 	fault, missing error
+}
+
+// place is a name in a workspace.
+type place struct {
+	ws   *workspace.Workspace
+	name string
 }
 
 type use int
@@ -76,7 +86,7 @@ func (unmarked) markInline(*kustomization)          {}
 func newRun(ctx context.Context, b *Build, marker marker) *run {
 	return &run{
 		ctx: ctx, build: b, marker: marker, mounts: newMounts(b.Workspace),
-		made: map[string]input.File{}, listed: map[string]use{},
+		made: map[string]input.File{}, listed: map[string]use{}, infos: map[place]fs.FileInfo{},
 	}
 }
 
@@ -93,7 +103,7 @@ func (r *run) execute() ([]*resource.Resource, error) {
 		resources, ok = batch.Build(r.files(), r.top(), *r.options())
 		return nil
 	}, sandbox.Transport(transport{r}))
-	if ok && err == nil && r.fault == nil {
+	if ok && err == nil && r.fault == nil && r.checkedEnds() == nil {
 		return resources, nil
 	}
 	r.restart()
@@ -101,7 +111,23 @@ func (r *run) execute() ([]*resource.Resource, error) {
 }
 
 // restart forgets what the library has asked for.
-func (r *run) restart() { *r = *newRun(r.ctx, r.build, r.marker) }
+func (r *run) restart() {
+	infos := r.infos
+	*r = *newRun(r.ctx, r.build, r.marker)
+	r.infos = infos
+}
+
+// stat is Workspace.Stat.
+func (r *run) stat(ws *workspace.Workspace, name string) (fs.FileInfo, error) {
+	if info, known := r.infos[place{ws, name}]; known {
+		return info, nil
+	}
+	info, err := ws.Stat(name)
+	if err == nil {
+		r.infos[place{ws, name}] = info
+	}
+	return info, err
+}
 
 func (r *run) files() filesys.FileSystem {
 	return fileSystem{FileSystem: filesys.MakeFsInMemory(), run: r}
@@ -126,6 +152,9 @@ func (r *run) buildWhole(files filesys.FileSystem) ([]*resource.Resource, error)
 		built, err = krusty.MakeKustomizer(r.options()).Run(files, r.top())
 		return err
 	}, sandbox.Transport(transport{r}))
+	if fault := r.checkedEnds(); fault != nil {
+		return nil, fault
+	}
 	if err != nil {
 		return nil, cmp.Or(r.fault, r.missing, r.explain(err))
 	}
