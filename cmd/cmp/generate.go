@@ -65,7 +65,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 		if verbose {
 			runner.Debug = stderr
 		}
-		runner.Budget.Shown = style.Max
+		runner.Budget.Shown, runner.WarmUp = style.Max, true
 		if outcome, err = runner.Run(ctx, app); err == nil && !outcome.Failed {
 			stages.Begin("printing")
 			stream, err = pipeline.Stream(outcome.Objects)

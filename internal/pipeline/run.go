@@ -26,6 +26,8 @@ type Runner struct {
 	Repeatable bool
 	// SkipHidden saves the render that fills a Draft's Hidden.
 	SkipHidden bool
+	// WarmUp prepares validation on another core while a chart renders. It pays in a process that renders once.
+	WarmUp bool
 	// Debug, if set, is given what helps to trace a fault of a render.
 	Debug io.Writer
 	// Budget bounds the locating of findings. The Runner fills in its Render.
@@ -99,6 +101,9 @@ func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
 	for _, source := range app.Sources {
 		request := source.Request()
 		request.Stage, request.Debug, request.Repeatable = r.Stage, r.Debug, r.Repeatable
+		if r.WarmUp {
+			request.Expect = warmUp
+		}
 		start := time.Now()
 		rendered, err := r.Renderer.Render(ctx, request)
 		draft.Renders = append(draft.Renders, rendered)

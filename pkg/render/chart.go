@@ -18,6 +18,9 @@ func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.Expect != nil {
+		j.Expect(chart.LikelyKinds())
+	}
 	docs, err := chart.Render(ctx, release)
 	// kustomize tells a chart that printed nothing from no chart.
 	return append([]helm.Document{}, docs...), err

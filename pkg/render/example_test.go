@@ -19,6 +19,11 @@ func ExampleRenderer_Render() {
 		Dir:   "../../testdata/examples/cluster-chart",
 		Facts: render.Facts{Name: "demo", Namespace: "lab"},
 		Env:   map[string]string{"region": "east"},
+		Expect: func(kinds []manifest.Ref) {
+			for _, kind := range kinds {
+				fmt.Println("expecting", kind.APIVersion, kind.Kind)
+			}
+		},
 	})
 	if err != nil {
 		log.Print(err)
@@ -29,6 +34,7 @@ func ExampleRenderer_Render() {
 		fmt.Println(object.Ref(), "from", object.Origin.Locate(nil).File)
 	}
 	// Output:
+	// expecting infrastructure.cluster.x-k8s.io/v1beta1 OpenStackCluster
 	// ytt+helm
 	// OpenStackCluster/demo from cluster-chart/templates/cluster.yaml
 }

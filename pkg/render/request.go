@@ -40,6 +40,8 @@ type Request struct {
 	Repeatable bool
 	// Stage, if set, is called as each stage begins.
 	Stage func(name string)
+	// Expect, if set, is told which kinds a chart is likely to give, before its templates run.
+	Expect func(kinds []manifest.Ref)
 	// Debug, if set, is given what the libraries print, and the lines around a fault in a template's output.
 	Debug io.Writer
 }
