@@ -35,7 +35,7 @@ func (b bench) targets(c chart, apps kustomizations) []target {
 		{c.name, "the chain", 0.45, 31, generate(c.app), chain(c.app)},
 		{"A full `check` of that chart with 40 values", "the earlier release", 0.5, 5,
 			fullCheck(b.product), fullCheck(b.earlier)},
-		{"`plan` for one changed cluster among 50", "`check --quick` of all", 1.2, 3,
+		{"`plan` for one changed cluster among 50", "`check --quick` of all", 1.2, 11,
 			command(fleet, b.product, "plan", "--app", "apps", "--base", "HEAD"),
 			command(fleet, b.product, "check", "--app", "apps", "--quick")},
 		{"Discovery", "the earlier release", 0.2, 201,

@@ -1,6 +1,7 @@
 package clusterapi
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 			found = append(found, kinds.NewEffect(kinds.CreateCluster, cluster, "creates the cluster "+cluster.ID.Name))
 		}
 	}
-	oldGroups, groups := groupsOf(before), groupsOf(after)
+	oldGroups, groups := touchedGroups(before, after)
 	for _, old := range oldGroups {
 		if !old.unreadable && counterpart(old, groups) == nil && old.size != exactly(0) {
 			found = append(found, old.effect(kinds.DeleteMachines, "deletes", old.size, nil))
@@ -42,6 +43,30 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 		}
 	}
 	return found
+}
+
+// touchedGroups returns the groups of both revisions, apart from those that are as they were. In a fleet nearly all are.
+func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
+	untouched := map[kinds.ID]bool{}
+	for _, g := range groupsOf(after, nil) {
+		if g.isSameIn(before) {
+			untouched[g.member.ID] = true
+		} else {
+			groups = append(groups, g)
+		}
+	}
+	return groupsOf(before, untouched), groups
+}
+
+// isSameIn tells whether a set has the same objects as the group is made from. That is never known of a topology.
+func (g *group) isSameIn(set *kinds.Set) bool {
+	same := func(id kinds.ID, member *kinds.Member) bool {
+		other := set.Resolve(id)
+		return member != nil && other != nil && other.ID == member.ID && reflect.DeepEqual(other.Data, member.Data)
+	}
+	return !g.member.Is(coreGroup, clusterKind) && same(g.member.ID, g.member) &&
+		!slices.ContainsFunc(g.templates, func(t machineTemplate) bool { return !same(t.id, t.member) }) &&
+		!slices.ContainsFunc(g.secrets, func(f field) bool { return !same(f.member.ID, f.member) })
 }
 
 // counterpart returns the same group in the other revision, or nil. A Cluster that does not decode stands for all

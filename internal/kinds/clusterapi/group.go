@@ -77,16 +77,21 @@ const (
 	bootstrapRole      = "bootstrap template"
 )
 
-func groupsOf(set *kinds.Set) []*group {
+// groupsOf returns a set's groups, apart from the KubeadmControlPlanes and MachineDeployments to leave out.
+func groupsOf(set *kinds.Set, leaveOut map[kinds.ID]bool) []*group {
 	var groups []*group
 	for _, member := range set.OfKind(controlPlaneGroup, controlPlaneKind) {
-		groups = append(groups, controlPlaneGroupOf(set, member))
+		if !leaveOut[member.ID] {
+			groups = append(groups, controlPlaneGroupOf(set, member))
+		}
 	}
 	for _, member := range set.OfKind(coreGroup, clusterKind) {
 		groups = append(groups, topologyGroups(set, member)...)
 	}
 	for _, member := range set.OfKind(coreGroup, deploymentKind) {
-		groups = append(groups, deploymentGroupOf(set, member))
+		if !leaveOut[member.ID] {
+			groups = append(groups, deploymentGroupOf(set, member))
+		}
 	}
 	return groups
 }

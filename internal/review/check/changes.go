@@ -20,7 +20,10 @@ func (r *run) compare(entries []*entry) {
 		return isComparable && !e.isUnchanged() && !slices.EqualFunc(e.before, e.after, sameData)
 	}
 	each(r, "comparing with "+r.Base, those(entries, differs), func(e *entry) {
-		answer := r.pool.Ask(worker.Compare{Before: e.base.app, App: e.now.app, Cluster: e.definitions})
+		answer := r.pool.Ask(worker.Compare{
+			Before: e.base.app, App: e.now.app, Earlier: worker.Pack(e.before...), Later: worker.Pack(e.after...),
+			Cluster: e.definitions,
+		})
 		if answer.Failure != nil {
 			e.notCompared = answer.Failure.String()
 			return

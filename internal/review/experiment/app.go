@@ -3,7 +3,10 @@ package experiment
 import (
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -12,33 +15,47 @@ import (
 // App is all the sources of an app. It renders nothing until it is asked, and then shares its renders among all
 // questions. It serves one goroutine.
 type App struct {
-	start    func() ([]*Subject, error)
-	subjects []*Subject
-	err      error
+	ctx      context.Context
+	renderer *render.Renderer
+	watch    Watch
+	lab      *helm.Lab
+
+	// Subjects returns one for each source.
+	Subjects func() ([]*Subject, error)
 }
 
 // NewApp returns the app that some requests render. The context bounds all of its work.
 func NewApp(ctx context.Context, renderer *render.Renderer, requests []render.Request, watch Watch) *App {
-	return &App{start: func() ([]*Subject, error) {
+	return (&App{ctx: ctx, renderer: renderer, watch: watch, lab: &helm.Lab{}}).Revision(requests)
+}
+
+// Revision returns the app that other requests render. The two share the work that their charts have in common.
+func (a *App) Revision(requests []render.Request) *App {
+	other := *a
+	other.Subjects = sync.OnceValues(func() ([]*Subject, error) {
 		var subjects []*Subject
 		for _, request := range requests {
-			subject, err := Start(ctx, renderer, request, watch)
+			subject, err := a.start(request)
 			if err != nil {
 				return nil, err
 			}
 			subjects = append(subjects, subject)
 		}
 		return subjects, nil
-	}}
+	})
+	return &other
 }
 
-// Subjects returns one for each source.
-func (a *App) Subjects() ([]*Subject, error) {
-	if a.start != nil {
-		a.subjects, a.err = a.start()
-		a.start = nil
+// start makes the render that a source's trials are compared with.
+func (a *App) start(request render.Request) (*Subject, error) {
+	// A trial may well switch every object off.
+	request.AllowEmpty = true
+	s := &Subject{
+		ctx: a.ctx, renderer: a.renderer, request: request, watch: a.watch, lab: a.lab, outcomes: map[string]Outcome{},
 	}
-	return a.subjects, a.err
+	var err error
+	s.Render, err = s.Again(probe.Probe{ListValues: true})
+	return s, err
 }
 
 // Question asks which value a field comes from. An empty path stands for an object that came or went.

@@ -54,19 +54,6 @@ type Outcome struct {
 // Differs tells whether the trial had any effect.
 func (o Outcome) Differs() bool { return o.Err != nil || len(o.Changes) > 0 }
 
-// Start renders the baseline. The context bounds all of the Subject's work.
-func Start(ctx context.Context, renderer *render.Renderer, request render.Request, watch Watch) (*Subject, error) {
-	// A trial may well switch every object off.
-	request.AllowEmpty = true
-	s := &Subject{
-		ctx: ctx, renderer: renderer, request: request, watch: watch,
-		lab: &helm.Lab{}, outcomes: map[string]Outcome{},
-	}
-	var err error
-	s.Render, err = s.Again(probe.Probe{ListValues: true})
-	return s, err
-}
-
 // Request returns what the Subject renders.
 func (s *Subject) Request() render.Request { return s.request }
 

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -15,25 +16,15 @@ import (
 // In the objects of its answer, the fields that change by themselves are equal.
 type Compare struct {
 	Before, App pipeline.App
-	Cluster     Definitions
+	// Earlier and Later are the objects of their ordinary renders.
+	Earlier, Later Objects
+	Cluster        Definitions
 }
 
 func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
-	again, err := s.objects(ctx, t.App)
+	before, after, err := t.heldStill(ctx, s)
 	if err != nil {
 		return err
-	}
-	s.Repeatable = true
-	before, err := s.objects(ctx, t.Before)
-	if err != nil {
-		return fmt.Errorf("it does not render there: %w", err)
-	}
-	after, err := s.objects(ctx, t.App)
-	if err != nil {
-		return err
-	}
-	if len(again) == len(after) {
-		holdStill(before, after, again, namespaceOf(t.Before), namespaceOf(t.App))
 	}
 	answer.Before, answer.Objects = Pack(before...), Pack(after...)
 
@@ -58,6 +49,25 @@ func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
 	s.Locate(&draft)
 	answer.Inspection.Drafts = draft.Drafts
 	return nil
+}
+
+// heldStill returns the objects of both revisions, with the same random values and the same time.
+func (t Compare) heldStill(ctx context.Context, s *session) (before, after []manifest.Object, err error) {
+	s.Repeatable = true
+	if after, err = s.objects(ctx, t.App); err != nil {
+		return nil, nil, err
+	}
+	if bytes.Equal(Pack(after...), t.Later) {
+		// Nothing in the app changes by itself.
+		return t.Earlier.Unpack(nowhere), after, nil
+	}
+	if before, err = s.objects(ctx, t.Before); err != nil {
+		return nil, nil, fmt.Errorf("it does not render there: %w", err)
+	}
+	if again := t.Later.Unpack(nowhere); len(again) == len(after) {
+		holdStill(before, after, again, namespaceOf(t.Before), namespaceOf(t.App))
+	}
+	return before, after, nil
 }
 
 func (s *session) objects(ctx context.Context, app pipeline.App) ([]manifest.Object, error) {

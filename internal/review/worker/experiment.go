@@ -22,7 +22,8 @@ type Experiment struct {
 }
 
 func (t Experiment) run(ctx context.Context, s *session, answer *Answer) error {
-	app, base := s.underExperiment(ctx, t.App), s.underExperiment(ctx, t.Before)
+	app := experiment.NewApp(ctx, s.Renderer, s.requests(t.App), s.watch)
+	base := app.Revision(s.requests(t.Before))
 	subjects, err := app.Subjects()
 	if err != nil {
 		return err
@@ -49,12 +50,12 @@ func (t Experiment) run(ctx context.Context, s *session, answer *Answer) error {
 	return ctx.Err()
 }
 
-func (s *session) underExperiment(ctx context.Context, app pipeline.App) *experiment.App {
+func (s *session) requests(app pipeline.App) []render.Request {
 	requests := app.Requests()
 	for i := range requests {
 		requests[i].Stage = s.Stage
 	}
-	return experiment.NewApp(ctx, s.Renderer, requests, s.watch)
+	return requests
 }
 
 func (s *session) search(
