@@ -12,7 +12,7 @@ repoServer:
           cpu: 100m
           memory: 256Mi
         limits:
-          memory: 3Gi
+          memory: 3584Mi
       securityContext:
         runAsNonRoot: true
         runAsUser: 999

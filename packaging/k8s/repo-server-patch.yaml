@@ -20,7 +20,7 @@ spec:
               memory: 256Mi
             limits:
               # CMP_PARALLELISM (4) times CMP_MAX_MEMORY (512MiB), plus argocd-cmp-server and the renders that wait.
-              memory: 3Gi
+              memory: 3584Mi
           securityContext:
             runAsNonRoot: true
             runAsUser: 999
