@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review/check"
 )
@@ -23,8 +24,7 @@ func appsCommand() *cobra.Command {
 	apps := addFleetFlags(command)
 	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so find no Application's children.")
 	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
-	formats := cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	settings.Complete(command, "output", []string{"text", "json"})
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if err := applyDefaults(command, dirs); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report/explain"
 )
 
@@ -54,7 +55,6 @@ func explainCommand() *cobra.Command {
 	flags.StringVar(&apiVersion, "api-version", "",
 		"VERSION or GROUP/VERSION (default the one that Kubernetes would prefer)")
 	flags.StringVarP(&format, "output", "o", string(explain.Text), "text, markdown or json-schema")
-	formats := cobra.FixedCompletions(explain.Formats(), cobra.ShellCompDirectiveNoFileComp)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	settings.Complete(command, "output", explain.Formats())
 	return command
 }

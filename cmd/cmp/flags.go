@@ -36,8 +36,7 @@ func addRepoFlag(command *cobra.Command, planner *pipeline.Planner) {
 
 func addOutputFlag(command *cobra.Command, format *report.Format) {
 	command.Flags().VarP(format, "output", "o", "text, json, github, sarif or junit")
-	formats := cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	settings.Complete(command, "output", report.Formats())
 }
 
 func directory(args []string) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
@@ -31,10 +32,8 @@ func planCommand() *cobra.Command {
 	flags.StringSliceVar(&failOn, "fail-on", nil,
 		"Exit with status 1 if an effect has this `ACTION`. Repeatable, or a list with commas.")
 	flags.VarP(&format, "output", "o", "text, markdown or json; or, for the findings alone, github, sarif or junit")
-	for name, values := range map[string][]string{"fail-on": actionNames(), "output": report.PlanFormats()} {
-		complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
-		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, complete))
-	}
+	settings.Complete(command, "fail-on", actionNames())
+	settings.Complete(command, "output", report.PlanFormats())
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if err := applyDefaults(command, dirs); err != nil {
 			return err

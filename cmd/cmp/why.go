@@ -30,8 +30,7 @@ func whyCommand() *cobra.Command {
 	}
 	apps := addFleetFlags(command)
 	command.Flags().StringVarP(&format, "output", "o", "text", "The answer's `format`: text or json.")
-	formats := cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", formats))
+	settings.Complete(command, "output", []string{"text", "json"})
 	command.RunE = func(command *cobra.Command, args []string) error {
 		asked, err := parseQuestion(args)
 		if err != nil {

@@ -21,8 +21,7 @@ func AddFlags(command *cobra.Command, given *[]argocd.Parameter) {
 			flag.NoOptDefVal = "true"
 		}
 		if s.choices != nil {
-			choices := cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp)
-			cobra.CheckErr(command.RegisterFlagCompletionFunc(s.name, choices))
+			Complete(command, s.name, s.choices)
 		}
 	}
 }
@@ -65,4 +64,10 @@ func (f flagValue) Type() string {
 		return "KEY=VALUE"
 	}
 	return f.kind
+}
+
+// Complete has the shell offer a flag's choices, and no file names.
+func Complete(command *cobra.Command, flag string, choices []string) {
+	offer := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, offer))
 }
