@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
@@ -31,7 +30,6 @@ func generateCommand() *cobra.Command {
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false,
 		"Tell which pipeline, values and schemas were used, and each stage's time.")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		go catalog.Preload()
 		operator, err := readOperator()
 		if err != nil {
 			return err

@@ -69,13 +69,6 @@ var builtinSpecs = sync.OnceValue(func() map[kinds.GroupVersionKind]specFile {
 	return files
 })
 
-// Preload compiles the built-in spec schemas, for a caller that has a core to spare. Find reports any fault.
-func Preload() {
-	for _, file := range builtinSpecs() {
-		_, _ = file.load()
-	}
-}
-
 // Credentials returns the schema of the spec.cloudCredentialsRef that every sync plugin requires.
 func Credentials() (*Spec, error) {
 	// Every built-in spec has the same one, and the last is the quickest to compile.
