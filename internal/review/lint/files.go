@@ -3,6 +3,7 @@ package lint
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -118,38 +119,40 @@ func isMentioned(s *experiment.Subject, k probe.Kustomization, name string) bool
 			return true
 		}
 	}
-	for _, dir := range slices.Compact([]string{path.Dir(k.Name), path.Dir(name)}) {
-		entries, _ := k.Workspace.List(dir) // It was listed before.
-		for _, entry := range entries {
-			other := path.Join(dir, entry.Name())
-			if !entry.Type().IsRegular() || manifestfile.HasExtension(other) && other != k.Name {
-				continue
-			}
-			if text, err := k.Workspace.ReadText(other); err == nil && mention.Match(text) {
-				return true
-			}
-		}
+	mayExplain := func(other string, entry fs.DirEntry) bool {
+		return entry.Type().IsRegular() && (!manifestfile.HasExtension(other) || other == k.Name)
 	}
-	return false
+	return slices.ContainsFunc(slices.Compact([]string{path.Dir(k.Name), path.Dir(name)}), func(dir string) bool {
+		return anyFileMatches(k.Workspace, dir, mayExplain, mention)
+	})
 }
 
 // isNamedAbove tells whether a kustomization in a directory further up names the file. That one may read it, although
 // it is no part of this app.
 func isNamedAbove(ws *workspace.Workspace, name string) bool {
+	isKustomization := func(_ string, entry fs.DirEntry) bool { return detect.IsKustomization(entry.Name()) }
 	for dir := path.Dir(name); dir != "."; {
 		dir = path.Dir(dir)
-		mention := mentionOf(strings.TrimPrefix(name, dir+"/"))
-		entries, _ := ws.List(dir) // A directory that cannot be listed names nothing.
-		for _, entry := range entries {
-			if !detect.IsKustomization(entry.Name()) {
-				continue
-			}
-			if text, err := ws.ReadText(path.Join(dir, entry.Name())); err == nil && mention.Match(text) {
-				return true
-			}
+		if anyFileMatches(ws, dir, isKustomization, mentionOf(strings.TrimPrefix(name, dir+"/"))) {
+			return true
 		}
 	}
 	return false
+}
+
+// anyFileMatches searches the chosen files of a directory. What cannot be listed or read matches nothing.
+func anyFileMatches(
+	ws *workspace.Workspace, dir string, isChosen func(name string, entry fs.DirEntry) bool, pattern *regexp.Regexp,
+) bool {
+	entries, _ := ws.List(dir)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := path.Join(dir, entry.Name())
+		if !isChosen(name, entry) {
+			return false
+		}
+		text, err := ws.ReadText(name)
+		return err == nil && pattern.Match(text)
+	})
 }
 
 func mentionOf(name string) *regexp.Regexp {
