@@ -15,19 +15,25 @@ func (c *Chart) LikelyKinds() []manifest.Ref {
 	var kinds []manifest.Ref
 	eachChart(c.root, func(of *chart.Chart) {
 		for _, template := range of.Templates {
-			var apiVersion []byte
-			for line := range bytes.Lines(template.Data) {
-				key, value, _ := bytes.Cut(bytes.TrimRight(line, "\r\n "), []byte(": "))
-				if string(key) == "kind" && apiVersion != nil {
-					if kind := (manifest.Ref{APIVersion: string(apiVersion), Kind: string(value)}); !slices.Contains(kinds, kind) {
-						kinds = append(kinds, kind)
-					}
-				}
-				if apiVersion = nil; string(key) == "apiVersion" {
-					apiVersion = value
+			for _, kind := range spelledKinds(template.Data) {
+				if !slices.Contains(kinds, kind) {
+					kinds = append(kinds, kind)
 				}
 			}
 		}
 	})
+	return kinds
+}
+
+func spelledKinds(template []byte) (kinds []manifest.Ref) {
+	var previous []byte
+	for line := range bytes.Lines(template) {
+		line = bytes.TrimRight(line, "\r\n ")
+		apiVersion, followsVersion := bytes.CutPrefix(previous, []byte("apiVersion: "))
+		if kind, isKind := bytes.CutPrefix(line, []byte("kind: ")); isKind && followsVersion {
+			kinds = append(kinds, manifest.Ref{APIVersion: string(apiVersion), Kind: string(kind)})
+		}
+		previous = line
+	}
 	return kinds
 }

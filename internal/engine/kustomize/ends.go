@@ -14,9 +14,9 @@ import (
 
 // startCheckingEnds runs checkEnds beside the build. It parses the file once more, which would hold up the reading.
 func (r *run) startCheckingEnds(file input.File) {
-	result := make(chan error, 1)
-	go func() { result <- checkEnds(file.Name, file.Text) }()
-	r.ends = append(r.ends, sync.OnceValue(func() error { return <-result }))
+	result := sync.OnceValue(func() error { return checkEnds(file.Name, file.Text) })
+	r.ends = append(r.ends, result)
+	go func() { _ = result() }() // checkedEnds reads it.
 }
 
 // checkedEnds waits for those checks, and returns the fault of the file that was read first.
