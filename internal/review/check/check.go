@@ -8,7 +8,8 @@
 //  4. entries.go pairs the two revisions of each app, and changes.go judges the change.
 //  5. between.go looks at all the objects that are bound for one cluster.
 //  6. experiments.go has the changed apps rendered again, to find what no schema can.
-//  7. report.go weighs all findings.
+//  7. roots.go looks at the Applications that no app renders.
+//  8. report.go weighs all findings.
 package check
 
 import (
@@ -117,6 +118,7 @@ func (c Check) Run(ctx context.Context) (Result, error) {
 		r.explainChanges(entries, apps)
 	}
 	r.experiment(entries)
+	r.inspectRoots(entries)
 	result := r.conclude(entries)
 	result.Apps = apps
 	return result, ctx.Err()
