@@ -5,10 +5,12 @@
 package appset
 
 import (
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -81,15 +83,26 @@ func (e *expansion) readSpec() (err error) {
 	}
 	switch {
 	case e.spec.Generators == nil:
-		return faultAt(at, errors.New("generators is missing"))
+		return e.missing("generators")
 	case e.spec.Template == nil:
-		return faultAt(at, errors.New("template is missing"))
+		return e.missing("template")
 	case !e.spec.GoTemplate:
 		e.filler = &filler{}
 		return nil
 	}
 	e.filler, err = newGoFiller(e.spec.GoTemplateOptions)
 	return faultAt(at.Key("goTemplateOptions"), err)
+}
+
+// missing fails a set that has misspelt a field of its spec, and skips one that only lacks it. A kustomization's
+// patch for another set looks just like that.
+func (e *expansion) missing(field string) error {
+	at := manifest.Keys("spec")
+	spec, _ := e.set.Data["spec"].(map[string]any)
+	if slip := suggest.Nearest(field, slices.Sorted(maps.Keys(spec))); slip != "" {
+		return faultAt(at.Key(slip), fmt.Errorf("unknown field; did you mean %s?", field))
+	}
+	return faultAt(at, &argocd.Skipped{Reason: field + " is missing, so this is at most a patch for another set"})
 }
 
 func (e *expansion) addApplications(g generator) {
