@@ -134,15 +134,22 @@ func withoutPlans(apps []App) []App {
 	return apps
 }
 
-// machineLines is what `cmp check` says of a plan: what becomes of machines, and what is left behind.
+// machineLines is what `cmp check` says of a plan: what becomes of machines and their templates, and what is
+// left behind.
 func (p Plan) machineLines() []string {
 	var lines []string
 	for _, effect := range p.Effects {
 		switch effect.Action {
-		case kinds.ReplaceMachines, kinds.DeleteMachines, kinds.NoRollout:
+		case kinds.ReplaceMachines, kinds.DeleteMachines:
 			lines = append(lines, "  "+printable(effect.Summary))
-		case kinds.Orphan:
+		case kinds.NoRollout, kinds.Orphan:
 			lines = append(lines, "  "+printable(effect.Summary+"; "+effect.Note))
+		}
+	}
+	for _, diff := range p.Diffs {
+		// Cluster API requires the kind of every template to end in this word.
+		if diff.ReplacedBy != "" && diff.Kept == "" && strings.HasSuffix(diff.Object.Kind, "Template") {
+			lines = append(lines, "  "+printable("prunes "+diff.Object.String()+", whose place "+diff.ReplacedBy+" takes"))
 		}
 	}
 	return lines
