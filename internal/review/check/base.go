@@ -91,10 +91,16 @@ func (r *run) copyCheckout(base *tree, root, ref string) error {
 	if err != nil {
 		return err
 	}
-	if base.copies[root], err = r.git(root).Copy(r.ctx, ref, scratch); err != nil {
+	copied, err := r.git(root).Copy(r.ctx, ref, scratch)
+	if err != nil {
 		return err
 	}
-	return r.lendArchives(root, base.copies[root])
+	base.copies[root] = copied.Dir
+	for _, dir := range copied.Unfilled {
+		submodule := lackedSubmodule{dir: base.inWorkTree(dir), name: strings.TrimPrefix(dir, copied.Dir+"/")}
+		base.lacked, r.notes = append(base.lacked, submodule), append(r.notes, submodule.String())
+	}
+	return r.lendArchives(root, copied.Dir)
 }
 
 // lendArchives gives the copy each chart archive that git does not track, if the copy asks for that version.

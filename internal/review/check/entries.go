@@ -72,6 +72,7 @@ func (r *run) entries(base *tree) ([]*entry, error) {
 		if e.base != nil {
 			e.before = e.base.objects()
 		}
+		e.notCompared = base.lackedBy(e)
 		if e.now.isRendered() {
 			e.found.Add(e.now.render.Inspection)
 		}

@@ -22,6 +22,7 @@ type tree struct {
 	// copies is nil for the work tree. For the base it gives each checkout's copy, or the checkout itself if it has
 	// no other revision.
 	copies map[string]string
+	lacked []lackedSubmodule
 
 	// fleet is nil if the apps are directories.
 	fleet    *fleet.Fleet

@@ -42,13 +42,17 @@ func In(dir string, variables []string) Runner {
 
 // Scratch returns an offline Runner for a repository of our own, which has its files in tree and the rest in gitDir.
 func Scratch(gitDir, tree string, variables []string) Runner {
-	// Inside a git hook these variables point at the user's own repository.
 	return In(tree, variables).
-		Without("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR").
-		Without("GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", "GIT_CONFIG").
+		withoutRepository().
 		With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+tree).
 		Setting("core.autocrlf", "false").
 		Offline()
+}
+
+// withoutRepository removes the variables that point at the user's own repository inside a git hook.
+func (r Runner) withoutRepository() Runner {
+	return r.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_CONFIG").
+		Without("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH")
 }
 
 // Offline keeps git from fetching anything, such as what a partial clone or Git LFS lacks.
