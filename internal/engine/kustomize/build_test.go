@@ -176,6 +176,22 @@ func TestEveryScalarAgreesWithKustomize(t *testing.T) {
 	}
 }
 
+// Transformers write nodes without a tag, so the text alone decides their type.
+func TestEveryScalarThatATransformerWritesAgreesWithKustomize(t *testing.T) {
+	fields := []string{
+		"namespace: %q", "commonAnnotations: {%q: a}", "labels: [{pairs: {a: %q}}]", "images: [{name: a, newName: %q}]",
+	}
+	for _, text := range append([]string{"a\nb", "a\n\n", "\na", " a", "a ", "a: b", "-", "---", "<<", "\ta"}, scalars...) {
+		for _, field := range fields {
+			field = fmt.Sprintf(field, text)
+			agree(t, field, map[string]string{
+				"top/app/kustomization.yaml": "resources: [a.yaml]\n" + field,
+				"top/app/a.yaml":             "apiVersion: v1\nkind: A\nmetadata:\n  name: a\nspec:\n  containers: [{image: a}]\n",
+			})
+		}
+	}
+}
+
 func TestLostTextFailsALargeAppToo(t *testing.T) {
 	files := map[string]string{"top/app/kustomization.yaml": "resources:\n"}
 	for i := range 300 {

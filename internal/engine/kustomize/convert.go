@@ -41,7 +41,8 @@ func convert(r *resource.Resource) (manifest.Object, error) {
 // plainValue converts a node directly, where the library would write it as text and parse that again. It gives up on
 // any node that the library's way could change or refuse: floats, timestamps, tags, folded text, repeated keys.
 func plainValue(node *yaml.Node) (any, bool) {
-	switch {
+	// What a transformer writes has no tag, and ShortTag gives it the one that its text would get.
+	switch tag := node.ShortTag(); {
 	case node.Style&(yaml.TaggedStyle|yaml.FoldedStyle) != 0:
 	case node.Kind == yaml.MappingNode:
 		fields := make(map[string]any, len(node.Content)/2)
@@ -65,15 +66,15 @@ func plainValue(node *yaml.Node) (any, bool) {
 		}
 		return items, true
 	case node.Kind != yaml.ScalarNode:
-	case node.Tag == yaml.NodeTagString:
+	case tag == yaml.NodeTagString:
 		return node.Value, utf8.ValidString(node.Value) && (!strings.Contains(node.Value, "\n") || node.Value[0] > ' ')
 	case node.Style != 0:
-	case node.Tag == yaml.NodeTagInt:
+	case tag == yaml.NodeTagInt:
 		number, err := strconv.ParseInt(node.Value, 10, 64)
 		return number, err == nil && strconv.FormatInt(number, 10) == node.Value
-	case node.Tag == yaml.NodeTagBool:
+	case tag == yaml.NodeTagBool:
 		return node.Value == "true", node.Value == "true" || node.Value == "false"
-	case node.Tag == yaml.NodeTagNull:
+	case tag == yaml.NodeTagNull:
 		return nil, node.Value == "null" || node.Value == "~"
 	}
 	return nil, false
