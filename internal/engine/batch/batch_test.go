@@ -3,6 +3,7 @@ package batch
 import (
 	"flag"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -55,6 +56,33 @@ func TestBatchesGiveWhatOneBuildGives(t *testing.T) {
 	t.Logf("of %d apps, %d were built in batches and %d refused", *seeds, batched, refused)
 	if batched < *seeds/5 || refused == 0 {
 		t.Error("too few of one of these to prove anything")
+	}
+}
+
+func TestATiedKindIsFoundHoweverItIsSpelt(t *testing.T) {
+	const rest = "apiVersion: v1, metadata: {name: p}, spec: {volumes: [{configMap: {name: made}}]}"
+	for _, pod := range []string{
+		"{kind: Pod, " + rest + "}",
+		`{kind: "P\x6fd", ` + rest + "}",
+		"{kind: \"P\\\n  od\", " + rest + "}",
+		"{note: &kind Pod, kind: *kind, " + rest + "}",
+		"{<<: {kind: Pod}, " + rest + "}",
+		"{apiVersion: v1, kind: AnyList, items: [{kind: !!binary UG9k, " + rest + "}]}",
+	} {
+		files := filesys.MakeFsInMemory()
+		for name, text := range map[string]string{
+			"kustomization.yaml": "resources: [pod.yaml, loose.yaml]\nconfigMapGenerator: [{name: made, literals: [a=b]}]",
+			"pod.yaml":           pod,
+			"loose.yaml":         "{apiVersion: v1, kind: Widget, metadata: {name: w}}",
+		} {
+			if err := files.WriteFile("/app/"+name, []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		got, ok := Build(files, "/app", *krusty.MakeDefaultOptions())
+		if all := strings.Join(texts(got), ""); !ok || strings.Count(all, "name: made-") != 2 {
+			t.Errorf("%s: the Pod must name the ConfigMap by its hash, but batches gave %t and\n%s", pod, ok, all)
+		}
 	}
 }
 

@@ -20,8 +20,9 @@ var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDefau
 
 // piece is some whole documents of a file, and most often one.
 type piece struct {
-	of      *file
-	text    []byte
+	of   *file
+	text []byte
+	// objects is filled only for the tree's suspects.
 	objects []name
 }
 

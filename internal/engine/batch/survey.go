@@ -56,7 +56,7 @@ func survey(files filesys.FileSystem, dir string) (*tree, bool) {
 	if _, ok := t.visit(string(root)); !ok {
 		return nil, false
 	}
-	_, err = parallel.Map(t.pieces, func(p *piece) (struct{}, error) { return struct{}{}, p.identify() })
+	_, err = parallel.Map(t.suspects(), func(p *piece) (struct{}, error) { return struct{}{}, p.identify() })
 	return t, err == nil && !t.hasDualUse() && (!t.drops || !t.mayCollide())
 }
 

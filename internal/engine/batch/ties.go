@@ -120,6 +120,23 @@ func keepsIdentity(patch []byte) bool {
 	})
 }
 
+// suspects returns the pieces that could be tied, which are the only ones worth parsing before their build. A kind or
+// an annotation stands in the text as it is spelt, unless it has an escape or lies in a list, which the library decodes.
+func (t *tree) suspects() []*piece {
+	if t.drops {
+		return t.pieces
+	}
+	words := slices.Concat(referrers, referents, []string{"Namespace", ownKey, `\`, "List"})
+	for _, patch := range t.patched {
+		if !slices.Contains(words, patch.kind) {
+			words = append(words, patch.kind)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.pieces), func(p *piece) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(p.text, []byte(word)) })
+	})
+}
+
 // mayCollide tells whether two objects could come to have one identity. The library refuses that at once, while
 // batches see it only in their results, from which a patch may have dropped one of the two.
 func (t *tree) mayCollide() bool {
