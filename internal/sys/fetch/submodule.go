@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 )
 
 const maxSubmoduleDepth = 8
@@ -29,21 +31,18 @@ func (c cloner) checkoutSubmodules(ctx context.Context, repo gitRepo, parent str
 			sections[value] = section
 		}
 	}
-	files, err := repo.run(ctx, "ls-files", "-z", "--stage")
+	submodules, err := git.Submodules(ctx, repo.run)
 	if err != nil {
 		return err
 	}
-	for file := range strings.SplitSeq(files, "\x00") {
-		const gitlink = "160000 "
-		rest, ok := strings.CutPrefix(file, gitlink)
-		commit, _, _ := strings.Cut(rest, " ")
-		_, dir, _ := strings.Cut(rest, "\t")
-		if !ok || values[sections[dir]+".update"] == "none" {
+	for _, submodule := range submodules {
+		section, tree := sections[submodule.Path], filepath.Join(repo.tree, submodule.Path)
+		if values[section+".update"] == "none" {
 			continue
 		}
-		address := resolveSubmodule(parent, values[sections[dir]+".url"])
-		if err := c.checkoutSubmodule(ctx, parent, address, commit, filepath.Join(repo.tree, dir), depth+1); err != nil {
-			return fmt.Errorf("submodule %s: %w", dir, err)
+		address := resolveSubmodule(parent, values[section+".url"])
+		if err := c.checkoutSubmodule(ctx, parent, address, submodule.Commit, tree, depth+1); err != nil {
+			return fmt.Errorf("submodule %s: %w", submodule.Path, err)
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // Commit returns the commit that a branch, tag or other revision names.
@@ -37,7 +36,6 @@ func (r Runner) Copy(ctx context.Context, ref, scratch string) (Copy, error) {
 	}
 	dir := filepath.Join(scratch, "tree", filepath.Base(r.dir))
 	unfilled, err := r.write(ctx, commit, dir, scratch)
-	slices.Sort(unfilled)
 	return Copy{dir, unfilled}, err
 }
 

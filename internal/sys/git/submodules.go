@@ -4,47 +4,51 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// submodules returns the commit of each submodule in the index, by its path.
-func (r Runner) submodules(ctx context.Context) (map[string]string, error) {
-	listing, err := r.Run(ctx, "ls-files", "--stage", "-z")
-	commits := map[string]string{}
+// Submodule is an entry of the index that stands for another repository's commit.
+type Submodule struct{ Path, Commit string }
+
+// Submodules lists those of an index, in its order. run is the repository's [Runner.Run], or a function around that.
+func Submodules(ctx context.Context, run func(context.Context, ...string) (string, error)) ([]Submodule, error) {
+	listing, err := run(ctx, "ls-files", "--stage", "-z")
+	var submodules []Submodule
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		// An entry is "MODE ID STAGE\tPATH", and this mode marks a submodule.
 		if rest, found := strings.CutPrefix(entry, "160000 "); found {
 			commit, _, _ := strings.Cut(rest, " ")
 			_, path, _ := strings.Cut(rest, "\t")
-			commits[filepath.FromSlash(path)] = commit
+			submodules = append(submodules, Submodule{path, commit})
 		}
 	}
-	return commits, err
+	return submodules, err
 }
 
 // fillSubmodules writes the submodules of a copy, as Argo CD checks them out. It takes them from the checkout's own,
 // fetches nothing, and returns the directories that it had to leave empty.
 func (r Runner) fillSubmodules(ctx context.Context, copied Runner, scratch string) (unfilled []string, err error) {
-	wanted, err := copied.submodules(ctx)
+	wanted, err := Submodules(ctx, copied.Run)
 	if err != nil || len(wanted) == 0 {
 		return nil, err
 	}
-	current, err := r.submodules(ctx)
+	current, err := Submodules(ctx, r.Run)
 	if err != nil {
 		return nil, err
 	}
-	for path, commit := range wanted {
-		own, dir := r.within(path), filepath.Join(copied.dir, path)
+	for _, submodule := range wanted {
+		own, dir := r.within(submodule.Path), filepath.Join(copied.dir, submodule.Path)
 		_, absent := os.Stat(filepath.Join(own.dir, ".git"))
-		if absent != nil && current[path] == commit {
+		if absent != nil && slices.Contains(current, submodule) {
 			// It is empty in the checkout too, and hides no change.
 			continue
 		}
-		if absent != nil || !own.has(ctx, commit) {
+		if absent != nil || !own.has(ctx, submodule.Commit) {
 			unfilled = append(unfilled, dir)
 			continue
 		}
-		below, err := own.write(ctx, commit, dir, scratch)
+		below, err := own.write(ctx, submodule.Commit, dir, scratch)
 		if err != nil {
 			return nil, err
 		}
