@@ -126,7 +126,7 @@ func (t *tree) suspects() []*piece {
 	if t.drops {
 		return t.pieces
 	}
-	words := slices.Concat(referrers, referents, []string{"Namespace", ownKey, `\`, "List"})
+	words := slices.Concat(t.tiedKinds(), referents, []string{ownKey, `\`, "List"})
 	for _, patch := range t.patched {
 		if !slices.Contains(words, patch.kind) {
 			words = append(words, patch.kind)
@@ -152,15 +152,21 @@ func (t *tree) mayCollide() bool {
 	return t.addsAffix || t.repeats
 }
 
-// partition sets the pieces that must be built together apart from those that may be built in any company.
-func (t *tree) partition() (tied, loose []*piece) {
-	tiedKinds := slices.Clone(referrers)
-	if t.generates || slices.ContainsFunc(t.pieces, func(p *piece) bool { return p.holds(referrers) }) {
-		tiedKinds = append(tiedKinds, referents...)
-	}
+// tiedKinds returns the kinds that are tied whatever other objects there are. The referents may join them.
+func (t *tree) tiedKinds() []string {
+	kinds := slices.Clone(referrers)
 	if t.setsNamespace {
 		// The library renames these.
-		tiedKinds = append(tiedKinds, "Namespace")
+		kinds = append(kinds, "Namespace")
+	}
+	return kinds
+}
+
+// partition sets the pieces that must be built together apart from those that may be built in any company.
+func (t *tree) partition() (tied, loose []*piece) {
+	tiedKinds := t.tiedKinds()
+	if t.generates || slices.ContainsFunc(t.pieces, func(p *piece) bool { return p.holds(referrers) }) {
+		tiedKinds = append(tiedKinds, referents...)
 	}
 	for _, p := range t.pieces {
 		if p.holds(tiedKinds) || slices.ContainsFunc(p.objects, t.mayBePatched) {
