@@ -10,6 +10,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -17,7 +18,7 @@ import (
 // reword turns one of the server's errors into a fault of ours, at the place where the author wrote the field.
 func reword(err *field.Error, object manifest.Object) kinds.Fault {
 	fault := kinds.Fault{Code: kinds.CodeInvalidValue, Path: pathOf(err, object), Refusal: kinds.AsNew}
-	detail := withoutValues(err, object)
+	detail := explanation(err, object)
 	switch err.Type {
 	case field.ErrorTypeRequired:
 		fault.Code, fault.Message, fault.Hint = kinds.CodeMissingField, "required field is missing", detail
@@ -43,6 +44,29 @@ func reword(err *field.Error, object manifest.Object) kinds.Fault {
 		fault.Code = kinds.CodeInvalidMetadata
 	}
 	return fault
+}
+
+// explanation returns an error's detail without any value of the object. Most details are constants, but some
+// repeat the value, name another field's, or pass on the words of a parser.
+func explanation(err *field.Error, object manifest.Object) string {
+	switch {
+	case err.Type == field.ErrorTypeInvalid && err.Field == "spec.schedule" && !strings.Contains(err.Detail, "TZ"):
+		return "must be a cron schedule, such as 30 2 * * *"
+	case err.Type == field.ErrorTypeInvalid && strings.HasPrefix(err.Field, "data[.docker"):
+		return "must be JSON"
+	case strings.Contains(err.Detail, "unsupported pod version"):
+		return "needs the apiVersion v1"
+	}
+	detail := err.Detail
+	// What follows these is a diff, an excerpt, examples with a regular expression, or a quantity.
+	for _, end := range []string{"\n", " (e.g.", " (regex used"} {
+		detail, _, _ = strings.Cut(detail, end)
+	}
+	detail = strings.TrimSuffix(detail, ",")
+	if start, _, found := strings.Cut(detail, " limit of "); found && strings.HasPrefix(detail, "must be ") {
+		detail = start + " limit"
+	}
+	return redact.Explanation(detail, badText(err), object)
 }
 
 func unsupported(err *field.Error) (message, hint string) {

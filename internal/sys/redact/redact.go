@@ -7,7 +7,9 @@ package redact
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -62,6 +64,24 @@ func (r *Redactor) LibraryText(text string) string {
 		r.needFiles()
 	}
 	return r.replace(URLs(text), supplied)
+}
+
+// Explanation masks the values of an object in a library's reason for refusing one of them.
+func Explanation(text, refused string, object manifest.Object) string {
+	var r Redactor
+	r.later(func() {
+		manifest.Walk(object.Data, func(_ manifest.Path, value any) {
+			// A word such as LoadBalancer is more likely one of the library's constants, unless it stands in quotes.
+			switch value, _ := value.(string); {
+			case strings.Contains(text, strconv.Quote(value)):
+				r.learn(value, known{secrecy: decrypted})
+			case strings.TrimFunc(value, unicode.IsLetter) != "":
+				r.learn(value, known{secrecy: supplied})
+			}
+		})
+		r.learn(refused, known{secrecy: credential})
+	})
+	return r.LibraryText(text)
 }
 
 func (r *Redactor) needFiles() {
