@@ -13,7 +13,6 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
@@ -45,9 +44,8 @@ func (l Loader) complete(
 		var sub *chart.Chart
 		if i := slices.IndexFunc(vendored, func(sub *chart.Chart) bool { return stays(sub, dependency) }); i >= 0 {
 			sub = vendored[i]
-		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil && !fits(sub, dependency) {
-			err = fmt.Errorf("version %s is wanted, but the chart there is %s %s",
-				dependency.Version, sub.Name(), sub.Metadata.Version)
+		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil {
+			err = asChart(dependency).Check(sub.Metadata)
 		}
 		if err != nil {
 			return input.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
@@ -67,16 +65,15 @@ func names(dependencies []*chart.Dependency, sub *chart.Chart) bool {
 	return slices.ContainsFunc(dependencies, func(d *chart.Dependency) bool { return d.Name == sub.Name() })
 }
 
-func fits(sub *chart.Chart, dependency *chart.Dependency) bool {
-	return sub.Name() == dependency.Name &&
-		(dependency.Version == "" || chartutil.IsCompatibleRange(dependency.Version, sub.Metadata.Version))
+func asChart(dependency *chart.Dependency) fetch.Chart {
+	return fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
 }
 
 // stays tells whether a vendored chart would still be there after the build. Helm replaces every archive that has a
 // repository, and only a remote one of the very same version is sure to come back unchanged.
 func stays(sub *chart.Chart, dependency *chart.Dependency) bool {
 	isSameRemote := !strings.HasPrefix(dependency.Repository, "file://") && sub.Metadata.Version == dependency.Version
-	return fits(sub, dependency) && (dependency.Repository == "" || isSameRemote)
+	return asChart(dependency).Check(sub.Metadata) == nil && (dependency.Repository == "" || isSameRemote)
 }
 
 // byNameThenNewest orders charts. Helm's loader has checked that each version is one.
@@ -93,8 +90,7 @@ func (l Loader) obtain(
 	case dependency.Repository == "":
 		return nil, errors.New("it is not in charts/, and names no repository")
 	case !local:
-		wanted := fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
-		return c.pull(ctx, wanted)
+		return c.pull(ctx, asChart(dependency))
 	}
 	name, err := ws.Reach(dir, written)
 	if err == nil {

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 )
 
 const (
 	maxCache      = 256 << 20
 	partialPrefix = "partial-"
-	// abandonedAfter is far longer than a live process takes between making a file and finishing with it, or locking it.
-	abandonedAfter = time.Minute
 )
 
 // cache keeps each archive in one file: a SHA-256 over the key and the rest, a line of hosts, and the archive.
@@ -57,7 +57,8 @@ func (c cache) get(key string) (cacheEntry, bool) {
 }
 
 func (c cache) put(key string, entry cacheEntry) {
-	payload := slices.Concat([]byte(strings.Join(entry.hosts, " ")+"\n"), entry.archive)
+	hosts := slices.Compact(slices.Sorted(slices.Values(entry.hosts)))
+	payload := slices.Concat([]byte(strings.Join(hosts, " ")+"\n"), entry.archive)
 	size := int64(sha256.Size + len(payload))
 	if c.dir == "" || size > c.limit || os.MkdirAll(c.dir, 0o700) != nil {
 		return
@@ -86,7 +87,7 @@ func (c cache) trim(room int64) {
 		case err != nil:
 		case len(name) == 2*sha256.Size && strings.Trim(name, "0123456789abcdef") == "":
 			files = append(files, info)
-		case strings.HasPrefix(name, partialPrefix) && time.Since(info.ModTime()) > abandonedAfter:
+		case strings.HasPrefix(name, partialPrefix) && time.Since(info.ModTime()) > store.AbandonedAfter:
 			os.Remove(filepath.Join(c.dir, name))
 		}
 	}

@@ -78,13 +78,12 @@ func (chart Chart) isPinned() bool {
 
 // askRepository learns which release is meant, and downloads it unless the cache has it.
 func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) (Archive, error) {
-	settings, err := c.settingsFor(chart.Repository, base)
-	if err != nil {
+	g := c.guard()
+	var err error
+	if g.settings, err = c.settingsFor(chart.Repository, base); err != nil {
 		return Archive{}, err
 	}
-	var hosts []string
-	visit := func(e endpoint) { hosts = append(hosts, e.address()) }
-	from, err := newSource(guard{client: c, limit: maxBody, settings: settings, visit: visit}, base, chart.Name)
+	from, err := newSource(g, base, chart.Name)
 	if err != nil {
 		return Archive{}, err
 	}
@@ -115,7 +114,7 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 		return Archive{Data: data, Warning: fmt.Sprintf(doubt, chart.Name, found.Version, display(base))}, nil
 	}
 	if !mayMove {
-		c.cache.put(key, cacheEntry{hosts: slices.Compact(hosts), archive: data})
+		c.cache.put(key, cacheEntry{hosts: *g.visited, archive: data})
 	}
 	return Archive{Data: data}, nil
 }

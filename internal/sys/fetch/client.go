@@ -4,6 +4,7 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,12 +13,14 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/environ"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 )
 
 // Config is what the operator decides.
@@ -30,9 +33,12 @@ type Config struct {
 	CacheDir string
 	// Environ locates credentials, CAs and proxies, and is handed on to git.
 	Environ []string
+	// Store is the directory through which the processes of a run, all with this Config, share what they fetch.
+	// If it is empty, the Client keeps that to itself until Close.
+	Store string
 }
 
-// Client fetches under one Config. It is safe for concurrent use.
+// Client fetches under one Config. It asks once for each thing, and is safe for concurrent use.
 type Client struct {
 	rules        rules
 	env          environ.List
@@ -41,8 +47,8 @@ type Client struct {
 	proxy        func(*url.URL) (*url.URL, error)
 	lookup       func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	repositories func() ([]repository, error)
-	transports   memo[transportKey, *http.Transport]
-	indexes      memo[string, index]
+	transports   store.Memo[transportKey, *http.Transport]
+	store        *store.Store
 }
 
 // New returns a Client. It reads no file and opens no connection.
@@ -53,7 +59,12 @@ func New(config Config) *Client {
 		HTTPSProxy: env.Get("HTTPS_PROXY", "https_proxy"),
 		NoProxy:    env.Get("NO_PROXY", "no_proxy"),
 	}
+	kept := store.At(config.Store)
+	if config.Store == "" {
+		kept = store.Private(cmp.Or(env.Get("TMPDIR"), os.TempDir()))
+	}
 	return &Client{
+		store:        kept,
 		rules:        newRules(config),
 		env:          env,
 		cache:        newCache(config.CacheDir),
@@ -64,13 +75,16 @@ func New(config Config) *Client {
 	}
 }
 
+// Close removes the clones and unpacked charts, unless they lie in Config.Store.
+func (c *Client) Close() { c.store.Close() }
+
 // Get returns the body at an http or https URL. It adds no credential.
 func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 	u, err := parseURL(address)
 	if err != nil {
 		return nil, err
 	}
-	body, err := guard{client: c, limit: maxBody}.download(ctx, u, http.Header{})
+	body, err := c.guard().download(ctx, u, http.Header{})
 	if status, ok := errors.AsType[statusError](err); ok && status.denied() {
 		return nil, fmt.Errorf("%w: a file is fetched with no mounted credential; "+
 			"put a valid login or token in its URL, or commit the file", err)
@@ -79,13 +93,13 @@ func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 }
 
 func (g guard) download(ctx context.Context, u *url.URL, header http.Header) ([]byte, error) {
-	var body bytes.Buffer
 	// Some servers label a .tgz as gzip-encoded, and Go would then unpack it.
 	header.Set("Accept-Encoding", "identity")
-	if err := g.get(ctx, u, header, &body); err != nil {
-		return nil, err
-	}
-	return body.Bytes(), nil
+	return g.once(ctx, []any{"file", u.String(), header, g.settings(u)}, func() ([]byte, error) {
+		var body bytes.Buffer
+		err := g.get(ctx, u, header, &body)
+		return body.Bytes(), err
+	})
 }
 
 func (g guard) get(ctx context.Context, u *url.URL, header http.Header, to io.Writer) error {
@@ -103,26 +117,4 @@ func (g guard) get(ctx context.Context, u *url.URL, header http.Header, to io.Wr
 		return fmt.Errorf("fetching %s: %w", display(u), withoutURL(err))
 	}
 	return nil
-}
-
-// memo keeps what was made without error, and makes each value once however many ask at a time.
-type memo[K comparable, V any] struct{ cells sync.Map }
-
-type cell[V any] struct {
-	sync.Mutex
-	value V
-	made  bool
-}
-
-func (m *memo[K, V]) get(key K, build func() (V, error)) (V, error) {
-	stored, _ := m.cells.LoadOrStore(key, &cell[V]{})
-	c := stored.(*cell[V])
-	c.Lock()
-	defer c.Unlock()
-	if c.made {
-		return c.value, nil
-	}
-	value, err := build()
-	c.value, c.made = value, err == nil
-	return value, err
 }

@@ -10,86 +10,58 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
-const (
-	// gitTimeout is kustomize's default.
-	gitTimeout  = 27 * time.Second
-	clonePrefix = "cmp-clone-"
-)
+// gitTimeout is kustomize's default.
+const gitTimeout = 27 * time.Second
 
-// Checkout is a repository's files in a temporary directory.
+// Checkout is a repository's or a chart's files, which last as long as the Client's store.
 type Checkout struct {
 	// Dir has no links in its path, and no .git. Its files may be links to anywhere, so reads must be confined.
-	Dir    string
+	Dir string
+	// Commit is a chart's version.
 	Commit string
+	// Label stands before the names of the files in messages.
+	Label string
+	// Remove is the Client's Close.
 	Remove func()
 }
 
 // Clone checks out a base's repository.
 func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
-	scratch, remove, err := newScratch(cmp.Or(c.env.Get("TMPDIR"), os.TempDir()))
+	key := fmt.Sprintf("%#v", []any{"clone", base.URL, base.Ref, base.Ranges, base.TagPrefix, base.Submodules})
+	// A base that allows more time tries again.
+	dir, err := c.guard().once(ctx, []any{key, base.Timeout}, func() ([]byte, error) {
+		dir, err := c.store.Dir(key, func(dir string) error { return c.cloneInto(ctx, base, dir) })
+		return []byte(dir), err
+	})
+	var commit []byte
+	if err == nil {
+		commit, err = os.ReadFile(filepath.Join(string(dir), "commit"))
+	}
 	if err != nil {
 		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
 	}
-	dir := filepath.Join(scratch, "tree")
-	run := cloner{client: c, scratch: scratch, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
-	ref, commit := base.Ref, ""
+	tree := filepath.Join(string(dir), "tree")
+	return Checkout{Dir: tree, Commit: string(commit), Label: redact.URL(base.URL) + "//", Remove: c.Close}, nil
+}
+
+// cloneInto puts the files in dir/tree, and the name of their commit in dir/commit.
+func (c *Client) cloneInto(ctx context.Context, base GitBase, dir string) (err error) {
+	run := cloner{client: c, scratch: dir, timeout: cmp.Or(base.Timeout, gitTimeout), submodules: base.Submodules}
+	ref, tree := base.Ref, filepath.Join(dir, "tree")
 	if base.Ranges {
-		ref, err = run.resolveRange(ctx, base, dir)
-	}
-	if err == nil {
-		commit, err = run.checkout(ctx, base.URL, cmp.Or(ref, "HEAD"), dir, 0)
-	}
-	if err != nil {
-		remove()
-		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
-	}
-	return Checkout{Dir: dir, Commit: commit, Remove: remove}, nil
-}
-
-// newScratch makes a directory that is locked while this process lives, and removes those whose process is gone.
-func newScratch(temp string) (string, func(), error) {
-	temp, err := filepath.Abs(temp)
-	if err == nil {
-		temp, err = filepath.EvalSymlinks(temp)
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	sweep(temp)
-	dir, err := os.MkdirTemp(temp, clonePrefix)
-	if err != nil {
-		return "", nil, err
-	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	// Where locks do not work, the sweep cannot take one either.
-	_, _ = lock.TryLock()
-	return dir, func() {
-		lock.Close()
-		os.RemoveAll(dir)
-	}, nil
-}
-
-func sweep(temp string) {
-	entries, _ := os.ReadDir(temp)
-	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), clonePrefix) {
-			continue
-		}
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < abandonedAfter {
-			continue
-		}
-		dir := filepath.Join(temp, entry.Name())
-		lock := flock.New(filepath.Join(dir, "lock"))
-		if free, _ := lock.TryLock(); free {
-			lock.Close()
-			os.RemoveAll(dir)
+		if ref, err = run.resolveRange(ctx, base, tree); err != nil {
+			return err
 		}
 	}
+	commit, err := run.checkout(ctx, base.URL, cmp.Or(ref, "HEAD"), tree, 0)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "commit"), []byte(commit), 0o600)
 }
 
 // cloner checks out one base and its submodules.
@@ -105,9 +77,6 @@ func (c cloner) checkout(ctx context.Context, address, ref, tree string, depth i
 	isSpecial := func(r rune) bool { return r <= ' ' || r == ':' || r == '*' }
 	if strings.HasPrefix(ref, "-") || strings.ContainsFunc(ref, isSpecial) {
 		return "", fmt.Errorf("%q is not a branch, tag or commit", ref)
-	}
-	if _, err := parseRemote(address); err != nil {
-		return "", err
 	}
 	repo, err := c.newRepo(ctx, address, tree)
 	if err != nil {
@@ -137,7 +106,7 @@ type gitRepo struct {
 
 func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
 	const advice = "add timeout=SECONDS to the base's query to allow more"
-	tooSlow := fmt.Errorf("git %s did not finish in %s; %s", args[0], r.timeout, advice)
+	tooSlow := unavailable(fmt.Errorf("git %s did not finish in %s; %s", args[0], r.timeout, advice))
 	ctx, cancel := context.WithTimeoutCause(ctx, r.timeout, tooSlow)
 	defer cancel()
 	output, err := r.git.Run(ctx, args...)
@@ -148,6 +117,9 @@ func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, error) {
+	if _, err := parseRemote(address); err != nil {
+		return gitRepo{}, err
+	}
 	dir, err := os.MkdirTemp(c.scratch, "git-")
 	if err = errors.Join(err, os.MkdirAll(tree, 0o700)); err != nil {
 		return gitRepo{}, err

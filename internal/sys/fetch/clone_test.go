@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/argocdcmp/argocd-cmp/test/fetchtest"
 )
@@ -29,8 +28,8 @@ func cloneHas(t *testing.T, c *Client, entry, file, want string) error {
 		if len(clone.Commit) != 40 {
 			t.Errorf("%s: the commit is %q", entry, clone.Commit)
 		}
-		clone.Remove()
 	}
+	c.Close()
 	if left, _ := os.ReadDir(c.env.Get("TMPDIR")); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
 	}
@@ -173,26 +172,4 @@ func TestSSH(t *testing.T) {
 	c.lookup = answering("192.0.2.1", "169.254.7.7")
 	wantError(t, cloneHas(t, c, "git@source.example:"+app, "", ""), "link-local")
 	wantError(t, cloneHas(t, newClient(t, Config{AllowedHosts: []string{"source.example:443"}}, withKey), "git@source.example:"+app, "", ""), "CMP_ALLOWED_HOSTS")
-}
-
-func TestSweepRemovesOnlyAbandonedClones(t *testing.T) {
-	temp := t.TempDir()
-	live, cleanup, err := newScratch(temp)
-	check(t, err)
-	defer cleanup()
-	dir := func(name string) string {
-		return filepath.Dir(fetchtest.WriteFile(t, filepath.Join(temp, name, "lock"), ""))
-	}
-	killed, starting, foreign := dir(clonePrefix+"killed"), dir(clonePrefix+"starting"), dir("foreign")
-	for _, old := range []string{live, killed, foreign} {
-		check(t, os.Chtimes(old, time.Time{}, time.Now().Add(-time.Hour)))
-	}
-	_, cleanupNext, err := newScratch(temp)
-	check(t, err)
-	cleanupNext()
-	for dir, want := range map[string]bool{live: true, killed: false, starting: true, foreign: true} {
-		if _, err := os.Stat(dir); (err == nil) != want {
-			t.Errorf("%s: want kept = %t", dir, want)
-		}
-	}
 }

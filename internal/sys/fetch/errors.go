@@ -9,6 +9,34 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
+var (
+	// ErrForbidden is the class of every refusal by CMP_OFFLINE or CMP_ALLOWED_HOSTS.
+	ErrForbidden = errors.New("the operator forbids it")
+	// ErrUnavailable is the class of the failures that say nothing about the repository that is rendered: a server's
+	// error, a timeout, or a connection or DNS query that failed.
+	ErrUnavailable = errors.New("the server is unavailable")
+)
+
+// classed is an error that also is its class, without saying so.
+type classed struct {
+	error
+	class error
+}
+
+func (c classed) Unwrap() []error { return []error{c.error, c.class} }
+
+func forbidden(format string, args ...any) error {
+	return classed{fmt.Errorf(format, args...), ErrForbidden}
+}
+
+// unavailable classes the failure of a connection, unless the rules refused it.
+func unavailable(err error) error {
+	if errors.Is(err, ErrForbidden) {
+		return err
+	}
+	return classed{err, ErrUnavailable}
+}
+
 func display(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }
@@ -37,23 +65,28 @@ func (r redacted) Unwrap() error { return r.error }
 
 // statusError holds nothing that the server wrote, since a server may echo credentials.
 type statusError struct {
-	host       endpoint
-	code       int
-	authorized bool
+	Host       string
+	Code       int
+	Authorized bool
 }
 
 func newStatusError(response *http.Response) statusError {
 	return statusError{
-		host:       endpointOf(response.Request.URL),
-		code:       response.StatusCode,
-		authorized: response.Request.Header.Get("Authorization") != "",
+		Host:       endpointOf(response.Request.URL).String(),
+		Code:       response.StatusCode,
+		Authorized: response.Request.Header.Get("Authorization") != "",
 	}
 }
 
 func (e statusError) Error() string {
-	return fmt.Sprintf("%s answered %d %s", e.host, e.code, http.StatusText(e.code))
+	return fmt.Sprintf("%s answered %d %s", e.Host, e.Code, http.StatusText(e.Code))
 }
 
 func (e statusError) denied() bool {
-	return e.code == http.StatusUnauthorized || e.code == http.StatusForbidden
+	return e.Code == http.StatusUnauthorized || e.Code == http.StatusForbidden
+}
+
+func (e statusError) Is(class error) bool {
+	isBusy := e.Code == http.StatusTooManyRequests || e.Code == http.StatusRequestTimeout
+	return class == ErrUnavailable && (isBusy || e.Code >= http.StatusInternalServerError)
 }

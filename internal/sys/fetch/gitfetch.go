@@ -133,7 +133,7 @@ func (c *Client) fetchFrom(
 		return nil
 	}
 	if cause := refusal(); cause != nil {
-		return cause
+		return unavailable(cause)
 	}
 	return c.explainGit(err, target)
 }
@@ -166,7 +166,7 @@ func (c *Client) explainGit(err error, target gitRemote) error {
 			target.endpoint)
 	case says("transfer closed", "early EOF", "bytes of body are still expected",
 		"unexpected disconnect", "Empty reply", "Connection reset"):
-		return fmt.Errorf("the download from %s was cut short", target.endpoint)
+		return unavailable(fmt.Errorf("the download from %s was cut short", target.endpoint))
 	case says("Permission denied ("):
 		return fmt.Errorf("%s accepted no ssh key: %s one in ~/.ssh", target.endpoint, advice)
 	case says("Host key verification failed"):
@@ -174,7 +174,10 @@ func (c *Client) explainGit(err error, target gitRemote) error {
 			"mount Argo CD's ssh-known-hosts volume at /app/config/ssh, "+
 			"or list it in /etc/ssh/ssh_known_hosts", target.endpoint)
 	case says("certificate verification failed", "SSL certificate", "server verification failed"):
-		return fmt.Errorf("the certificate of %s is not trusted; %s", target.endpoint, c.adviseCA(target.endpoint))
+		return unavailable(
+			fmt.Errorf("the certificate of %s is not trusted; %s", target.endpoint, c.adviseCA(target.endpoint)))
+	case says("unable to access", "RPC failed", "ssh: ", "Connection closed", "timed out", "Broken pipe"):
+		return unavailable(err)
 	}
 	return err
 }

@@ -74,14 +74,6 @@ func (e endpoint) covers(target endpoint) bool {
 	return e.host == "*" || e.host == target.host
 }
 
-// ErrForbidden is the cause of every refusal by CMP_OFFLINE or CMP_ALLOWED_HOSTS.
-var ErrForbidden = errors.New("the operator forbids it")
-
-type forbidden string
-
-func (f forbidden) Error() string { return string(f) }
-func (forbidden) Unwrap() error   { return ErrForbidden }
-
 type rules struct {
 	allowed []endpoint
 	offline bool
@@ -100,13 +92,13 @@ func (r rules) list(target endpoint) error {
 	if len(r.allowed) == 0 || slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.covers(target) }) {
 		return nil
 	}
-	return forbidden(fmt.Sprintf("host %s is not in CMP_ALLOWED_HOSTS", target))
+	return forbidden("host %s is not in CMP_ALLOWED_HOSTS", target)
 }
 
 // reach says whether the target may be contacted.
 func (r rules) reach(target endpoint) error {
 	if r.offline {
-		return forbidden(fmt.Sprintf("CMP_OFFLINE forbids contacting %s", target))
+		return forbidden("CMP_OFFLINE forbids contacting %s", target)
 	}
 	if err := r.list(target); err != nil {
 		return err
@@ -120,7 +112,7 @@ func (r rules) reach(target endpoint) error {
 func (c *Client) AllowKeyService(service *url.URL) error {
 	target := endpointOf(service)
 	if !c.rules.offline && !c.rules.listsByName(target) {
-		return forbidden(fmt.Sprintf("its key service %s is not listed by name in CMP_ALLOWED_HOSTS", target))
+		return forbidden("its key service %s is not listed by name in CMP_ALLOWED_HOSTS", target)
 	}
 	return c.rules.reach(target)
 }
@@ -139,7 +131,7 @@ func (r rules) linkLocal(target endpoint) error {
 	if !guarded || r.listsByName(target) {
 		return nil
 	}
-	return fmt.Errorf("%s is a link-local address, which is refused unless CMP_ALLOWED_HOSTS lists it", target.host)
+	return forbidden("%s is a link-local address, which is refused unless CMP_ALLOWED_HOSTS lists it", target.host)
 }
 
 // dialer judges each resolved address just before connecting, so DNS cannot answer one thing to the check and another
@@ -167,11 +159,14 @@ func (c *Client) LookupHost(ctx context.Context, name string) (string, error) {
 	if err := c.rules.reach(target); err != nil {
 		return "", fmt.Errorf("looking up %s: %w", name, err)
 	}
-	addresses, err := c.resolve(ctx, name)
-	if err != nil {
-		return "", err
-	}
-	return slices.MinFunc(addresses, netip.Addr.Compare).String(), nil
+	lowest, err := c.guard().once(ctx, []any{"address", name}, func() ([]byte, error) {
+		addresses, err := c.resolve(ctx, name)
+		if err != nil {
+			return nil, unavailable(err)
+		}
+		return slices.MinFunc(addresses, netip.Addr.Compare).MarshalText()
+	})
+	return string(lowest), err
 }
 
 func (c *Client) resolve(ctx context.Context, name string) ([]netip.Addr, error) {

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,19 +23,33 @@ type indexed struct {
 	name  string
 }
 
-func (s indexed) resolve(ctx context.Context, version string) (release, error) {
-	address := s.at(&url.URL{Path: "index.yaml"})
+// resolve keeps its choice for the run, since a large index takes a while to scan.
+func (s indexed) resolve(ctx context.Context, version string) (chosen release, err error) {
+	key := []any{"release", s.base.String(), s.guard.settings(s.base), s.name, version}
+	encoded, err := s.guard.once(ctx, key, func() ([]byte, error) {
+		found, err := s.search(ctx, version)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(release{Version: found.Version, URLs: found.URLs, Digest: found.Digest})
+	})
+	if err == nil {
+		err = json.Unmarshal(encoded, &chosen)
+	}
+	return chosen, err
+}
+
+func (s indexed) search(ctx context.Context, version string) (release, error) {
+	address, g := s.at(&url.URL{Path: "index.yaml"}), s.guard
+	g.limit = maxIndex
 	// Two entries may list one URL with different accounts, which see different charts.
-	key := address.String() + " " + s.guard.settings(address).Name
-	stored, err := s.guard.client.indexes.get(key, func() (index, error) {
-		g := s.guard
-		g.limit = maxIndex
+	stored, err := g.once(ctx, []any{"index", address.String(), g.settings(address)}, func() ([]byte, error) {
 		return packIndex(func(to io.Writer) error { return g.get(ctx, address, http.Header{}, to) })
 	})
 	if err != nil {
 		return release{}, s.explain(err)
 	}
-	found, err := stored.find(s.name)
+	found, err := index(stored).find(s.name)
 	if err != nil {
 		return release{}, fmt.Errorf("%s is not a chart index: %w", display(address), err)
 	}
@@ -119,10 +134,10 @@ func (s indexed) explain(err error) error {
 	switch {
 	case !ok || !status.denied():
 		return err
-	case status.authorized:
+	case status.Authorized:
 		advice := s.guard.client.adviseRepositories("the right ones")
 		return fmt.Errorf("%w: it refused the username and password; correct them, or %s", err, advice)
 	}
-	advice := s.guard.client.adviseRepositories(status.host.String() + " with a username and password")
+	advice := s.guard.client.adviseRepositories(status.Host + " with a username and password")
 	return fmt.Errorf("%w: %s", err, advice)
 }

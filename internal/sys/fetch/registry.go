@@ -33,7 +33,7 @@ const (
 
 // registry is one chart's repository in an OCI registry.
 type registry struct {
-	client *Client
+	guard  guard
 	host   endpoint
 	remote *remote.Repository
 	// listed is the credential from the URL or repositories.yaml.
@@ -51,7 +51,7 @@ func newRegistry(g guard, base *url.URL, name string) (*registry, error) {
 	}
 	settings := g.settings
 	entry := settings(base)
-	r := &registry{client: g.client, host: endpointOf(base), remote: target}
+	r := &registry{guard: g, host: endpointOf(base), remote: target}
 	r.listed = auth.Credential{Username: entry.Username, Password: entry.Password}
 	if password, ok := base.User.Password(); ok {
 		r.listed = auth.Credential{Username: base.User.Username(), Password: password}
@@ -70,7 +70,7 @@ func newRegistry(g guard, base *url.URL, name string) (*registry, error) {
 // credential is called only once the registry has asked. A config that cannot be read does not stop an anonymous pull.
 func (r *registry) credential(ctx context.Context, host string) (auth.Credential, error) {
 	found := r.listed
-	for _, file := range registryFiles(r.client.env) {
+	for _, file := range registryFiles(r.guard.client.env) {
 		if found != auth.EmptyCredential {
 			break
 		}
@@ -91,20 +91,21 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	if _, err := semver.NewVersion(version); err == nil || r.remote.Reference.Reference != "" {
 		return release{Version: cmp.Or(r.remote.Reference.Reference, version)}, nil
 	}
-	var releases []release
-	err := r.call("", func() error {
-		return r.remote.Tags(ctx, "", func(tags []string) error {
-			for _, tag := range tags {
-				tag = strings.ReplaceAll(tag, "_", "+")
-				if _, err := semver.StrictNewVersion(tag); err == nil {
-					releases = append(releases, release{Version: tag})
-				}
-			}
+	tags, err := r.call(ctx, "", func() (all []byte, err error) {
+		err = r.remote.Tags(ctx, "", func(page []string) error {
+			all = fmt.Appendln(all, strings.Join(page, " "))
 			return nil
 		})
+		return all, err
 	})
 	if err != nil {
 		return release{}, err
+	}
+	var releases []release
+	for tag := range strings.FieldsSeq(strings.ReplaceAll(string(tags), "_", "+")) {
+		if _, err := semver.StrictNewVersion(tag); err == nil {
+			releases = append(releases, release{Version: tag})
+		}
 	}
 	chosen, err := choose(releases, version)
 	if err != nil {
@@ -113,20 +114,18 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	return chosen, nil
 }
 
-func (r *registry) pull(ctx context.Context, found release) (archive []byte, err error) {
+func (r *registry) pull(ctx context.Context, found release) ([]byte, error) {
 	tag := cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
-	err = r.call(tag, func() error {
+	return r.call(ctx, tag, func() ([]byte, error) {
 		layer, err := r.findChart(ctx, tag)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if layer.Size > maxBody {
-			return fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
+			return nil, fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
 		}
-		archive, err = content.FetchAll(ctx, r.remote.Blobs(), layer)
-		return err
+		return content.FetchAll(ctx, r.remote.Blobs(), layer)
 	})
-	return archive, err
 }
 
 // findChart returns the layer with the archive. A tag may name an image index, which lists the chart's manifest
@@ -172,18 +171,21 @@ func (r *registry) manifest(ctx context.Context, reference string) (manifest man
 	return manifest, err
 }
 
-// call runs requests and words their error. A registry on this machine may speak plain HTTP, as Docker allows.
-func (r *registry) call(tag string, requests func() error) error {
-	err := requests()
-	speaksPlainHTTP := errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))
-	if r.host.loopback() && !r.remote.PlainHTTP && speaksPlainHTTP {
-		r.remote.PlainHTTP = true
-		err = requests()
-	}
-	if err != nil {
-		return fmt.Errorf("fetching %s: %w", strings.TrimSuffix(r.name()+":"+tag, ":"), r.explain(err))
-	}
-	return nil
+// call runs the requests for a tag, or for the list of tags, once, and words their error.
+// A registry on this machine may speak plain HTTP, as Docker allows.
+func (r *registry) call(ctx context.Context, tag string, requests func() ([]byte, error)) ([]byte, error) {
+	return r.guard.once(ctx, []any{r.name(), tag, r.listed}, func() ([]byte, error) {
+		data, err := requests()
+		speaksPlainHTTP := errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))
+		if r.host.loopback() && !r.remote.PlainHTTP && speaksPlainHTTP {
+			r.remote.PlainHTTP = true
+			data, err = requests()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("fetching %s: %w", strings.TrimSuffix(r.name()+":"+tag, ":"), r.explain(err))
+		}
+		return data, nil
+	})
 }
 
 func (r *registry) name() string {
@@ -191,19 +193,19 @@ func (r *registry) name() string {
 }
 
 func (r *registry) explain(err error) error {
-	status := statusError{host: r.host}
+	status := statusError{Host: r.host.String()}
 	response, answered := errors.AsType[*errcode.ErrorResponse](err)
 	switch {
 	case answered:
-		status.code = response.StatusCode
+		status.Code = response.StatusCode
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		status.code = http.StatusUnauthorized
+		status.Code = http.StatusUnauthorized
 	case errors.Is(err, errdef.ErrNotFound):
-		status.code = http.StatusNotFound
+		status.Code = http.StatusNotFound
 	default:
 		return withoutURL(err)
 	}
-	where := cmp.Or(strings.Join(registryFiles(r.client.env), " or "), "$HELM_REGISTRY_CONFIG")
+	where := cmp.Or(strings.Join(registryFiles(r.guard.client.env), " or "), "$HELM_REGISTRY_CONFIG")
 	switch {
 	case !status.denied():
 		return status

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 )
 
@@ -55,12 +54,11 @@ func (c *Client) cachedSchema(key string) (body []byte, fetched time.Time, found
 
 // downloadSchema returns nothing where the server answers 404.
 func (c *Client) downloadSchema(ctx context.Context, u *url.URL, key string) ([]byte, error) {
-	var hosts []string
-	visit := func(e endpoint) { hosts = append(hosts, e.address()) }
-	body, err := guard{client: c, limit: maxBody, visit: visit}.download(ctx, u, http.Header{})
+	g := c.guard()
+	body, err := g.download(ctx, u, http.Header{})
 	status, _ := errors.AsType[statusError](err)
 	switch start := bytes.TrimSpace(body); {
-	case status.code == http.StatusNotFound:
+	case status.Code == http.StatusNotFound:
 	case err != nil:
 		return nil, err
 	case len(start) == 0:
@@ -69,6 +67,6 @@ func (c *Client) downloadSchema(ctx context.Context, u *url.URL, key string) ([]
 		return nil, fmt.Errorf("fetching %s: the answer is a web page; give the address of the raw file", display(u))
 	}
 	entry := append(binary.AppendVarint(nil, time.Now().Unix()), body...)
-	c.cache.put(key, cacheEntry{hosts: slices.Compact(hosts), archive: entry})
+	c.cache.put(key, cacheEntry{hosts: *g.visited, archive: entry})
 	return body, nil
 }

@@ -3,6 +3,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -21,15 +22,15 @@ func (c cloner) resolveRange(ctx context.Context, base GitBase, tree string) (st
 	if !isTagRange(base.Ref) {
 		return base.TagPrefix + base.Ref, nil
 	}
-	if _, err := parseRemote(base.URL); err != nil {
-		return "", err
-	}
 	repo, err := c.newRepo(ctx, base.URL, tree)
 	if err != nil {
 		return "", err
 	}
 	// git fails where a repository has no tag, so the fault counts only if the revision cannot be a branch.
 	fault := c.client.fetch(ctx, repo, "refs/tags/*:refs/tags/*")
+	if errors.Is(fault, ErrUnavailable) || errors.Is(fault, ErrForbidden) {
+		return "", fault
+	}
 	listed, err := repo.run(ctx, "tag", "--list")
 	if err != nil {
 		return "", err

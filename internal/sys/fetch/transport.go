@@ -21,10 +21,16 @@ const (
 type guard struct {
 	client *Client
 	limit  int64
-	// settings, if set, gives the entry of repositories.yaml that applies to a URL.
+	// settings gives the entry of repositories.yaml that applies to a URL.
 	settings func(*url.URL) repository
-	// visit, if set, hears of every host contacted.
-	visit func(endpoint)
+	// visited lists every host contacted.
+	visited *[]string
+}
+
+// guard returns a guard that adds no credential. It serves one goroutine.
+func (c *Client) guard() guard {
+	none := func(*url.URL) repository { return repository{} }
+	return guard{client: c, limit: maxBody, settings: none, visited: new([]string)}
 }
 
 func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -45,9 +51,9 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		defer body.release()
 		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return nil, unavailable(context.Cause(ctx))
 		}
-		return nil, g.client.explainTLS(host, err)
+		return nil, unavailable(g.client.explainTLS(host, err))
 	}
 	body.source, response.Body = response.Body, body
 	if response.ContentLength > g.limit {
@@ -74,16 +80,11 @@ func (g guard) prepare(request *http.Request) (*http.Transport, error) {
 	if err := confineRedirect(request); err != nil {
 		return nil, err
 	}
-	var entry repository
-	if g.settings != nil {
-		entry = g.settings(u)
-	}
+	entry := g.settings(u)
 	if entry.Username+entry.Password != "" && request.Header.Get("Authorization") == "" {
 		request.SetBasicAuth(entry.Username, entry.Password)
 	}
-	if g.visit != nil {
-		g.visit(host)
-	}
+	*g.visited = append(*g.visited, host.address())
 	if u.Scheme == "http" {
 		return g.client.transport(transportKey{})
 	}
@@ -120,7 +121,7 @@ type transportKey struct {
 }
 
 func (c *Client) transport(key transportKey) (*http.Transport, error) {
-	return c.transports.get(key, func() (*http.Transport, error) {
+	return c.transports.Get(key, func() (*http.Transport, error) {
 		var config *tls.Config
 		if key.host != "" {
 			var err error
@@ -168,11 +169,11 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	case b.read > b.limit:
 		return 0, b.tooLarge()
 	case err != nil && b.ctx.Err() != nil:
-		return n, context.Cause(b.ctx)
+		return n, unavailable(context.Cause(b.ctx))
 	case err == nil || errors.Is(err, io.EOF):
 		return n, err
 	}
-	return n, fmt.Errorf("the download from %s was cut short after %d bytes: %w", b.host, b.read, err)
+	return n, unavailable(fmt.Errorf("the download from %s was cut short after %d bytes: %w", b.host, b.read, err))
 }
 
 func (b *watchedBody) Close() error {

@@ -80,7 +80,9 @@ func TestSizeLimitCountsUnpackedBytes(t *testing.T) {
 	} {
 		s.Break("/", fault)
 		u, _ := parseURL(s.URL)
-		err := guard{client: newClient(t, Config{}), limit: 1 << 20}.get(t.Context(), u, http.Header{}, new(bytes.Buffer))
+		g := newClient(t, Config{}).guard()
+		g.limit = 1 << 20
+		err := g.get(t.Context(), u, http.Header{}, new(bytes.Buffer))
 		wantError(t, err, "larger than the limit of 1 MiB")
 	}
 }
@@ -98,7 +100,7 @@ func TestRulesBindRequestsAndRedirects(t *testing.T) {
 func TestRedirectCarriesNoSecretToAnotherPort(t *testing.T) {
 	first, second := fileServer(t, secret), fileServer(t, open)
 	first.Break("/", fetchtest.Redirect(second))
-	client := guard{client: newClient(t, Config{}), limit: maxBody}.httpClient()
+	client := newClient(t, Config{}).guard().httpClient()
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, first.URL+"/?token=x", nil)
 	request.SetBasicAuth(fetchtest.Username, fetchtest.Password)
 	response, err := client.Do(request)

@@ -1,0 +1,79 @@
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// outcome is what the store keeps of a request. A failure is kept too, so that a hundred apps do not each wait for one
+// dead host.
+type outcome struct {
+	Data []byte
+	// Hosts were contacted on the way.
+	Hosts []string
+	// Message is empty unless the request failed. Classes and Status are what callers may ask of its error.
+	Message string
+	Classes []string
+	Status  *statusError
+}
+
+func classes() map[string]error {
+	return map[string]error{"forbidden": ErrForbidden, "unavailable": ErrUnavailable, "absent": fs.ErrNotExist}
+}
+
+func (o *outcome) fail(err error) {
+	o.Data, o.Message = nil, err.Error()
+	for name, class := range classes() {
+		if errors.Is(err, class) {
+			o.Classes = append(o.Classes, name)
+		}
+	}
+	if status, ok := errors.AsType[statusError](err); ok {
+		o.Status = &status
+	}
+}
+
+func (o *outcome) err() error {
+	if o.Message == "" {
+		return nil
+	}
+	err := errors.New(o.Message)
+	for _, name := range o.Classes {
+		err = classed{err, classes()[name]}
+	}
+	if o.Status != nil {
+		err = classed{err, *o.Status}
+	}
+	return err
+}
+
+// once runs a request once in a run. The key must hold all that decides the answer, credentials included.
+func (g guard) once(ctx context.Context, key []any, request func() ([]byte, error)) ([]byte, error) {
+	stored, err := g.client.store.Bytes(fmt.Sprintf("%#v", key), func() ([]byte, error) {
+		before := len(*g.visited)
+		data, err := request()
+		result := outcome{Data: data, Hosts: (*g.visited)[before:]}
+		if err != nil && ctx.Err() != nil {
+			// This caller has run out of time, which the next may not.
+			return nil, unavailable(err)
+		} else if err != nil {
+			result.fail(err)
+		}
+		var encoded bytes.Buffer
+		err = gob.NewEncoder(&encoded).Encode(result)
+		return encoded.Bytes(), err
+	})
+	var result outcome
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(stored)).Decode(&result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	*g.visited = append(*g.visited, result.Hosts...)
+	return result.Data, result.err()
+}
