@@ -18,20 +18,20 @@ func (a *app) addOwnApplication() {
 	if find(a.after, a.Now.Application) != nil || a.parent != nil && find(a.parent.after, a.Now.Application) != nil {
 		return
 	}
-	a.Application = fieldsOf(settingsOf(a.Base.Application), settingsOf(a.Now.Application))
+	a.Application = fieldsOf(a.settingsOf(a.Base.Application), a.settingsOf(a.Now.Application))
 	if len(a.Application) == 0 {
 		return
 	}
 	before := kinds.NewSet(kinds.App{Objects: []manifest.Object{a.Base.Application}})
 	after := kinds.NewSet(kinds.App{Objects: []manifest.Object{a.Now.Application}})
 	for _, effect := range owners.Effects(before, after) {
-		a.Effects = append(a.Effects, secrets{}.show(effect))
+		a.Effects = append(a.Effects, a.show(effect))
 	}
 }
 
 // settingsOf leaves out the values that an Application hands to its tools. What they do shows in the objects, and
 // they may be those of a Secret.
-func settingsOf(application manifest.Object) map[string]any {
+func (a *app) settingsOf(application manifest.Object) map[string]any {
 	spec := tree.Rewrite(nil, application.Data["spec"], func(at tree.Place, value any) any {
 		isSource := at.Up(1) == "source" || at.Up(1) == "sources"
 		switch key := at.Up(0); {
@@ -44,5 +44,5 @@ func settingsOf(application manifest.Object) map[string]any {
 	})
 	metadata := maps.Clone(tree.Map(application.Data, "metadata"))
 	maps.DeleteFunc(metadata, func(key string, _ any) bool { return key != "finalizers" })
-	return map[string]any{"metadata": metadata, "spec": spec}
+	return a.redactor.Cover(manifest.Object{Data: map[string]any{"metadata": metadata, "spec": spec}}, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 func (a *app) addDiffs() {
@@ -14,28 +15,27 @@ func (a *app) addDiffs() {
 	if len(a.changes) == 0 {
 		return
 	}
-	covers := newCovers(a)
 	replaced := a.replacements()
 	for _, c := range a.changes {
 		diff := report.Diff{Action: report.Change, Kept: c.kept}
 		switch other := replaced[c]; {
 		case c.after == nil:
-			diff.Action, diff.Object = report.Remove, refOf(c.from.Base, c.before)
+			diff.Action, diff.Object = report.Remove, a.refOf(c.before)
 			if other != nil {
-				diff.ReplacedBy = refOf(a.Now, other.after).Name
+				diff.ReplacedBy = a.refOf(other.after).Name
 			}
 			a.Changes.Removed++
 		case c.before == nil:
-			diff.Action, diff.Object = report.Add, refOf(a.Now, c.after)
-			diff.Fields = wholeFields(covers.content(a.Now, c.after))
+			diff.Action, diff.Object = report.Add, a.refOf(c.after)
+			diff.Fields = wholeFields(c.content)
 			if other != nil {
-				diff.Replaces = refOf(other.from.Base, other.before).Name
-				diff.Fields = fieldsOf(covers.content(other.from.Base, other.before), covers.content(a.Now, c.after))
+				diff.Replaces = a.refOf(other.before).Name
+				diff.Fields = fieldsOf(other.oldContent, c.content)
 			}
 			a.Changes.Added++
 		default:
-			diff.Object = refOf(a.Now, c.after)
-			diff.Fields = fieldsOf(covers.content(c.from.Base, c.before), covers.content(a.Now, c.after))
+			diff.Object = a.refOf(c.after)
+			diff.Fields = fieldsOf(c.oldContent, c.content)
 			if c.from != a {
 				diff.MovedFrom = c.from.Name
 			}
@@ -81,7 +81,9 @@ func (a *app) replacements() map[*change]*change {
 func fieldsOf(before, after map[string]any) []report.Field {
 	var fields []report.Field
 	for _, change := range tree.Changes(nil, before, after) {
-		if field, differs := uncover(change); differs {
+		if shown := redact.Uncover(change.From, change.To); !shown.Same {
+			field := fieldOf(change.Name, shown)
+			field.Reordered = change.Reordered
 			fields = append(fields, field)
 		}
 	}
@@ -99,7 +101,7 @@ func wholeFields(content map[string]any) []report.Field {
 	var fields []report.Field
 	for _, key := range keys {
 		if content[key] != nil {
-			fields = append(fields, report.Field{Path: key, To: masked(content[key])})
+			fields = append(fields, report.Field{Path: key, To: redact.Uncover(nil, content[key]).To})
 		}
 	}
 	return fields

@@ -16,7 +16,6 @@ type cluster struct {
 	before, after []kinds.App
 	removed       map[kinds.ID]*change
 	changed       bool
-	secrets       secrets
 }
 
 func addEffects(apps []*app) {
@@ -76,9 +75,9 @@ func clustersOf(apps []*app) []*cluster {
 		}
 		for _, c := range a.changes {
 			if c.after != nil {
-				of(a.Now).note(a, c)
+				of(a.Now).note(c)
 			} else {
-				of(a.Base).note(a, c)
+				of(a.Base).note(c)
 			}
 		}
 	}
@@ -93,10 +92,8 @@ func (a *app) in(revision *review.Revision, members ...*kinds.Member) kinds.App 
 	return part
 }
 
-func (cl *cluster) note(a *app, c *change) {
+func (cl *cluster) note(c *change) {
 	cl.changed = true
-	cl.secrets.add(c.from.Base, c.before)
-	cl.secrets.add(a.Now, c.after)
 	if c.after == nil {
 		cl.removed[c.before.ID] = c
 	}
@@ -107,7 +104,8 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 	cl.deleteDependents(before)
 	kept := cl.kept(before)
 	for _, effect := range owners.Effects(before, kinds.NewSet(slices.Concat(kept, cl.after)...)) {
-		a, shown := apps[effect.Member.App], cl.secrets.show(effect)
+		a := apps[effect.Member.App]
+		shown := a.show(effect)
 		shown.Destroys = effect.Action.Deletes()
 		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.isDeleted() {
 			a.warnOfPruning(removal, cmp.Or(shown.Note, "that "+shown.Summary))
@@ -125,7 +123,7 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 			told[removal] = true
 			orphan := kinds.NewEffect(kinds.Orphan, effect.Member, "orphans "+effect.Object.String())
 			orphan.Machines, orphan.Note = effect.Machines, "it stays in the cluster: "+removal.kept
-			removal.from.Effects = append(removal.from.Effects, cl.secrets.show(orphan))
+			removal.from.Effects = append(removal.from.Effects, removal.from.show(orphan))
 		}
 	}
 }

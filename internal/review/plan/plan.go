@@ -6,13 +6,14 @@
 //  2. deletion.go decides whether Argo CD would delete an object that is no longer rendered, and
 //     dependents.go whether it goes with another all the same.
 //  3. effects.go asks the owners of kinds what that means for each cluster.
-//  4. diff.go lists the fields that differ, after hide.go has covered those that are secret.
+//  4. diff.go lists the fields that differ, after show.go has covered those that are secret.
 package plan
 
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -35,13 +36,16 @@ type app struct {
 	// before and after are empty where the app does not exist, and if it cannot be compared.
 	before, after []*kinds.Member
 	// changes are the objects that differ.
-	changes []*change
+	changes  []*change
+	redactor *redact.Redactor
 }
 
 // change is an object that is added, changed, moved or removed.
 type change struct {
 	// before is nil for an added object, and after for a removed one.
 	before, after *kinds.Member
+	// oldContent and content are those of before and after, with their secret values covered.
+	oldContent, content map[string]any
 	// from is the app that rendered before.
 	from *app
 	// fate is that of a removed object.
@@ -52,6 +56,7 @@ type change struct {
 func Make(reviewed []review.App) map[string]Outcome {
 	apps := link(reviewed)
 	match(apps)
+	coverChanges(apps)
 	decideDeletions(apps)
 	addEffects(apps)
 	for _, a := range apps {

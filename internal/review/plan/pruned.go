@@ -11,7 +11,7 @@ const argoGroup = "argoproj.io"
 
 // warnOfPruning gives an object one warning, however many effects its deletion has.
 func (a *app) warnOfPruning(removal *change, loss string) {
-	ref := refOf(a.Base, removal.before)
+	ref := a.refOf(removal.before)
 	if slices.ContainsFunc(a.Pruned, func(draft validate.Draft) bool { return *draft.Object == ref }) {
 		return
 	}

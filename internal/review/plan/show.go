@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -13,90 +11,69 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// secrets is what must not show in the effects on one cluster. A reason names one object, but its old value may
-// come from another, such as an earlier template. So the values are known as well as their places.
-type secrets struct {
-	covers
-	paths  map[manifest.Ref][]manifest.Path
-	values map[any]bool
+// coverChanges gives all apps one redactor, and each change its covered content. Nothing is shown before that.
+func coverChanges(apps []*app) {
+	redactor := &redact.Redactor{}
+	for _, a := range apps {
+		a.redactor = redactor
+		for _, revision := range []*review.Revision{a.Base, a.Now} {
+			if revision != nil {
+				redactor.AddCredentials(revision.Application)
+				redactor.AddCredentials(revision.Objects...)
+			}
+		}
+	}
+	for _, a := range apps {
+		for _, c := range a.changes {
+			c.oldContent, c.content = a.content(c.from.Base, c.before), a.content(a.Now, c.after)
+		}
+	}
 }
 
-// add takes in an object that may be the reason for an effect.
-func (s *secrets) add(revision *review.Revision, member *kinds.Member) {
+// content returns a copy of an object without what names it, and with its secret values covered.
+func (a *app) content(revision *review.Revision, member *kinds.Member) map[string]any {
 	if member == nil {
-		return
+		return nil
 	}
-	if s.paths == nil {
-		s.paths, s.values = map[manifest.Ref][]manifest.Path{}, map[any]bool{}
-	}
-	s.learn(member)
-	for _, path := range revision.Hidden[member.Ref()] {
-		s.paths[member.Ref()] = append(s.paths[member.Ref()], path)
-		for _, value := range leaves(tree.At(member.Data, path)) {
-			s.values[value] = true
-		}
-	}
+	content := a.redactor.Cover(member.Object, revision.Hidden[member.Ref()])
+	delete(content, "kind")
+	delete(tree.Map(content, "metadata"), "name")
+	delete(tree.Map(content, "metadata"), "namespace")
+	return content
 }
 
-func leaves(value any) []any {
-	var found []any
-	manifest.Walk(value, func(_ manifest.Path, inner any) {
-		switch inner.(type) {
-		case string, int64, float64:
-			found = append(found, inner)
-		}
-	})
-	return found
+// refOf names an object, without the parts of its name that were encrypted.
+func (a *app) refOf(member *kinds.Member) manifest.Ref {
+	ref := member.Ref()
+	ref.Name = member.ID.Name
+	return a.redactor.Name(ref)
 }
 
 // show returns an effect without secrets.
-func (s secrets) show(effect kinds.Effect) report.Effect {
-	shown := report.Effect{
-		Action:   effect.Action,
-		Object:   s.withoutName(effect.Object),
-		Machines: effect.Machines,
-		Summary:  s.withoutValues(effect.Summary),
-		Note:     s.withoutValues(effect.Note),
-	}
-	// A count that was encrypted is a secret, or else only a stand-in.
-	if effect.Machines != nil && touches(s.paths[effect.Object], manifest.Keys("spec", "replicas")) {
-		shown.Summary = strings.Replace(shown.Summary, fmt.Sprint(" ", *effect.Machines, " "), " ", 1)
-		shown.Machines = nil
-	}
+func (a *app) show(effect kinds.Effect) report.Effect {
+	r := a.redactor
+	shown := report.Effect{Action: effect.Action, Object: r.Name(effect.Object), Machines: effect.Machines}
 	for _, reason := range effect.Reasons {
-		field := report.Field{Path: reason.Path.String(), From: reason.From, To: reason.To}
-		isSecret := func(value any) bool { return s.values[value] || s.holdsCredential(value) }
-		if touches(s.paths[reason.Object], reason.Path) ||
-			slices.ContainsFunc(leaves([]any{field.From, field.To}), isSecret) {
-			field = hide(field)
-		}
+		change := redact.Uncover(
+			r.CoverField(reason.Object, reason.Path, reason.From), r.CoverField(reason.Object, reason.Path, reason.To))
 		shown.Reasons = append(shown.Reasons, report.Reason{
-			Object: s.withoutName(reason.Object),
-			Field:  field,
+			Object: r.Name(reason.Object),
+			Field:  fieldOf(r.Sentence(reason.Path.String()), change),
 			At:     reason.Path,
-			Label:  s.withoutValues(reason.Label),
+			Label:  r.Sentence(reason.Label),
 		})
 	}
+	// A count that was encrypted is a secret, or else only a stand-in.
+	isHiddenCount := func(reason report.Reason) bool { return reason.Hidden && reason.Label == "replicas" }
+	if effect.Machines != nil && (r.IsHidden(effect.Object, manifest.Keys("spec", "replicas")) ||
+		slices.ContainsFunc(shown.Reasons, isHiddenCount)) {
+		r.HideValue(int64(*effect.Machines))
+		shown.Machines = nil
+	}
+	shown.Summary, shown.Note = r.Sentence(effect.Summary), r.Sentence(effect.Note)
 	return shown
 }
 
-func (s secrets) withoutName(ref manifest.Ref) manifest.Ref {
-	if s.values[ref.Name] {
-		ref.Name = redact.Mask
-	}
-	if s.values[ref.Namespace] && ref.Namespace != "" {
-		ref.Namespace = redact.Mask
-	}
-	return ref
-}
-
-// withoutValues masks the words of a sentence that are secret values. An owner may name a thing by any of its fields.
-func (s secrets) withoutValues(sentence string) string {
-	words := strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(" ,;/=[]()", r) })
-	for _, word := range words {
-		if s.values[word] {
-			sentence = strings.ReplaceAll(sentence, word, redact.Mask)
-		}
-	}
-	return sentence
+func fieldOf(path string, change redact.Change) report.Field {
+	return report.Field{Path: path, From: change.From, To: change.To, Hidden: change.Hidden}
 }

@@ -54,6 +54,10 @@ func isText(value any) bool {
 func (r *Redactor) learnDocument(fileName string, document any) {
 	fields, isMap := document.(map[string]any)
 	object := manifest.Object{Data: fields}
+	if object.Text("sops", "mac") != "" {
+		// This block is public, and an error must be free to list the recipients in it.
+		delete(fields, "sops")
+	}
 	kind := object.Text("kind")
 	switch {
 	case strings.HasPrefix(strings.ToLower(fileName), "kustomization"), kind == "Kustomization", kind == "Component":
@@ -102,12 +106,12 @@ var templateAction = lazily(`\{\{[-\s]*(?:[.$("/]|(?:else|break|continue)\b|\w+\
 
 func (r *Redactor) learnLines(text string) {
 	for line := range scanLines(text) {
-		if !line.isCredential && !line.isAssignment || strings.HasPrefix(line.value, "#") {
+		if !line.isCredential() && !line.isAssignment || strings.HasPrefix(line.value, "#") {
 			continue
 		}
 		// What a template's author wrote as code is no secret, and its errors need to quote it.
 		value := strings.Trim(templateAction().ReplaceAllString(line.value, ""), `"'`)
-		if line.isCredential {
+		if line.isCredential() {
 			r.learn(value, known{secrecy: suspected})
 			r.learn(strings.TrimLeft(value, "*&!"), known{secrecy: suspected})
 		} else {
@@ -122,7 +126,15 @@ type scannedLine struct {
 	start, value string
 	// isAssignment is true for KEY=VALUE.
 	isAssignment bool
-	isCredential bool
+	// offset is where the line starts in the text.
+	offset int
+	// under is the keys that were open last. at is the same, or nil for a line that has none and is not indented.
+	under, at manifest.Path
+	document  map[string]any
+}
+
+func (l scannedLine) isCredential() bool {
+	return l.value != "---" && !blockStart().MatchString(l.value) && isCredential(l.document, l.under, l.value)
 }
 
 var (
@@ -142,6 +154,7 @@ func scanLines(text string) iter.Seq[scannedLine] {
 			at      manifest.Path
 			indents []int
 			name    string
+			offset  int
 		)
 		for line := range strings.SplitSeq(text, "\n") {
 			parts := lineStart().FindStringSubmatch(line)
@@ -158,8 +171,11 @@ func scanLines(text string) iter.Seq[scannedLine] {
 			if key == "name" {
 				name = value
 			}
-			isCredential := value != "---" && !blockStart().MatchString(value) && isCredential(document, at, value)
-			if !yield(scannedLine{parts[0], value, parts[3] == "=", isCredential}) {
+			scanned := scannedLine{parts[0], value, parts[3] == "=", offset, at, at, document}
+			if key == "" && (len(at) == 0 || indent <= indents[len(indents)-1]) {
+				scanned.at = nil
+			}
+			if offset += len(line) + 1; !yield(scanned) {
 				return
 			}
 		}

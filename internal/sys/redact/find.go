@@ -30,34 +30,43 @@ type match struct {
 	known
 }
 
-// compareMatches puts the longest match at a place first.
-func compareMatches(a, b match) int {
-	return cmp.Or(a.start-b.start, b.end-a.end, int(b.secrecy-a.secrecy), strings.Compare(a.key, b.key))
+// merged sorts matches and joins those that overlap. The longest one at a place gives the mask.
+func merged(matches []match) []match {
+	slices.SortFunc(matches, func(a, b match) int {
+		return cmp.Or(a.start-b.start, b.end-a.end, int(b.secrecy-a.secrecy), strings.Compare(a.key, b.key))
+	})
+	var joined []match
+	for _, m := range matches {
+		if last := len(joined) - 1; last >= 0 && m.start < joined[last].end {
+			joined[last].end = max(joined[last].end, m.end)
+		} else {
+			joined = append(joined, m)
+		}
+	}
+	return joined
 }
 
 // find looks for known values in a text that is in lower case.
 func (r *Redactor) find(text string, least secrecy) []match {
-	var pieces [][2]int
-	if least == supplied {
-		pieces = quotedPieces(text)
-	}
 	var found []match
-	for value, about := range r.known {
-		if about.secrecy < least || r.mayStay(value, about.secrecy, least) {
-			continue
-		}
-		for start := 0; ; start++ {
-			offset := strings.Index(text[start:], value)
-			if offset < 0 {
-				break
-			}
-			start += offset
-			if m := (match{start, start + len(value), about}); m.standsAlone(text) {
+	counts := func(value string, about known) bool {
+		return about.secrecy >= least && !r.mayStay(value, about.secrecy, least)
+	}
+	for start := 0; start+shortestSecret <= len(text); start++ {
+		for _, length := range r.lengths[text[start:start+shortestSecret]] {
+			value := text[start:min(start+length, len(text))]
+			about, isKnown := r.known[value]
+			if m := (match{start, start + len(value), about}); isKnown && counts(value, about) && m.standsAlone(text) {
 				found = append(found, m)
 			}
 		}
-		for _, piece := range pieces {
-			if r.isPartOf(text[piece[0]:piece[1]], value, about.secrecy) {
+	}
+	if least > supplied {
+		return found
+	}
+	for _, piece := range quotedPieces(text) {
+		for value, about := range r.known {
+			if r.isPartOf(text[piece[0]:piece[1]], value, about.secrecy) && counts(value, about) {
 				found = append(found, match{piece[0], piece[1], about})
 			}
 		}

@@ -4,9 +4,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -51,6 +51,8 @@ func (r *Redactor) AddObjects(objects []manifest.Object) {
 func (r *Redactor) learnPending() {
 	if r.known == nil {
 		r.known, r.public = map[string]known{}, map[string]bool{}
+		r.lengths, r.hidden = map[string][]int{}, map[manifest.Ref][]manifest.Path{}
+		r.hiddenValues, r.wrapped = map[string]bool{}, map[string]bool{}
 	}
 	for len(r.pending) > 0 {
 		add := r.pending[0]
@@ -74,8 +76,8 @@ func (r *Redactor) learnObject(object manifest.Object) {
 			return
 		}
 		r.learn(text, known{secrecy: credential})
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
-			r.learn(string(decoded), known{secrecy: credential})
+		if plain, isEncoded := decodeBase64(text); isEncoded {
+			r.learn(plain, known{secrecy: credential})
 		}
 	})
 }
@@ -145,6 +147,9 @@ func (r *Redactor) learn(value string, about known) {
 	}
 	for _, form := range forms {
 		form = lowerASCII(strings.TrimSpace(form))
+		if start := form[:min(len(form), shortestSecret)]; !slices.Contains(r.lengths[start], len(form)) {
+			r.lengths[start] = append(r.lengths[start], len(form))
+		}
 		earlier, seen := r.known[form]
 		// Of two keys with one value, the choice must not depend on the order of a map.
 		if !seen || about.secrecy > earlier.secrecy || about.secrecy == earlier.secrecy && about.key < earlier.key {

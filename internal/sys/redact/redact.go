@@ -1,12 +1,12 @@
 // Package redact keeps secrets out of what people read.
 //
 // A Redactor is told what a render was given, and masks those values in the messages that leave it. URL and URLs
-// remove logins and queries from addresses. MayShow decides whether a value may be printed on purpose.
+// remove logins and queries from addresses. MayShow decides whether a value may be printed on purpose. Cover and
+// Uncover do so for whole objects that are compared, and mask no more of a text than its credentials.
 package redact
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,6 +23,11 @@ type Redactor struct {
 	known          map[string]known
 	// public holds the names of objects, which messages need even if a Secret repeats them.
 	public map[string]bool
+	// lengths has those of the known values, by their first bytes. With it a search does not slow as more are known.
+	lengths map[string][]int
+	// These are what Cover has seen: the hidden paths, the values there, and all values that it wrapped whole.
+	hidden                map[manifest.Ref][]manifest.Path
+	hiddenValues, wrapped map[string]bool
 }
 
 // secrecy is how sure we are that a value is a secret. The surer, the more messages it is masked in.
@@ -128,7 +133,7 @@ func (r *Redactor) Excerpt(document string) string {
 	r.needFiles()
 	var masked []string
 	for line := range scanLines(document) {
-		if line.value != "" && line.isCredential {
+		if line.value != "" && line.isCredential() {
 			masked = append(masked, r.replace(line.start, suspected)+Mask)
 		} else {
 			masked = append(masked, r.replace(URLs(line.start+line.value), suspected))
@@ -143,13 +148,16 @@ func (r *Redactor) replace(text string, least secrecy) string {
 		return text
 	}
 	r.learnPending()
+	return replaceAll(text, merged(r.find(lowerASCII(text), least)), match.mask)
+}
+
+// replaceAll takes matches that are in order and do not overlap.
+func replaceAll(text string, matches []match, mask func(match) string) string {
 	var out strings.Builder
 	done := 0
-	for _, found := range slices.SortedFunc(slices.Values(r.find(lowerASCII(text), least)), compareMatches) {
-		if found.start >= done {
-			out.WriteString(text[done:found.start] + found.mask())
-		}
-		done = max(done, found.end)
+	for _, found := range matches {
+		out.WriteString(text[done:found.start] + mask(found))
+		done = found.end
 	}
 	return out.String() + text[done:]
 }

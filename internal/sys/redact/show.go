@@ -99,7 +99,12 @@ func inSecret(document any, at manifest.Path) bool {
 	if at[0].Key == "metadata" {
 		return strings.HasSuffix(at[len(at)-1].Key, "/last-applied-configuration")
 	}
-	return !slices.Contains([]string{"apiVersion", "kind", "type", "immutable"}, at[0].Key)
+	return isContent(at[0].Key)
+}
+
+// isContent tells whether a field at the top of a Secret may hold its values, as a misspelled stringData does.
+func isContent(key string) bool {
+	return !slices.Contains([]string{"apiVersion", "kind", "metadata", "type", "immutable"}, key)
 }
 
 // isCredentialField judges by where a value lies, whatever it is.
@@ -135,7 +140,7 @@ func isCredentialField(document any, at manifest.Path) bool {
 
 // looksLikeCredential judges by the text, for a value under a key that does not give it away.
 func looksLikeCredential(key, text string) bool {
-	if credentialText().MatchString(text) {
+	if credentialText().MatchString(text) || len(findCredentials(text)) > 0 {
 		return true
 	}
 	if identifierKey().MatchString(key) && !strings.ContainsAny(text, " \n") {
@@ -146,22 +151,14 @@ func looksLikeCredential(key, text string) bool {
 
 // looksRandom tells a word such as hunter2XYZ from the names that Kubernetes and people use, such as ipv4Address.
 func looksRandom(word string) bool {
-	if len(word) < 8 || !strings.ContainsFunc(word, unicode.IsLetter) {
-		return false
-	}
-	digitRuns, lower, upper := 0, 0, 0
-	for i, r := range word {
-		switch {
-		case unicode.IsLower(r):
-			lower++
-		case unicode.IsUpper(r):
-			upper++
-		case i == 0 || !unicode.IsDigit(rune(word[i-1])):
-			digitRuns++
-		}
-	}
-	return digitRuns > 2 || digitRuns > 0 && lower > 0 && upper > 1
+	runs := digitRuns(word)
+	afterUpper := strings.TrimLeftFunc(word, func(r rune) bool { return !unicode.IsUpper(r) })
+	hasTwoUpper := strings.LastIndexFunc(afterUpper, unicode.IsUpper) > 0
+	return len(word) >= 8 && mixesLettersAndDigits(word) &&
+		(runs > 2 || hasTwoUpper && strings.ContainsFunc(word, unicode.IsLower))
 }
+
+func digitRuns(word string) int { return len(strings.FieldsFunc(word, unicode.IsLetter)) }
 
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

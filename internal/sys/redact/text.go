@@ -1,0 +1,94 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+var (
+	// telltale matches a credential by its form. The group that takes part is the credential.
+	telltale = lazily(`-----BEGIN [A-Z\d ]*(?:PRIVATE|Static) (?i:KEY)[ \w]*-----((?s:.*?))(?:-----END|\z)|` +
+		`://[^/\s:@]*:((?:\d*[^\s\d/@"'][^\s"']*|\d+))@|https?://([\w%-]{8,})@|` +
+		`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=A-Z][\w.~+/=-]{5,})|\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'\d][^\s"']+)|` +
+		`(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|\.office\.com/webhook\w*)/([\w/@-]+)|` +
+		`(\b(?:AKIA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox.-|hvs\.|AGE-SECRET-KEY-)[\w-]{10,}|` +
+		`eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+)|\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w$./=,+]{12,})`)
+	// assignment is a key with what parts it from its value: in a flag, an XML element, a line of two words, or any
+	// other kind of settings.
+	assignment = lazily(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|([\w.-]+)\\?["']?[ \t]*(?:=>|:=|[:=])[ \t]*`)
+	assigned   = lazily(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<-][^\s"'&;,<]*))`)
+	directive  = lazily(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
+)
+
+// findCredentials looks for credentials inside a text, such as an argument, a script or a file of settings.
+func findCredentials(text string) []match {
+	if !strings.ContainsAny(text, ":= \n$_-.<") {
+		return nil
+	}
+	var found []match
+	for _, groups := range telltale().FindAllStringSubmatchIndex(text, -1) {
+		if m := groupOf(groups); !placeholder().MatchString(text[m.start:m.end]) {
+			found = append(found, m)
+		}
+	}
+	name := ""
+	for _, groups := range assignment().FindAllStringSubmatchIndex(text, -1) {
+		group, rest := groupOf(groups), text[groups[1]:]
+		key := text[group.start:group.end]
+		if key == "value" && name != "" {
+			key = name
+		}
+		if name = ""; key != "name" && !credentialKey().MatchString(normalKey(key)) && key != "sig" {
+			continue
+		}
+		value, isSet := firstGroup(assigned(), rest)
+		switch {
+		case !isSet:
+		case key == "name":
+			name = rest[value.start:value.end]
+		case key == "sig" || isPassword(manifest.Keys(key), rest[value.start:value.end]):
+			found = append(found, match{start: groups[1] + value.start, end: groups[1] + value.end})
+		}
+	}
+	return append(found, findInLines(text)...)
+}
+
+// findInLines finds what only the layout gives away: a value with spaces, a block, and what lies below a key.
+func findInLines(text string) []match {
+	if !strings.Contains(text, "\n") && !strings.Contains(text, ": ") {
+		return nil
+	}
+	var found []match
+	holdsSecret := strings.Contains(text, "Secret") && secretKind().MatchString(text)
+	for line := range scanLines(text) {
+		at, value := line.at, strings.Trim(line.value, `"',;`)
+		if parts := directive().FindStringSubmatch(value); parts != nil && at == nil {
+			at, value = manifest.Keys(parts[1]), parts[2]
+		}
+		inSecret := holdsSecret && len(at) > 1 && slices.Contains([]string{"data", "stringData"}, at[len(at)-2].Key)
+		isFlow := strings.HasPrefix(value, "{") || strings.HasPrefix(value, "#")
+		if !isFlow && (inSecret && value != "" && !placeholder().MatchString(value) || isPassword(at, value)) {
+			start := line.offset + len(line.start) + strings.LastIndex(line.value, value)
+			found = append(found, match{start: start, end: start + len(value)})
+		}
+	}
+	return found
+}
+
+func firstGroup(pattern *regexp.Regexp, text string) (match, bool) {
+	groups := pattern.FindStringSubmatchIndex(text)
+	return groupOf(groups), groups != nil
+}
+
+// groupOf returns the stretch of the first group that took part in a match.
+func groupOf(groups []int) match {
+	for i := 2; i < len(groups); i += 2 {
+		if groups[i] >= 0 {
+			return match{start: groups[i], end: groups[i+1]}
+		}
+	}
+	return match{}
+}
