@@ -49,7 +49,7 @@ func (r *Redactor) learnSecret(secret manifest.Object) {
 			}
 			if parts := merged(findCredentials(text)); len(parts) > 0 {
 				r.learnCovered(covered{text, parts})
-			} else if !describingKey().MatchString(snakeCase(key)) {
+			} else if !describingKey().MatchString(snakeCase(key)) || slices.ContainsFunc(words(text), looksRandom) {
 				r.learnCovered(covered{value: text})
 			}
 		}
@@ -65,7 +65,10 @@ func (r *Redactor) learnCovered(value any) {
 			secrets = c.credentials()
 		}
 		for _, secret := range secrets {
-			if secret = strings.TrimSpace(secret); len(secret) >= shortestSupplied && !strings.Contains(secret, "\n") {
+			if strings.Contains(strings.TrimSpace(secret), "\n") {
+				// Other files have lines in common with this one.
+				r.learnForm(secret, known{secrecy: credential})
+			} else if len(secret) >= shortestSupplied {
 				r.learn(secret, known{secrecy: credential})
 			}
 		}
@@ -191,7 +194,8 @@ func Uncover(from, to any) Change {
 	old, wasCovered := from.(covered)
 	now, isCovered := to.(covered)
 	change := Change{From: masked(from), To: masked(to), Same: reflect.DeepEqual(bare(from), bare(to))}
-	if old.parts != nil && now.parts != nil {
+	// Of one line it is enough to say that a hidden value changed. A longer text shows in which line.
+	if old.parts != nil && now.parts != nil && (change.From != change.To || strings.Contains(now.text(nil), "\n")) {
 		change.To = now.text(old.credentials())
 	}
 	isWhole := wasCovered && old.parts == nil || isCovered && now.parts == nil

@@ -30,7 +30,7 @@ var (
 	ownSecretKey = lazily(`(client|jwt|cookie|shared|app|api|session|hmac|signing|credential|key)_?secret$`)
 
 	// placeholder is a switch, a variable, a template, a file's path or a call, which leads to a credential at most.
-	placeholder = lazily(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|~)$|^[|>][-+\d]*$|` +
+	placeholder = lazily(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|bearer|basic|~)$|^[|>][-+\d]*$|` +
 		`^[\[{(]\W*$|^\$[({]|^\$(\d|[A-Z][A-Z\d_]*|[A-Za-z_.:-]+)$|^\{\{|^<.*>$|^%\(|^(vault:|ref\+|op://|!secret )|` +
 		`^\.?(/[a-z._-][a-z\d._-]*)+$|^[a-z_.]+[(\[](.*[)\]])?$`)
 	dashedName = lazily(`^[a-z][a-z\d]*([-.][a-z\d]+)+$`)

@@ -146,14 +146,18 @@ func (r *Redactor) learn(value string, about known) {
 		forms = append(forms, strings.Split(value, "\n")...)
 	}
 	for _, form := range forms {
-		form = lowerASCII(strings.TrimSpace(form))
-		if start := form[:min(len(form), shortestSecret)]; !slices.Contains(r.lengths[start], len(form)) {
-			r.lengths[start] = append(r.lengths[start], len(form))
-		}
-		earlier, seen := r.known[form]
-		// Of two keys with one value, the choice must not depend on the order of a map.
-		if !seen || about.secrecy > earlier.secrecy || about.secrecy == earlier.secrecy && about.key < earlier.key {
-			r.known[form] = about
-		}
+		r.learnForm(form, about)
+	}
+}
+
+func (r *Redactor) learnForm(form string, about known) {
+	form = lowerASCII(strings.TrimSpace(form))
+	if start := form[:min(len(form), shortestSecret)]; !slices.Contains(r.lengths[start], len(form)) {
+		r.lengths[start] = append(r.lengths[start], len(form))
+	}
+	earlier, seen := r.known[form]
+	// Of two keys with one value, the choice must not depend on the order of a map.
+	if !seen || about.secrecy > earlier.secrecy || about.secrecy == earlier.secrecy && about.key < earlier.key {
+		r.known[form] = about
 	}
 }
