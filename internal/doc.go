@@ -7,13 +7,14 @@
 //
 //   - sys is the only way to what lies outside the process: files (workspace), the network (fetch), git and sops.
 //     It also has the limits on a render, and the redactor.
+//   - finding is the one type for something that is wrong, with its codes, levels and the setting ignore.
 //   - engine has a package for each of ytt, Helm and kustomize, and for Argo CD's own modes (native). All that the
 //     libraries keep globally lies behind its sandbox. pkg/render is its public face.
 //   - argocd is what Argo CD knows: the plugin's variables, discovery, Applications, ApplicationSets (appset), the
 //     walk over a fleet, and the ways of applying.
 //   - kinds is what we know about kinds: their schemas (catalog), and a package for each owner, such as kubernetes,
 //     clusterapi and openstack. Package owners lists them. pkg/validate is its public face. Of the groups above, it
-//     imports only sys and argocd/apply, so validation cannot call back into rendering.
+//     imports only sys, finding and argocd/apply, so validation cannot call back into rendering.
 //   - pipeline has the settings, and takes one app through the stages.
 //   - report writes findings and plans in each format, and schemas for `cmp explain`.
 //   - review is check, plan and why: the workers, the experiments, and the base revision.

@@ -12,8 +12,8 @@ import (
 
 // groups is the list of doc.go, with the public faces in their places.
 var groups = []string{
-	"pkg/manifest", "pkg/detect", "internal/sys", "internal/engine", "pkg/render", "internal/argocd", "internal/kinds",
-	"pkg/validate", "internal/pipeline", "internal/report", "internal/review",
+	"pkg/manifest", "pkg/detect", "internal/sys", "internal/finding", "internal/engine", "pkg/render", "internal/argocd",
+	"internal/kinds", "pkg/validate", "internal/pipeline", "internal/report", "internal/review",
 }
 
 func groupOf(name string) int {

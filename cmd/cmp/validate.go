@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
@@ -33,7 +34,7 @@ func validateCommand() *cobra.Command {
 			}
 			opts := operator.Validation
 			if command.Flags().Changed("validation") {
-				if opts.Level, err = validate.ParseLevel(level); err != nil {
+				if opts.Level, err = finding.ParseLevel(level); err != nil {
 					return err
 				}
 			}

@@ -33,7 +33,6 @@ func (a Action) Deletes() bool { return a == DeleteCluster || a == DeleteMachine
 
 // The finding for an object whose deletion has an effect.
 const (
-	CodePruned    = "pruned-object"
 	MessagePruned = "is no longer rendered, so Argo CD would prune it"
 )
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -21,17 +22,17 @@ type Owner struct {
 	Types func() []Type
 	// Create returns what is wrong with a new object, beyond its schema. A custom resource comes with the defaults
 	// of its CRD applied, if the CRD is known.
-	Create func(object manifest.Object, server Server) []Fault
+	Create func(object manifest.Object, server Server) []finding.Finding
 	// Update returns what is wrong with a change. It leaves out what Create finds in after.
-	Update func(before, after manifest.Object, server Server) []Fault
+	Update func(before, after manifest.Object, server Server) []finding.Finding
 	// Renamed explains an unknown field, or a wrong type, that would be right in another version of the kind.
 	// It returns the field that was meant as well, if there is one.
-	Renamed func(object manifest.Object, fault Fault) (hint string, meant manifest.Path)
+	Renamed func(object manifest.Object, fault finding.Finding) (hint string, meant manifest.Path)
 	// References returns the other objects that one of the owner's objects names.
 	References func(member *Member) []Reference
 	// Between returns what is wrong among the objects bound for one cluster, apart from dangling references.
 	// The findings are on members of after. before is the same cluster at the base revision, or nil.
-	Between func(before, after *Set) []Finding
+	Between func(before, after *Set) []finding.Finding
 	// Effects returns what the change from one set to the other does. It takes an object that after lacks for deleted.
 	Effects func(before, after *Set) []Effect
 }
@@ -53,49 +54,3 @@ type Server struct {
 	// Policy is how the object's Application sends it there.
 	Policy *apply.Policy
 }
-
-// The codes that more than one owner gives to a fault.
-const (
-	CodeUnknownField      = "unknown-field"
-	CodeMissingField      = "missing-field"
-	CodeWrongType         = "wrong-type"
-	CodeInvalidValue      = "invalid-value"
-	CodeUnsupportedValue  = "unsupported-value"
-	CodeDuplicateItem     = "duplicate-item"
-	CodeInvalidMetadata   = "invalid-metadata"
-	CodeNotServed         = "api-not-served"
-	CodeImmutable         = "immutable-field"
-	CodeDanglingReference = "dangling-reference"
-)
-
-// Fault is one thing that is wrong with an object. Its texts quote no value.
-type Fault struct {
-	Code          string
-	Path          manifest.Path
-	Message, Hint string
-	Refusal       Refusal
-}
-
-// Finding is a fault of one member of a [Set].
-type Finding struct {
-	Fault
-	Member *Member
-}
-
-// Refusal says when a cluster refuses an object for a fault. The fault's severity follows from it.
-type Refusal int
-
-// The cases in which a cluster refuses an object.
-const (
-	// Always holds whatever the cluster has, and however Argo CD applies.
-	Always Refusal = iota
-	// AsNew holds for a new object. The object may yet be a partial one for server-side apply, and the rule may be
-	// newer than the cluster, or forgiven on update.
-	AsNew
-	// ClientSide holds only under client-side apply.
-	ClientSide
-	// ServerSide holds only under server-side apply.
-	ServerSide
-	// Never is for what the cluster takes, but the author probably did not mean.
-	Never
-)

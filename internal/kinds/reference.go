@@ -6,7 +6,7 @@ import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
 type Reference struct {
 	// Path leads to the name.
 	Path manifest.Path
-	To   ID
+	To   manifest.ID
 	// External tells that such an object often comes from outside Git, as a Secret does. Its mere absence is then
 	// no finding; only pruning it is.
 	External bool

@@ -1,33 +1,31 @@
 package kinds
 
 import (
-	"cmp"
 	"slices"
 
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// ID is what makes two objects the same one to a cluster. Namespace is empty for a kind that has none.
-type ID struct{ Group, Kind, Namespace, Name string }
-
-// String returns Kind/name.
-func (id ID) String() string { return id.Kind + "/" + id.Name }
+// ID is [manifest.ID], which new code uses.
+type ID = manifest.ID
 
 // App is the objects of one app, with the namespace that Argo CD gives to those that name none.
 type App struct {
 	Name, Namespace string
 	Objects         []manifest.Object
+	// Levels give each member its Level.
+	Levels finding.Levels
 }
 
 // Member is one object of a [Set].
 type Member struct {
 	manifest.Object
-	ID ID
+	ID manifest.ID
 	// App is the name of the app that renders the object.
 	App string
+	// Level is that of the findings about the object.
+	Level finding.Level
 	// Shadows are the objects of earlier apps that have the same ID.
 	Shadows []*Member
 }
@@ -35,10 +33,19 @@ type Member struct {
 // Is tells whether the member is of that kind.
 func (m *Member) Is(group, kind string) bool { return m.ID.Group == group && m.ID.Kind == kind }
 
+// Attach returns a finding as one about the member, with the severity that its Refusal gives.
+func (m *Member) Attach(f finding.Finding) finding.Finding {
+	f.App, f.Object, f.Origin, f.Level, f.Severity = m.App, new(m.Ref()), m.Origin, m.Level, finding.Warning
+	if f.Refusal == finding.Always || f.Refusal == finding.AsNew {
+		f.Severity = finding.Error
+	}
+	return f
+}
+
 // Set is all the objects that are bound for one cluster, from whichever app. A nil Set is empty.
 type Set struct {
 	members []*Member
-	byID    map[ID]*Member
+	byID    map[manifest.ID]*Member
 	byKind  map[groupKind][]*Member
 }
 
@@ -46,19 +53,13 @@ type groupKind struct{ group, kind string }
 
 // NewSet gathers the objects of the apps. Of two with the same ID it keeps the later, as Argo CD does within an app.
 // An object without a name is left out, since nothing can refer to it.
-func NewSet(apps ...App) *Set {
-	set := &Set{byID: map[ID]*Member{}, byKind: map[groupKind][]*Member{}}
-	declared := clusterScopedCustomKinds(apps)
+func NewSet(first scopesOrApp, apps ...App) *Set {
+	scopes, apps := first.withApps(apps)
+	set := &Set{byID: map[manifest.ID]*Member{}, byKind: map[groupKind][]*Member{}}
 	for _, app := range apps {
 		for _, object := range app.Objects {
-			ref := object.Ref()
-			id := ID{Group: ref.Group(), Kind: ref.Kind, Namespace: cmp.Or(ref.Namespace, app.Namespace), Name: ref.Name}
-			builtIn := yaml.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}
-			if declared[groupKind{id.Group, id.Kind}] || openapi.IsCertainlyClusterScoped(builtIn) {
-				id.Namespace = ""
-			}
-			if id.Name != "" {
-				set.add(Member{Object: object, ID: id, App: app.Name})
+			if id := scopes.ID(object, app.Namespace); id.Name != "" {
+				set.add(Member{Object: object, ID: id, App: app.Name, Level: app.Levels.Of(object)})
 			}
 		}
 	}
@@ -69,7 +70,9 @@ func (s *Set) add(member Member) {
 	if earlier := s.byID[member.ID]; earlier != nil {
 		member.Shadows = earlier.Shadows
 		if earlier.App != member.App {
-			member.Shadows = append(member.Shadows, &Member{Object: earlier.Object, ID: earlier.ID, App: earlier.App})
+			shadow := *earlier
+			shadow.Shadows = nil
+			member.Shadows = append(member.Shadows, &shadow)
 		}
 		*earlier = member
 		return
@@ -78,18 +81,6 @@ func (s *Set) add(member Member) {
 	s.members = append(s.members, &member)
 	s.byID[member.ID] = &member
 	s.byKind[kind] = append(s.byKind[kind], &member)
-}
-
-func clusterScopedCustomKinds(apps []App) map[groupKind]bool {
-	found := map[groupKind]bool{}
-	for _, app := range apps {
-		for _, object := range app.Objects {
-			if object.Text("kind") == "CustomResourceDefinition" && object.Text("spec", "scope") == "Cluster" {
-				found[groupKind{object.Text("spec", "group"), object.Text("spec", "names", "kind")}] = true
-			}
-		}
-	}
-	return found
 }
 
 // All returns the members in the order in which they were given. The caller must not change the list.
@@ -109,7 +100,7 @@ func (s *Set) OfKind(group, kind string) []*Member {
 }
 
 // Get returns the member with that ID, or nil.
-func (s *Set) Get(id ID) *Member {
+func (s *Set) Get(id manifest.ID) *Member {
 	if s == nil {
 		return nil
 	}
@@ -118,7 +109,7 @@ func (s *Set) Get(id ID) *Member {
 
 // Resolve returns the member that a reference names, or nil. An empty namespace on either side matches any other:
 // the kind may have none, or the app's destination may not be known.
-func (s *Set) Resolve(id ID) *Member {
+func (s *Set) Resolve(id manifest.ID) *Member {
 	if member := s.Get(id); member != nil {
 		return member
 	}

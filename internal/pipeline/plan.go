@@ -16,12 +16,12 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // App is one Application. It is plain data, so it can be handed to another process.
@@ -148,7 +148,7 @@ func (p Planner) Check() error {
 }
 
 // Level returns an app's validation level. For one that has no sources, it is that of the flags.
-func (p Planner) Level(app App, standard validate.Level) validate.Level {
+func (p Planner) Level(app App, standard finding.Level) finding.Level {
 	flags, _ := settings.Parse(nil, p.Parameters)
 	for _, source := range app.Sources {
 		flags = source.Settings

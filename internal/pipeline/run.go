@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -31,7 +32,7 @@ type Runner struct {
 	// Debug, if set, is given what helps to trace a fault of a render.
 	Debug io.Writer
 	// Budget bounds the locating of findings. The Runner fills in its Render.
-	Budget validate.Budget
+	Budget finding.Budget
 }
 
 // Outcome is an app's objects, and the verdict on them.
@@ -115,26 +116,15 @@ func (r Runner) Render(ctx context.Context, app App) (Draft, error) {
 			draft.Hidden = draft.Hidden.Plus(r.Renderer.Hidden(ctx, request, rendered))
 		}
 
-		var replaced []validate.Draft
+		var replaced []finding.Finding
 		draft.Objects, replaced = merge(draft.Objects, rendered.Objects, source.Facts.Namespace)
-		level := r.Levels(source).LevelOf(manifest.Object{})
-		for _, found := range slices.Concat(warnings(rendered), replaced) {
+		level := r.Levels(source).Levels().OfApp()
+		for _, found := range slices.Concat(rendered.Warnings, replaced) {
 			found.Level = level
-			draft.Drafts = append(draft.Drafts, found)
+			draft.Findings = append(draft.Findings, found)
 		}
 	}
 	return draft, nil
-}
-
-func warnings(rendered render.Result) []validate.Draft {
-	var drafts []validate.Draft
-	for _, w := range rendered.Warnings {
-		drafts = append(drafts, validate.Draft{Finding: validate.Finding{
-			Severity: validate.Warning, Code: w.Code, Object: w.Object, Path: w.Path.String(), Message: w.Message,
-			File: w.Position.File, Line: w.Position.Line,
-		}})
-	}
-	return drafts
 }
 
 // Inspect validates the objects of each source, and adds what it finds to the draft.
@@ -158,14 +148,14 @@ func (r Runner) Inspect(ctx context.Context, app App, draft *Draft) error {
 
 // Conclude weighs a draft's findings, and locates those that will be shown.
 func (r Runner) Conclude(draft Draft) Outcome {
-	if len(draft.Drafts) > 0 {
+	if len(draft.Findings) > 0 {
 		r.Stage("locating")
 	}
 	ignored := 0
 	if rules := draft.app.ignore(); len(rules) > 0 {
 		// A rule may name a file, so all findings need theirs.
 		r.Locate(&draft)
-		ignored = Silence(&draft.Inspection, r.Validation, rules, draft.app.Name)
+		draft.Findings, ignored = finding.Ignore(draft.Findings, rules, r.Validation.Levels(), draft.app.Name)
 	}
 	budget := r.Budget
 	budget.Render = draft.slowest
@@ -218,7 +208,7 @@ func Identity(object manifest.Object, namespace string) manifest.Ref {
 }
 
 // merge adds a later source's objects, each of which replaces an earlier one of its name.
-func merge(earlier, later []manifest.Object, namespace string) (merged []manifest.Object, replaced []validate.Draft) {
+func merge(earlier, later []manifest.Object, namespace string) (merged []manifest.Object, replaced []finding.Finding) {
 	if len(earlier) == 0 {
 		return later, nil
 	}
@@ -232,11 +222,11 @@ func merge(earlier, later []manifest.Object, namespace string) (merged []manifes
 			merged = append(merged, object)
 			continue
 		}
-		finding := validate.Finding{
-			Severity: validate.Warning, Code: "duplicate-object", Object: new(winner.Ref()),
+		replaced = append(replaced, finding.Finding{
+			Severity: finding.Warning, Code: finding.DuplicateObject, Object: new(winner.Ref()),
 			Message: "replaces the one from ", Hint: "the later source wins",
-		}
-		replaced = append(replaced, validate.Draft{Finding: finding, Origin: winner.Origin, Other: object.Origin})
+			Origin: winner.Origin, Other: object.Origin,
+		})
 	}
 	return append(merged, later...), replaced
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -28,21 +29,25 @@ func (h Hidden) Plus(more Hidden) Hidden {
 
 // Explains tells whether a finding may come from what a stand-in holds. A stand-in has the real value's key and type,
 // so findings about those hold.
-func (h Hidden) Explains(found validate.Draft) bool {
+func (h Hidden) Explains(found finding.Finding) bool {
 	if found.Object == nil {
 		return false
 	}
 	// These judge a whole map or list, and so any value in it.
-	wholes := []string{"invalid-value", "rule-failed", "duplicate-item", "immutable-field"}
-	judgesContent := slices.Contains(wholes, found.Code) && len(found.At) > 0
+	wholes := []finding.Code{
+		finding.InvalidValue, finding.RuleFailed, finding.DuplicateItem, finding.ImmutableField,
+	}
+	judgesContent := slices.Contains(wholes, found.Code) && len(found.Path) > 0
 	for _, hidden := range h[*found.Object] {
 		switch {
-		case len(hidden) > len(found.At):
-			if judgesContent && isPrefix(found.At, hidden) {
+		case len(hidden) > len(found.Path):
+			if judgesContent && isPrefix(found.Path, hidden) {
 				return true
 			}
-		case isPrefix(hidden, found.At):
-			structural := []string{"unknown-field", "wrong-type", "repeated-key", "unstable-output"}
+		case isPrefix(hidden, found.Path):
+			structural := []finding.Code{
+				finding.UnknownField, finding.WrongType, finding.RepeatedKey, finding.UnstableOutput,
+			}
 			return !slices.Contains(structural, found.Code)
 		}
 	}
@@ -60,10 +65,10 @@ func (h Hidden) without(in validate.Inspection, objects []manifest.Object) valid
 	for _, object := range objects {
 		data[object.Ref()] = object.Data
 	}
-	cleared := excuse(&in, func(found validate.Draft) bool {
-		if found.Object != nil && found.Code == "invalid-value" {
+	cleared := excuse(&in, func(found finding.Finding) bool {
+		if found.Object != nil && found.Code == finding.InvalidValue {
 			// The API server fills in a field such as targetPort from those beside it.
-			found.At = writtenPart(found.At, data[*found.Object])
+			found.Path = writtenPart(found.Path, data[*found.Object])
 		}
 		return h.Explains(found)
 	})
@@ -78,9 +83,9 @@ func (r Runner) withoutGuessedTypes(
 	ctx context.Context, in validate.Inspection, source Source, rendered render.Result,
 ) validate.Inspection {
 	retyped := sync.OnceValue(func() Hidden { return r.Renderer.Retyped(ctx, source.Request(), rendered) })
-	cleared := excuse(&in, func(found validate.Draft) bool {
-		isHere := func(at manifest.Path) bool { return slices.Equal(at, found.At) }
-		return found.Code == "wrong-type" && found.Object != nil && slices.ContainsFunc(retyped()[*found.Object], isHere)
+	cleared := excuse(&in, func(found finding.Finding) bool {
+		isHere := func(at manifest.Path) bool { return slices.Equal(at, found.Path) }
+		return found.Code == finding.WrongType && found.Object != nil && slices.ContainsFunc(retyped()[*found.Object], isHere)
 	})
 	for _, ref := range cleared {
 		in.Summary.Unchecked++
@@ -91,10 +96,10 @@ func (r Runner) withoutGuessedTypes(
 }
 
 // excuse removes some findings. It returns the objects that then have no error, and no longer counts them as invalid.
-func excuse(in *validate.Inspection, isExcused func(validate.Draft) bool) []manifest.Ref {
-	before := invalidObjects(in.Drafts)
-	in.Drafts = slices.DeleteFunc(slices.Clone(in.Drafts), isExcused)
-	after := invalidObjects(in.Drafts)
+func excuse(in *validate.Inspection, isExcused func(finding.Finding) bool) []manifest.Ref {
+	before := invalidObjects(in.Findings)
+	in.Findings = slices.DeleteFunc(slices.Clone(in.Findings), isExcused)
+	after := invalidObjects(in.Findings)
 	maps.DeleteFunc(before, func(ref manifest.Ref, _ bool) bool { return after[ref] })
 	cleared := slices.Collect(maps.Keys(before))[:min(len(before), in.Summary.Invalid)]
 	in.Summary.Invalid -= len(cleared)
@@ -112,10 +117,10 @@ func writtenPart(path manifest.Path, object map[string]any) manifest.Path {
 	return path
 }
 
-func invalidObjects(drafts []validate.Draft) map[manifest.Ref]bool {
+func invalidObjects(drafts []finding.Finding) map[manifest.Ref]bool {
 	invalid := map[manifest.Ref]bool{}
 	for _, found := range drafts {
-		if found.Severity == validate.Error && found.Object != nil {
+		if found.Severity == finding.Error && found.Object != nil {
 			invalid[*found.Object] = true
 		}
 	}
@@ -126,19 +131,9 @@ func invalidObjects(drafts []validate.Draft) map[manifest.Ref]bool {
 func (d *Draft) Screen() {
 	d.Inspection = d.Hidden.without(d.Inspection, d.Objects)
 	for _, rendered := range d.Renders {
-		for i := range d.Drafts {
-			Mask(&d.Drafts[i].Finding, rendered.Redact)
+		for i := range d.Findings {
+			d.Findings[i].Mask(rendered.Redact)
 		}
-	}
-}
-
-// Mask applies a function to each text of a finding that may hold a value.
-func Mask(f *validate.Finding, mask func(string) string) {
-	f.Path, f.Message, f.Hint = mask(f.Path), mask(f.Message), mask(f.Hint)
-	if f.Object != nil {
-		object := *f.Object
-		object.Namespace, object.Name = mask(object.Namespace), mask(object.Name)
-		f.Object = &object
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // codesIn returns the first group of each match in the project's files.
@@ -40,11 +40,11 @@ func TestEveryCodeIsExplainedInSARIF(t *testing.T) {
 	const code = `([a-z]+(?:-[a-z]+)+)`
 	codes := codesIn(t, "docs/*.md", "(?m)^\\| `"+code+"` \\| (?:error|warning)")
 	var r report.Report
-	for given := range codesIn(t, "{internal,pkg}/**/*.go", `(?m)^(?:const )?\s*[cC]ode[A-Z]\w* += "`+code+`"`) {
+	for given := range codesIn(t, "internal/finding/code.go", `Code = "`+code+`"`) {
 		codes[given] = true
 	}
 	for name := range codes {
-		r.Findings = append(r.Findings, validate.Finding{Severity: validate.Warning, Code: name})
+		r.Findings = append(r.Findings, finding.Finding{Severity: finding.Warning, Code: finding.Code(name)})
 	}
 	type text struct{ Text string }
 	var sarif struct {

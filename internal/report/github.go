@@ -22,7 +22,7 @@ func writeGitHub(w io.Writer, r Report) error {
 		if f.File != "" && f.Line > 0 {
 			fmt.Fprintf(&out, "line=%d,", f.Line)
 		}
-		title := f.Code
+		title := string(f.Code)
 		if f.App != "" {
 			title += " in " + f.App
 		}

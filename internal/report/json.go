@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -28,12 +29,12 @@ func writeJSON(w io.Writer, r Report) error {
 		apps = append(apps, jsonApp{app.Name, app.Parent, jsonSummary{app.Summary, app.UncheckedKinds}, app})
 	}
 	return encode(w, struct {
-		Version  int                `json:"version"`
-		Failed   bool               `json:"failed"`
-		Summary  jsonSummary        `json:"summary"`
-		Findings []validate.Finding `json:"findings"`
-		Apps     []jsonApp          `json:"apps,omitempty"`
-		Ignored  int                `json:"ignored,omitempty"`
+		Version  int               `json:"version"`
+		Failed   bool              `json:"failed"`
+		Summary  jsonSummary       `json:"summary"`
+		Findings []finding.Finding `json:"findings"`
+		Apps     []jsonApp         `json:"apps,omitempty"`
+		Ignored  int               `json:"ignored,omitempty"`
 	}{1, r.Failed, jsonSummary{r.Summary, r.UncheckedKinds}, r.Findings, apps, r.Ignored})
 }
 

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 type junitSuites struct {
@@ -55,7 +55,7 @@ func writeJUnit(w io.Writer, r Report) error {
 			apps[0].Skipped = "nothing was checked"
 		}
 	}
-	byApp := map[string][]validate.Finding{}
+	byApp := map[string][]finding.Finding{}
 	for _, app := range apps {
 		byApp[app.Name] = nil
 	}
@@ -80,20 +80,20 @@ func writeJUnit(w io.Writer, r Report) error {
 }
 
 // suiteOf makes a case of each finding, or one case if there is none. No case of a skipped app passes.
-func suiteOf(app App, findings []validate.Finding) junitSuite {
+func suiteOf(app App, findings []finding.Finding) junitSuite {
 	suite := junitSuite{Name: cmp.Or(app.Name, "validation")}
 	// Errors sort first. If the app failed without one, its warnings are the cause.
-	warningsFail := app.Failed && len(findings) > 0 && findings[0].Severity == validate.Warning
+	warningsFail := app.Failed && len(findings) > 0 && findings[0].Severity == finding.Warning
 	for _, f := range findings {
-		test := junitCase{Name: f.Code, Class: suite.Name, File: f.File, Line: f.Line}
-		if f.Path != "" {
-			test.Name = f.Path + ": " + test.Name
+		test := junitCase{Name: string(f.Code), Class: suite.Name, File: f.File, Line: f.Line}
+		if len(f.Path) > 0 {
+			test.Name = f.Path.String() + ": " + test.Name
 		}
 		if f.Object != nil {
 			test.Name = f.Object.String() + ": " + test.Name
 		}
-		if f.Severity == validate.Error || warningsFail {
-			test.Failure = &junitFailure{Type: f.Code, Message: sentence(f), Text: Style{}.line(f)}
+		if f.Severity == finding.Error || warningsFail {
+			test.Failure = &junitFailure{Type: string(f.Code), Message: sentence(f), Text: Style{}.line(f)}
 			suite.Failures++
 		} else {
 			test.Out = Style{}.line(f)

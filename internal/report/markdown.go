@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 const (
@@ -115,7 +115,7 @@ func folded(summary, body string) string {
 	return "\n<details><summary>" + summary + "</summary>\n\n" + body + "\n</details>\n"
 }
 
-func findingItems(findings []validate.Finding) []string {
+func findingItems(findings []finding.Finding) []string {
 	var items []string
 	for _, f := range findings {
 		first, rest, _ := strings.Cut(sentence(f), "\n")

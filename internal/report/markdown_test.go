@@ -12,10 +12,10 @@ import (
 	markdown "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // rendered returns how often each element other than code is in a comment, and its text outside and inside code.
@@ -48,8 +48,8 @@ func rendered(t *testing.T, comment string) (elements map[string]int, prose, cod
 func everywhere(text string) report.Report {
 	ref, field := manifest.Ref{Kind: "K", Name: text}, report.Field{Path: text, From: "a\n" + text, To: text}
 	return report.Report{
-		Findings: []validate.Finding{
-			{Severity: validate.Error, App: text, File: text, Object: &ref, Message: "m\n" + text, Hint: text},
+		Findings: []finding.Finding{
+			{Severity: finding.Error, App: text, File: text, Object: &ref, Message: "m\n" + text, Hint: text},
 		},
 		Apps: []report.App{
 			{Name: text + "1", Plan: report.Plan{NotCompared: text}},

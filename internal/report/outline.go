@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 // outline is a plan in the order and the words in which people read it. The text and the markdown only dress it.
@@ -16,7 +15,7 @@ type outline struct {
 	// stopped says which actions of --fail-on were found, or is empty.
 	stopped                     string
 	totals                      []total
-	refused, warnings           []validate.Finding
+	refused, warnings           []finding.Finding
 	unknown, destroyed, effects []group
 	diffs                       []chapter
 	// footnotes say what the plan leaves out, or could only stand in for.
@@ -37,16 +36,16 @@ func outlineOf(r Report) outline {
 		o.footnotes = append(o.footnotes, count(r.Ignored, "warning")+" ignored")
 	}
 	findings := atValues(r.Findings)
-	validate.Sort(findings)
-	for _, finding := range findings {
-		if finding.Severity == validate.Error {
-			o.refused = append(o.refused, finding)
+	finding.Sort(findings)
+	for _, found := range findings {
+		if found.Severity == finding.Error {
+			o.refused = append(o.refused, found)
 		} else {
-			o.warnings = append(o.warnings, finding)
+			o.warnings = append(o.warnings, found)
 		}
 	}
 	for _, app := range r.Apps {
-		isFailure := func(f validate.Finding) bool { return f.App == app.Name && f.Code == validate.RenderFailed }
+		isFailure := func(f finding.Finding) bool { return f.App == app.Name && f.Code == finding.RenderFailed }
 		if slices.ContainsFunc(o.refused, isFailure) {
 			o.unknown = append(o.unknown, group{[]string{app.Name}, []row{{what: "not rendered, for the reason above"}}})
 		} else if app.NotCompared != "" {
@@ -62,22 +61,22 @@ func outlineOf(r Report) outline {
 
 // withoutRepeats leaves out the warnings that a section of the plan says in other words. Those of a failed app stay,
 // since they may be why it failed.
-func withoutRepeats(r Report) []validate.Finding {
+func withoutRepeats(r Report) []finding.Finding {
 	apps := make(map[string]App, len(r.Apps))
 	for _, app := range r.Apps {
 		apps[app.Name] = app
 	}
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f validate.Finding) bool {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
 		app := apps[f.App]
 		isStopped := func(effect Effect) bool { return slices.Contains(r.StoppedOn, string(effect.Action)) }
 		isTold := func(effect Effect) bool { return f.Object != nil && effect.Object == *f.Object }
 		switch {
 		case app.Failed && !slices.ContainsFunc(app.Effects, isStopped):
 			return false
-		case f.Code == kinds.CodePruned:
+		case f.Code == finding.PrunedObject:
 			return slices.ContainsFunc(app.Effects, isTold)
 		}
-		return f.Code == "check-incomplete" && app.NotCompared != ""
+		return f.Code == finding.CheckIncomplete && app.NotCompared != ""
 	})
 }
 

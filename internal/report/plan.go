@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Markdown is a pull request comment. Only a plan has this format.
@@ -61,7 +61,7 @@ type Effect struct {
 	// Destroys is set if something that exists is lost.
 	Destroys bool `json:"destroys,omitempty"`
 	// SetBy is the value that the first reason with one comes from.
-	SetBy *validate.SetBy `json:"setBy,omitempty"`
+	SetBy *finding.SetBy `json:"setBy,omitempty"`
 }
 
 // Reason is a field whose change causes an effect.
@@ -69,7 +69,7 @@ type Reason struct {
 	// Object holds the field. It may be a template that the effect's object refers to.
 	Object manifest.Ref `json:"object"`
 	Field
-	SetBy *validate.SetBy `json:"setBy,omitempty"`
+	SetBy *finding.SetBy `json:"setBy,omitempty"`
 	// At leads to the field in Object.
 	At manifest.Path `json:"-"`
 	// Label is the field's short name.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 func writePlan(t *testing.T, format report.Format, r report.Report) string {
@@ -38,7 +38,7 @@ func planReport() report.Report {
 				Summary: "deletes 1 to 3 machines of md-1"},
 			{Action: kinds.ReplaceMachines, Object: manifest.Ref{Kind: "Group", Name: "md-0"}, Machines: &five,
 				Summary: "replaces 5 machines of md-0", Note: "one at a time", Reasons: []report.Reason{
-					{Object: template, Field: flavor, SetBy: &validate.SetBy{Key: "size", File: "prod.yaml", Line: 7}},
+					{Object: template, Field: flavor, SetBy: &finding.SetBy{Key: "size", File: "prod.yaml", Line: 7}},
 					{Object: template, Label: "files", Field: report.Field{Path: "spec.files", From: "a\nb", To: "a\nc"}},
 				}},
 		},
@@ -58,9 +58,9 @@ func planReport() report.Report {
 	return report.Report{
 		Failed:    true,
 		StoppedOn: []string{"delete-machines"},
-		Findings: []validate.Finding{
-			{Severity: validate.Warning, Code: "b", App: "prod", Message: "odd"},
-			{Severity: validate.Error, Code: "a", App: "prod", Message: "cannot change"},
+		Findings: []finding.Finding{
+			{Severity: finding.Warning, Code: "b", App: "prod", Message: "odd"},
+			{Severity: finding.Error, Code: "a", App: "prod", Message: "cannot change"},
 		},
 		Apps: []report.App{
 			{Name: "broken", Plan: report.Plan{NotCompared: "not rendered: a typo"}},

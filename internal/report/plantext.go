@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 // The titles of a plan's sections, in their order.
@@ -63,10 +63,10 @@ func (s Style) planText(o outline) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-func (s Style) findingLines(findings []validate.Finding) []string {
+func (s Style) findingLines(findings []finding.Finding) []string {
 	var lines []string
-	for _, finding := range findings {
-		lines = append(lines, strings.ReplaceAll(s.line(finding), "\n", "\n    "))
+	for _, f := range findings {
+		lines = append(lines, strings.ReplaceAll(s.line(f), "\n", "\n    "))
 	}
 	return lines
 }

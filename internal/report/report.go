@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -44,15 +45,12 @@ func (f *Format) String() string { return string(*f) }
 // Type implements pflag.Value.
 func (*Format) Type() string { return "format" }
 
-// CodeIncomplete is the code of a finding that says what was not checked.
-const CodeIncomplete = "check-incomplete"
-
 // Report is the outcome of one command.
 type Report struct {
 	Summary validate.Summary
 	// UncheckedKinds names what the summary counts as unchecked.
 	UncheckedKinds validate.KindCounts
-	Findings       []validate.Finding
+	Findings       []finding.Finding
 	// Apps is filled by `cmp check` alone.
 	Apps   []App
 	Failed bool
@@ -111,13 +109,13 @@ func Write(w io.Writer, format Format, r Report, style Style) error {
 }
 
 func write(w io.Writer, format Format, r Report, style Style) error {
-	r.Findings = append([]validate.Finding{}, r.Findings...)
+	r.Findings = append([]finding.Finding{}, r.Findings...)
 	if format != JSON {
 		r.Findings = atValues(r.Findings)
 	}
 	// Findings that are not listed have no position, and so must not be sorted in among those that are.
-	slices.SortStableFunc(r.Findings, func(a, b validate.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	validate.Sort(r.Findings[:min(len(r.Findings), cmp.Or(style.Max, len(r.Findings)))])
+	slices.SortStableFunc(r.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	finding.Sort(r.Findings[:min(len(r.Findings), cmp.Or(style.Max, len(r.Findings)))])
 	switch format {
 	case JSON:
 		return writeJSON(w, r)
@@ -133,13 +131,13 @@ func write(w io.Writer, format Format, r Report, style Style) error {
 }
 
 // sentence is a finding without its place and severity, which each format gives in its own way.
-func sentence(f validate.Finding) string {
+func sentence(f finding.Finding) string {
 	var text strings.Builder
 	if f.Object != nil {
 		text.WriteString(printable(f.Object.String()) + ": ")
 	}
-	if f.Path != "" {
-		text.WriteString(printable(f.Path) + ": ")
+	if len(f.Path) > 0 {
+		text.WriteString(printable(f.Path.String()) + ": ")
 	}
 	for i, line := range strings.Split(strings.TrimRight(f.Message, "\r\n"), "\n") {
 		if i > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -41,11 +42,11 @@ func checkReport() report.Report {
 			{Name: "demo", Summary: demo, Failed: true, Changes: &report.Changes{Added: 1, Changed: 2}},
 			{Name: "fine", Summary: validate.Summary{Objects: 1, Valid: 1}, Changes: &report.Changes{}},
 		},
-		Findings: []validate.Finding{
-			{Severity: validate.Warning, Code: "unused-value", App: "demo", Path: "size", Message: "has no effect", File: "base/values.yaml", Line: 2},
-			{Severity: validate.Error, Code: "unknown-field", App: "demo", Path: "spec.sise", Message: "unknown field", Hint: "did you mean size?",
+		Findings: []finding.Finding{
+			{Severity: finding.Warning, Code: "unused-value", App: "demo", Path: manifest.Keys("size"), Message: "has no effect", File: "base/values.yaml", Line: 2},
+			{Severity: finding.Error, Code: "unknown-field", App: "demo", Path: manifest.Keys("spec", "sise"), Message: "unknown field", Hint: "did you mean size?",
 				Object: &manifest.Ref{APIVersion: "a.b/v1", Kind: "Gadget", Namespace: "ns", Name: "g"}, File: "demo/g.yaml", Line: 7, Schema: "CRD in crd.yaml"},
-			{Severity: validate.Error, Code: validate.RenderFailed, App: "broken", Message: "ytt failed:\r\n  undefined: x\n"},
+			{Severity: finding.Error, Code: finding.RenderFailed, App: "broken", Message: "ytt failed:\r\n  undefined: x\n"},
 		},
 	}
 }
@@ -121,7 +122,7 @@ func junit(t *testing.T, r report.Report) (parsed suites) {
 }
 
 func TestJUnitFailsWhereTheCommandDoes(t *testing.T) {
-	warning := []validate.Finding{{Severity: validate.Warning, Code: "a", Message: "b"}}
+	warning := []finding.Finding{{Severity: finding.Warning, Code: "a", Message: "b"}}
 	for _, test := range []struct {
 		r               report.Report
 		tests, failures int
@@ -140,8 +141,8 @@ func TestJUnitFailsWhereTheCommandDoes(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	const odd = "a\n::error::b,c%0A ##[d] <e>&\"\x1b[31m é#?"
 	r := report.Report{Failed: true, Apps: []report.App{{Name: odd, Failed: true, Changes: &report.Changes{Added: 1}}},
-		Findings: []validate.Finding{{Severity: validate.Error, Code: "a", App: odd, Object: &manifest.Ref{Kind: "K", Name: odd},
-			Path: odd, Message: "m", Hint: odd, File: odd, Line: 1, Schema: odd}}}
+		Findings: []finding.Finding{{Severity: finding.Error, Code: "a", App: odd, Object: &manifest.Ref{Kind: "K", Name: odd},
+			Path: manifest.Keys(odd), Message: "m", Hint: odd, File: odd, Line: 1, Schema: odd}}}
 
 	if text := write(t, report.Text, r, report.Style{}); strings.Count(text, "\n") != 4 || strings.Contains(text, "\x1b") {
 		t.Errorf("text: %q", text)

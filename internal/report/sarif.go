@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 type sarifLog struct {
@@ -47,10 +47,10 @@ func ruleOf(code string) sarifRule {
 }
 
 type sarifResult struct {
-	RuleID    string            `json:"ruleId"`
-	Level     validate.Severity `json:"level"`
-	Message   sarifText         `json:"message"`
-	Locations []sarifLocation   `json:"locations,omitempty"`
+	RuleID    string           `json:"ruleId"`
+	Level     finding.Severity `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations []sarifLocation  `json:"locations,omitempty"`
 }
 
 type sarifLocation struct {
@@ -69,10 +69,10 @@ func writeSARIF(w io.Writer, r Report) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "cmp", []sarifRule{}
 	for _, f := range slices.Concat(r.Findings, silentSkips(r)) {
-		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
-			driver.Rules = append(driver.Rules, ruleOf(f.Code))
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == string(f.Code) }) {
+			driver.Rules = append(driver.Rules, ruleOf(string(f.Code)))
 		}
-		result := sarifResult{RuleID: f.Code, Level: f.Severity}
+		result := sarifResult{RuleID: string(f.Code), Level: f.Severity}
 		result.Message.Text = sentence(f)
 		if f.App != "" {
 			result.Message.Text = printable(f.App) + ": " + result.Message.Text
@@ -92,12 +92,12 @@ func writeSARIF(w io.Writer, r Report) error {
 }
 
 // silentSkips has a note for each skipped app that no finding speaks of. SARIF has no other place for an app.
-func silentSkips(r Report) []validate.Finding {
-	var notes []validate.Finding
+func silentSkips(r Report) []finding.Finding {
+	var notes []finding.Finding
 	explained := explainedSkips(r.Findings)
 	for _, app := range skippedApps(r) {
 		if !explained[app.Name] {
-			note := validate.Finding{Severity: "note", Code: CodeIncomplete, App: app.Name, Message: "skipped: " + app.Skipped}
+			note := finding.Finding{Severity: "note", Code: finding.CheckIncomplete, App: app.Name, Message: "skipped: " + app.Skipped}
 			notes = append(notes, note)
 		}
 	}

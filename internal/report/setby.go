@@ -3,13 +3,13 @@ package report
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // atValues moves each finding to the line of the value that set its field, since that is the line in the pull
 // request. The hint then names the value, and the template that the finding was at.
-func atValues(findings []validate.Finding) []validate.Finding {
+func atValues(findings []finding.Finding) []finding.Finding {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
 		if f.SetBy == nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -30,12 +31,12 @@ func writeText(w io.Writer, r Report, style Style) error {
 		color = red
 	}
 	lines := []string{style.paint(color, verdict(r))}
-	for i, finding := range r.Findings {
+	for i, f := range r.Findings {
 		if i == style.Max && i > 0 {
 			lines = append(lines, fmt.Sprintf("and %d more", len(r.Findings)-i))
 			break
 		}
-		lines = append(lines, strings.ReplaceAll(style.line(finding), "\n", "\n    "))
+		lines = append(lines, strings.ReplaceAll(style.line(f), "\n", "\n    "))
 	}
 	// The kinds are named wherever they are counted. A verdict on objects at fault counts only those.
 	if len(r.Apps) == 0 && (len(r.Findings) == 0 || objectsAtFault(r) == 0) {
@@ -49,7 +50,7 @@ func writeText(w io.Writer, r Report, style Style) error {
 	return err
 }
 
-func (s Style) line(f validate.Finding) string {
+func (s Style) line(f finding.Finding) string {
 	var text string
 	// A base serves many apps, so its file alone does not tell which of them is meant.
 	if f.App != "" && (f.File == "" || f.App != "." && !strings.HasPrefix(f.File, f.App+"/")) {
@@ -58,7 +59,7 @@ func (s Style) line(f validate.Finding) string {
 	if f.File != "" {
 		text += s.paint(bold, printable(manifest.Position{File: f.File, Line: f.Line}.String())) + ": "
 	}
-	if f.Severity == validate.Warning {
+	if f.Severity == finding.Warning {
 		text += s.paint(yellow, "warning") + ": "
 	}
 	return text + sentence(f)
@@ -90,13 +91,13 @@ func verdict(r Report) string {
 	return fmt.Sprintf("validation %s: %s; %s", outcome, found, counts(r.Summary))
 }
 
-func tally(findings []validate.Finding) string {
-	found := map[validate.Severity]int{}
-	for _, finding := range findings {
-		found[finding.Severity]++
+func tally(findings []finding.Finding) string {
+	found := map[finding.Severity]int{}
+	for _, f := range findings {
+		found[f.Severity]++
 	}
 	var parts []string
-	for _, severity := range []validate.Severity{validate.Error, validate.Warning} {
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		if found[severity] > 0 {
 			parts = append(parts, count(found[severity], string(severity)))
 		}
@@ -130,10 +131,10 @@ func uncheckedLines(kinds validate.KindCounts) []string {
 // objectsAtFault is 0 if it would mislead, because an error lies in no object.
 func objectsAtFault(r Report) int {
 	seen := map[manifest.Ref]bool{}
-	for _, finding := range r.Findings {
-		if finding.Object != nil {
-			seen[*finding.Object] = true
-		} else if finding.Severity == validate.Error {
+	for _, f := range r.Findings {
+		if f.Object != nil {
+			seen[*f.Object] = true
+		} else if f.Severity == finding.Error {
 			return 0
 		}
 	}
@@ -141,10 +142,10 @@ func objectsAtFault(r Report) int {
 	return max(len(seen), r.Summary.Invalid)
 }
 
-func appsAtFault(findings []validate.Finding) int {
+func appsAtFault(findings []finding.Finding) int {
 	seen := map[string]bool{}
-	for _, finding := range findings {
-		seen[finding.App] = true
+	for _, f := range findings {
+		seen[f.App] = true
 	}
 	return len(seen)
 }
@@ -217,10 +218,10 @@ func skippedLines(r Report, skipped []App) []string {
 }
 
 // explainedSkips holds the apps with a finding that says what was not checked. A level or a rule may have dropped it.
-func explainedSkips(findings []validate.Finding) map[string]bool {
+func explainedSkips(findings []finding.Finding) map[string]bool {
 	explained := map[string]bool{}
-	for _, finding := range findings {
-		explained[finding.App] = explained[finding.App] || finding.Code == CodeIncomplete
+	for _, f := range findings {
+		explained[f.App] = explained[f.App] || f.Code == finding.CheckIncomplete
 	}
 	return explained
 }

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 const (
@@ -86,7 +86,7 @@ func effectRow(effect Effect) row {
 	return result
 }
 
-func withSource(sources []string, value *validate.SetBy) []string {
+func withSource(sources []string, value *finding.SetBy) []string {
 	if value == nil {
 		return sources
 	}

@@ -1,7 +1,10 @@
 // Package review is what check, plan and why have in common: the apps of a repository, now and at a base revision.
 package review
 
-import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
+import (
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
 
 // App is one app of a repository.
 type App struct {
@@ -25,4 +28,13 @@ type Revision struct {
 	Hidden map[manifest.Ref][]manifest.Path
 	// NotRendered says why the objects are not known. It is empty if they are.
 	NotRendered string
+}
+
+// SetOf gathers apps, with the scopes of their own CRDs.
+func SetOf(apps ...kinds.App) *kinds.Set {
+	var objects [][]manifest.Object
+	for _, app := range apps {
+		objects = append(objects, app.Objects)
+	}
+	return kinds.NewSet(kinds.ScopesOf(objects...), apps...)
 }

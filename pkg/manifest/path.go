@@ -74,6 +74,9 @@ func (p Path) String() string {
 	return text.String()
 }
 
+// MarshalText makes the path a string in JSON.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
 // Walk visits a value and all within it, keys in their order.
 func Walk(value any, visit func(Path, any)) { walk(value, nil, visit) }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -68,8 +69,10 @@ func (j *job) logged(message string) {
 	for _, label := range []string{"warning: ", "Warning: ", "WARNING: "} {
 		message = strings.TrimPrefix(message, label)
 	}
-	if !slices.ContainsFunc(j.result.Warnings, func(w Warning) bool { return w.Message == message }) {
-		warning := Warning{Code: "renderer-warning", Position: j.place(), Message: message}
+	if !slices.ContainsFunc(j.result.Warnings, func(w finding.Finding) bool { return w.Message == message }) {
+		warning := finding.Finding{
+			Severity: finding.Warning, Code: finding.RendererWarning, File: j.place().File, Message: message,
+		}
 		j.result.Warnings = append(j.result.Warnings, warning)
 	}
 }

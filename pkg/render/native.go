@@ -13,13 +13,11 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// codeDifference marks a place where Argo CD may not give what we give, or what the author meant.
-const codeDifference = "renderer-difference"
 
 // chooseNative settles the stages and the facts of a source that Argo CD renders by itself.
 func (j *job) chooseNative(found detect.Markers) error {
@@ -124,8 +122,10 @@ func (j *job) configureNative(build *kustomize.Build) {
 }
 
 func (j *job) warn(at manifest.Position, message string) {
-	isSame := func(w Warning) bool { return w.Position == at && w.Message == message }
+	isSame := func(w finding.Finding) bool { return w.File == at.File && w.Line == at.Line && w.Message == message }
 	if !slices.ContainsFunc(j.result.Warnings, isSame) {
-		j.result.Warnings = append(j.result.Warnings, Warning{Code: codeDifference, Position: at, Message: message})
+		j.result.Warnings = append(j.result.Warnings, finding.Finding{
+			Severity: finding.Warning, Code: finding.RendererDifference, File: at.File, Line: at.Line, Message: message,
+		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -267,7 +268,7 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.remote, Sandbox: j.sandbox,
 		Secrets: j.secrets, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
-		Uses: j.use, Warn: func(w input.Warning) { j.result.Warnings = append(j.result.Warnings, Warning(w)) },
+		Uses: j.use, Warn: func(w finding.Finding) { j.result.Warnings = append(j.result.Warnings, w) },
 	}
 	if j.Native != nil {
 		j.configureNative(&build)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -77,7 +78,7 @@ type Facts struct {
 type Result struct {
 	Pipeline detect.Pipeline
 	Objects  []manifest.Object
-	Warnings []Warning
+	Warnings []finding.Finding
 	// Uses lists the directories, relative to Root, that served as bases, components, charts or ytt inputs.
 	// It is filled as far as the render got, even if that failed.
 	Uses []string
@@ -88,16 +89,6 @@ type Result struct {
 	StoodIn []string
 
 	redactor *redact.Redactor
-}
-
-// Warning is a fault that does not stop the render.
-type Warning struct {
-	Code     string
-	Position manifest.Position
-	// Object and Path are set if the warning is about a field of an object.
-	Object  *manifest.Ref
-	Path    manifest.Path
-	Message string
 }
 
 // Values are those of one reader: ytt, or one Helm release. The maps hold JSON types.

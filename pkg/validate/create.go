@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -74,9 +75,9 @@ func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 // advise marks the faults that an advisory schema has found.
 func advise(faults []fault) {
 	for i, f := range faults {
-		faults[i].refusal = kinds.AsNew
-		if f.code == codeUnknownField {
-			faults[i].refusal = kinds.ServerSide
+		faults[i].refusal = finding.AsNew
+		if f.code == finding.UnknownField {
+			faults[i].refusal = finding.ServerSide
 		}
 	}
 }
@@ -86,7 +87,7 @@ func (s *subject) repeatFaults() []fault {
 	var faults []fault
 	for _, path := range s.Repeated {
 		restated := slices.ContainsFunc(s.Restated, func(other manifest.Path) bool { return slices.Equal(other, path) })
-		faults = append(faults, fault{code: codeRepeatedKey, path: path, warning: restated || !s.kind.custom(),
+		faults = append(faults, fault{code: finding.RepeatedKey, path: path, warning: restated || !s.kind.custom(),
 			message: "key is given more than once, and only the last value would count"})
 	}
 	return faults

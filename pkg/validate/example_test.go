@@ -52,7 +52,7 @@ func ExampleObjects_forSync() {
 	// Output: warning spec.containers false
 }
 
-func ExampleUpdates() {
+func ExampleObjects_update() {
 	const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: %s}"
 	before, err := manifest.Parse("old.yaml", fmt.Appendf(nil, class, "disk.example.com"))
 	if err != nil {
@@ -62,7 +62,7 @@ func ExampleUpdates() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := validate.Updates(before, after, validate.Options{})
+	result, err := validate.Objects(after, validate.Options{Before: before})
 	if err != nil {
 		log.Fatal(err)
 	}

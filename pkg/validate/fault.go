@@ -6,42 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const (
-	codeUnknownField     = kinds.CodeUnknownField
-	codeMissingField     = kinds.CodeMissingField
-	codeWrongType        = kinds.CodeWrongType
-	codeUnsupportedValue = kinds.CodeUnsupportedValue
-	codeInvalidValue     = kinds.CodeInvalidValue
-	codeDuplicateItem    = kinds.CodeDuplicateItem
-	codeRuleFailed       = "rule-failed"
-	codeUnquoted         = "unquoted-scalar"
-	codeRepeatedKey      = "repeated-key"
-	codeInvalidMetadata  = kinds.CodeInvalidMetadata
-	codeAnnotation       = "invalid-annotation"
-	codeUnknownVersion   = "unknown-version"
-	codeUnknownKind      = "unknown-kind"
-	codeNotServed        = kinds.CodeNotServed
-	codeDuplicateObject  = "duplicate-object"
-	codeSchemaDrift      = "schema-drift"
-	codeImmutable        = kinds.CodeImmutable
-	codeUnusedFile       = "unused-file"
-)
-
 // fault is a finding that has yet to be placed in a file.
 type fault struct {
-	code          string
+	code          finding.Code
 	path          manifest.Path
 	message, hint string
 	schema        string
 	// warning is set for a fault that every command shows as a warning. The others are weighed by their refusal.
 	warning bool
-	refusal kinds.Refusal
+	refusal finding.Refusal
 	// meant is the field that a misspelt one was meant to be.
 	meant manifest.Path
 	// other is a second object, whose position ends the message.
@@ -52,9 +31,9 @@ type fault struct {
 func isError(f fault) bool { return !f.warning }
 
 // spoils tells whether a fault that has not been weighed leaves an object too broken for its owner's rules.
-func spoils(f fault) bool { return !f.warning && f.refusal <= kinds.AsNew }
+func spoils(f fault) bool { return !f.warning && f.refusal <= finding.AsNew }
 
-func fromOwner(found ...kinds.Fault) []fault {
+func fromOwner(found ...finding.Finding) []fault {
 	var faults []fault
 	for _, f := range found {
 		faults = append(faults, fault{code: f.Code, path: f.Path, message: f.Message, hint: f.Hint, refusal: f.Refusal})
@@ -70,15 +49,15 @@ func judgedBy(schema string, faults []fault) []fault {
 }
 
 func unknownField(path manifest.Path) fault {
-	return fault{code: codeUnknownField, path: path, message: "unknown field"}
+	return fault{code: finding.UnknownField, path: path, message: "unknown field"}
 }
 
 func missingField(path manifest.Path) fault {
-	return fault{code: codeMissingField, path: path, message: "required field is missing"}
+	return fault{code: finding.MissingField, path: path, message: "required field is missing"}
 }
 
 func invalidValue(path manifest.Path, message string) fault {
-	return fault{code: codeInvalidValue, path: path, message: message}
+	return fault{code: finding.InvalidValue, path: path, message: message}
 }
 
 // tooFew and tooMany word a limit on the size of a string, list or map.
@@ -117,7 +96,7 @@ func wrongType(path manifest.Path, wanted []string, value any) fault {
 	}
 	found := catalog.TypeOf(value)
 	message := "expected " + strings.Join(words, " or ") + ", found " + typeWord(found)
-	f := fault{code: codeWrongType, path: path, message: message}
+	f := fault{code: finding.WrongType, path: path, message: message}
 	text, _ := value.(string)
 	_, notNumber := strconv.ParseFloat(text, 64)
 	switch wants := func(name string) bool { return slices.Contains(wanted, name) }; {
@@ -154,7 +133,7 @@ func unsupportedValue(path manifest.Path, allowed []any, value any) fault {
 			texts = append(texts, text)
 		}
 	}
-	f := fault{code: codeUnsupportedValue, path: path, message: "must be one of " + strings.Join(names, ", ")}
+	f := fault{code: finding.UnsupportedValue, path: path, message: "must be one of " + strings.Join(names, ", ")}
 	if len(names) == 1 {
 		f.message = "must be " + names[0]
 	}
@@ -183,8 +162,8 @@ func distinct(faults []fault) []fault {
 		if f.warning {
 			continue
 		}
-		mistyped[f.path.String()] = mistyped[f.path.String()] || f.code == codeWrongType
-		if f.code == codeUnknownField {
+		mistyped[f.path.String()] = mistyped[f.path.String()] || f.code == finding.WrongType
+		if f.code == finding.UnknownField {
 			pruned[f.path[:len(f.path)-1].String()] = true
 		}
 		if f.meant != nil {
@@ -192,17 +171,18 @@ func distinct(faults []fault) []fault {
 		}
 	}
 	type identity struct {
-		path, code, message string
-		warning             bool
+		path, message string
+		code          finding.Code
+		warning       bool
 	}
 	seen := map[identity]bool{}
 	return slices.DeleteFunc(faults, func(f fault) bool {
-		id := identity{f.path.String(), f.code, f.message, f.warning}
-		if f.code == codeWrongType {
+		id := identity{f.path.String(), f.message, f.code, f.warning}
+		if f.code == finding.WrongType {
 			id.message = ""
 		}
-		follows := mistyped[id.path] && f.code != codeWrongType && f.code != codeRepeatedKey ||
-			meant[id.path] && f.code == codeMissingField || pruned[id.path] && f.message == mustNotBeEmpty
+		follows := mistyped[id.path] && f.code != finding.WrongType && f.code != finding.RepeatedKey ||
+			meant[id.path] && f.code == finding.MissingField || pruned[id.path] && f.message == mustNotBeEmpty
 		repeats := seen[id]
 		seen[id] = true
 		return follows || repeats

@@ -31,7 +31,7 @@ func FuzzObjects(f *testing.F) {
 		equal(t, original, objects[0].Data)
 		for _, finding := range result.Findings {
 			path := asked[finding.Line-1]
-			if _, there := path.Get(original); !there && finding.Code == "unknown-field" && !strings.Contains(finding.Path, `"`) {
+			if _, there := path.Get(original); !there && finding.Code == "unknown-field" && !strings.Contains(finding.Path.String(), `"`) {
 				t.Errorf("%s is not in the object", finding.Path)
 			}
 			if finding.Message == "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -53,7 +54,7 @@ func judge(t testing.TB, objects []manifest.Object, opts validate.Options) valid
 }
 
 // lines writes all that a finding says, except which object and built-in schema it is about.
-func lines(findings []validate.Finding) string {
+func lines(findings []finding.Finding) string {
 	var text strings.Builder
 	for _, f := range findings {
 		fmt.Fprintf(&text, "%s %s %s %s: %s", manifest.Position{File: f.File, Line: f.Line}, f.Severity, f.Code, f.Path, f.Message)

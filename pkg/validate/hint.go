@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -20,10 +20,10 @@ func (k *kind) addHints(
 	for i := range faults {
 		f := &faults[i]
 		switch {
-		case f.code == codeWrongType:
+		case f.code == finding.WrongType:
 			hint, _ := renamedHint(*f, data)
 			f.hint = cmp.Or(hint, f.hint)
-		case f.code == codeUnknownField && f.hint == "":
+		case f.code == finding.UnknownField && f.hint == "":
 			k.hint(f, data, outline())
 			if f.hint == "" && f.path[0].Key != "metadata" {
 				f.hint = remedy()
@@ -143,5 +143,5 @@ func (k *kind) specRemedy() string {
 
 // renamedHint explains an unknown field, or a wrong type, that would be right in another version.
 func renamedHint(f fault, data map[string]any) (hint string, meant manifest.Path) {
-	return owners.Renamed(manifest.Object{Data: data}, kinds.Fault{Code: f.code, Path: f.path})
+	return owners.Renamed(manifest.Object{Data: data}, finding.Finding{Code: f.code, Path: f.path})
 }

@@ -1,13 +1,14 @@
 package validate
 
 import (
-	"cmp"
 	"reflect"
 	"strings"
 
-	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
@@ -38,7 +39,7 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 		return nil, nil
 	}
 	// Another app may yet install the kind's CRD.
-	f := fault{code: codeNotServed, path: manifest.Keys("apiVersion"), warning: true,
+	f := fault{code: finding.APINotServed, path: manifest.Keys("apiVersion"), warning: true,
 		message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}
 	if homes := cluster.homesOf(k.gvk.Kind); homes != nil {
 		f.hint = "it serves that kind in " + strings.Join(homes, ", ")
@@ -62,8 +63,8 @@ func (k *kind) releaseFaults(cluster cluster) []fault {
 	return nil
 }
 
-func unknownVersion(gvk kinds.GroupVersionKind, other catalog.OtherVersions) fault {
-	f := fault{code: codeUnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Advisory,
+func unknownVersion(gvk schema.GroupVersionKind, other catalog.OtherVersions) fault {
+	f := fault{code: finding.UnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Advisory,
 		message: gvk.Kind + " is not known at version " + gvk.Version, hint: "its CRD serves no version"}
 	if len(other.Versions) > 0 {
 		f.hint = "use " + strings.Join(other.Versions, ", ")
@@ -75,7 +76,7 @@ func unknownVersion(gvk kinds.GroupVersionKind, other catalog.OtherVersions) fau
 }
 
 // nearMiss looks for a known kind that differs a little in its name or in its group.
-func nearMiss(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir string) ([]fault, error) {
+func nearMiss(schemas *catalog.Catalog, gvk schema.GroupVersionKind, syncDir string) ([]fault, error) {
 	var names, groups []string
 	for _, name := range schemas.Kinds(syncDir) {
 		if name != gvk.Kind && !near(gvk.Kind, name) {
@@ -97,7 +98,7 @@ func nearMiss(schemas *catalog.Catalog, gvk kinds.GroupVersionKind, syncDir stri
 		}
 	}
 	message := "no schema for " + gvk.Kind + " in " + gvk.GroupVersion().String() + ", so it is unchecked"
-	f := fault{code: codeUnknownKind, warning: true, message: message}
+	f := fault{code: finding.UnknownKind, warning: true, message: message}
 	switch {
 	case len(groups) > 0:
 		f.path, f.hint = manifest.Keys("apiVersion"), "did you mean "+groups[len(groups)-1]+"?"
@@ -122,27 +123,20 @@ func nearGroup(written, known string) bool {
 		strings.HasSuffix(known, "."+written))
 }
 
-// identity is what makes two objects the same one to Argo CD.
-type identity struct{ group, kind, namespace, name string }
-
-func identify(ref manifest.Ref, namespace string) identity {
-	return identity{ref.Group(), ref.Kind, cmp.Or(ref.Namespace, namespace), ref.Name}
-}
-
-func markDuplicates(cases []subject, namespace string) {
-	seen := make(map[identity]*subject, len(cases))
+func markDuplicates(cases []subject, scopes kinds.Scopes, namespace string) {
+	seen := make(map[manifest.ID]*subject, len(cases))
 	for i := range cases {
 		s := &cases[i]
 		if apply.Skipped(s.Object) {
 			continue
 		}
-		id := identify(s.ref, namespace)
+		id := scopes.ID(s.Object, namespace)
 		if s.kind != nil && s.kind.crd() != nil && s.kind.crd().ClusterScoped {
-			id.namespace = ""
+			id.Namespace = ""
 		}
-		if earlier := seen[id]; earlier != nil && id.name != "" && s.level != Off {
+		if earlier := seen[id]; earlier != nil && id.Name != "" && s.level != finding.Off {
 			name := manifest.Keys("metadata", "name")
-			s.faults = append(s.faults, fault{code: codeDuplicateObject, path: name, warning: true,
+			s.faults = append(s.faults, fault{code: finding.DuplicateObject, path: name, warning: true,
 				message: "the same object is also in ", other: earlier.Origin, hint: "Argo CD would apply only the last"})
 		}
 		seen[id] = s

@@ -11,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -131,7 +132,7 @@ func (j jsonError) closest(
 	meant := catalog.Meant(alternatives, value)
 	faults := j.faults(causes[meant])
 	for i, f := range faults {
-		if f.code != codeUnknownField || len(f.path) != len(path)+1 {
+		if f.code != finding.UnknownField || len(f.path) != len(path)+1 {
 			continue
 		}
 		for _, other := range alternatives {

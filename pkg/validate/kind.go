@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 )
@@ -27,7 +28,7 @@ type kind struct {
 	// drifts tells that the spec schema lacks that field.
 	drifts bool
 	// slips are the mistakes in the spec schema, which a sync has no use for.
-	slips []Finding
+	slips []finding.Finding
 	// goodLabels spares the regular expressions: most objects of a kind have the same labels.
 	goodLabels sync.Map
 

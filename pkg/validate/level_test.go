@@ -5,13 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 func TestLevels(t *testing.T) {
 	for _, test := range []struct {
-		level, floor, annotation validate.Level
+		level, floor, annotation finding.Level
 		// What becomes of an object with an error, and of one with a warning.
 		ofError, ofWarning string
 	}{
@@ -47,33 +48,12 @@ func TestLevels(t *testing.T) {
 	}
 }
 
-func TestJudge(t *testing.T) {
-	unused := validate.Finding{Severity: validate.Warning, Code: "unused-value"}
-	broken := validate.Finding{Severity: validate.Error, Code: validate.RenderFailed}
-	for _, test := range []struct {
-		opts    validate.Options
-		finding validate.Finding
-		kept    int
-		failed  bool
-	}{
-		{validate.Options{}, unused, 1, false},
-		{validate.Options{Level: validate.Off}, unused, 0, false},
-		{validate.Options{Level: validate.Off, Floor: validate.Strict}, unused, 1, true},
-		{validate.Options{Level: validate.Off}, broken, 1, true},
-		{validate.Options{Level: validate.Warn}, broken, 1, true},
-	} {
-		if kept, failed := test.opts.Judge([]validate.Finding{test.finding}); len(kept) != test.kept || failed != test.failed {
-			t.Errorf("%+v: kept %v, failed %t", test, kept, failed)
-		}
-	}
-}
-
 func TestParseLevel(t *testing.T) {
-	level, err := validate.ParseLevel("warn")
-	if level != validate.Warn || err != nil {
+	level, err := finding.ParseLevel("warn")
+	if level != finding.Warn || err != nil {
 		t.Errorf("got %q, %v", level, err)
 	}
-	_, err = validate.ParseLevel("")
+	_, err = finding.ParseLevel("")
 	equal(t, `"" is not a validation level; use strict, enforce, warn or off`, fmt.Sprint(err))
 }
 

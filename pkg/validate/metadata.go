@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -28,7 +28,7 @@ func badMetadata(path manifest.Path, reasons []string) []fault {
 	}
 	// What follows is examples and a regular expression.
 	reason, _, _ := strings.Cut(reasons[0], " (e.g.")
-	return []fault{{code: codeInvalidMetadata, path: path, message: reason}}
+	return []fault{{code: finding.InvalidMetadata, path: path, message: reason}}
 }
 
 // metadataFaults finds what no cluster would take, whatever the kind.
@@ -36,11 +36,11 @@ func (k *kind) metadataFaults(data map[string]any) []fault {
 	at := manifest.Keys("metadata")
 	faults := typeFaults(objectMetaType(), data["metadata"], at)
 	for i := range faults {
-		if faults[i].code == codeUnknownField && k.custom() {
-			faults[i].refusal = kinds.Always
+		if faults[i].code == finding.UnknownField && k.custom() {
+			faults[i].refusal = finding.Always
 		}
 	}
-	if slices.ContainsFunc(faults, func(f fault) bool { return f.code == codeInvalidMetadata }) {
+	if slices.ContainsFunc(faults, func(f fault) bool { return f.code == finding.InvalidMetadata }) {
 		return faults
 	}
 	meta, _ := data["metadata"].(map[string]any)
@@ -55,7 +55,7 @@ func (k *kind) metadataFaults(data map[string]any) []fault {
 		faults = append(faults, badMetadata(at.Key("generateName"), k.nameRule(generated))...)
 	default:
 		message := "name or generateName is required"
-		faults = append(faults, fault{code: codeInvalidMetadata, path: at.Key("name"), message: message})
+		faults = append(faults, fault{code: finding.InvalidMetadata, path: at.Key("name"), message: message})
 	}
 	if namespace, _ := meta["namespace"].(string); namespace != "" && (k.crd() == nil || !k.crd().ClusterScoped) {
 		faults = append(faults, badMetadata(at.Key("namespace"), validation.IsDNS1123Label(namespace))...)
@@ -137,4 +137,13 @@ func ownershipFaults(meta, data map[string]any) []fault {
 		faults = append(faults, badMetadata(resolve(data, err.Field), []string{detail(err)})...)
 	}
 	return faults
+}
+
+func annotationFaults(object manifest.Object) []fault {
+	keys := []string{"metadata", "annotations", finding.LevelAnnotation}
+	if own := finding.Level(object.Text(keys...)); own == "" || own == finding.Warn || own == finding.Off {
+		return nil
+	}
+	return []fault{{code: finding.InvalidAnnotation, path: manifest.Keys(keys...), warning: true,
+		message: `must be "warn" or "off", so it has no effect`}}
 }

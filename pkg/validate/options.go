@@ -4,7 +4,9 @@ import (
 	"io/fs"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Files is the tree that a repository's schemas are read from. Its names are slash-separated and its root is ".".
@@ -34,8 +36,11 @@ type Options struct {
 	Fetch func(url string) ([]byte, error)
 	// SchemaDirs are the operator's directories of the same, as paths of the operating system.
 	SchemaDirs []string
+	// Before runs parallel to the objects, and holds the earlier self of each, or no Data where it has none.
+	// The rules for an update then apply to each pair that differs.
+	Before []manifest.Object
 	// Level is the app's choice. Floor is the lowest level that an app or an object may choose.
-	Level, Floor Level
+	Level, Floor finding.Level
 	// Namespace is given to objects that name none.
 	Namespace string
 	// APIVersions is what the cluster serves, as group/version and group/version/Kind. Empty means not known.
@@ -50,3 +55,6 @@ type Options struct {
 	// Neighbours holds the CRDs and spec schemas that other apps and sources have for the same cluster.
 	Neighbours catalog.Cluster
 }
+
+// Levels returns Level and Floor.
+func (o Options) Levels() finding.Levels { return finding.Levels{Level: o.Level, Floor: o.Floor} }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -45,7 +46,7 @@ func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
 		errs, w.budget = rules.Validator().Validate(context.Background(), nil, nil, value, nil, w.budget)
 		for _, err := range errs {
 			at := slices.Concat(path, resolve(value, err.Field))
-			w.faults = append(w.faults, fault{code: codeRuleFailed, path: at, message: ruleMessage(err)})
+			w.faults = append(w.faults, fault{code: finding.RuleFailed, path: at, message: ruleMessage(err)})
 		}
 	}
 	switch value := value.(type) {

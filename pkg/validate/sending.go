@@ -7,7 +7,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -27,12 +27,12 @@ func foreignFaults(ref manifest.Ref) []fault {
 	default:
 		return nil
 	}
-	f := fault{code: codeNotServed, path: manifest.Keys("apiVersion"),
+	f := fault{code: finding.APINotServed, path: manifest.Keys("apiVersion"),
 		message: "this is a document for " + tool + ", which no cluster takes",
 		hint:    "move it out of the app, since Argo CD does not run " + tool}
 	if ref.Name != "" {
 		// With a name, Argo CD can at least show the app, and sync its other objects one by one.
-		f.refusal = kinds.AsNew
+		f.refusal = finding.AsNew
 	}
 	return []fault{f}
 }
@@ -44,16 +44,16 @@ func nullFaults(object manifest.Object) []fault {
 		return nil
 	}
 	var faults []fault
-	add := func(field, message string, refusal kinds.Refusal) {
+	add := func(field, message string, refusal finding.Refusal) {
 		for key, value := range tree.Map(object.Data, "metadata", field) {
 			if value == nil {
-				faults = append(faults, fault{code: codeInvalidMetadata, path: manifest.Keys("metadata", field, key),
+				faults = append(faults, fault{code: finding.InvalidMetadata, path: manifest.Keys("metadata", field, key),
 					message: message, hint: `write "", or remove it`, refusal: refusal})
 			}
 		}
 	}
-	add("annotations", "is null, on which Argo CD fails the whole app", kinds.AsNew)
-	add("labels", "is null, on which Argo CD fails the whole app if it tracks objects by label", kinds.Never)
+	add("annotations", "is null, on which Argo CD fails the whole app", finding.AsNew)
+	add("labels", "is null, on which Argo CD fails the whole app if it tracks objects by label", finding.Never)
 	return faults
 }
 
@@ -61,12 +61,12 @@ func nullFaults(object manifest.Object) []fault {
 func (s *subject) sendingFaults() []fault {
 	var faults []fault
 	if isTooLargeToAnnotate(s.Data) {
-		faults = append(faults, fault{code: codeInvalidMetadata, refusal: kinds.ClientSide,
+		faults = append(faults, fault{code: finding.InvalidMetadata, refusal: finding.ClientSide,
 			message: "is too large for client-side apply, which copies it into an annotation of at most 256 KiB",
 			hint:    "add the annotation " + apply.OptionsAnnotation + ": ServerSideApply=true"})
 	}
 	if apply.Forced(s.Object) && s.opts.Policy.Way(s.Object) == apply.ServerSide {
-		faults = append(faults, fault{code: codeAnnotation, refusal: kinds.ServerSide,
+		faults = append(faults, fault{code: finding.InvalidAnnotation, refusal: finding.ServerSide,
 			path:    manifest.Keys("metadata", "annotations", apply.OptionsAnnotation),
 			message: "Force=true cannot be used with server-side apply",
 			hint:    "add Replace=true, or ServerSideApply=false"})

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -36,7 +37,7 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault)
 		err, more := objectmeta.CoerceWithOptions(nil, data, crd.Structural, false,
 			objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 		if unknown = append(unknown, more...); err != nil {
-			faults = append(faults, fault{code: codeInvalidMetadata, path: resolve(data, err.Field),
+			faults = append(faults, fault{code: finding.InvalidMetadata, path: resolve(data, err.Field),
 				message: "is not valid for an embedded resource"})
 		}
 	}
@@ -97,7 +98,7 @@ func listFault(err *field.Error, data map[string]any) fault {
 		value, _ := path.Get(data)
 		return wrongType(path, []string{"object"}, value)
 	}
-	f := fault{code: codeDuplicateItem, path: path, message: "repeats an earlier item"}
+	f := fault{code: finding.DuplicateItem, path: path, message: "repeats an earlier item"}
 	if keys, isMap := err.BadValue.(map[string]any); isMap && len(keys) > 0 {
 		f.message = "has the same " + strings.Join(sortedKeys(keys), " and ") + " as an earlier item"
 	}

@@ -177,7 +177,7 @@ func compareUpdates(t *testing.T, c cluster, opts validate.Options) {
 			sent := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(after[0].Data)}
 			sent.SetResourceVersion(stored.GetResourceVersion())
 			_, err := c.of(after[0]).Update(t.Context(), sent, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: "Strict"})
-			result, ourErr := validate.Updates(before, after, opts)
+			result, ourErr := updates(before, after, opts)
 			if ourErr != nil {
 				t.Fatal(ourErr)
 			}
@@ -223,7 +223,7 @@ func compareRatcheting(t *testing.T, c cluster, definition string) {
 		sent.SetResourceVersion(stored.GetResourceVersion())
 		_, refusal := c.of(before).Update(t.Context(), sent, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
 		equal(t, want, strings.Count(fmt.Sprint(refusal), "change:"))
-		result, err := validate.Updates([]manifest.Object{strict, before}, []manifest.Object{strict, object(spec)}, validate.Options{})
+		result, err := updates([]manifest.Object{strict, before}, []manifest.Object{strict, object(spec)}, validate.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

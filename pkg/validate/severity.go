@@ -2,7 +2,7 @@ package validate
 
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 )
 
@@ -12,7 +12,7 @@ func (s *subject) weigh(faults []fault) []fault {
 	var kept []fault
 	for _, f := range faults {
 		if severity := s.severity(f); severity != "" {
-			f.warning = severity == Warning
+			f.warning = severity == finding.Warning
 			kept = append(kept, f)
 		}
 	}
@@ -20,28 +20,28 @@ func (s *subject) weigh(faults []fault) []fault {
 }
 
 // severity is empty for a fault that is not worth reporting.
-func (s *subject) severity(f fault) Severity {
+func (s *subject) severity(f fault) finding.Severity {
 	way, forSync := s.opts.Policy.Way(s.Object), s.opts.ForSync
 	switch {
 	case f.warning:
-		return Warning
-	case f.refusal == kinds.Never && forSync:
+		return finding.Warning
+	case f.refusal == finding.Never && forSync:
 		return ""
-	case f.refusal == kinds.ClientSide && (way == apply.ServerSide || way == apply.Replace):
+	case f.refusal == finding.ClientSide && (way == apply.ServerSide || way == apply.Replace):
 		return ""
-	case f.refusal == kinds.Always && (!forSync || !apply.OnlyOnDeletion(s.Object)):
-		return Error
+	case f.refusal == finding.Always && (!forSync || !apply.OnlyOnDeletion(s.Object)):
+		return finding.Error
 	case forSync:
-		return Warning
-	case f.refusal == kinds.AsNew,
-		f.refusal == kinds.ClientSide && way == apply.ClientSide,
-		f.refusal == kinds.ServerSide && way == apply.ServerSide && !s.mayBeNewField(f):
-		return Error
+		return finding.Warning
+	case f.refusal == finding.AsNew,
+		f.refusal == finding.ClientSide && way == apply.ClientSide,
+		f.refusal == finding.ServerSide && way == apply.ServerSide && !s.mayBeNewField(f):
+		return finding.Error
 	}
-	return Warning
+	return finding.Warning
 }
 
 // mayBeNewField tells whether a field that the linked types lack may be one that the cluster has.
 func (s *subject) mayBeNewField(f fault) bool {
-	return f.code == codeUnknownField && s.kind.isKubernetes() && kubernetes.IsNewerThanLinked(s.kind.release)
+	return f.code == finding.UnknownField && s.kind.isKubernetes() && kubernetes.IsNewerThanLinked(s.kind.release)
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -32,7 +33,7 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
 	if openstack.IsSyncPlugin(k.gvk.Group) {
 		for _, path := range object.Unquoted {
 			if within(path, at) {
-				faults = append(faults, fault{code: codeUnquoted, path: path, hint: "quote it",
+				faults = append(faults, fault{code: finding.UnquotedScalar, path: path, hint: "quote it",
 					message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean"})
 			}
 		}
@@ -48,7 +49,7 @@ func (k *kind) credentialFaults(spec map[string]any) []fault {
 	faults := jsonFaults(k.credentials.JSONSchema, spec[catalog.CredentialsField], at)
 	if !k.drifts {
 		// A repository's schema that has the field may know more of its inside.
-		faults = slices.DeleteFunc(faults, func(f fault) bool { return f.code == codeUnknownField })
+		faults = slices.DeleteFunc(faults, func(f fault) bool { return f.code == finding.UnknownField })
 	}
 	return judgedBy(k.credentials.Label, faults)
 }
@@ -57,13 +58,13 @@ func (k *kind) credentialFaults(spec map[string]any) []fault {
 func authored(faults []fault, original map[string]any) []fault {
 	return slices.DeleteFunc(faults, func(f fault) bool {
 		_, written := f.path.Get(original)
-		return !written && f.code == codeUnknownField
+		return !written && f.code == finding.UnknownField
 	})
 }
 
 // schemaFindings returns what is wrong with the spec schemas that were used, each finding once.
-func schemaFindings(cases []subject) []Finding {
-	var findings []Finding
+func schemaFindings(cases []subject) []finding.Finding {
+	var findings []finding.Finding
 	seen := map[*kind]bool{nil: true}
 	for i := range cases {
 		k := cases[i].kind
@@ -71,9 +72,9 @@ func schemaFindings(cases []subject) []Finding {
 			continue
 		}
 		seen[k] = true
-		for _, finding := range append(k.driftFindings(), k.slips...) {
-			if !slices.Contains(findings, finding) {
-				findings = append(findings, finding)
+		for _, f := range append(k.driftFindings(), k.slips...) {
+			if !slices.ContainsFunc(findings, f.Equal) {
+				findings = append(findings, f)
 			}
 		}
 	}
@@ -81,27 +82,27 @@ func schemaFindings(cases []subject) []Finding {
 }
 
 // driftFindings warns of a sync plugin's spec schema that lacks cloudCredentialsRef.
-func (k *kind) driftFindings() []Finding {
+func (k *kind) driftFindings() []finding.Finding {
 	if !k.drifts {
 		return nil
 	}
-	return []Finding{{
-		Severity: Warning, Code: codeSchemaDrift, File: k.Spec.File,
+	return []finding.Finding{{
+		Severity: finding.Warning, Code: finding.SchemaDrift, File: k.Spec.File,
 		Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + k.gvk.Kind + " requires",
 		Hint:    "the field is checked all the same; add it so that editors accept it",
 	}}
 }
 
 // slipFindings warns of the keywords that a kind's spec schema misspells, or else of a file that was meant to be one.
-func slipFindings(schemas *catalog.Catalog, query catalog.Query, spec *catalog.Spec) []Finding {
-	code, slips := codeUnusedFile, schemas.Misnamed(query.Kind, query.SyncDir)
+func slipFindings(schemas *catalog.Catalog, query catalog.Query, spec *catalog.Spec) []finding.Finding {
+	code, slips := finding.UnusedFile, schemas.Misnamed(query.Kind, query.SyncDir)
 	if spec != nil && spec.Slips != nil {
-		code, slips = codeSchemaDrift, spec.Slips()
+		code, slips = finding.SchemaDrift, spec.Slips()
 	}
-	var findings []Finding
+	var findings []finding.Finding
 	for _, slip := range slips {
-		findings = append(findings, Finding{
-			Severity: Warning, Code: code, File: slip.File, Line: slip.Line, Message: slip.Message, Hint: slip.Hint,
+		findings = append(findings, finding.Finding{
+			Severity: finding.Warning, Code: code, File: slip.File, Line: slip.Line, Message: slip.Message, Hint: slip.Hint,
 		})
 	}
 	return findings

@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -27,9 +27,9 @@ func (k *kind) typeLayer(data map[string]any) []fault {
 	for i, f := range faults {
 		// A cluster cannot decode a wrong type. But it drops a field that it is too old to know, whatever that holds.
 		// A patch, unlike a new object, has its numbers cut to size.
-		undecodable := f.refusal == kinds.AsNew && f.message != mustFit32Bits
+		undecodable := f.refusal == finding.AsNew && f.message != mustFit32Bits
 		if undecodable && k.isKubernetes() && kubernetes.SurelyKnows(k.API.Type, f.path, k.release) {
-			faults[i].refusal = kinds.Always
+			faults[i].refusal = finding.Always
 		}
 	}
 	return faults
@@ -55,7 +55,7 @@ func (w *typeWalk) enter(step manifest.Step, field catalog.StructField, value an
 	if field.Type == nil {
 		// Client-side apply drops it.
 		f := unknownField(slices.Clone(w.path))
-		f.refusal = kinds.ServerSide
+		f.refusal = finding.ServerSide
 		w.faults = append(w.faults, f)
 	} else {
 		w.visit(field, value)
@@ -77,9 +77,9 @@ func (w *typeWalk) visit(field catalog.StructField, value any) {
 	}
 	name, format := catalog.JSONType(t)
 	if f := scalarFault(name, format, value); f != nil {
-		f.path, f.refusal = slices.Clone(w.path), kinds.AsNew
+		f.path, f.refusal = slices.Clone(w.path), finding.AsNew
 		if w.inMetadata {
-			f.code, f.refusal = codeInvalidMetadata, kinds.Always
+			f.code, f.refusal = finding.InvalidMetadata, finding.Always
 		}
 		w.faults = append(w.faults, *f)
 		return

@@ -1,9 +1,13 @@
 package validate_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -25,8 +29,6 @@ func TestUpdates(t *testing.T) {
 	const region = "after:5 error immutable-field spec.region: change: region is immutable; undo the change, or replace the object (CRD in gadget.yaml)\n"
 	for name, test := range map[string]struct{ before, after, want string }{
 		"a transition rule":             {gadget("", "region: a"), gadget("", "region: b"), region},
-		"the default namespace":         {gadget(", namespace: apps", "region: a"), gadget("", "region: b"), region},
-		"another namespace":             {gadget(", namespace: other", "region: a"), gadget("", "region: b"), ""},
 		"a new object":                  {"", gadget("", "region: b"), ""},
 		"an object that is made afresh": {gadget("", "region: a"), gadget(", annotations: {argocd.argoproj.io/hook: Sync}", "region: b"), ""},
 		"an object that is off":         {gadget("", "region: a"), gadget(", annotations: {cmp-ytt/validation: 'off'}", "region: b"), ""},
@@ -34,16 +36,10 @@ func TestUpdates(t *testing.T) {
 		"a default": {gadget("", "tier: gold"), gadget("", "size: 1"),
 			"after:4 error immutable-field spec.tier: change: no downgrade; undo the change, or replace the object (CRD in gadget.yaml)\n"},
 		"allowed CIDRs": {openStackCluster, cluster("10.0.0.0/8", "10.1.0.0/16"), ""},
-		"a pruned cluster": {openStackCluster, "",
-			"before warning pruned-object : is no longer rendered, so Argo CD would prune it; the provider would then delete the cluster's network, load balancer and security groups\n"},
-		"a pruned flavor": {flavors(2), flavors(1),
-			"before warning pruned-object : is no longer rendered, so Argo CD would prune it; the sync operator may then delete what it made in OpenStack\n"},
-		"a cluster that is never pruned": {cluster("demo}", "demo, annotations: {argocd.argoproj.io/sync-options: Prune=false}}"), "", ""},
-		"another pruned kind":            {gadget("", "region: a"), "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			opts := validate.Options{Files: open(t, "testdata"), Schemas: []string{"gadget.yaml"}, Namespace: "apps"}
-			result, err := validate.Updates(parse(t, "before", test.before), parse(t, "after", test.after), opts)
+			result, err := updates(parse(t, "before", test.before), parse(t, "after", test.after), opts)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -59,7 +55,7 @@ func TestUpdatesOfACluster(t *testing.T) {
 		{"north", "south"}:             "after:5 spec.identityRef",
 	} {
 		after := strings.Replace(openStackCluster, change[0], change[1], 1)
-		result, err := validate.Updates(parse(t, "before", openStackCluster), parse(t, "after", after), validate.Options{})
+		result, err := updates(parse(t, "before", openStackCluster), parse(t, "after", after), validate.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -68,4 +64,22 @@ func TestUpdatesOfACluster(t *testing.T) {
 			t.Errorf("changing %s gave\n%s", change[0], got)
 		}
 	}
+}
+
+// updates returns what a change adds to the findings about after. The objects are paired by their places.
+func updates(before, after []manifest.Object, opts validate.Options) (validate.Result, error) {
+	alone, err := validate.Objects(after, opts)
+	if err != nil {
+		return alone, err
+	}
+	opts.Before = before
+	result, err := validate.Objects(after, opts)
+	if result.Summary != alone.Summary {
+		return result, fmt.Errorf("the change turned the summary %+v into %+v", alone.Summary, result.Summary)
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool {
+		return slices.ContainsFunc(alone.Findings, f.Equal)
+	})
+	_, result.Failed = finding.ApplyLevels(result.Findings, opts.Levels())
+	return result, err
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"sync"
 
-	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -17,25 +19,29 @@ import (
 // settings (exit status 2), whatever the level, unless that is Off.
 func Objects(objects []manifest.Object, opts Options) (Result, error) {
 	inspection, err := Inspect(objects, opts)
-	return opts.Conclude(inspection, Budget{}), err
+	return opts.Conclude(inspection, finding.Budget{}), err
 }
 
 // Inspect is the first half of [Objects], and [Options.Conclude] the second. It asks no origin for a position.
 func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
-	if opts.level() == Off {
+	if opts.Levels().OfApp() == finding.Off {
 		return unchecked(objects), nil
 	}
 	cases, err := open(objects, opts)
 	if err != nil {
 		return Inspection{}, err
 	}
-	if err := judgeAll(cases, (*subject).create); err != nil {
+	if err := pair(cases, opts); err != nil {
 		return Inspection{}, err
 	}
-	markDuplicates(cases, opts.Namespace)
+	if err := judgeAll(cases); err != nil {
+		return Inspection{}, err
+	}
+	markDuplicates(cases, kinds.ScopesOf(objects), opts.Namespace)
 	inspection := collect(cases)
-	for _, finding := range schemaFindings(cases) {
-		inspection.Drafts = append(inspection.Drafts, Draft{Finding: finding, Level: opts.level()})
+	for _, f := range schemaFindings(cases) {
+		f.Level = opts.Levels().OfApp()
+		inspection.Findings = append(inspection.Findings, f)
 	}
 	return inspection, nil
 }
@@ -44,15 +50,17 @@ func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 type subject struct {
 	manifest.Object
 	ref   manifest.Ref
-	level Level
+	level finding.Level
 	opts  *Options
 	// load is shared by the objects of a kind. Its result is kept in kind, unless the level is Off.
 	load   func() (*kind, error)
 	kind   *kind
 	faults []fault
+	// updateFaults do not make the object invalid.
+	updateFaults []fault
 	// checked tells that a schema judged the object.
 	checked bool
-	// old is the object's earlier revision, in Updates.
+	// old is the object's earlier self, if the options have any.
 	old *subject
 }
 
@@ -86,22 +94,24 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 		ref := object.Ref()
 		_, hasSpec := object.Data["spec"].(map[string]any)
 		query := catalog.Query{
-			GroupVersionKind: kinds.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind},
+			GroupVersionKind: schema.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind},
 			SyncDir:          syncDir, SpecOnly: hasSpec && ref.Name != "" && len(object.Data) == 4,
 		}
 		if loaders[query] == nil {
 			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, cluster, opts) })
 		}
-		cases[i] = subject{Object: object, ref: ref, level: opts.LevelOf(object), opts: &opts, load: loaders[query]}
+		level := opts.Levels().Of(object)
+		cases[i] = subject{Object: object, ref: ref, level: level, opts: &opts, load: loaders[query]}
 	}
 	return cases, nil
 }
 
-// judgeAll runs judge on every subject that is not switched off. The error does not depend on timing.
-func judgeAll(cases []subject, judge func(*subject)) error {
+// judgeAll validates every subject that is not switched off. The error does not depend on timing.
+func judgeAll(cases []subject) error {
 	_, err := parallel.Map(schedule(cases), func(i int) (none struct{}, err error) {
 		if cases[i].kind, err = cases[i].load(); err == nil {
-			judge(&cases[i])
+			cases[i].create()
+			cases[i].updateFaults = cases[i].update()
 		}
 		return none, err
 	})
@@ -115,7 +125,7 @@ func schedule(cases []subject) []int {
 	seen := map[string]bool{}
 	for i := range cases {
 		switch name := cases[i].ref.Kind; {
-		case cases[i].level == Off:
+		case cases[i].level == finding.Off:
 		case seen[name]:
 			rest = append(rest, i)
 		default:
@@ -146,17 +156,15 @@ func collect(cases []subject) Inspection {
 				}
 			}
 		}
-		for _, f := range s.faults {
-			severity := Error
+		for _, f := range slices.Concat(s.faults, s.updateFaults) {
+			severity := finding.Error
 			if f.warning {
-				severity = Warning
+				severity = finding.Warning
 			}
-			finding := Finding{
-				Severity: severity, Code: f.code, Object: new(s.ref), Path: f.path.String(),
-				Message: f.message, Hint: f.hint, Schema: f.schema,
-			}
-			draft := Draft{Finding: finding, Origin: s.Origin, At: f.path, Other: f.other, Level: s.level}
-			result.Drafts = append(result.Drafts, draft)
+			result.Findings = append(result.Findings, finding.Finding{
+				Severity: severity, Code: f.code, Object: new(s.ref), Path: f.path, Message: f.message, Hint: f.hint,
+				Schema: f.schema, Origin: s.Origin, Other: f.other, Level: s.level,
+			})
 		}
 	}
 	return result

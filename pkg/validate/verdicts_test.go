@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -61,9 +62,9 @@ func TestVerdictsAreTheAPIServers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			result := judge(t, objects, opts)
 			equal(t, 0, result.Summary.Unchecked)
-			refusals := map[int][]validate.Finding{}
+			refusals := map[int][]finding.Finding{}
 			for _, f := range result.Findings {
-				if f.Severity == validate.Error && !strings.HasPrefix(f.Code, "webhook-") {
+				if f.Severity == finding.Error && !strings.HasPrefix(string(f.Code), "webhook-") {
 					refusals[f.Line-1] = append(refusals[f.Line-1], f)
 				}
 			}

@@ -57,10 +57,9 @@ func TestAgreement(t *testing.T) {
 	for range *updates {
 		before := stored.pick(random)
 		after, path := changed(random, before)
-		result := judge(t, after, options)
-		change, err := validate.Updates([]manifest.Object{before}, []manifest.Object{after}, options)
-		must(t, err)
-		result.Findings, result.Failed = append(result.Findings, change.Findings...), result.Failed || change.Failed
+		update := options
+		update.Before = []manifest.Object{before}
+		result := judge(t, after, update)
 		answer := s.tryUpdate(before, after)
 		neverStopsASync(t, after, s.version, answer)
 		// What could not be created again is an error too, even if a patch to the stored object happens to pass.

@@ -86,13 +86,3 @@ type Opener interface {
 	// OpenText returns YAML text that came as a parameter, which messages call name.
 	OpenText(name, text string) (File, error)
 }
-
-// Warning is a fault that does not stop the render.
-type Warning struct {
-	Code     string
-	Position manifest.Position
-	// Object and Path are set if the warning is about a field of an object.
-	Object  *manifest.Ref
-	Path    manifest.Path
-	Message string
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -55,7 +56,7 @@ type Build struct {
 	APIVersions []string
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
-	Warn func(input.Warning)
+	Warn func(finding.Finding)
 
 	// inflated keeps the charts' output for the run that finds origins.
 	inflated map[string]input.File

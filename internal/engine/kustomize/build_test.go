@@ -14,6 +14,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -116,7 +117,7 @@ func newBuild(t *testing.T, root string, files map[string]string) *Build {
 	return &Build{
 		Workspace: ws, Dir: "top/app", Opener: input.Disk{}, Sandbox: &sandbox.Sandbox{},
 		Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
-		Uses:   func(*workspace.Workspace, string) {}, Warn: func(input.Warning) {},
+		Uses:   func(*workspace.Workspace, string) {}, Warn: func(finding.Finding) {},
 	}
 }
 

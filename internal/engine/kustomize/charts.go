@@ -14,6 +14,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -155,9 +156,10 @@ func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter)
 func (r *run) warnOfRepeats(objects []manifest.Object) (found bool) {
 	for _, object := range objects {
 		for _, repeated := range object.Repeated {
-			ref := object.Ref()
-			r.build.Warn(input.Warning{
-				Code: "repeated-key", Position: object.Origin.Locate(repeated), Object: &ref, Path: repeated,
+			at := object.Origin.Locate(repeated)
+			r.build.Warn(finding.Finding{
+				Severity: finding.Warning, Code: finding.RepeatedKey, File: at.File, Line: at.Line,
+				Object: new(object.Ref()), Path: repeated,
 				Message: "the chart gives this key more than once; the last one counts",
 			})
 			found = true

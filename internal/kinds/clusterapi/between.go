@@ -6,46 +6,41 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
-const (
-	codeSkew = "version-skew"
-	// CodeOverlap is the code for two networks of one cluster that share addresses.
-	CodeOverlap = "network-overlap"
-)
-
-func between(before, after *kinds.Set) []kinds.Finding {
-	var findings []kinds.Finding
+func between(before, after *kinds.Set) []finding.Finding {
+	var findings []finding.Finding
 	for _, member := range after.OfKind(coreGroup, clusterKind) {
 		v := &verdict{object: member.Object}
 		v.againstClass(before, after, member)
 		for _, fault := range slices.Concat(v.faults, ownOverlaps(member)) {
-			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+			findings = append(findings, member.Attach(fault))
 		}
 	}
 	groups := slices.Concat(after.OfKind(coreGroup, deploymentKind), after.OfKind(coreGroup, "MachinePool"))
 	for _, workers := range groups {
 		if fault, found := versionSkew(after, workers); found {
-			findings = append(findings, kinds.Finding{Fault: fault, Member: workers})
+			findings = append(findings, workers.Attach(fault))
 		}
 	}
 	return findings
 }
 
 // versionSkew holds a group of workers against Kubernetes' policy for a kubelet and its API server.
-func versionSkew(set *kinds.Set, workers *kinds.Member) (kinds.Fault, bool) {
+func versionSkew(set *kinds.Set, workers *kinds.Member) (finding.Finding, bool) {
 	own := parseVersion(workers.Text("spec", "template", "spec", "version"))
 	plane, version := controlPlaneVersion(set, ClusterOf(set, workers))
 	if own == nil || version == nil || own.Major() != version.Major() {
-		return kinds.Fault{}, false
+		return finding.Finding{}, false
 	}
 	allowed := uint64(3)
 	if own.Minor() < 25 {
 		allowed = 2
 	}
-	fault := kinds.Fault{Code: codeSkew, Path: tree.Path("spec.template.spec.version"), Refusal: kinds.Never}
+	fault := finding.Finding{Code: finding.VersionSkew, Path: tree.Path("spec.template.spec.version"), Refusal: finding.Never}
 	switch {
 	case own.Minor() > version.Minor():
 		fault.Message = "is a newer minor version than " + plane.ID.String() + " has, so no machine will join"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
@@ -20,7 +20,7 @@ func (v *verdict) choices() {
 			if !isText || slices.Contains(words, word) {
 				continue
 			}
-			fault := kinds.Fault{Code: "unsupported-value", Path: path, Refusal: kinds.AsNew}
+			fault := finding.Finding{Code: finding.UnsupportedValue, Path: path, Refusal: finding.AsNew}
 			fault.Message = "must be one of " + strings.Join(words, ", ")
 			if nearest := suggest.Nearest(word, words); nearest != "" {
 				fault.Hint = "did you mean " + nearest + "?"

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -67,7 +67,7 @@ func (v *verdict) class(class *clusterv1.ClusterClassSpec) {
 	for _, workers := range workerClasses(class) {
 		v.require(workers.path.Key("class"), workers.name)
 		if first, _ := findWorkerClass(class, workers.sort, workers.name); !slices.Equal(first.path, workers.path) {
-			v.refuse(codeClass, workers.path.Key("class"), "must be unique, but "+first.path.String()+" has the same", "")
+			v.refuse(finding.WebhookClusterClass, workers.path.Key("class"), "must be unique, but "+first.path.String()+" has the same", "")
 		}
 		v.templateRef(workers.path.Key("bootstrap"), workers.bootstrap)
 		v.templateRef(workers.path.Key("infrastructure"), workers.infrastructure)
@@ -81,7 +81,7 @@ func (v *verdict) class(class *clusterv1.ClusterClassSpec) {
 		v.rollingUpdate(own, rolling.MaxSurge, rolling.MaxUnavailable)
 		v.healthLimits(own.Key("healthCheck"), workers.HealthCheck.Checks.NodeStartupTimeoutSeconds,
 			remediation.TriggerIf.UnhealthyLessThanOrEqualTo)
-		v.countOrPercentage(codeRollout, at(own, "healthCheck.remediation.maxInFlight"), remediation.MaxInFlight)
+		v.countOrPercentage(finding.WebhookRollout, at(own, "healthCheck.remediation.maxInFlight"), remediation.MaxInFlight)
 	}
 	v.kubernetesVersions(path.Key("kubernetesVersions"), class.KubernetesVersions)
 	v.variableDefinitions(class.Variables)
@@ -93,7 +93,7 @@ func (v *verdict) controlPlaneClass(path manifest.Path, plane *clusterv1.Control
 	if plane.MachineInfrastructure.TemplateRef.IsDefined() {
 		v.templateRef(path.Key("machineInfrastructure"), plane.MachineInfrastructure.TemplateRef)
 	} else if plane.HealthCheck.IsDefined() {
-		v.refuse(codeHealthCheck, path.Key("healthCheck"), "needs machineInfrastructure, or there is no machine to check", "")
+		v.refuse(finding.WebhookHealthCheck, path.Key("healthCheck"), "needs machineInfrastructure, or there is no machine to check", "")
 	}
 	v.metadata(path.Key("metadata"), plane.Metadata)
 	v.taints(path, plane.Taints)
@@ -111,10 +111,10 @@ func (v *verdict) templateRef(path manifest.Path, ref templateRef) {
 	}
 	v.require(path.Key("name"), ref.Name)
 	if made, isTemplate := strings.CutSuffix(ref.Kind, "Template"); !isTemplate || made == "" {
-		v.refuse(codeReference, path.Key("kind"), "must be the kind of a template, which ends in Template", "")
+		v.refuse(finding.WebhookReference, path.Key("kind"), "must be the kind of a template, which ends in Template", "")
 	}
 	if version, err := schema.ParseGroupVersion(ref.APIVersion); err != nil || version.Empty() {
-		v.refuse(codeReference, path.Key("apiVersion"), "must be an API group and a version", "")
+		v.refuse(finding.WebhookReference, path.Key("apiVersion"), "must be an API group and a version", "")
 	}
 }
 
@@ -125,13 +125,13 @@ func (v *verdict) kubernetesVersions(path manifest.Path, versions []string) {
 		version, err := semver.NewVersion(text)
 		switch {
 		case err != nil:
-			v.refuse(codeVersion, path.Index(i), "must be a version, such as v1.33.2", "")
+			v.refuse(finding.WebhookVersion, path.Index(i), "must be a version, such as v1.33.2", "")
 			continue
 		case previous == nil:
 		case version.LessThan(previous) || version.String() == previous.String():
-			v.refuse(codeVersion, path.Index(i), "must be newer than the version before it", "")
+			v.refuse(finding.WebhookVersion, path.Index(i), "must be newer than the version before it", "")
 		case version.Minor() != previous.Minor() && version.Minor() != previous.Minor()+1:
-			v.refuse(codeVersion, path.Index(i), "skips a minor version", "list at least one version of each")
+			v.refuse(finding.WebhookVersion, path.Index(i), "skips a minor version", "list at least one version of each")
 		}
 		previous = version
 	}
@@ -140,7 +140,7 @@ func (v *verdict) kubernetesVersions(path manifest.Path, versions []string) {
 func (v *verdict) classUpdate(old, class *clusterv1.ClusterClassSpec) {
 	for _, path := range changedKinds(old, class) {
 		const message = "cannot name another kind of template once the object exists"
-		v.refuse(kinds.CodeImmutable, path, message, "write a new ClusterClass for new clusters")
+		v.refuse(finding.ImmutableField, path, message, "write a new ClusterClass for new clusters")
 	}
 }
 

@@ -7,24 +7,25 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // patches judges the patches of a ClusterClass.
 func (v *verdict) patches(class *clusterv1.ClusterClassSpec) {
 	list := manifest.Keys("spec", "patches")
-	unique(v, codeClass, list, "name", class.Patches, func(p clusterv1.ClusterClassPatch) string { return p.Name })
+	unique(v, finding.WebhookClusterClass, list, "name", class.Patches, func(p clusterv1.ClusterClassPatch) string { return p.Name })
 	for i, patch := range class.Patches {
 		path := list.Index(i)
 		if patch.Name == clusterv1.VariableDefinitionFromInline {
-			v.refuse(codeClass, path.Key("name"), "is reserved", "")
+			v.refuse(finding.WebhookClusterClass, path.Key("name"), "is reserved", "")
 		}
 		v.goTemplate(path.Key("enabledIf"), patch.EnabledIf)
 		switch external := patch.External; {
 		case (patch.Definitions == nil) == (external == nil):
-			v.refuse(codeClass, path, "must have either definitions or external", "")
+			v.refuse(finding.WebhookClusterClass, path, "must have either definitions or external", "")
 		case external != nil && external.GeneratePatchesExtension == "" && external.ValidateTopologyExtension == "":
-			v.refuse(codeClass, path.Key("external"), "must name an extension that generates patches or that validates", "")
+			v.refuse(finding.WebhookClusterClass, path.Key("external"), "must name an extension that generates patches or that validates", "")
 		}
 		for j, definition := range patch.Definitions {
 			own := path.Key("definitions").Index(j)
@@ -41,7 +42,7 @@ func (v *verdict) goTemplate(path manifest.Path, text string) {
 		return
 	}
 	if _, err := parseTemplate(text); err != nil {
-		v.refuse(codeClass, path, "must be a Go template that parses, with sprig's repeatable functions", "")
+		v.refuse(finding.WebhookClusterClass, path, "must be a Go template that parses, with sprig's repeatable functions", "")
 	}
 }
 
@@ -53,11 +54,11 @@ func (v *verdict) patchSelector(
 	path = path.Key("matchResources")
 	wanted := selector.MatchResources
 	if isTrue(wanted.InfrastructureCluster) && !selectsKind(selector, class.Infrastructure.TemplateRef) {
-		v.refuse(codeClass, path.Key("infrastructureCluster"), unmatched, "")
+		v.refuse(finding.WebhookClusterClass, path.Key("infrastructureCluster"), unmatched, "")
 	}
 	plane := class.ControlPlane
 	if isTrue(wanted.ControlPlane) && !selectsKind(selector, plane.TemplateRef, plane.MachineInfrastructure.TemplateRef) {
-		v.refuse(codeClass, path.Key("controlPlane"), unmatched, "")
+		v.refuse(finding.WebhookClusterClass, path.Key("controlPlane"), unmatched, "")
 	}
 	selectsAny := isTrue(wanted.InfrastructureCluster) || isTrue(wanted.ControlPlane)
 	for _, sort := range []string{deploymentSort, poolSort} {
@@ -68,12 +69,12 @@ func (v *verdict) patchSelector(
 					selectsKind(selector, workers.bootstrap, workers.infrastructure)
 			})
 			if !found {
-				v.refuse(codeClass, at(path, sort+"Class.names").Index(i), unmatched, "")
+				v.refuse(finding.WebhookClusterClass, at(path, sort+"Class.names").Index(i), unmatched, "")
 			}
 		}
 	}
 	if !selectsAny {
-		v.refuse(codeClass, path, "must select at least one part of the cluster", "")
+		v.refuse(finding.WebhookClusterClass, path, "must select at least one part of the cluster", "")
 	}
 }
 
@@ -82,11 +83,11 @@ func (v *verdict) operation(
 ) {
 	v.require(path.Key("op"), operation.Op)
 	if !strings.HasPrefix(operation.Path, "/spec") {
-		v.refuse(codeClass, path.Key("path"), "must begin with /spec", "")
+		v.refuse(finding.WebhookClusterClass, path.Key("path"), "must begin with /spec", "")
 	}
 	for step := range strings.SplitSeq(operation.Path, "/") {
 		if index, err := strconv.Atoi(step); err == nil && (operation.Op != "add" || index != 0) {
-			v.refuse(codeClass, path.Key("path"), "can only add to a list, at its start (0) or at its end (-)", "")
+			v.refuse(finding.WebhookClusterClass, path.Key("path"), "can only add to a list, at its start (0) or at its end (-)", "")
 			break
 		}
 	}
@@ -94,14 +95,14 @@ func (v *verdict) operation(
 	switch {
 	case operation.Op != "add" && operation.Op != "replace":
 	case (operation.Value == nil) == (from == nil):
-		v.refuse(codeClass, path, "must have either value or valueFrom", "")
+		v.refuse(finding.WebhookClusterClass, path, "must have either value or valueFrom", "")
 	case from == nil:
 	case (from.Template == "") == (from.Variable == ""):
-		v.refuse(codeClass, path.Key("valueFrom"), "must have either template or variable", "")
+		v.refuse(finding.WebhookClusterClass, path.Key("valueFrom"), "must have either template or variable", "")
 	case from.Template != "":
 		v.goTemplate(at(path, "valueFrom.template"), from.Template)
 	case !isDefined(from.Variable, variables):
-		v.refuse(codeClass, at(path, "valueFrom.variable"), "names no variable of this class, and no built-in one", "")
+		v.refuse(finding.WebhookClusterClass, at(path, "valueFrom.variable"), "names no variable of this class, and no built-in one", "")
 	}
 }
 

@@ -15,16 +15,17 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // variableDefinitions judges the variables that a ClusterClass defines.
 func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable) {
 	list := manifest.Keys("spec", "variables")
-	unique(v, codeClass, list, "name", variables, func(v clusterv1.ClusterClassVariable) string { return v.Name })
+	unique(v, finding.WebhookClusterClass, list, "name", variables, func(v clusterv1.ClusterClassVariable) string { return v.Name })
 	for i, variable := range variables {
 		if variable.Name == "builtin" || strings.Contains(variable.Name, ".") {
-			v.refuse(codeClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
+			v.refuse(finding.WebhookClusterClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
 		}
 		v.metadata(list.Index(i).Key("deprecatedV1Beta1Metadata"), clusterv1.ObjectMeta(variable.DeprecatedV1Beta1Metadata))
 		path, props := at(list.Index(i), "schema.openAPIV3Schema"), variable.Schema.OpenAPIV3Schema
@@ -32,11 +33,11 @@ func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable
 		switch {
 		case d == nil || len(structural.ValidateStructural(nil, d.structural)) > 0:
 			const hint = "give every field a type and every array its items, and check the patterns"
-			v.refuse(codeClass, path, "must be a structural schema, as in a CRD", hint)
+			v.refuse(finding.WebhookClusterClass, path, "must be a structural schema, as in a CRD", hint)
 		case d.hasBrokenRule():
-			v.refuse(codeClass, path, "has a CEL rule that does not compile, or that may cost too much", "")
+			v.refuse(finding.WebhookClusterClass, path, "has a CEL rule that does not compile, or that may cost too much", "")
 		case d.hasBrokenDefault():
-			v.refuse(codeClass, path, "has a default that does not fit it", "")
+			v.refuse(finding.WebhookClusterClass, path, "has a default that does not fit it", "")
 		default:
 			v.schemaValues(path, props)
 		}
@@ -64,12 +65,12 @@ func (d *definition) hasBrokenDefault() bool {
 func (v *verdict) schemaValues(path manifest.Path, props clusterv1.JSONSchemaProps) {
 	v.metadata(path.Key("x-metadata"), clusterv1.ObjectMeta(props.XMetadata))
 	if props.Example != nil {
-		v.value(codeClass, path.Key("example"), define(props), plain(props.Example))
+		v.value(finding.WebhookClusterClass, path.Key("example"), define(props), plain(props.Example))
 	}
 	if props.Enum != nil {
 		d := define(props)
 		for i, value := range props.Enum {
-			v.value(codeClass, path.Key("enum").Index(i), d, plain(value))
+			v.value(finding.WebhookClusterClass, path.Key("enum").Index(i), d, plain(value))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(props.Properties)) {

@@ -7,6 +7,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -15,12 +16,12 @@ func (v *verdict) cluster(cluster *clusterv1.Cluster) {
 	spec, path := &cluster.Spec, manifest.Keys("spec")
 	v.labelName(cluster.Name)
 	if !spec.ControlPlaneRef.IsDefined() && !spec.InfrastructureRef.IsDefined() && !spec.Topology.IsDefined() {
-		v.refuse(codeReference, path, "must have controlPlaneRef, infrastructureRef or topology", "")
+		v.refuse(finding.WebhookReference, path, "must have controlPlaneRef, infrastructureRef or topology", "")
 	}
 	for _, network := range []string{"pods", "services"} {
 		for block, value := range tree.Match(v.object.Data, "spec.clusterNetwork."+network+".cidrBlocks[]") {
 			if _, err := netip.ParsePrefix(tree.Text(value)); err != nil {
-				v.refuse(codeNetwork, block, "must be a network in CIDR notation, such as 10.0.0.0/16", "")
+				v.refuse(finding.WebhookClusterNetwork, block, "must be a network in CIDR notation, such as 10.0.0.0/16", "")
 			}
 		}
 	}
@@ -31,7 +32,7 @@ func (v *verdict) cluster(cluster *clusterv1.Cluster) {
 	if text, given := cluster.Annotations[clusterv1.ClusterTopologyUpgradeConcurrencyAnnotation]; given {
 		if count, err := strconv.Atoi(text); err != nil || count < 1 {
 			annotation := manifest.Keys("metadata", "annotations", clusterv1.ClusterTopologyUpgradeConcurrencyAnnotation)
-			v.refuse(codeTopology, annotation, "must be a whole number of at least 1", "")
+			v.refuse(finding.WebhookTopology, annotation, "must be a whole number of at least 1", "")
 		}
 	}
 }
@@ -41,7 +42,7 @@ func (v *verdict) topology(topology *clusterv1.Topology) {
 	path := manifest.Keys("spec", "topology")
 	v.require(at(path, "classRef.name"), topology.ClassRef.Name)
 	v.version(path.Key("version"), topology.Version)
-	unique(v, codeTopology, path.Key("variables"), "name", topology.Variables, variableName)
+	unique(v, finding.WebhookTopology, path.Key("variables"), "name", topology.Variables, variableName)
 
 	plane, planePath := &topology.ControlPlane, path.Key("controlPlane")
 	v.metadata(planePath.Key("metadata"), plane.Metadata)
@@ -50,14 +51,14 @@ func (v *verdict) topology(topology *clusterv1.Topology) {
 		plane.HealthCheck.Remediation.TriggerIf.UnhealthyLessThanOrEqualTo)
 
 	listPath := at(path, "workers.machineDeployments")
-	unique(v, codeTopology, listPath, "name", topology.Workers.MachineDeployments,
+	unique(v, finding.WebhookTopology, listPath, "name", topology.Workers.MachineDeployments,
 		func(workers clusterv1.MachineDeploymentTopology) string { return workers.Name })
 	for i, workers := range topology.Workers.MachineDeployments {
 		v.workerTopology(listPath.Index(i), &workers)
 	}
 
 	listPath = at(path, "workers.machinePools")
-	unique(v, codeTopology, listPath, "name", topology.Workers.MachinePools,
+	unique(v, finding.WebhookTopology, listPath, "name", topology.Workers.MachinePools,
 		func(pool clusterv1.MachinePoolTopology) string { return pool.Name })
 	for i, pool := range topology.Workers.MachinePools {
 		v.require(listPath.Index(i).Key("class"), pool.Class)
@@ -74,9 +75,9 @@ func (v *verdict) workerTopology(path manifest.Path, workers *clusterv1.MachineD
 	v.rollingUpdate(path, rolling.MaxSurge, rolling.MaxUnavailable)
 	v.healthLimits(path.Key("healthCheck"), workers.HealthCheck.Checks.NodeStartupTimeoutSeconds,
 		remediation.TriggerIf.UnhealthyLessThanOrEqualTo)
-	v.countOrPercentage(codeRollout, at(path, "healthCheck.remediation.maxInFlight"), remediation.MaxInFlight)
+	v.countOrPercentage(finding.WebhookRollout, at(path, "healthCheck.remediation.maxInFlight"), remediation.MaxInFlight)
 	if workers.Replicas != nil && mentionsAutoscaler(workers.Metadata.Annotations) {
-		v.refuse(codeReplicas, path.Key("replicas"), "cannot be set beside the autoscaler's annotations", "remove either")
+		v.refuse(finding.WebhookReplicas, path.Key("replicas"), "cannot be set beside the autoscaler's annotations", "remove either")
 	}
 }
 
@@ -106,7 +107,7 @@ func (v *verdict) clusterUpdate(before manifest.Object) {
 		v.immutable(before, manifest.Keys("spec", "topology"), hint)
 	}
 	if from, to := checkedVersions(old, cluster); from != nil && patchOf(to).LessThan(patchOf(from)) {
-		v.refuse(codeVersion, tree.Path("spec.topology.version"), "cannot go back to an older version", hint)
+		v.refuse(finding.WebhookVersion, tree.Path("spec.topology.version"), "cannot go back to an older version", hint)
 	}
 }
 

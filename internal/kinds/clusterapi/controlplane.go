@@ -9,6 +9,7 @@ import (
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -21,15 +22,15 @@ func (v *verdict) controlPlane(spec *controlplanev1.KubeadmControlPlaneSpec) {
 	}
 	switch {
 	case replicas <= 0:
-		v.refuse(codeReplicas, path.Key("replicas"), "must be at least 1", "")
+		v.refuse(finding.WebhookReplicas, path.Key("replicas"), "must be at least 1", "")
 	case replicas%2 == 0 && !spec.KubeadmConfigSpec.ClusterConfiguration.Etcd.External.IsDefined():
 		const message = "must be odd, since etcd runs on these machines and needs a majority"
-		v.refuse(codeReplicas, path.Key("replicas"), message, "use 1, 3 or 5")
+		v.refuse(finding.WebhookReplicas, path.Key("replicas"), message, "use 1, 3 or 5")
 	}
 	surge := spec.Rollout.Strategy.RollingUpdate.MaxSurge
 	if surge != nil && surge.IntValue() == 0 && replicas < 3 {
 		const message = "can be 0 only with at least 3 replicas, since a machine then goes before its successor comes"
-		v.refuse(codeRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), message, "")
+		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), message, "")
 	}
 	v.version(path.Key("version"), spec.Version)
 	v.reference(at(path, "machineTemplate.spec.infrastructureRef"), spec.MachineTemplate.Spec.InfrastructureRef)
@@ -58,19 +59,19 @@ func (v *verdict) controlPlaneRollout(
 	path manifest.Path, rollout controlplanev1.KubeadmControlPlaneRolloutSpec, cluster *bootstrapv1.ClusterConfiguration,
 ) {
 	if kind := rollout.Strategy.Type; kind != "" && kind != controlplanev1.RollingUpdateStrategyType {
-		v.refuse(codeRollout, at(path, "rollout.strategy.type"), "must be RollingUpdate", "")
+		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.type"), "must be RollingUpdate", "")
 	}
 	if surge := rollout.Strategy.RollingUpdate.MaxSurge; surge != nil && surge.IntValue() != 0 && surge.IntValue() != 1 {
-		v.refuse(codeRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), "must be 0 or 1", "")
+		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), "must be 0 or 1", "")
 	}
 	days := cluster.CertificateValidityPeriodDays
 	if days > cmp.Or(cluster.CACertificateValidityPeriodDays, 3650) {
 		const message = "must not exceed caCertificateValidityPeriodDays, which is 3650 unless it is set"
-		v.refuse(codeKubeadm, at(path, "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays"), message, "")
+		v.refuse(finding.WebhookKubeadmConfig, at(path, "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays"), message, "")
 	}
 	if early := rollout.Before.CertificatesExpiryDays; days != 0 && early != 0 && early >= days {
 		const message = "must be less than certificateValidityPeriodDays, or every new machine would be due at once"
-		v.refuse(codeRollout, at(path, "rollout.before.certificatesExpiryDays"), message, "")
+		v.refuse(finding.WebhookRollout, at(path, "rollout.before.certificatesExpiryDays"), message, "")
 	}
 }
 
@@ -79,19 +80,19 @@ func (v *verdict) controlPlaneKubeadm(path manifest.Path, config *bootstrapv1.Ku
 	v.kubeadm(path, config)
 	cluster, clusterPath := &config.ClusterConfiguration, path.Key("clusterConfiguration")
 	if tag := cluster.DNS.ImageTag; tag != "" && (!isImageTag(tag) || tagVersion(tag) == nil) {
-		v.refuse(codeKubeadm, at(clusterPath, "dns.imageTag"), "must be an image tag that is a version, such as v1.12.0", "")
+		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "dns.imageTag"), "must be an image tag that is a version, such as v1.12.0", "")
 	}
 	if !isImageTag(cluster.Etcd.Local.ImageTag) {
 		const message = "must have only letters, digits, dots, hyphens and underscores"
-		v.refuse(codeKubeadm, at(clusterPath, "etcd.local.imageTag"), message, "")
+		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "etcd.local.imageTag"), message, "")
 	}
 	if cluster.Etcd.Local.IsDefined() && cluster.Etcd.External.IsDefined() {
-		v.refuse(codeKubeadm, clusterPath.Key("etcd"), "takes local or external, but not both", "")
+		v.refuse(finding.WebhookKubeadmConfig, clusterPath.Key("etcd"), "takes local or external, but not both", "")
 	}
 	first := config.InitConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds
 	if !reflect.DeepEqual(first, config.JoinConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds) {
 		timeout := at(path, "joinConfiguration.timeouts").Key(healthCheckTimeout)
-		v.refuse(codeKubeadm, timeout, "must be the same as in initConfiguration.timeouts", "")
+		v.refuse(finding.WebhookKubeadmConfig, timeout, "must be the same as in initConfiguration.timeouts", "")
 	}
 }
 

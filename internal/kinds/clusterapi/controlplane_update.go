@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -24,14 +24,14 @@ func (v *verdict) controlPlaneUpdate(before manifest.Object) {
 	path := manifest.Keys("spec", "kubeadmConfigSpec")
 	oldConfig, config := plain(old.Spec.KubeadmConfigSpec), plain(plane.Spec.KubeadmConfigSpec)
 	if !tree.Blank(oldConfig) && tree.Blank(config) {
-		v.refuse(kinds.CodeImmutable, path, "cannot be emptied once the object exists", "keep at least one field in it")
+		v.refuse(finding.ImmutableField, path, "cannot be emptied once the object exists", "keep at least one field in it")
 		return
 	}
 	// The webhook lists the fields that may change within these blocks, but not the blocks themselves.
 	for _, block := range []string{"clusterConfiguration", "initConfiguration", "joinConfiguration"} {
 		if tree.Get(oldConfig, block) != nil && tree.Get(config, block) == nil {
 			const message = "cannot be removed or emptied once the object exists"
-			v.refuse(kinds.CodeImmutable, path.Key(block), message, "keep at least one field in it")
+			v.refuse(finding.ImmutableField, path.Key(block), message, "keep at least one field in it")
 		}
 	}
 	path = path.Key("clusterConfiguration")
@@ -50,7 +50,7 @@ func (v *verdict) controlPlaneUpdate(before manifest.Object) {
 	_, unmanaged := plane.Annotations[controlplanev1.SkipCoreDNSAnnotation]
 	if from != nil && to != nil && !unmanaged && patchOf(to).LessThan(patchOf(from)) {
 		hint := "undo the change, or manage CoreDNS yourself and add the annotation " + controlplanev1.SkipCoreDNSAnnotation
-		v.refuse(codeVersion, at(path, "dns.imageTag"), "cannot go back to an older CoreDNS", hint)
+		v.refuse(finding.WebhookVersion, at(path, "dns.imageTag"), "cannot go back to an older CoreDNS", hint)
 	}
 }
 
@@ -68,19 +68,19 @@ func (v *verdict) controlPlaneTemplateUpdate(before manifest.Object) {
 		spec.Rollout.Strategy = oldSpec.Rollout.Strategy
 	}
 	const hint = "give the changed template a new name, and point its ClusterClass at that name"
-	for _, difference := range tree.Differences(tree.Path("spec.template.spec"), plain(oldSpec), plain(spec)) {
+	for _, difference := range manifest.Differences(tree.Path("spec.template.spec"), plain(oldSpec), plain(spec)) {
 		// A block that comes or goes may have no counterpart in v1beta1, so the fault is at a field within it.
 		path, value := difference.Path, difference.To
 		if value == nil {
 			value = difference.From
 		}
 		for fields := tree.Map(value); len(fields) == 1; fields = tree.Map(value) {
-			key := tree.Keys(fields, nil)[0]
+			key := manifest.KeysOf(fields, nil)[0]
 			path, value = path.Key(key), fields[key]
 		}
 		v.immutable(before, outsideArguments(path), hint)
 	}
-	v.faults = slices.CompactFunc(v.faults, func(a, b kinds.Fault) bool { return slices.Equal(a.Path, b.Path) })
+	v.faults = slices.CompactFunc(v.faults, func(a, b finding.Finding) bool { return slices.Equal(a.Path, b.Path) })
 }
 
 // outsideArguments cuts a path that leads into a list of arguments, since v1beta1 has a map there.

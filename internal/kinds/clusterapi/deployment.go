@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -21,11 +21,11 @@ func (v *verdict) deployment(deployment *clusterv1.MachineDeployment) {
 	v.labelName(deployment.Name)
 	v.require(specPath.Key("clusterName"), spec.ClusterName)
 	if machine.ClusterName != spec.ClusterName {
-		v.refuse(codeReference, machinePath.Key("clusterName"), "must be the same as spec.clusterName", "")
+		v.refuse(finding.WebhookReference, machinePath.Key("clusterName"), "must be the same as spec.clusterName", "")
 	}
 	v.deploymentReference(machinePath.Key("infrastructureRef"), machine.InfrastructureRef)
 	if !machine.Bootstrap.ConfigRef.IsDefined() && machine.Bootstrap.DataSecretName == nil {
-		v.refuse(codeReference, machinePath.Key("bootstrap"), "must have configRef or dataSecretName", "")
+		v.refuse(finding.WebhookReference, machinePath.Key("bootstrap"), "must have configRef or dataSecretName", "")
 	}
 	if machine.Version != "" {
 		v.version(machinePath.Key("version"), machine.Version)
@@ -34,7 +34,7 @@ func (v *verdict) deployment(deployment *clusterv1.MachineDeployment) {
 	v.deploymentAnnotations(deployment)
 	v.metadata(at(specPath, "template.metadata"), spec.Template.ObjectMeta)
 	v.machineNaming(specPath, spec.MachineNaming.Template, "machineSet.name")
-	v.countOrPercentage(codeRollout, at(specPath, "remediation.maxInFlight"), spec.Remediation.MaxInFlight)
+	v.countOrPercentage(finding.WebhookRollout, at(specPath, "remediation.maxInFlight"), spec.Remediation.MaxInFlight)
 
 	rolling := spec.Rollout.Strategy.RollingUpdate
 	if spec.Rollout.Strategy.Type != clusterv1.OnDeleteMachineDeploymentStrategyType {
@@ -45,7 +45,7 @@ func (v *verdict) deployment(deployment *clusterv1.MachineDeployment) {
 	v.taints(machinePath, machine.Taints)
 	for i, taint := range machine.Taints {
 		if taint.Key == "node-role.kubernetes.io/control-plane" {
-			v.refuse(codeTaint, machinePath.Key("taints").Index(i).Key("key"), "is not for workers", "")
+			v.refuse(finding.WebhookTaint, machinePath.Key("taints").Index(i).Key("key"), "is not for workers", "")
 		}
 	}
 }
@@ -56,7 +56,7 @@ func (v *verdict) deploymentReference(path manifest.Path, ref clusterv1.Contract
 	v.reference(path, ref)
 	if v.object.Ref().Version() == v1beta1 && tree.At(v.object.Data, path) != nil {
 		for i := first; i < len(v.faults); i++ {
-			v.faults[i].Refusal = kinds.Never
+			v.faults[i].Refusal = finding.Never
 		}
 	}
 }
@@ -70,14 +70,14 @@ func (v *verdict) deploymentSelector(deployment *clusterv1.MachineDeployment) {
 	wanted.MatchLabels = labels.Merge(wanted.MatchLabels, cluster)
 	selector := v.selector(&wanted)
 	if selector != nil && !selector.Matches(labels.Merge(spec.Template.Labels, cluster)) {
-		v.refuse(codeSelector, tree.Path("spec.template.metadata.labels"), "must match spec.selector", "")
+		v.refuse(finding.WebhookSelector, tree.Path("spec.template.metadata.labels"), "must match spec.selector", "")
 	}
 }
 
 func (v *verdict) selector(wanted *metav1.LabelSelector) labels.Selector {
 	selector, err := metav1.LabelSelectorAsSelector(wanted)
 	if err != nil {
-		v.refuse(codeSelector, tree.Path("spec.selector"), "must be a valid label selector", "")
+		v.refuse(finding.WebhookSelector, tree.Path("spec.selector"), "must be a valid label selector", "")
 		return nil
 	}
 	return selector
@@ -90,10 +90,10 @@ func (v *verdict) deploymentAnnotations(deployment *clusterv1.MachineDeployment)
 	// The webhook reads the range only when it has to choose the count.
 	if deployment.Spec.Replicas == nil && hasLow && hasHigh {
 		if _, err := strconv.ParseInt(low, 10, 32); err != nil {
-			v.refuse(codeReplicas, path.Key(clusterv1.AutoscalerMinSizeAnnotation), "must be a whole number", "")
+			v.refuse(finding.WebhookReplicas, path.Key(clusterv1.AutoscalerMinSizeAnnotation), "must be a whole number", "")
 		}
 		if _, err := strconv.ParseInt(high, 10, 32); err != nil {
-			v.refuse(codeReplicas, path.Key(clusterv1.AutoscalerMaxSizeAnnotation), "must be a whole number", "")
+			v.refuse(finding.WebhookReplicas, path.Key(clusterv1.AutoscalerMaxSizeAnnotation), "must be a whole number", "")
 		}
 	}
 	checks := []string{
@@ -103,7 +103,7 @@ func (v *verdict) deploymentAnnotations(deployment *clusterv1.MachineDeployment)
 	unknown := func(name string) bool { return !slices.Contains(checks, strings.TrimSpace(name)) }
 	if skipped != "" && slices.ContainsFunc(strings.Split(skipped, ","), unknown) {
 		message := "must list only " + strings.Join(checks, ", ")
-		v.refuse(codeMetadata, path.Key(clusterv1.MachineSetSkipPreflightChecksAnnotation), message, "")
+		v.refuse(finding.WebhookMetadata, path.Key(clusterv1.MachineSetSkipPreflightChecksAnnotation), message, "")
 	}
 }
 
@@ -111,11 +111,11 @@ func (v *verdict) healthCheck(spec *clusterv1.MachineHealthCheckSpec) {
 	path := manifest.Keys("spec")
 	v.require(path.Key("clusterName"), spec.ClusterName)
 	if selector := v.selector(&spec.Selector); selector != nil && selector.Empty() {
-		v.refuse(codeSelector, path.Key("selector"), "must select by at least one label", "")
+		v.refuse(finding.WebhookSelector, path.Key("selector"), "must select by at least one label", "")
 	}
 	if name, given := spec.Selector.MatchLabels[clusterv1.ClusterNameLabel]; given && name != spec.ClusterName {
 		label := at(path, "selector.matchLabels").Key(clusterv1.ClusterNameLabel)
-		v.refuse(codeSelector, label, "must be the same as spec.clusterName", "")
+		v.refuse(finding.WebhookSelector, label, "must be the same as spec.clusterName", "")
 	}
 	v.healthLimits(path, spec.Checks.NodeStartupTimeoutSeconds, spec.Remediation.TriggerIf.UnhealthyLessThanOrEqualTo)
 }

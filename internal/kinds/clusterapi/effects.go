@@ -7,6 +7,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // effects returns what a change does to clusters and to their machines.
@@ -47,7 +48,7 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 
 // touchedGroups returns the groups of both revisions, apart from those that are as they were. In a fleet nearly all are.
 func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
-	untouched := map[kinds.ID]bool{}
+	untouched := map[manifest.ID]bool{}
 	for _, g := range groupsOf(after, nil) {
 		if g.isSameIn(before) {
 			untouched[g.member.ID] = true
@@ -60,7 +61,7 @@ func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
 
 // isSameIn tells whether a set has the same objects as the group is made from. That is never known of a topology.
 func (g *group) isSameIn(set *kinds.Set) bool {
-	same := func(id kinds.ID, member *kinds.Member) bool {
+	same := func(id manifest.ID, member *kinds.Member) bool {
 		other := set.Resolve(id)
 		return member != nil && other != nil && other.ID == member.ID && reflect.DeepEqual(other.Data, member.Data)
 	}

@@ -67,7 +67,7 @@ type machineTemplate struct {
 	// reference gives the template's name. Its label tells the template's role.
 	reference field
 	// id is zero in a topology, where Cluster API copies the template, and only its content counts.
-	id kinds.ID
+	id manifest.ID
 	// member is nil if the set lacks the template.
 	member *kinds.Member
 }
@@ -78,7 +78,7 @@ const (
 )
 
 // groupsOf returns a set's groups, apart from the KubeadmControlPlanes and MachineDeployments to leave out.
-func groupsOf(set *kinds.Set, leaveOut map[kinds.ID]bool) []*group {
+func groupsOf(set *kinds.Set, leaveOut map[manifest.ID]bool) []*group {
 	var groups []*group
 	for _, member := range set.OfKind(controlPlaneGroup, controlPlaneKind) {
 		if !leaveOut[member.ID] {
@@ -179,7 +179,7 @@ func (g *group) addSecrets(set *kinds.Set) {
 	for _, pattern := range secretSources() {
 		for _, source := range tree.Match(map[string]any{"configs": configs}, "configs[]."+pattern) {
 			name, key := tree.Text(source, "name"), tree.Text(source, "key")
-			secret := set.Resolve(kinds.ID{Kind: "Secret", Namespace: g.member.ID.Namespace, Name: name})
+			secret := set.Resolve(manifest.ID{Kind: "Secret", Namespace: g.member.ID.Namespace, Name: name})
 			if secret == nil {
 				continue
 			}

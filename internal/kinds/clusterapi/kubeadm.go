@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -15,7 +16,7 @@ const healthCheckTimeout = "controlPlaneComponentHealthCheckSeconds"
 
 // kubeadm judges the kubeadm config at a path.
 func (v *verdict) kubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigSpec) {
-	unique(v, codeKubeadm, path.Key("files"), "path", config.Files, func(f bootstrapv1.File) string { return f.Path })
+	unique(v, finding.WebhookKubeadmConfig, path.Key("files"), "path", config.Files, func(f bootstrapv1.File) string { return f.Path })
 	for i, file := range config.Files {
 		if file.ContentFrom.IsDefined() {
 			v.fromSecret(path.Key("files").Index(i), "content", file.Content, file.ContentFrom.Secret)
@@ -34,18 +35,18 @@ func (v *verdict) kubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigS
 		}
 		if total > 100 {
 			layout := at(path, "diskSetup.partitions").Index(i).Key("diskLayout")
-			v.refuse(codeKubeadm, layout, "the percentages add up to more than 100", "")
+			v.refuse(finding.WebhookKubeadmConfig, layout, "the percentages add up to more than 100", "")
 		}
 	}
 	user := config.JoinConfiguration.Discovery.File.KubeConfig.User
 	if user.AuthProvider.IsDefined() && user.Exec.IsDefined() {
 		userPath := at(path, "joinConfiguration.discovery.file.kubeConfig.user")
-		v.refuse(codeKubeadm, userPath, "takes authProvider or exec, but not both", "")
+		v.refuse(finding.WebhookKubeadmConfig, userPath, "takes authProvider or exec, but not both", "")
 	}
 	if config.Format == bootstrapv1.Ignition {
 		v.ignition(path, config)
 	} else if config.Ignition.IsDefined() {
-		v.refuse(codeKubeadm, path.Key("ignition"), "needs format: ignition", "")
+		v.refuse(finding.WebhookKubeadmConfig, path.Key("ignition"), "needs format: ignition", "")
 	}
 }
 
@@ -54,7 +55,7 @@ func (v *verdict) bootstrapTokens() {
 	for _, root := range kubeadmRoots() {
 		for path, token := range tree.Match(v.object.Data, root+"initConfiguration.bootstrapTokens[].token") {
 			if _, err := bootstrapv1.NewBootstrapTokenString(tree.Text(token)); err != nil {
-				v.refuse(codeKubeadm, path, "must be 6 lower-case letters or digits, a dot, and 16 more", "")
+				v.refuse(finding.WebhookKubeadmConfig, path, "must be 6 lower-case letters or digits, a dot, and 16 more", "")
 			}
 		}
 	}
@@ -68,7 +69,7 @@ func kubeadmRoots() []string {
 // fromSecret judges a file or a user that takes the value of a key from a Secret.
 func (v *verdict) fromSecret(path manifest.Path, key, inline string, secret bootstrapv1.SecretFileSource) {
 	if inline != "" {
-		v.refuse(codeKubeadm, path, "takes "+key+" or "+key+"From, but not both", "")
+		v.refuse(finding.WebhookKubeadmConfig, path, "takes "+key+" or "+key+"From, but not both", "")
 	}
 	v.require(at(path, key+"From.secret.name"), secret.Name)
 	v.require(at(path, key+"From.secret.key"), secret.Key)
@@ -76,7 +77,9 @@ func (v *verdict) fromSecret(path manifest.Path, key, inline string, secret boot
 
 // ignition refuses what only cloud-init can do.
 func (v *verdict) ignition(path manifest.Path, config *bootstrapv1.KubeadmConfigSpec) {
-	refuse := func(path manifest.Path) { v.refuse(codeKubeadm, path, "does not work with format: ignition", "") }
+	refuse := func(path manifest.Path) {
+		v.refuse(finding.WebhookKubeadmConfig, path, "does not work with format: ignition", "")
+	}
 	if len(config.BootCommands) > 0 {
 		refuse(path.Key("bootCommands"))
 	}

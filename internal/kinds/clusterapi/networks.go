@@ -3,6 +3,7 @@ package clusterapi
 import (
 	"net/netip"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -29,18 +30,18 @@ func Networks(cluster *kinds.Member) []Network {
 	return networks
 }
 
-func ownOverlaps(cluster *kinds.Member) []kinds.Fault {
-	var faults []kinds.Fault
+func ownOverlaps(cluster *kinds.Member) []finding.Finding {
+	var faults []finding.Finding
 	networks := Networks(cluster)
 	for i, network := range networks {
 		for _, earlier := range networks[:i] {
 			if network.Prefix.Overlaps(earlier.Prefix) {
-				faults = append(faults, kinds.Fault{
-					Code:    CodeOverlap,
+				faults = append(faults, finding.Finding{
+					Code:    finding.NetworkOverlap,
 					Path:    network.Path,
 					Message: "overlaps the " + earlier.Use + " network in " + earlier.Path.String(),
 					Hint:    "give pods and services ranges of their own",
-					Refusal: kinds.Never,
+					Refusal: finding.Never,
 				})
 			}
 		}

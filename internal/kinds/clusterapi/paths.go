@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -54,10 +54,10 @@ func matchHub(object manifest.Object, pattern string) iter.Seq2[manifest.Path, a
 }
 
 // renamed explains an unknown field, or a wrong type, that would be right in the other version.
-func renamed(object manifest.Object, fault kinds.Fault) (hint string, meant manifest.Path) {
+func renamed(object manifest.Object, fault finding.Finding) (hint string, meant manifest.Path) {
 	version, written := object.Ref().Version(), tree.Pattern(fault.Path)
 	value := tree.At(object.Data, fault.Path)
-	if fault.Code == kinds.CodeWrongType {
+	if fault.Code == finding.WrongType {
 		return argumentsHint(version, written, value), nil
 	}
 	if version == v1beta2 && strings.HasSuffix(written, "Ref.apiVersion") {

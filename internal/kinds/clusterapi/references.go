@@ -16,7 +16,7 @@ func references(member *kinds.Member) []kinds.Reference {
 	var found []kinds.Reference
 	for _, pattern := range referencePatterns(member.ID.Kind) {
 		for path, ref := range matchHub(member.Object, pattern) {
-			to := kinds.ID{
+			to := manifest.ID{
 				Group:     cmp.Or(tree.Text(ref, "apiGroup"), manifest.Ref{APIVersion: tree.Text(ref, "apiVersion")}.Group()),
 				Kind:      tree.Text(ref, "kind"),
 				Namespace: cmp.Or(tree.Text(ref, "namespace"), member.ID.Namespace),
@@ -28,7 +28,7 @@ func references(member *kinds.Member) []kinds.Reference {
 	// byName adds a field that holds a name alone.
 	byName := func(pattern, group, kind string) {
 		for path, name := range tree.Match(member.Data, pattern) {
-			to := kinds.ID{Group: group, Kind: kind, Namespace: member.ID.Namespace, Name: tree.Text(name)}
+			to := manifest.ID{Group: group, Kind: kind, Namespace: member.ID.Namespace, Name: tree.Text(name)}
 			found = append(found, kinds.Reference{Path: path, To: to, External: kind == "Secret"})
 		}
 	}
@@ -81,17 +81,17 @@ func secretSources() []string {
 }
 
 // classID names the ClusterClass of a Cluster. The name is empty for a Cluster without a topology.
-func classID(cluster *kinds.Member) kinds.ID {
+func classID(cluster *kinds.Member) manifest.ID {
 	read := func(key string) string {
 		return tree.Text(tree.At(cluster.Data, authored(cluster.Object, tree.Path("spec.topology.classRef."+key))))
 	}
 	namespace := cmp.Or(read("namespace"), cluster.ID.Namespace)
-	return kinds.ID{Group: coreGroup, Kind: classKind, Namespace: namespace, Name: read("name")}
+	return manifest.ID{Group: coreGroup, Kind: classKind, Namespace: namespace, Name: read("name")}
 }
 
 // target names the object that one of a member's references leads to.
-func target(from *kinds.Member, ref clusterv1.ContractVersionedObjectReference) kinds.ID {
-	return kinds.ID{Group: ref.APIGroup, Kind: ref.Kind, Namespace: from.ID.Namespace, Name: ref.Name}
+func target(from *kinds.Member, ref clusterv1.ContractVersionedObjectReference) manifest.ID {
+	return manifest.ID{Group: ref.APIGroup, Kind: ref.Kind, Namespace: from.ID.Namespace, Name: ref.Name}
 }
 
 // ClusterOf returns the Cluster that a member belongs to, or nil if the set lacks it.
@@ -100,7 +100,7 @@ func ClusterOf(set *kinds.Set, member *kinds.Member) *kinds.Member {
 		return member
 	}
 	if name := member.Text("spec", "clusterName"); name != "" {
-		return set.Resolve(kinds.ID{Group: coreGroup, Kind: clusterKind, Namespace: member.ID.Namespace, Name: name})
+		return set.Resolve(manifest.ID{Group: coreGroup, Kind: clusterKind, Namespace: member.ID.Namespace, Name: name})
 	}
 	for _, cluster := range set.OfKind(coreGroup, clusterKind) {
 		for _, key := range []string{"controlPlaneRef", "infrastructureRef"} {

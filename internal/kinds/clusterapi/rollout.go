@@ -102,7 +102,7 @@ func (c *causes) addTemplate(old, t machineTemplate) {
 			reasons = t.reference.since(old.id.Kind + "." + old.id.Group)
 		}
 		c.replacing = append(c.replacing, reasons...)
-	case t.id != kinds.ID{}:
+	case t.id != manifest.ID{}:
 		if comparable {
 			c.later = append(c.later, reasons...)
 		}

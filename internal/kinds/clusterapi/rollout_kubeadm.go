@@ -119,7 +119,7 @@ func joinFromInit(config, wanted map[string]any) map[string]any {
 func kubeadmReasons(old, member *kinds.Member, path manifest.Path, from, to any) []kinds.Reason {
 	var reasons []kinds.Reason
 	var done manifest.Path
-	for _, difference := range tree.Differences(path, from, to) {
+	for _, difference := range manifest.Differences(path, from, to) {
 		whole := outsideLists(difference.Path)
 		if slices.Equal(whole, done) {
 			continue

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -21,7 +22,7 @@ import (
 func (v *verdict) labelName(name string) {
 	if len(name) > validation.LabelValueMaxLength {
 		const message = "must have at most 63 characters, since Cluster API puts it in a label"
-		v.refuse(codeName, manifest.Keys("metadata", "name"), message, "")
+		v.refuse(finding.WebhookName, manifest.Keys("metadata", "name"), message, "")
 	}
 }
 
@@ -30,13 +31,13 @@ func (v *verdict) metadata(path manifest.Path, metadata clusterv1.ObjectMeta) {
 	for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
 		one := clusterv1.ObjectMeta{Labels: map[string]string{key: metadata.Labels[key]}}
 		for _, err := range one.Validate(nil) {
-			v.refuse(codeMetadata, path.Key("labels").Key(key), err.Detail, "")
+			v.refuse(finding.WebhookMetadata, path.Key("labels").Key(key), err.Detail, "")
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata.Annotations)) {
 		one := clusterv1.ObjectMeta{Annotations: map[string]string{key: metadata.Annotations[key]}}
 		for _, err := range one.Validate(nil) {
-			v.refuse(codeMetadata, path.Key("annotations").Key(key), err.Detail, "")
+			v.refuse(finding.WebhookMetadata, path.Key("annotations").Key(key), err.Detail, "")
 		}
 	}
 }
@@ -58,7 +59,7 @@ func patchOf(version *semver.Version) *semver.Version {
 func (v *verdict) version(path manifest.Path, text string) {
 	v.require(path, text)
 	if text != "" && parseVersion(text) == nil {
-		v.refuse(codeVersion, path, "must be a whole version, such as v1.33.2", "")
+		v.refuse(finding.WebhookVersion, path, "must be a whole version, such as v1.33.2", "")
 	}
 }
 
@@ -66,11 +67,11 @@ func (v *verdict) version(path manifest.Path, text string) {
 func (v *verdict) minorStep(path manifest.Path, from, to *semver.Version) {
 	if !patchOf(to).LessThan(semver.New(from.Major(), from.Minor()+2, 0, "", "")) {
 		const hint = "upgrade by one minor version, let the rollout end, and then go on"
-		v.refuse(codeVersion, path, "cannot rise by more than one minor version at a time", hint)
+		v.refuse(finding.WebhookVersion, path, "cannot rise by more than one minor version at a time", hint)
 	}
 }
 
-func (v *verdict) countOrPercentage(code string, path manifest.Path, value *intstr.IntOrString) {
+func (v *verdict) countOrPercentage(code finding.Code, path manifest.Path, value *intstr.IntOrString) {
 	if value == nil {
 		return
 	}
@@ -82,10 +83,10 @@ func (v *verdict) countOrPercentage(code string, path manifest.Path, value *ints
 // rollingUpdate judges the strategy of the group of workers at a path.
 func (v *verdict) rollingUpdate(path manifest.Path, surge, unavailable *intstr.IntOrString) {
 	path = at(path, "rollout.strategy.rollingUpdate")
-	v.countOrPercentage(codeRollout, path.Key("maxSurge"), surge)
-	v.countOrPercentage(codeRollout, path.Key("maxUnavailable"), unavailable)
+	v.countOrPercentage(finding.WebhookRollout, path.Key("maxSurge"), surge)
+	v.countOrPercentage(finding.WebhookRollout, path.Key("maxUnavailable"), unavailable)
 	if none := intstr.FromInt32(0); surge != nil && unavailable != nil && *surge == none && *unavailable == none {
-		v.refuse(codeRollout, path, "maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
+		v.refuse(finding.WebhookRollout, path, "maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
 	}
 }
 
@@ -93,9 +94,9 @@ func (v *verdict) rollingUpdate(path manifest.Path, surge, unavailable *intstr.I
 func (v *verdict) healthLimits(path manifest.Path, startupSeconds *int32, unhealthy *intstr.IntOrString) {
 	if startupSeconds != nil && *startupSeconds != 0 && *startupSeconds < 30 {
 		const message = "must be at least 30 seconds, or 0 to turn it off"
-		v.refuse(codeHealthCheck, at(path, "checks.nodeStartupTimeoutSeconds"), message, "")
+		v.refuse(finding.WebhookHealthCheck, at(path, "checks.nodeStartupTimeoutSeconds"), message, "")
 	}
-	v.countOrPercentage(codeHealthCheck, at(path, "remediation.triggerIf.unhealthyLessThanOrEqualTo"), unhealthy)
+	v.countOrPercentage(finding.WebhookHealthCheck, at(path, "remediation.triggerIf.unhealthyLessThanOrEqualTo"), unhealthy)
 }
 
 // taints judges the taints that Cluster API is to keep on the nodes of the group at a path.
@@ -108,9 +109,9 @@ func (v *verdict) taints(path manifest.Path, taints []clusterv1.MachineTaint) {
 			prefix == "node.kubernetes.io" && name != "out-of-service" && name != "",
 			prefix == "node.cloudprovider.kubernetes.io" && name != "",
 			taint.Key == "node-role.kubernetes.io/master":
-			v.refuse(codeTaint, key, "is reserved for Kubernetes or Cluster API", "")
+			v.refuse(finding.WebhookTaint, key, "is reserved for Kubernetes or Cluster API", "")
 		case len(validation.IsQualifiedName(taint.Key)) > 0:
-			v.refuse(codeTaint, key, "must be a valid label key", "")
+			v.refuse(finding.WebhookTaint, key, "must be a valid label key", "")
 		}
 	}
 }
@@ -130,7 +131,7 @@ func (v *verdict) naming(path manifest.Path, text, extra string) {
 	var name strings.Builder
 	parsed, err := template.New("").Option("missingkey=error").Parse(text)
 	if err != nil || parsed.Execute(&name, values) != nil {
-		v.refuse(codeName, path, "must be a Go template that uses only "+known, "")
+		v.refuse(finding.WebhookName, path, "must be a Go template that uses only "+known, "")
 		return
 	}
 	// Cluster API cuts a long name, and ends it with random letters.
@@ -139,7 +140,7 @@ func (v *verdict) naming(path manifest.Path, text, extra string) {
 		cut = cut[:58] + "bcdfg"
 	}
 	if len(validation.IsDNS1123Subdomain(cut)) > 0 {
-		v.refuse(codeName, path, "must give names of lower-case letters, digits, hyphens and dots", "")
+		v.refuse(finding.WebhookName, path, "must give names of lower-case letters, digits, hyphens and dots", "")
 	}
 }
 
@@ -147,7 +148,7 @@ func (v *verdict) naming(path manifest.Path, text, extra string) {
 func (v *verdict) machineNaming(path manifest.Path, text, extra string) {
 	path = at(path, "machineNaming.template")
 	if text != "" && !strings.Contains(text, "{{ .random }}") {
-		v.refuse(codeName, path, "must contain {{ .random }}, so that the machines' names differ", "")
+		v.refuse(finding.WebhookName, path, "must contain {{ .random }}, so that the machines' names differ", "")
 	}
 	v.naming(path, text, extra)
 }
@@ -163,14 +164,14 @@ func (v *verdict) reference(path manifest.Path, ref clusterv1.ContractVersionedO
 		group = "apiVersion"
 	}
 	if ref.APIGroup == "" {
-		v.refuse(codeReference, path.Key(group), "must name the API group of the kind", "")
+		v.refuse(finding.WebhookReference, path.Key(group), "must name the API group of the kind", "")
 	}
 	v.require(path.Key("kind"), ref.Kind)
 	v.require(path.Key("name"), ref.Name)
 }
 
 // unique refuses an item of a list whose key an earlier item has too.
-func unique[T any](v *verdict, code string, path manifest.Path, key string, items []T, keyOf func(T) string) {
+func unique[T any](v *verdict, code finding.Code, path manifest.Path, key string, items []T, keyOf func(T) string) {
 	seen := map[string]int{}
 	for i, item := range items {
 		v.require(path.Index(i).Key(key), keyOf(item))

@@ -79,7 +79,7 @@ func TestAnyShape(t *testing.T) {
 					app.Objects = append(app.Objects, other.Object)
 				}
 				app.Objects[i] = odd
-				changed := kinds.NewSet(app)
+				changed := kinds.NewSet(kinds.ScopesOf(app.Objects), app)
 				create(odd, kinds.Server{})
 				update(member.Object, odd, kinds.Server{})
 				references(&kinds.Member{Object: odd, ID: member.ID})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // topology is a Cluster with the ClusterClass from which Cluster API builds it.
@@ -50,9 +51,9 @@ func (t topology) deploymentClass(name string) *clusterv1.MachineDeploymentClass
 	return nil
 }
 
-func (t topology) templateID(ref templateRef) kinds.ID {
+func (t topology) templateID(ref templateRef) manifest.ID {
 	group := ref.GroupVersionKind().Group
-	return kinds.ID{Group: group, Kind: ref.Kind, Namespace: t.classMember.ID.Namespace, Name: ref.Name}
+	return manifest.ID{Group: group, Kind: ref.Kind, Namespace: t.classMember.ID.Namespace, Name: ref.Name}
 }
 
 // part is the infrastructure, the control plane or one group of workers, as the patches of a class see it.

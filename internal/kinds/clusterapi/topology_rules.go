@@ -6,6 +6,7 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
@@ -30,7 +31,7 @@ func (v *verdict) againstClass(before, after *kinds.Set, member *kinds.Member) {
 	versions := t.class.Spec.KubernetesVersions
 	if len(versions) > 0 && !slices.Contains(versions, withV(cluster.Spec.Topology.Version)) {
 		message := "must be one of the kubernetesVersions of " + t.classMember.ID.String()
-		v.refuse(codeVersion, tree.Path("spec.topology.version"), message, "")
+		v.refuse(finding.WebhookVersion, tree.Path("spec.topology.version"), message, "")
 	}
 	v.controlPlaneAgainstClass(t)
 	v.workersAgainstClass(t)
@@ -49,7 +50,7 @@ func (v *verdict) topologyUpdate(old, t topology) {
 	}
 	for _, path := range changedKinds(&old.class.Spec, &t.class.Spec) {
 		message := "cannot change to a class that has another kind in " + authored(t.classMember.Object, path).String()
-		v.refuse(codeTopology, tree.Path("spec.topology.classRef.name"), message, "make the change in a new cluster")
+		v.refuse(finding.WebhookTopology, tree.Path("spec.topology.classRef.name"), message, "make the change in a new cluster")
 	}
 }
 
@@ -59,10 +60,10 @@ func (v *verdict) controlPlaneAgainstClass(t topology) {
 	path := tree.Path("spec.topology.controlPlane.healthCheck")
 	check, class := &t.cluster.Spec.Topology.ControlPlane.HealthCheck, &t.class.Spec.ControlPlane
 	if check.IsDefined() && !class.MachineInfrastructure.TemplateRef.IsDefined() {
-		v.refuse(codeHealthCheck, path, "needs a class whose control plane has machineInfrastructure", "")
+		v.refuse(finding.WebhookHealthCheck, path, "needs a class whose control plane has machineInfrastructure", "")
 	}
 	if isTrue(check.Enabled) && !check.IsDefined() && !class.HealthCheck.IsDefined() {
-		v.refuse(codeHealthCheck, path.Key("enabled"), undefinedCheck, "")
+		v.refuse(finding.WebhookHealthCheck, path.Key("enabled"), undefinedCheck, "")
 	}
 }
 
@@ -75,11 +76,11 @@ func (v *verdict) workersAgainstClass(t topology) {
 			continue
 		}
 		if isTrue(workers.HealthCheck.Enabled) && !workers.HealthCheck.IsDefined() && !class.HealthCheck.IsDefined() {
-			v.refuse(codeHealthCheck, at(list.Index(i), "healthCheck.enabled"), undefinedCheck, "")
+			v.refuse(finding.WebhookHealthCheck, at(list.Index(i), "healthCheck.enabled"), undefinedCheck, "")
 		}
 		if workers.Replicas != nil && mentionsAutoscaler(class.Metadata.Annotations) {
 			const message = "cannot be set, since the class of these workers has the autoscaler's annotations"
-			v.refuse(codeReplicas, list.Index(i).Key("replicas"), message, "")
+			v.refuse(finding.WebhookReplicas, list.Index(i).Key("replicas"), message, "")
 		}
 	}
 	for i, pool := range t.cluster.Spec.Topology.Workers.MachinePools {
@@ -96,7 +97,7 @@ func (v *verdict) workerClassExists(path manifest.Path, t topology, sort, name s
 	}
 	if !slices.Contains(names, name) {
 		message := "names no class of workers in " + t.classMember.ID.String()
-		v.refuse(codeTopology, path.Key("class"), message, didYouMean(name, names))
+		v.refuse(finding.WebhookTopology, path.Key("class"), message, didYouMean(name, names))
 	}
 }
 
@@ -107,7 +108,7 @@ func (v *verdict) variablesAgainstClass(t topology) {
 		given := slices.ContainsFunc(own.Variables, func(v clusterv1.ClusterVariable) bool { return v.Name == variable.Name })
 		if isTrue(variable.Required) && !given && variable.Schema.OpenAPIV3Schema.Default == nil {
 			message := "lacks the variable " + variable.Name + ", which " + t.classMember.ID.String() + " requires"
-			v.refuse(codeTopology, path.Key("variables"), message, "")
+			v.refuse(finding.WebhookTopology, path.Key("variables"), message, "")
 		}
 	}
 	v.values(path.Key("variables"), t, own.Variables)
@@ -129,10 +130,10 @@ func (v *verdict) values(list manifest.Path, t topology, variables []clusterv1.C
 		d, defined := t.definitions[variable.Name]
 		switch {
 		case d != nil:
-			v.value(codeTopology, list.Index(i).Key("value"), d, plain(variable.Value))
+			v.value(finding.WebhookTopology, list.Index(i).Key("value"), d, plain(variable.Value))
 		case !defined && !extended:
 			hint := didYouMean(variable.Name, slices.Sorted(maps.Keys(t.definitions)))
-			v.refuse(codeTopology, list.Index(i).Key("name"), "names no variable of "+t.classMember.ID.String(), hint)
+			v.refuse(finding.WebhookTopology, list.Index(i).Key("name"), "names no variable of "+t.classMember.ID.String(), hint)
 		}
 	}
 }

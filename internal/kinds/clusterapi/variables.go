@@ -18,6 +18,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -68,7 +69,7 @@ func (d *definition) defaulted(value any) any {
 }
 
 // value judges the value of a variable, which lies at a path.
-func (v *verdict) value(code string, path manifest.Path, d *definition, value any) {
+func (v *verdict) value(code finding.Code, path manifest.Path, d *definition, value any) {
 	validator, _, err := crvalidation.NewSchemaValidator(d.schema)
 	if err != nil {
 		return

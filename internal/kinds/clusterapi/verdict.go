@@ -3,43 +3,27 @@ package clusterapi
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-)
-
-// The codes of the webhooks' rules.
-const (
-	codeClass       = "webhook-cluster-class"
-	codeHealthCheck = "webhook-health-check"
-	codeKubeadm     = "webhook-kubeadm-config"
-	codeMetadata    = "webhook-metadata"
-	codeName        = "webhook-name"
-	codeNetwork     = "webhook-cluster-network"
-	codeReference   = "webhook-reference"
-	codeReplicas    = "webhook-replicas"
-	codeRollout     = "webhook-rollout"
-	codeSelector    = "webhook-selector"
-	codeTaint       = "webhook-taint"
-	codeTopology    = "webhook-topology"
-	codeVersion     = "webhook-version"
 )
 
 // verdict collects the faults of one object. Its methods take paths in the names of v1beta2.
 type verdict struct {
 	object manifest.Object
-	faults []kinds.Fault
+	faults []finding.Finding
 }
 
 // refuse notes a fault. A rule may be newer than the cluster's Cluster API, so none is sure to hold always.
-func (v *verdict) refuse(code string, path manifest.Path, message, hint string) {
-	fault := kinds.Fault{Code: code, Path: authored(v.object, path), Message: message, Hint: hint, Refusal: kinds.AsNew}
+func (v *verdict) refuse(code finding.Code, path manifest.Path, message, hint string) {
+	fault := finding.Finding{Code: code, Path: authored(v.object, path), Message: message, Hint: hint, Refusal: finding.AsNew}
 	v.faults = append(v.faults, fault)
 }
 
 // require refuses an empty value.
 func (v *verdict) require(path manifest.Path, value string) {
 	if value == "" {
-		v.refuse(kinds.CodeMissingField, path, "required field is missing", "")
+		v.refuse(finding.MissingField, path, "required field is missing", "")
 	}
 }
 
@@ -55,7 +39,7 @@ func (v *verdict) immutable(before manifest.Object, path manifest.Path, hint str
 
 // create returns the reasons why Cluster API would refuse a new object. One that does not decode has a wrong type,
 // which is reported elsewhere.
-func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
+func create(object manifest.Object, _ kinds.Server) []finding.Finding {
 	v := &verdict{object: object}
 	spec := manifest.Keys("spec")
 	if cluster := asCluster(object); cluster != nil {
@@ -82,7 +66,7 @@ func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
 }
 
 // update returns the reasons why Cluster API would refuse a change. Those that depend on a ClusterClass are in between.
-func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
+func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
 	v := &verdict{object: after}
 	switch after.Ref().Kind {
 	case clusterKind:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -95,7 +96,7 @@ func TestRenamed(t *testing.T) {
 		{sampleWorkers, "spec: {rollout: {after: x}}", "spec.rollout", "in v1beta1 after is spec.rolloutAfter"},
 		{sampleWorkers, "spec: {other: 1}", "spec.other", ""},
 	} {
-		fault := kinds.Fault{Code: kinds.CodeUnknownField, Path: tree.Path(test.path)}
+		fault := finding.Finding{Code: finding.UnknownField, Path: tree.Path(test.path)}
 		if got, _ := renamed(kindstest.Object(t, test.object, test.edit), fault); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.path, got, test.want)
 		}

@@ -3,25 +3,25 @@ package clustertemplate
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const codeQuota = "webhook-quota"
-
 // between applies the webhooks' rules that look at other objects. They hold only when an object is created.
-func between(before, after *kinds.Set) []kinds.Finding {
-	var findings []kinds.Finding
-	refuse := func(member *kinds.Member, code, field, message string) {
+func between(before, after *kinds.Set) []finding.Finding {
+	var findings []finding.Finding
+	refuse := func(member *kinds.Member, code finding.Code, field, message string) {
 		if before.Get(member.ID) == nil {
-			fault := kinds.Fault{Code: code, Path: tree.Path(field), Message: message, Refusal: kinds.AsNew}
-			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+			fault := finding.Finding{Code: code, Path: tree.Path(field), Message: message, Refusal: finding.AsNew}
+			findings = append(findings, member.Attach(fault))
 		}
 	}
 	ledgers := map[string]*ledger{}
 	for _, quota := range oldestFirst(before, after.OfKind(group, quotaKind)) {
 		if first := ledgers[quota.ID.Namespace]; first != nil {
-			refuse(quota, codeQuota, "metadata.name", "a namespace takes one quota, and it has "+first.quota.ID.String())
+			refuse(quota, finding.WebhookQuota, "metadata.name", "a namespace takes one quota, and it has "+first.quota.ID.String())
 			continue
 		}
 		ledgers[quota.ID.Namespace] = &ledger{quota: quota, counts: map[string]int{}}
@@ -29,11 +29,11 @@ func between(before, after *kinds.Set) []kinds.Finding {
 	for _, instance := range oldestFirst(before, after.OfKind(group, instanceKind)) {
 		template, l := templateOf(instance), ledgers[instance.ID.Namespace]
 		if template.Kind == setupKind && lacksKubeconfig(after, instance) {
-			refuse(instance, "webhook-reference", "spec.kubeconfigSecretRef", "names a Secret that has no key kubeconfig")
+			refuse(instance, finding.WebhookReference, "spec.kubeconfigSecretRef", "names a Secret that has no key kubeconfig")
 		}
 		if template.Kind == templateKind && l != nil {
 			if excess := l.charge(template.Name, after.Resolve(template)); excess != "" {
-				refuse(instance, codeQuota, "spec.clusterTemplateRef", excess)
+				refuse(instance, finding.WebhookQuota, "spec.clusterTemplateRef", excess)
 			}
 		}
 	}
@@ -50,7 +50,7 @@ func oldestFirst(before *kinds.Set, members []*kinds.Member) []*kinds.Member {
 // lacksKubeconfig passes over a Secret without any data, which another tool may fill in.
 func lacksKubeconfig(set *kinds.Set, instance *kinds.Member) bool {
 	name := instance.Text("spec", "kubeconfigSecretRef")
-	secret := set.Resolve(kinds.ID{Kind: "Secret", Namespace: instance.ID.Namespace, Name: name})
+	secret := set.Resolve(manifest.ID{Kind: "Secret", Namespace: instance.ID.Namespace, Name: name})
 	if secret == nil || len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) == 0 {
 		return false
 	}

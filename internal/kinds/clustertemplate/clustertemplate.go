@@ -3,6 +3,7 @@
 package clustertemplate
 
 import (
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -27,7 +28,7 @@ func Owner() kinds.Owner {
 }
 
 // update refuses any change to the spec of an instance.
-func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
+func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
 	if after.Ref().Kind != instanceKind {
 		return nil
 	}
@@ -40,8 +41,8 @@ func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
 			return value
 		})
 	}
-	var faults []kinds.Fault
-	for _, difference := range tree.Differences(manifest.Keys("spec"), normal(before), normal(after)) {
+	var faults []finding.Finding
+	for _, difference := range manifest.Differences(manifest.Keys("spec"), normal(before), normal(after)) {
 		const hint = "undo the change, or order another cluster under a new name"
 		faults = append(faults, kinds.Immutable(before, after, difference.Path, hint))
 	}
@@ -52,7 +53,7 @@ func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
 // whichever namespace the operator is told that Argo CD has.
 func references(member *kinds.Member) []kinds.Reference {
 	var found []kinds.Reference
-	add := func(pattern string, to kinds.ID) {
+	add := func(pattern string, to manifest.ID) {
 		for path, name := range tree.Match(member.Data, pattern) {
 			to.Name = tree.Text(name)
 			found = append(found, kinds.Reference{Path: path, To: to, External: to.Kind == "Secret"})
@@ -60,21 +61,21 @@ func references(member *kinds.Member) []kinds.Reference {
 	}
 	switch member.ID.Kind {
 	case templateKind, setupKind:
-		applicationSet := kinds.ID{Group: "argoproj.io", Kind: "ApplicationSet"}
+		applicationSet := manifest.ID{Group: "argoproj.io", Kind: "ApplicationSet"}
 		add("spec.clusterDefinition", applicationSet)
 		add("spec.clusterSetup[]", applicationSet)
 	case quotaKind:
-		add("spec.allowedTemplates[].name", kinds.ID{Group: group, Kind: templateKind})
+		add("spec.allowedTemplates[].name", manifest.ID{Group: group, Kind: templateKind})
 	case instanceKind:
 		add("spec.clusterTemplateRef", templateOf(member))
-		add("spec.kubeconfigSecretRef", kinds.ID{Kind: "Secret", Namespace: member.ID.Namespace})
+		add("spec.kubeconfigSecretRef", manifest.ID{Kind: "Secret", Namespace: member.ID.Namespace})
 	}
 	return found
 }
 
 // templateOf names an instance's template. An instance for a cluster that exists already only sets it up.
-func templateOf(instance *kinds.Member) kinds.ID {
-	id := kinds.ID{Group: group, Kind: templateKind, Name: instance.Text("spec", "clusterTemplateRef")}
+func templateOf(instance *kinds.Member) manifest.ID {
+	id := manifest.ID{Group: group, Kind: templateKind, Name: instance.Text("spec", "clusterTemplateRef")}
 	if tree.Get(instance.Data, "spec", "kubeconfigSecretRef") != nil {
 		id.Kind = setupKind
 	}

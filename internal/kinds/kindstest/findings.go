@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 // Findings writes findings as "code Kind/name path", one on each line.
-func Findings(findings []kinds.Finding) string {
+func Findings(findings []finding.Finding) string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("%s %s %s", f.Code, f.Member.ID, f.Path))
+		lines = append(lines, fmt.Sprintf("%s %s %s", f.Code, f.Object, f.Path))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -41,11 +42,11 @@ func Set(t testing.TB, objects ...string) *kinds.Set {
 	for _, object := range objects {
 		app.Objects = append(app.Objects, Object(t, object))
 	}
-	return kinds.NewSet(app)
+	return kinds.NewSet(kinds.ScopesOf(app.Objects), app)
 }
 
 // Paths returns the paths of the faults without a prefix, separated by spaces.
-func Paths(faults []kinds.Fault, prefix string) string {
+func Paths(faults []finding.Finding, prefix string) string {
 	var paths []string
 	for _, fault := range faults {
 		paths = append(paths, strings.TrimPrefix(fault.Path.String(), prefix))

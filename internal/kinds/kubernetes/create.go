@@ -8,13 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func create(object manifest.Object, server kinds.Server) []kinds.Fault {
+func create(object manifest.Object, server kinds.Server) []finding.Finding {
 	endpoint, found := apiserver.For(kindOf(object), server.Release)
 	if !found {
 		return nil
@@ -23,10 +24,10 @@ func create(object manifest.Object, server kinds.Server) []kinds.Fault {
 	if err != nil {
 		// The error is not shown, because a decoder's may quote a value.
 		message := "the API server cannot process this object"
-		return []kinds.Fault{{Code: kinds.CodeInvalidValue, Message: message, Refusal: kinds.AsNew}}
+		return []finding.Finding{{Code: finding.InvalidValue, Message: message, Refusal: finding.AsNew}}
 	}
 	partial := server.Policy.Way(object) == apply.ServerSide && slices.ContainsFunc(answer.Errors, isRequired)
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	for _, err := range answer.Errors {
 		fault := reword(err, object)
 		if partial && restMayMend(err, tree.At(object.Data, fault.Path)) {
@@ -34,12 +35,12 @@ func create(object manifest.Object, server kinds.Server) []kinds.Fault {
 			if server.Policy.Option(object, "Validate") == "false" {
 				continue
 			}
-			fault.Refusal = kinds.Never
+			fault.Refusal = finding.Never
 			fault.Hint = "server-side apply takes this only as a patch to an object that exists; " +
 				"if it is one, add the sync option Validate=false"
 		}
 		if isTooNew(err, object, server.Release) {
-			fault.Refusal = kinds.Never
+			fault.Refusal = finding.Never
 		}
 		faults = append(faults, fault)
 	}
@@ -73,19 +74,19 @@ func restMayMend(err *field.Error, written any) bool {
 }
 
 // unusualNodePorts finds the ports that a server refuses unless it was started with a range of its own.
-func unusualNodePorts(service manifest.Object) []kinds.Fault {
+func unusualNodePorts(service manifest.Object) []finding.Finding {
 	const lowest, highest = 30000, 32767
 	if service.Text("kind") != "Service" {
 		return nil
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	for i, port := range tree.List(service.Data, "spec", "ports") {
 		if number, _ := tree.Int(port, "nodePort"); number > 0 && number <= 65535 && (number < lowest || number > highest) {
-			faults = append(faults, kinds.Fault{
-				Code:    kinds.CodeInvalidValue,
+			faults = append(faults, finding.Finding{
+				Code:    finding.InvalidValue,
 				Path:    manifest.Keys("spec", "ports").Index(i).Key("nodePort"),
 				Message: "must be from 30000 to 32767, unless the cluster sets --service-node-port-range",
-				Refusal: kinds.Never,
+				Refusal: finding.Never,
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -21,7 +22,7 @@ const (
 	soundService = "apiVersion: v1, kind: Service, spec: {ports: [{port: 80}]}"
 )
 
-func words(faults []kinds.Fault) string {
+func words(faults []finding.Finding) string {
 	var lines []string
 	for _, f := range faults {
 		lines = append(lines, strings.TrimSuffix(f.Path.String()+": "+f.Message+"; "+f.Hint, "; "))
@@ -84,7 +85,7 @@ func TestRulesFollowTheRelease(t *testing.T) {
 
 func TestARuleThatTheClusterMayLackOnlyWarns(t *testing.T) {
 	object := named(t, soundDeployment, "kind: StatefulSet", container(""))
-	for minor, want := range map[uint]kinds.Refusal{29: kinds.Never, 34: kinds.AsNew} {
+	for minor, want := range map[uint]finding.Refusal{29: finding.Never, 34: finding.AsNew} {
 		faults := create(object, kinds.Server{Release: version.MajorMinor(1, minor)})
 		if len(faults) != 1 || faults[0].Refusal != want {
 			t.Errorf("1.%d: got %+v", minor, faults)

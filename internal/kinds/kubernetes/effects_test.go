@@ -36,7 +36,7 @@ func TestRestartedPods(t *testing.T) {
 			set := func(change string) *kinds.Set {
 				object := kindstest.Object(t, "apiVersion: apps/v1, kind: "+test.kind+", metadata: {name: a}",
 					"spec: {replicas: 3, template: {spec: {containers: [{name: c, image: 'app:1'}]}}}", "spec: {"+change+"}")
-				return kinds.NewSet(kinds.App{Objects: []manifest.Object{object}})
+				return kinds.NewSet(kinds.Scopes{}, kinds.App{Objects: []manifest.Object{object}})
 			}
 			got := kindstest.Describe(kubernetes.Owner().Effects(set(""), set(test.change)))
 			if got = strings.TrimPrefix(got, "restart-pods: restarts the pods of "+test.kind+"/a "); got != test.want {

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -20,12 +20,12 @@ type lifecycle struct {
 
 // NotServed tells whether a release of Kubernetes lacks one version of a kind. t is its Go type, or nil if it has none.
 // If the release is not known, an API that the linked release has removed is only worth a warning.
-func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Version) (kinds.Fault, bool) {
+func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Version) (finding.Finding, bool) {
 	life := lifecycleOf(kind, t)
 	name := kind.Kind + " in " + kind.GroupVersion().String()
-	fault := kinds.Fault{Code: kinds.CodeNotServed, Path: manifest.Keys("apiVersion")}
+	fault := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion")}
 	if release == nil {
-		release, fault.Refusal = apiserver.Linked(), kinds.Never
+		release, fault.Refusal = apiserver.Linked(), finding.Never
 	}
 	switch minor := int(release.Minor()); {
 	case release.Major() != 1:
@@ -37,12 +37,12 @@ func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Ve
 		}
 		// A later removal is only planned, and plans are put off.
 		if life.removed > int(apiserver.Linked().Minor()) {
-			fault.Refusal = kinds.Never
+			fault.Refusal = finding.Never
 		}
 		return fault, true
 	case minor < life.introduced:
 		fault.Message = fmt.Sprintf("Kubernetes does not serve %s before 1.%d", name, life.introduced)
-		fault.Refusal = max(fault.Refusal, kinds.AsNew)
+		fault.Refusal = max(fault.Refusal, finding.AsNew)
 		return fault, true
 	}
 	return fault, false

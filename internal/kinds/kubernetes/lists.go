@@ -5,26 +5,26 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // RepeatedKeys finds the items of a list that have the key of an earlier one. mergeKey is the patchMergeKey of the
 // list's Go field, if it has one. Server-side apply refuses such a list, and client-side apply may lose an item.
-func RepeatedKeys(mergeKey string, items []any, at manifest.Path) []kinds.Fault {
+func RepeatedKeys(mergeKey string, items []any, at manifest.Path) []finding.Finding {
 	keyOf, message := keying(mergeKey, at)
 	if keyOf == nil {
 		return nil
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	seen := make(map[string]bool, len(items))
 	for i, item := range items {
 		key := keyOf(item)
 		if seen[key] && key != "" {
-			faults = append(faults, kinds.Fault{
-				Code: kinds.CodeDuplicateItem, Path: at.Index(i), Message: message,
-				Hint: "server-side apply refuses that, so keep one of them", Refusal: kinds.ServerSide,
+			faults = append(faults, finding.Finding{
+				Code: finding.DuplicateItem, Path: at.Index(i), Message: message,
+				Hint: "server-side apply refuses that, so keep one of them", Refusal: finding.ServerSide,
 			})
 		}
 		seen[key] = true

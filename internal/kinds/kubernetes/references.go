@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // references returns what a workload, an Ingress or a binding cannot do without. Any of it may come from outside Git,
@@ -12,7 +13,7 @@ func references(member *kinds.Member) []kinds.Reference {
 	add := func(pattern, group, kind string) {
 		for path, name := range tree.Match(member.Data, pattern) {
 			if tree.Get(tree.At(member.Data, path[:len(path)-1]), "optional") != true {
-				to := kinds.ID{Group: group, Kind: kind, Namespace: member.ID.Namespace, Name: tree.Text(name)}
+				to := manifest.ID{Group: group, Kind: kind, Namespace: member.ID.Namespace, Name: tree.Text(name)}
 				found = append(found, kinds.Reference{Path: path, To: to, External: true})
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -27,7 +28,7 @@ type change struct {
 	live, next map[string]any
 }
 
-func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
+func update(before, after manifest.Object, server kinds.Server) []finding.Finding {
 	endpoint, found := apiserver.For(kindOf(after), server.Release)
 	// A Job with a time to live may be gone by the next sync.
 	mayBeGone := after.Text("kind") == "Job" && tree.Get(before.Data, "spec", "ttlSecondsAfterFinished") != nil
@@ -45,14 +46,14 @@ func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 	if err != nil {
 		return nil
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	for _, err := range errs {
 		if hasLike(asNew.Errors, err) {
 			continue
 		}
 		for _, fault := range c.explain(err) {
 			// One field may break several rules.
-			if !slices.ContainsFunc(faults, func(f kinds.Fault) bool { return slices.Equal(f.Path, fault.Path) }) {
+			if !slices.ContainsFunc(faults, func(f finding.Finding) bool { return slices.Equal(f.Path, fault.Path) }) {
 				faults = append(faults, fault)
 			}
 		}
@@ -60,7 +61,7 @@ func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 	for i := range faults {
 		// If the mended object is valid and the earlier one was not, the cluster may never have held that one.
 		if len(old.Errors) > 0 && len(asNew.Errors) == 0 {
-			faults[i].Refusal = kinds.Never
+			faults[i].Refusal = finding.Never
 		}
 	}
 	return faults
@@ -91,15 +92,15 @@ func hasLike(errs field.ErrorList, err *field.Error) bool {
 }
 
 // explain words an error of an update, once for each field that causes it.
-func (c *change) explain(err *field.Error) []kinds.Fault {
-	refusal := kinds.Always
+func (c *change) explain(err *field.Error) []finding.Finding {
+	refusal := finding.Always
 	if err.Field == "roleRef" {
 		// Otherwise Argo CD first runs kubectl auth reconcile, which makes the binding afresh.
-		if refusal = kinds.ServerSide; c.way == apply.ClientSide || c.way == apply.Replace {
+		if refusal = finding.ServerSide; c.way == apply.ClientSide || c.way == apply.Replace {
 			return nil
 		}
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	for _, path := range c.culprits(err) {
 		fault := kinds.Immutable(c.before, c.after, path, hintFor(c.after, path))
 		if shrinks := shrinkage(c.before, c.after, path); shrinks != "" {
@@ -123,7 +124,7 @@ func isAboutChanging(err *field.Error) bool {
 // sent alone. Those that the author wrote come before those that follow from them.
 func (c *change) culprits(err *field.Error) []manifest.Path {
 	var written, derived []manifest.Path
-	differences := tree.Differences(nil, c.live, c.next)
+	differences := manifest.Differences(nil, c.live, c.next)
 	for _, difference := range differences[:min(len(differences), maxTrials)] {
 		trial := runtime.DeepCopyJSON(c.live)
 		set(trial, difference.Path, difference.To)
@@ -149,9 +150,9 @@ func (c *change) culprits(err *field.Error) []manifest.Path {
 
 // asWritten returns the places of a difference in the author's text. A map at the top level, such as data, is
 // told key by key, and a Secret's data may have been written as stringData.
-func (c *change) asWritten(difference tree.Difference) []manifest.Path {
+func (c *change) asWritten(difference manifest.Difference) []manifest.Path {
 	paths := []manifest.Path{difference.Path}
-	if keys := tree.Keys(tree.Map(difference.From), tree.Map(difference.To)); len(difference.Path) == 1 && len(keys) > 0 {
+	if keys := manifest.KeysOf(tree.Map(difference.From), tree.Map(difference.To)); len(difference.Path) == 1 && len(keys) > 0 {
 		paths = nil
 		for _, key := range keys {
 			paths = append(paths, difference.Path.Key(key))

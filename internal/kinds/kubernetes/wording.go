@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
@@ -16,20 +16,20 @@ import (
 )
 
 // reword turns one of the server's errors into a fault of ours, at the place where the author wrote the field.
-func reword(err *field.Error, object manifest.Object) kinds.Fault {
-	fault := kinds.Fault{Code: kinds.CodeInvalidValue, Path: pathOf(err, object), Refusal: kinds.AsNew}
+func reword(err *field.Error, object manifest.Object) finding.Finding {
+	fault := finding.Finding{Code: finding.InvalidValue, Path: pathOf(err, object), Refusal: finding.AsNew}
 	detail := explanation(err, object)
 	switch err.Type {
 	case field.ErrorTypeRequired:
-		fault.Code, fault.Message, fault.Hint = kinds.CodeMissingField, "required field is missing", detail
+		fault.Code, fault.Message, fault.Hint = finding.MissingField, "required field is missing", detail
 		if tree.At(object.Data, fault.Path) != nil {
 			fault.Message, fault.Hint = cmp.Or(detail, "must not be empty"), ""
 		}
 	case field.ErrorTypeNotSupported:
-		fault.Code = kinds.CodeUnsupportedValue
+		fault.Code = finding.UnsupportedValue
 		fault.Message, fault.Hint = unsupported(err)
 	case field.ErrorTypeDuplicate:
-		fault.Code, fault.Message, fault.Hint = kinds.CodeDuplicateItem, "repeats that of an earlier item", detail
+		fault.Code, fault.Message, fault.Hint = finding.DuplicateItem, "repeats that of an earlier item", detail
 	case field.ErrorTypeNotFound:
 		fault.Message, fault.Hint = "names something that the object does not define", detail
 		if strings.Contains(err.Field, ".volumeMounts[") || strings.Contains(err.Field, ".volumeDevices[") {
@@ -41,7 +41,7 @@ func reword(err *field.Error, object manifest.Object) kinds.Fault {
 		fault.Message = cmp.Or(detail, "is not valid")
 	}
 	if strings.HasPrefix(err.Field, "metadata.") {
-		fault.Code = kinds.CodeInvalidMetadata
+		fault.Code = finding.InvalidMetadata
 	}
 	return fault
 }

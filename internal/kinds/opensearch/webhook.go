@@ -5,14 +5,10 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-)
-
-const (
-	codeNodePool = "webhook-node-pool"
-	codeTLS      = "webhook-tls"
 )
 
 // isJudged tells whether the operator's webhook judges an object. The releases that take the old API group have none.
@@ -22,18 +18,18 @@ func isJudged(object manifest.Object) bool {
 }
 
 // create returns the reasons why the operator's webhook would refuse a new object.
-func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
+func create(object manifest.Object, _ kinds.Server) []finding.Finding {
 	if !isJudged(object) {
 		return nil
 	}
 	return slices.Concat(poolNames(object), certificates(object))
 }
 
-func poolNames(object manifest.Object) []kinds.Fault {
-	var faults []kinds.Fault
+func poolNames(object manifest.Object) []finding.Finding {
+	var faults []finding.Finding
 	first := map[string]manifest.Path{}
 	for path, pool := range tree.Match(object.Data, "spec.nodePools[]") {
-		fault := kinds.Fault{Code: codeNodePool, Path: path.Key("component"), Refusal: kinds.AsNew}
+		fault := finding.Finding{Code: finding.WebhookNodePool, Path: path.Key("component"), Refusal: finding.AsNew}
 		fault.Hint = "the operator names each pool's StatefulSet and Service after it"
 		switch name := tree.Text(pool, "component"); {
 		case name == "":
@@ -49,10 +45,10 @@ func poolNames(object manifest.Object) []kinds.Fault {
 	return faults
 }
 
-func certificates(object manifest.Object) []kinds.Fault {
-	var faults []kinds.Fault
+func certificates(object manifest.Object) []finding.Finding {
+	var faults []finding.Finding
 	refuse := func(path manifest.Path, message, hint string) {
-		faults = append(faults, kinds.Fault{Code: codeTLS, Path: path, Message: message, Hint: hint, Refusal: kinds.AsNew})
+		faults = append(faults, finding.Finding{Code: finding.WebhookTLS, Path: path, Message: message, Hint: hint, Refusal: finding.AsNew})
 	}
 	path := manifest.Keys("spec", "security", "tls")
 	layers := tree.At(object.Data, path)
@@ -77,7 +73,7 @@ func certificates(object manifest.Object) []kinds.Fault {
 }
 
 // update refuses a new storage class for a pool that exists.
-func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
+func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
 	if !isJudged(after) {
 		return nil
 	}
@@ -86,11 +82,11 @@ func update(before, after manifest.Object, _ kinds.Server) []kinds.Fault {
 	for _, pool := range tree.Match(before.Data, "spec.nodePools[]") {
 		classes[tree.Text(pool, "component")] = tree.Text(tree.At(pool, class))
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	for path, pool := range tree.Match(after.Data, "spec.nodePools[]") {
 		if old, existed := classes[tree.Text(pool, "component")]; existed && old != tree.Text(tree.At(pool, class)) {
-			faults = append(faults, kinds.Fault{
-				Code:    kinds.CodeImmutable,
+			faults = append(faults, finding.Finding{
+				Code:    finding.ImmutableField,
 				Path:    slices.Concat(path, class),
 				Message: "cannot change once the pool exists",
 				Hint:    "add a pool with the new class, let the shards move, and then remove this one",
@@ -111,7 +107,7 @@ func references(member *kinds.Member) []kinds.Reference {
 		"general.keystore[].secret",
 	} {
 		for path, name := range tree.Match(member.Data, "spec."+pattern+".name") {
-			to := kinds.ID{Kind: "Secret", Namespace: member.ID.Namespace, Name: tree.Text(name)}
+			to := manifest.ID{Kind: "Secret", Namespace: member.ID.Namespace, Name: tree.Text(name)}
 			found = append(found, kinds.Reference{Path: path, To: to, External: true})
 		}
 	}

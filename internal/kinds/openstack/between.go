@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func between(_, set *kinds.Set) []kinds.Finding {
+func between(_, set *kinds.Set) []finding.Finding {
 	findings := slices.Concat(overlaps(set), rivalFlavors(set))
 	for _, member := range set.All() {
 		if !owns(member.ID.Group) {
@@ -22,7 +23,7 @@ func between(_, set *kinds.Set) []kinds.Finding {
 			}
 		}
 		for _, fault := range faults {
-			findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+			findings = append(findings, member.Attach(fault))
 		}
 	}
 	return findings
@@ -30,9 +31,9 @@ func between(_, set *kinds.Set) []kinds.Finding {
 
 // rivalFlavors finds two NeutronRouterFlavors that stand for one flavor. The operator finds a flavor by its name, so
 // each would undo what the other does.
-func rivalFlavors(set *kinds.Set) []kinds.Finding {
+func rivalFlavors(set *kinds.Set) []finding.Finding {
 	type flavor struct{ cloud, name string }
-	var findings []kinds.Finding
+	var findings []finding.Finding
 	first := map[flavor]*kinds.Member{}
 	for _, member := range set.All() {
 		identities := identitiesOf(member)
@@ -44,13 +45,13 @@ func rivalFlavors(set *kinds.Set) []kinds.Finding {
 			first[key] = member
 			continue
 		}
-		findings = append(findings, kinds.Finding{Member: member, Fault: kinds.Fault{
-			Code:    "duplicate-object",
+		findings = append(findings, member.Attach(finding.Finding{
+			Code:    finding.DuplicateObject,
 			Path:    manifest.Keys("spec", "name"),
 			Message: "names the same flavor in the same cloud as " + first[key].ID.String() + ", so the two would fight over it",
 			Hint:    "remove one of them, or give its flavor another name",
-			Refusal: kinds.Never,
-		}})
+			Refusal: finding.Never,
+		}))
 	}
 	return findings
 }

@@ -3,17 +3,13 @@ package openstack
 import (
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const (
-	codeRemotes    = "webhook-security-group-remote"
-	codeProviderID = "webhook-provider-id"
-)
-
 // create returns the reasons why the provider's webhook would refuse a new object.
-func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
+func create(object manifest.Object, _ kinds.Server) []finding.Finding {
 	ref := object.Ref()
 	switch {
 	case !knownVersion(ref.Version()):
@@ -26,7 +22,7 @@ func create(object manifest.Object, _ kinds.Server) []kinds.Fault {
 	return nil
 }
 
-func createCluster(version string, data map[string]any) []kinds.Fault {
+func createCluster(version string, data map[string]any) []finding.Finding {
 	// v1alpha7 cannot express a rule, and v0.14.7 inspects only one of its three lists.
 	var lists []string
 	switch version {
@@ -37,7 +33,7 @@ func createCluster(version string, data map[string]any) []kinds.Fault {
 			"clusterNodesSecurityGroupRules", "controlPlaneNodesSecurityGroupRules", "workerNodesSecurityGroupRules",
 		}
 	}
-	var found []kinds.Fault
+	var found []finding.Finding
 	for _, list := range lists {
 		path := manifest.Keys("spec", "managedSecurityGroups", list)
 		value, _ := path.Get(data)
@@ -52,8 +48,8 @@ func createCluster(version string, data map[string]any) []kinds.Fault {
 				}
 			}
 			if len(remotes) > 1 {
-				found = append(found, kinds.Fault{
-					Code:    codeRemotes,
+				found = append(found, finding.Finding{
+					Code:    finding.WebhookSecurityGroupRemote,
 					Path:    path.Index(i),
 					Message: "a rule takes one kind of remote, but this one has " + strings.Join(remotes, " and "),
 					Hint:    "write one rule for each remote",
@@ -64,13 +60,13 @@ func createCluster(version string, data map[string]any) []kinds.Fault {
 	return found
 }
 
-func createMachineTemplate(data map[string]any) []kinds.Fault {
+func createMachineTemplate(data map[string]any) []finding.Finding {
 	path := manifest.Keys("spec", "template", "spec", "providerID")
 	if id, _ := path.Get(data); id == nil {
 		return nil
 	}
-	return []kinds.Fault{{
-		Code:    codeProviderID,
+	return []finding.Finding{{
+		Code:    finding.WebhookProviderID,
 		Path:    path,
 		Message: "names a single server, so a template cannot have it",
 		Hint:    "remove it; the provider sets it on each machine",

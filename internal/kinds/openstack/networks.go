@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -47,8 +48,8 @@ func nodeNetworks(member *kinds.Member) iter.Seq2[manifest.Path, string] {
 }
 
 // overlaps holds each Cluster's pod and service networks against the network of its nodes.
-func overlaps(set *kinds.Set) []kinds.Finding {
-	var findings []kinds.Finding
+func overlaps(set *kinds.Set) []finding.Finding {
+	var findings []finding.Finding
 	for _, cluster := range clusterapi.Clusters(set) {
 		for path, text := range nodeNetworks(cluster.Infrastructure) {
 			nodes, _ := netip.ParsePrefix(text) // A malformed one overlaps nothing, and has a finding of its own.
@@ -62,25 +63,25 @@ func overlaps(set *kinds.Set) []kinds.Finding {
 	return findings
 }
 
-func overlap(cluster clusterapi.Cluster, nodes manifest.Path, network clusterapi.Network) kinds.Finding {
-	fault := kinds.Fault{Code: clusterapi.CodeOverlap, Refusal: kinds.Never}
+func overlap(cluster clusterapi.Cluster, nodes manifest.Path, network clusterapi.Network) finding.Finding {
+	fault := finding.Finding{Code: finding.NetworkOverlap, Refusal: finding.Never}
 	fault.Hint = "give nodes, pods and services ranges of their own"
 	// A template serves many clusters, so there the fault is the Cluster's.
 	if cluster.Infrastructure.ID.Kind == clusterTemplateKind {
 		fault.Path = network.Path
 		fault.Message = fmt.Sprintf("overlaps the node network in %s of %s", nodes, cluster.Infrastructure.ID)
-		return kinds.Finding{Fault: fault, Member: cluster.Member}
+		return cluster.Member.Attach(fault)
 	}
 	fault.Path = nodes
 	fault.Message = fmt.Sprintf("overlaps the %s network in %s of %s", network.Use, network.Path, cluster.ID)
-	return kinds.Finding{Fault: fault, Member: cluster.Infrastructure}
+	return cluster.Infrastructure.Attach(fault)
 }
 
 // malformedAddresses finds what the CRD takes as any string, and OpenStack then refuses.
-func malformedAddresses(member *kinds.Member) []kinds.Fault {
-	var faults []kinds.Fault
+func malformedAddresses(member *kinds.Member) []finding.Finding {
+	var faults []finding.Finding
 	warn := func(path manifest.Path, message, hint string) {
-		fault := kinds.Fault{Code: clusterapi.CodeOverlap, Path: path, Message: message, Hint: hint, Refusal: kinds.Never}
+		fault := finding.Finding{Code: finding.NetworkOverlap, Path: path, Message: message, Hint: hint, Refusal: finding.Never}
 		faults = append(faults, fault)
 	}
 	for path, text := range nodeNetworks(member) {

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -16,7 +17,7 @@ import (
 type edit struct{ before, after, want string }
 
 // checkedUpdate calls update, and checks what must hold for every call.
-func checkedUpdate(t *testing.T, before, after manifest.Object) []kinds.Fault {
+func checkedUpdate(t *testing.T, before, after manifest.Object) []finding.Finding {
 	t.Helper()
 	beforeCopy, afterCopy := runtime.DeepCopyJSON(before.Data), runtime.DeepCopyJSON(after.Data)
 	found := update(before, after, kinds.Server{})
@@ -74,7 +75,7 @@ func TestCreate(t *testing.T) {
 	} {
 		data := providerObject(t, test.kind, test.version, test.spec)
 		found := create(data, kinds.Server{})
-		if got := kindstest.Paths(found, specPrefix(test.kind)); got != test.want || got != "" && found[0].Code != test.code {
+		if got := kindstest.Paths(found, specPrefix(test.kind)); got != test.want || got != "" && string(found[0].Code) != test.code {
 			t.Errorf("%s %s: got %v, want %s at %q", test.version, test.spec, found, test.code, test.want)
 		}
 	}

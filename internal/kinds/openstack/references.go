@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -23,9 +24,9 @@ type identity struct {
 func identitiesOf(member *kinds.Member) []identity {
 	var found []identity
 	holder := func(path manifest.Path, kind string) kinds.Reference {
-		to := kinds.ID{Kind: "Secret", Namespace: member.ID.Namespace, Name: tree.Text(tree.At(member.Data, path))}
+		to := manifest.ID{Kind: "Secret", Namespace: member.ID.Namespace, Name: tree.Text(tree.At(member.Data, path))}
 		if kind == "ClusterIdentity" {
-			to = kinds.ID{Group: providerGroup, Kind: identityKind, Name: to.Name}
+			to = manifest.ID{Group: providerGroup, Kind: identityKind, Name: to.Name}
 		}
 		return kinds.Reference{Path: path, To: to, External: true}
 	}
@@ -63,9 +64,9 @@ func references(member *kinds.Member) []kinds.Reference {
 }
 
 // secretOf names the Secret of an OpenStackClusterIdentity.
-func secretOf(member *kinds.Member) kinds.ID {
+func secretOf(member *kinds.Member) manifest.ID {
 	ref := tree.Get(member.Data, "spec", "secretRef")
-	return kinds.ID{Kind: "Secret", Namespace: tree.Text(ref, "namespace"), Name: tree.Text(ref, "name")}
+	return manifest.ID{Kind: "Secret", Namespace: tree.Text(ref, "namespace"), Name: tree.Text(ref, "name")}
 }
 
 // secret returns the Secret with the credentials, or nil if the set lacks it.
@@ -89,12 +90,12 @@ func clouds(secret *kinds.Member) map[string]any {
 
 // fault tells whether the Secret, if the set has it, lacks what the identity asks of it. It tells nothing of what
 // the Secret has instead.
-func (i identity) fault(set *kinds.Set) (kinds.Fault, bool) {
+func (i identity) fault(set *kinds.Set) (finding.Finding, bool) {
 	secret := i.secret(set)
 	if secret == nil {
-		return kinds.Fault{}, false
+		return finding.Finding{}, false
 	}
-	fault := kinds.Fault{Code: kinds.CodeDanglingReference, Refusal: kinds.Never}
+	fault := finding.Finding{Code: finding.DanglingReference, Refusal: finding.Never}
 	// A Secret without any data is there to be filled in by another tool.
 	isFilled := len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) > 0
 	if path, _ := kinds.SecretValue(secret.Object, "clouds.yaml"); path == nil && isFilled {

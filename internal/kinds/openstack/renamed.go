@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // renamed explains an unknown field, or a wrong type, that would be right in another version.
-func renamed(object manifest.Object, fault kinds.Fault) (hint string, meant manifest.Path) {
+func renamed(object manifest.Object, fault finding.Finding) (hint string, meant manifest.Path) {
 	version, written := object.Ref().Version(), tree.Pattern(fault.Path)
 	base, fields := fieldsAround(object.Ref().Kind, written)
 	if fields == nil || !knownVersion(version) {
@@ -18,7 +18,7 @@ func renamed(object manifest.Object, fault kinds.Fault) (hint string, meant mani
 	}
 	value := tree.At(object.Data, fault.Path)
 	flag, isBool := value.(bool)
-	if _, isText := value.(string); fault.Code == kinds.CodeWrongType && !isText {
+	if _, isText := value.(string); fault.Code == finding.WrongType && !isText {
 		if isBool && version != v1alpha7 && written == base+"managedSecurityGroups" {
 			return "in " + version + " write {} for true, and leave it out for false", nil
 		}

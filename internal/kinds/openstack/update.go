@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -11,7 +12,7 @@ import (
 
 // update returns the reasons why the provider's webhook would refuse a change. It leaves out any refusal that hangs
 // on the state of the cluster.
-func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
+func update(before, after manifest.Object, server kinds.Server) []finding.Finding {
 	c := change{before: before, after: after, oldVersion: before.Ref().Version(), version: after.Ref().Version()}
 	if !knownVersion(c.oldVersion) || !knownVersion(c.version) {
 		return nil
@@ -34,10 +35,10 @@ func update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 		old: webhookView(c.oldVersion, tree.Map(tree.At(before.Data, c.root))),
 		new: webhookView(c.version, tree.Map(tree.At(after.Data, c.root))),
 	}
-	var faults []kinds.Fault
+	var faults []finding.Finding
 	if kind == clusterKind && spec.new["bastion"] == nil && enabled(c.oldVersion, tree.Map(spec.old, "bastion")) {
-		faults = append(faults, kinds.Fault{
-			Code:    kinds.CodeImmutable,
+		faults = append(faults, finding.Finding{
+			Code:    finding.ImmutableField,
 			Path:    c.root.Key("bastion"),
 			Message: "cannot be removed while it is enabled",
 			Hint:    "set enabled: false and sync, then remove it",
@@ -66,9 +67,9 @@ type change struct {
 }
 
 // compare refuses each field that differs between two of the webhook's views.
-func (c change) compare(path manifest.Path, old, value any) []kinds.Fault {
-	var faults []kinds.Fault
-	for _, difference := range tree.Differences(path, old, value) {
+func (c change) compare(path manifest.Path, old, value any) []finding.Finding {
+	var faults []finding.Finding
+	for _, difference := range manifest.Differences(path, old, value) {
 		// The view drops a blank map. If the author wrote one, the fields within it say more than the map does.
 		from, to := orEmpty(difference.From, c.before, difference.Path), orEmpty(difference.To, c.after, difference.Path)
 		if from != nil && to != nil && !reflect.DeepEqual(from, to) && (difference.From == nil || difference.To == nil) {
@@ -90,8 +91,8 @@ func orEmpty(viewed any, written manifest.Object, path manifest.Path) map[string
 
 // compareAcrossVersions refuses only a value that both sides give. What an absent one converts to depends on
 // the release that the cluster runs.
-func (c change) compareAcrossVersions(spec pair) []kinds.Fault {
-	var faults []kinds.Fault
+func (c change) compareAcrossVersions(spec pair) []finding.Finding {
+	var faults []finding.Finding
 	for _, f := range c.fields {
 		if f.mutability != immutable {
 			continue
@@ -102,8 +103,8 @@ func (c change) compareAcrossVersions(spec pair) []kinds.Fault {
 			continue
 		}
 		was := slices.Concat(c.root, oldPath).String() + " in " + c.oldVersion
-		faults = append(faults, kinds.Fault{
-			Code:    kinds.CodeImmutable,
+		faults = append(faults, finding.Finding{
+			Code:    finding.ImmutableField,
 			Path:    slices.Concat(c.root, path),
 			Message: "cannot change once the object exists, and differs from " + was,
 			Hint:    c.hint,

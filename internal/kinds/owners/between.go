@@ -4,14 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Between returns what is wrong among the objects bound for one cluster. Each finding is on a member of after.
 // before is the same cluster at the base revision, or nil if there is none.
-func Between(before, after *kinds.Set) []kinds.Finding {
-	var findings []kinds.Finding
+func Between(before, after *kinds.Set) []finding.Finding {
+	var findings []finding.Finding
 	for _, member := range after.All() {
 		references := Of(member.ID.Group).References
 		if references == nil {
@@ -19,7 +21,7 @@ func Between(before, after *kinds.Set) []kinds.Finding {
 		}
 		for _, reference := range references(member) {
 			if fault, dangles := dangling(reference, before, after); dangles {
-				findings = append(findings, kinds.Finding{Fault: fault, Member: member})
+				findings = append(findings, member.Attach(fault))
 			}
 		}
 	}
@@ -31,12 +33,12 @@ func Between(before, after *kinds.Set) []kinds.Finding {
 	return findings
 }
 
-func dangling(reference kinds.Reference, before, after *kinds.Set) (kinds.Fault, bool) {
+func dangling(reference kinds.Reference, before, after *kinds.Set) (finding.Finding, bool) {
 	to := reference.To
 	if to.Name == "" || after.Resolve(to) != nil {
-		return kinds.Fault{}, false
+		return finding.Finding{}, false
 	}
-	fault := kinds.Fault{Code: kinds.CodeDanglingReference, Path: reference.Path, Refusal: kinds.Never}
+	fault := finding.Finding{Code: finding.DanglingReference, Path: reference.Path, Refusal: finding.Never, Target: &to}
 	fault.Hint = nearby(to, after)
 	if before.Resolve(to) != nil {
 		fault.Message = "names " + to.String() + ", which this change stops rendering"
@@ -50,7 +52,7 @@ func dangling(reference kinds.Reference, before, after *kinds.Set) (kinds.Fault,
 }
 
 // nearby points to a member that the reference may have been meant for.
-func nearby(to kinds.ID, set *kinds.Set) string {
+func nearby(to manifest.ID, set *kinds.Set) string {
 	var names []string
 	for _, member := range set.OfKind(to.Group, to.Kind) {
 		switch {

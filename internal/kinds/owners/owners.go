@@ -2,6 +2,7 @@
 package owners
 
 import (
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
@@ -35,7 +36,7 @@ func Of(group string) kinds.Owner {
 }
 
 // Create returns what the object's owner finds wrong with it as a new object.
-func Create(object manifest.Object, server kinds.Server) []kinds.Fault {
+func Create(object manifest.Object, server kinds.Server) []finding.Finding {
 	if create := Of(object.Ref().Group()).Create; create != nil {
 		return create(object, server)
 	}
@@ -43,7 +44,7 @@ func Create(object manifest.Object, server kinds.Server) []kinds.Fault {
 }
 
 // Update returns what the object's owner finds wrong with a change to it.
-func Update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
+func Update(before, after manifest.Object, server kinds.Server) []finding.Finding {
 	if update := Of(after.Ref().Group()).Update; update != nil {
 		return update(before, after, server)
 	}
@@ -51,7 +52,7 @@ func Update(before, after manifest.Object, server kinds.Server) []kinds.Fault {
 }
 
 // Renamed explains a fault that comes of writing a field as another version of the object's kind has it.
-func Renamed(object manifest.Object, fault kinds.Fault) (hint string, meant manifest.Path) {
+func Renamed(object manifest.Object, fault finding.Finding) (hint string, meant manifest.Path) {
 	if renamed := Of(object.Ref().Group()).Renamed; renamed != nil {
 		return renamed(object, fault)
 	}

@@ -15,17 +15,17 @@ import (
 // Change is a difference as a reader wants it. Its Path has the indexes of the new value, except for an item that
 // only the old one has.
 type Change struct {
-	Difference
+	manifest.Difference
 	// Name is the path with a list item's key in place of its index, as in containers[name=web].image.
 	Name string
 	// Reordered is set for a list whose items have changed places. From and To then list their keys.
 	Reordered bool
 }
 
-// Changes is [Differences] for people. Where a webhook compares lists index by index, this matches their items by
+// Changes is [manifest.Differences] for people. Where a webhook compares lists index by index, this matches their items by
 // their keys or else by their content, so that one new item is one change. A null counts as absent.
 func Changes(at manifest.Path, from, to any) []Change {
-	return changes(Change{Difference: Difference{Path: at, From: from, To: to}, Name: at.String()})
+	return changes(Change{Difference: manifest.Difference{Path: at, From: from, To: to}, Name: at.String()})
 }
 
 func changes(whole Change) []Change {
@@ -39,7 +39,7 @@ func changes(whole Change) []Change {
 		return listChanges(whole, oldItems, items)
 	case Map(whole.From) != nil && Map(whole.To) != nil, isOpened(whole):
 		var found []Change
-		for _, key := range Keys(Map(whole.From), Map(whole.To)) {
+		for _, key := range manifest.KeysOf(Map(whole.From), Map(whole.To)) {
 			found = append(found, changes(whole.field(key))...)
 		}
 		return found
@@ -67,12 +67,12 @@ func (c Change) field(key string) Change {
 	if c.Name != "" && !strings.HasPrefix(step, "[") {
 		step = "." + step
 	}
-	inner := Difference{Path: c.Path.Key(key), From: Get(c.From, key), To: Get(c.To, key)}
+	inner := manifest.Difference{Path: c.Path.Key(key), From: Get(c.From, key), To: Get(c.To, key)}
 	return Change{Difference: inner, Name: c.Name + step}
 }
 
 func (c Change) item(index int, key string, from, to any) Change {
-	return Change{Difference: Difference{Path: c.Path.Index(index), From: from, To: to}, Name: c.Name + "[" + key + "]"}
+	return Change{Difference: manifest.Difference{Path: c.Path.Index(index), From: from, To: to}, Name: c.Name + "[" + key + "]"}
 }
 
 // itemKeys are the fields that may tell a list's items apart, the likeliest first.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Input is what could be read. A file that could not hides no other.
@@ -21,7 +21,7 @@ type Input struct {
 	// Dirs holds the directory of each object, for validate.Options.
 	Dirs []string
 	// Unreadable has a finding for each file or document that gave no object.
-	Unreadable []validate.Finding
+	Unreadable []finding.Finding
 
 	disk Disk
 	seen map[string]bool
@@ -120,11 +120,11 @@ func (in *Input) add(file, dir string, text []byte, optional bool) {
 }
 
 func (in *Input) fail(file string, err error) {
-	finding := validate.Finding{Severity: validate.Error, Code: validate.RenderFailed, File: file, Message: err.Error()}
+	f := finding.Finding{Severity: finding.Error, Code: finding.RenderFailed, File: file, Message: err.Error()}
 	if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		finding.File, finding.Line, finding.Message = placed.File, placed.Line, placed.Reason
+		f.File, f.Line, f.Message = placed.File, placed.Line, placed.Reason
 	}
-	in.Unreadable = append(in.Unreadable, finding)
+	in.Unreadable = append(in.Unreadable, f)
 }
 
 func configuresKustomize(doc manifest.Document) bool {

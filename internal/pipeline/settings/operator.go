@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -49,12 +50,12 @@ var variables = []variable{
 		}},
 	{"CMP_VALIDATION", "enforce", "The level of an app that chooses none.",
 		func(o *Operator, v string) (err error) {
-			o.Validation.Level, err = validate.ParseLevel(v)
+			o.Validation.Level, err = finding.ParseLevel(v)
 			return err
 		}},
 	{"CMP_VALIDATION_FLOOR", "off", "The lowest level that an app or an object may choose.",
 		func(o *Operator, v string) (err error) {
-			o.Validation.Floor, err = validate.ParseLevel(v)
+			o.Validation.Floor, err = finding.ParseLevel(v)
 			return err
 		}},
 	{"CMP_ALLOWED_HOSTS", "", "The hosts that a render may reach, between commas: " +

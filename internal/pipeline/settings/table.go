@@ -3,16 +3,16 @@
 package settings
 
 import (
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // App is what an Application, or a dry run's flags, may choose.
 type App struct {
 	render.Settings
 	// Validation is empty if the app leaves it to the operator.
-	Validation validate.Level
+	Validation finding.Level
 	Schemas    []string
 	// Ignore holds rules of the form CODE or CODE:GLOB.
 	Ignore []string
@@ -53,7 +53,7 @@ var table = []setting{
 	choice("kustomize-load-restrictor", "Where a kustomization's files may lie: below it, or anywhere in the repository.",
 		[]string{"root", "repo"}, "root", func(a *App, v string) { a.KustomizeLoadFromRepo = v == "repo" }),
 	choice("validation", "What findings do. strict fails on warnings too. By default CMP_VALIDATION, else enforce.",
-		[]string{"strict", "enforce", "warn", "off"}, "", func(a *App, v string) { a.Validation = validate.Level(v) }),
+		[]string{"strict", "enforce", "warn", "off"}, "", func(a *App, v string) { a.Validation = finding.Level(v) }),
 	ignoreSetting("Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app."),
 	paths("schemas", "Files, directories or URLs of CRDs and JSON Schemas.",
 		func(a *App) *[]string { return &a.Schemas }),

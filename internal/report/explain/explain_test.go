@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/report/explain"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -74,8 +75,8 @@ func agree(t *testing.T, editor *jsonschema.Schema, object manifest.Object, opts
 	if err != nil {
 		t.Fatal(err)
 	}
-	visible := slices.ContainsFunc(result.Findings, func(f validate.Finding) bool {
-		return f.Severity == validate.Error && f.Code != "rule-failed" && f.Code != "duplicate-item" && !strings.HasPrefix(f.Code, "webhook-")
+	visible := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
+		return f.Severity == finding.Error && f.Code != "rule-failed" && f.Code != "duplicate-item" && !strings.HasPrefix(string(f.Code), "webhook-")
 	})
 	if err := editor.Validate(object.Data); err == nil && visible || err != nil && !result.Failed {
 		t.Errorf("%v\nthe editor: %v\nthe sidecar: %+v", object.Data, err, result.Findings)

@@ -4,14 +4,12 @@ import (
 	"fmt"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
-
-const codeSharedObject = "shared-object"
 
 // cluster is the apps that are bound for one cluster.
 type cluster struct {
@@ -30,18 +28,21 @@ func (r *run) lookBetween(entries []*entry, apps []review.App) {
 	for _, c := range clustersOf(apps) {
 		var before *kinds.Set
 		if r.Base != "" {
-			before = kinds.NewSet(c.base...)
+			before = review.SetOf(c.base...)
 		}
-		after := kinds.NewSet(c.now...)
-		for _, finding := range append(owners.Between(before, after), sharedObjects(after)...) {
-			if c.mayResolve(finding) {
+		for i, app := range c.now {
+			c.now[i].Levels = r.options(byName[app.Name]).Levels()
+		}
+		after := review.SetOf(c.now...)
+		for _, f := range append(owners.Between(before, after), sharedObjects(after)...) {
+			if c.mayResolve(f) {
 				continue
 			}
-			if finding.Code == kinds.CodeDanglingReference && c.unknown != "" {
-				finding.Message += ", unless an app that is not rendered has it, such as " + c.unknown
+			if f.Code == finding.DanglingReference && c.unknown != "" {
+				f.Message += ", unless an app that is not rendered has it, such as " + c.unknown
 			}
-			e := byName[finding.Member.App]
-			e.found.Drafts = append(e.found.Drafts, r.draftOf(finding, e))
+			e := byName[f.App]
+			e.found.Findings = append(e.found.Findings, f)
 		}
 	}
 }
@@ -76,23 +77,9 @@ func applied(name string, revision *review.Revision) kinds.App {
 	return kinds.App{Name: name, Namespace: revision.Namespace, Objects: objects}
 }
 
-func (r *run) draftOf(finding kinds.Finding, e *entry) validate.Draft {
-	member, severity := finding.Member, validate.Warning
-	if finding.Refusal == kinds.Always || finding.Refusal == kinds.AsNew {
-		severity = validate.Error
-	}
-	return validate.Draft{
-		Finding: validate.Finding{
-			Severity: severity, Code: finding.Code, Object: new(member.Ref()), Path: finding.Path.String(),
-			Message: finding.Message, Hint: finding.Hint,
-		},
-		Origin: member.Origin, At: finding.Path, Level: r.options(e).LevelOf(member.Object),
-	}
-}
-
 // sharedObjects gives a finding to every app that renders an object which another app renders too.
-func sharedObjects(set *kinds.Set) []kinds.Finding {
-	var findings []kinds.Finding
+func sharedObjects(set *kinds.Set) []finding.Finding {
+	var findings []finding.Finding
 	for _, member := range set.All() {
 		// Argo CD does not track hooks, so apps do not fight over them.
 		rivals := those(append(member.Shadows, member), func(m *kinds.Member) bool { return !apply.IsHook(m.Object) })
@@ -104,12 +91,12 @@ func sharedObjects(set *kinds.Set) []kinds.Finding {
 			if len(rivals) > 2 {
 				others += fmt.Sprintf(" and %d more", len(rivals)-2)
 			}
-			findings = append(findings, kinds.Finding{Member: rival, Fault: kinds.Fault{
-				Code:    codeSharedObject,
+			findings = append(findings, rival.Attach(finding.Finding{
+				Code:    finding.SharedObject,
 				Message: "is also rendered for this cluster by " + others,
 				Hint:    "each sync takes it from the other app, and either may prune it; keep it in one",
-				Refusal: kinds.Never,
-			}})
+				Refusal: finding.Never,
+			}))
 		}
 	}
 	return findings
@@ -130,8 +117,8 @@ func (e *entry) warnOfTwin() {
 	if node.Parent != nil && node.Set() == nil && twin.Parent != nil && twin.Set() == nil {
 		return
 	}
-	e.warn(validate.Finding{
-		Code: codeSharedObject, Object: new(node.Object.Ref()), File: node.At.File, Line: node.At.Line,
+	e.warn(finding.Finding{
+		Code: finding.SharedObject, Object: new(node.Object.Ref()), File: node.At.File, Line: node.At.Line,
 		Message: "has the same name as the one from " + twin.At.String(),
 		Hint:    "Argo CD can hold only one of them",
 	})

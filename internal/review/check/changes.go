@@ -77,6 +77,6 @@ func (r *run) explainChanges(entries []*entry, apps []review.App) {
 		if reason := e.unfollowedRevision(); reason != "" && e.outcome.NotCompared == "" {
 			e.outcome.Cautions = append(e.outcome.Cautions, reason)
 		}
-		e.found.Drafts = append(e.found.Drafts, e.outcome.Pruned...)
+		e.found.Findings = append(e.found.Findings, e.outcome.Pruned...)
 	}
 }

@@ -3,9 +3,9 @@ package check
 import (
 	"cmp"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/review/worker"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // experiment has apps rendered again: the new and changed ones to find what no schema can, and any to find the values
@@ -28,8 +28,8 @@ func (r *run) experiment(entries []*entry) {
 			*inquiries[i].answer = e.now.placed(setBy)
 		}
 		e.sumUpEffects()
-		for i := range answer.Inspection.Drafts {
-			draft := &answer.Inspection.Drafts[i]
+		for i := range answer.Inspection.Findings {
+			draft := &answer.Inspection.Findings[i]
 			draft.SetBy = e.now.placed(draft.SetBy)
 		}
 		e.found.Add(answer.Inspection)
@@ -42,17 +42,17 @@ func (r *run) experiment(entries []*entry) {
 // inquiry is a question about a field, and where its answer goes.
 type inquiry struct {
 	experiment.Question
-	answer **validate.SetBy
+	answer **finding.SetBy
 }
 
 // inquiries returns the questions that an app's findings and effects raise. A warning is not worth the renders in
 // a quick check, or in an app that the change does not touch.
 func (r *run) inquiries(e *entry) []inquiry {
 	var all []inquiry
-	for i := range e.found.Drafts {
-		draft := &e.found.Drafts[i]
-		isWorthIt := draft.Severity == validate.Error || !r.Quick && !e.isUnchanged()
-		if question, isRaised := experiment.QuestionOf(draft.Finding); isRaised && isWorthIt {
+	for i := range e.found.Findings {
+		draft := &e.found.Findings[i]
+		isWorthIt := draft.Severity == finding.Error || !r.Quick && !e.isUnchanged()
+		if question, isRaised := experiment.QuestionOf(*draft); isRaised && isWorthIt {
 			all = append(all, inquiry{question, &draft.SetBy})
 		}
 	}
@@ -86,11 +86,11 @@ func (e *entry) sumUpEffects() {
 }
 
 // placed names a value's file as the report does.
-func (v *version) placed(setBy *validate.SetBy) *validate.SetBy {
+func (v *version) placed(setBy *finding.SetBy) *finding.SetBy {
 	if setBy == nil || setBy.File == "" {
 		return setBy
 	}
-	at := validate.Finding{File: setBy.File}
+	at := finding.Finding{File: setBy.File}
 	v.place(&at)
-	return &validate.SetBy{Key: setBy.Key, File: at.File, Line: setBy.Line}
+	return &finding.SetBy{Key: setBy.Key, File: at.File, Line: setBy.Line}
 }

@@ -9,19 +9,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-func incomplete(what, why string) validate.Finding {
-	return validate.Finding{Code: report.CodeIncomplete, Message: what + ": " + why}
+func incomplete(what, why string) finding.Finding {
+	return finding.Finding{Code: finding.CheckIncomplete, Message: what + ": " + why}
 }
 
-func (e *entry) warn(finding validate.Finding) {
-	finding.Severity = validate.Warning
-	e.found.Drafts = append(e.found.Drafts, validate.Draft{Finding: finding})
+func (e *entry) warn(f finding.Finding) {
+	f.Severity = finding.Warning
+	e.found.Findings = append(e.found.Findings, f)
 }
 
 // options returns the levels of an app. One that is gone is judged by its last settings.
@@ -68,15 +68,15 @@ func (e *entry) addFaults() (worst Fault) {
 		return NoFault
 	}
 	for _, skip := range e.now.skips {
-		finding := incomplete("not checked", skip.Reason)
-		finding.File, finding.Line = skip.Position.File, skip.Position.Line
-		e.warn(finding)
+		f := incomplete("not checked", skip.Reason)
+		f.File, f.Line = skip.Position.File, skip.Position.Line
+		e.warn(f)
 	}
 	for _, failure := range e.now.failures {
-		e.found.Drafts = append(e.found.Drafts, validate.Draft{Finding: validate.Finding{
-			Severity: validate.Error, Code: validate.RenderFailed,
+		e.found.Findings = append(e.found.Findings, finding.Finding{
+			Severity: finding.Error, Code: finding.RenderFailed,
 			Message: failure.Reason, File: failure.File, Line: failure.Line,
-		}})
+		})
 		if worst = max(worst, BadSetting); !failure.InSettings {
 			worst = NotRendered
 		}
@@ -84,19 +84,20 @@ func (e *entry) addFaults() (worst Fault) {
 	return worst
 }
 
-func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
+func (r *run) weigh(e *entry) (report.App, []finding.Finding) {
 	v, options := e.latest(), r.options(e)
 	e.screen()
-	pipeline.Locate(e.found.Drafts, validate.Budget{})
-	for i := range e.found.Drafts {
-		v.place(&e.found.Drafts[i].Finding)
+	finding.Locate(e.found.Findings, finding.Budget{})
+	for i := range e.found.Findings {
+		v.place(&e.found.Findings[i])
 	}
 	names := []string{v.name}
 	if v.node != nil {
 		names = append(names, v.node.OwnName())
 	}
-	ignored := pipeline.Silence(&e.found, options, r.Planner.Ignore(v.app), names...)
-	verdict := options.Conclude(e.found, validate.Budget{})
+	var ignored int
+	e.found.Findings, ignored = finding.Ignore(e.found.Findings, r.Planner.Ignore(v.app), options.Levels(), names...)
+	verdict := options.Conclude(e.found, finding.Budget{})
 
 	app := report.App{Name: v.name, Parent: v.parent(), Summary: verdict.Summary, Failed: verdict.Failed}
 	app.Changes, app.Plan, app.Skipped, app.Ignored = e.outcome.Changes, e.outcome.Plan, e.unknownNow, ignored
@@ -106,23 +107,23 @@ func (r *run) weigh(e *entry) (report.App, []validate.Finding) {
 		app.Skipped = e.now.skipped()
 	}
 	// Two sources that use one schema each report its fault.
-	isSame := func(a, b validate.Finding) bool { return a.Object == nil && reflect.DeepEqual(a, b) }
+	isSame := func(a, b finding.Finding) bool { return a.Object == nil && reflect.DeepEqual(a, b) }
 	return app, slices.CompactFunc(verdict.Findings, isSame)
 }
 
 // place gives a finding its app, and a file that a CI system can annotate.
-func (v *version) place(finding *validate.Finding) {
-	finding.App = v.name
+func (v *version) place(f *finding.Finding) {
+	f.App = v.name
 	isOutside := v.node == nil && len(v.app.Sources) > 0 && v.app.Sources[0].Root == ""
 	switch {
-	case finding.File == "plugin.env" || settings.IsName(finding.File):
-		finding.Message += " (in " + finding.File + ")"
-		finding.File, finding.Line = v.at().File, 0
-	case finding.File == "":
-		finding.File, finding.Line = v.at().File, v.at().Line
-	case isOutside && !strings.Contains(finding.File, "://") && !filepath.IsAbs(finding.File):
+	case f.File == "plugin.env" || settings.IsName(f.File):
+		f.Message += " (in " + f.File + ")"
+		f.File, f.Line = v.at().File, 0
+	case f.File == "":
+		f.File, f.Line = v.at().File, v.at().Line
+	case isOutside && !strings.Contains(f.File, "://") && !filepath.IsAbs(f.File):
 		// Outside a repository, files are named relative to their app.
-		finding.File = path.Join(v.name, finding.File)
+		f.File = path.Join(v.name, f.File)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -33,10 +33,10 @@ func (e *entry) warnOfSlips(root manifest.Object, levels validate.Options) {
 	if err != nil {
 		e.warn(incomplete(root.Ref().String()+" is not validated", err.Error()))
 	}
-	for _, draft := range found.Drafts {
-		if draft.Code == kinds.CodeUnknownField || draft.Code == kinds.CodeWrongType {
-			draft.Severity = validate.Warning
-			e.found.Drafts = append(e.found.Drafts, draft)
+	for _, draft := range found.Findings {
+		if draft.Code == finding.UnknownField || draft.Code == finding.WrongType {
+			draft.Severity = finding.Warning
+			e.found.Findings = append(e.found.Findings, draft)
 		}
 	}
 }

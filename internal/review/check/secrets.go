@@ -2,9 +2,9 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -31,20 +31,20 @@ func (v *version) stoodIn() []string {
 // screen drops the findings that rest on a stand-in, and masks the stand-ins in the others. A worker has done that
 // for its validation, but not for what was found by comparing revisions or apps.
 func (e *entry) screen() {
-	e.found.Drafts = slices.DeleteFunc(e.found.Drafts, e.now.hidden().Plus(e.base.hidden()).Explains)
+	e.found.Findings = slices.DeleteFunc(e.found.Findings, e.now.hidden().Plus(e.base.hidden()).Explains)
 	mask := func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) }
-	for i := range e.found.Drafts {
-		pipeline.Mask(&e.found.Drafts[i].Finding, mask)
+	for i := range e.found.Findings {
+		e.found.Findings[i].Mask(mask)
 	}
 }
 
 // mayResolve tells whether a reference that seems to dangle may lead to an object whose name is encrypted.
-func (c *cluster) mayResolve(finding kinds.Finding) bool {
+func (c *cluster) mayResolve(f finding.Finding) bool {
 	isCandidate := func(object manifest.Object) bool {
 		ref := object.Ref()
-		return sops.IsStandIn(ref.Namespace+ref.Name) && strings.Contains(finding.Message, ref.Kind)
+		return sops.IsStandIn(ref.Namespace+ref.Name) && f.Target.Kind == ref.Kind
 	}
-	return finding.Code == kinds.CodeDanglingReference &&
+	return f.Code == finding.DanglingReference &&
 		slices.ContainsFunc(c.now, func(app kinds.App) bool { return slices.ContainsFunc(app.Objects, isCandidate) })
 }
 

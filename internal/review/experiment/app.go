@@ -7,9 +7,8 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // App is all the sources of an app. It renders nothing until it is asked, and then shares its renders among all
@@ -77,18 +76,17 @@ const (
 )
 
 // QuestionOf returns the question that a finding raises, if another value in its field could mend it.
-func QuestionOf(finding validate.Finding) (Question, bool) {
-	path, err := values.ParseKey(finding.Path)
-	if finding.Object == nil || err != nil {
+func QuestionOf(f finding.Finding) (Question, bool) {
+	if f.Object == nil || len(f.Path) == 0 {
 		return Question{}, false
 	}
-	question := Question{Field: Field{*finding.Object, path}}
-	switch finding.Code {
-	case codeUnstable, "repeated-key", "renderer-difference":
+	question := Question{Field: Field{*f.Object, f.Path}}
+	switch f.Code {
+	case finding.UnstableOutput, finding.RepeatedKey, finding.RendererDifference:
 		return Question{}, false
-	case "immutable-field":
+	case finding.ImmutableField:
 		question.About = ItsChange
-	case "unknown-field":
+	case finding.UnknownField:
 		question.About = ItsName
 	}
 	return question, true
@@ -96,7 +94,7 @@ func QuestionOf(finding validate.Finding) (Question, bool) {
 
 // SetBy answers a question, or returns nil. base is the app at the base revision, which may have no sources.
 // An app that does not render gets no answers.
-func (a *App) SetBy(q Question, base *App) *validate.SetBy {
+func (a *App) SetBy(q Question, base *App) *finding.SetBy {
 	subjects, _ := a.Subjects()
 	// Of two sources with one object, the later wins.
 	for i, subject := range slices.Backward(subjects) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -162,7 +161,7 @@ func (s *Subject) Feeds(edit Edit) []Feed {
 			continue
 		}
 		for i, layer := range reader.Layers {
-			for _, change := range tree.Differences(layer.At, layer.Value, again.Readers[n].Layers[i].Value) {
+			for _, change := range manifest.Differences(layer.At, layer.Value, again.Readers[n].Layers[i].Value) {
 				if len(change.Path) > 0 {
 					feeds = append(feeds, Feed{reader.At(change.Path), i})
 				}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -70,7 +69,7 @@ func Compare(first, second []manifest.Object) []Change {
 			changes = append(changes, Change{Object: object, From: object.Data})
 			continue
 		}
-		for _, d := range tree.Differences(nil, object.Data, second[partners[i]].Data) {
+		for _, d := range manifest.Differences(nil, object.Data, second[partners[i]].Data) {
 			changes = append(changes, Change{object, d.Path, d.From, d.To})
 		}
 	}

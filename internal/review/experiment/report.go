@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 const (
-	codeUnused  = "unused-value"
 	unusedValue = "no output depends on this value"
 	// maxTraced bounds the unused values of one reader that get renders of their own, to find what overrides them.
 	maxTraced = 10
@@ -26,11 +25,11 @@ type reporter struct {
 	unused  map[string]bool
 }
 
-func (r reporter) within(v Value) []validate.Finding {
+func (r reporter) within(v Value) []finding.Finding {
 	if r.unused[v.Key.String()] {
 		return r.finding(v, unusedValue, cmp.Or(r.misspelling(v.Key), r.overriddenLater(v)))
 	}
-	var inner []validate.Finding
+	var inner []finding.Finding
 	for _, value := range v.inner() {
 		inner = append(inner, r.within(value)...)
 	}
@@ -51,7 +50,7 @@ func (r reporter) within(v Value) []validate.Finding {
 	}
 	_, known := v.Key.Get(r.Defaults)
 	last := v.Key[len(v.Key)-1]
-	hasHints := slices.ContainsFunc(inner, func(f validate.Finding) bool { return f.Hint != "" })
+	hasHints := slices.ContainsFunc(inner, func(f finding.Finding) bool { return f.Hint != "" })
 	switch {
 	case r.mayBeOn(v.Key):
 		return nil
@@ -66,14 +65,14 @@ func (r reporter) within(v Value) []validate.Finding {
 	return inner
 }
 
-func (r reporter) finding(v Value, message, hint string) []validate.Finding {
-	return []validate.Finding{unusedAt(r.Origin.Locate(v.Key), v.Key, message, hint)}
+func (r reporter) finding(v Value, message, hint string) []finding.Finding {
+	return []finding.Finding{unusedAt(r.Origin.Locate(v.Key), v.Key, message, hint)}
 }
 
-func unusedAt(at manifest.Position, key manifest.Path, message, hint string) validate.Finding {
-	return validate.Finding{
-		Severity: validate.Warning, Code: codeUnused, File: at.File, Line: at.Line,
-		Path: key.String(), Message: message, Hint: hint,
+func unusedAt(at manifest.Position, key manifest.Path, message, hint string) finding.Finding {
+	return finding.Finding{
+		Severity: finding.Warning, Code: finding.UnusedValue, File: at.File, Line: at.Line,
+		Path: key, Message: message, Hint: hint,
 	}
 }
 
@@ -138,20 +137,20 @@ func (o Outcome) OverriddenInKustomize() string {
 
 // overridden reports the values that a later layer replaces. That is what layers are for, so it takes more than that:
 // either the value is in the last file and a setting replaces it, or nothing at all is left of its layer.
-func (r reporter) overridden() []validate.Finding {
+func (r reporter) overridden() []finding.Finding {
 	lastFile := -1
 	for i, layer := range r.Layers {
 		if layer.IsFile() {
 			lastFile = i
 		}
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for i, layer := range r.Layers {
 		if layer.IsDefault() {
 			continue
 		}
 		leaves := Value{Reader: r.Reader, Data: layer.Value}.leaves()
-		var lost []validate.Finding
+		var lost []finding.Finding
 		for _, leaf := range leaves {
 			later, key, found := r.Overrider(i, leaf.Key)
 			// A parameter may set one item of a list, and keep the rest.
@@ -171,11 +170,11 @@ func (r reporter) overridden() []validate.Finding {
 
 // misread reports a value in the app's own values.yaml that no template names, where one reads a key that is spelt
 // nearly the same and that nothing sets.
-func (r reporter) misread() []validate.Finding {
+func (r reporter) misread() []finding.Finding {
 	if r.Reader.Reader != values.Helm {
 		return nil
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, mention := range r.Mentions {
 		parent := r.At(mention[:len(mention)-1])
 		if _, isSet := mention.Get(r.Final); isSet {
@@ -193,10 +192,10 @@ func (r reporter) misread() []validate.Finding {
 		if near == "" || !isSet || !layer.IsDefault() || len(layer.At) > 0 || r.inSubchart(v.Key) {
 			continue
 		}
-		finding := unusedAt(layer.Locate(v.Key), v.Key, unusedValue,
+		f := unusedAt(layer.Locate(v.Key), v.Key, unusedValue,
 			"a template reads .Values."+mention.String()+", which nothing sets")
-		if _, outcome := r.subject.Vary(v); !outcome.Differs() && !slices.Contains(findings, finding) {
-			findings = append(findings, finding)
+		if _, outcome := r.subject.Vary(v); !outcome.Differs() && !slices.ContainsFunc(findings, f.Equal) {
+			findings = append(findings, f)
 		}
 	}
 	return findings

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // setBy returns the supplied value that a field comes from. It is nil unless exactly one does.
-func (s *Subject) setBy(q Question) *validate.SetBy {
+func (s *Subject) setBy(q Question) *finding.SetBy {
 	data, found := s.dataAt(q.Field)
 	if !found || len(q.Path) == 0 {
 		return nil
@@ -91,7 +91,7 @@ func (s *Subject) touching(edits []Edit, field Field) []Edit {
 
 // changedBy returns the value whose change since an earlier revision changed a field. If no changed value did, it
 // answers as setBy does. The field's object may be one that only the earlier revision has.
-func (s *Subject) changedBy(field Field, earlier []*Reader) *validate.SetBy {
+func (s *Subject) changedBy(field Field, earlier []*Reader) *finding.SetBy {
 	for _, reader := range slices.Backward(s.Readers) {
 		i := slices.IndexFunc(earlier, func(other *Reader) bool { return other.Reader == reader.Reader })
 		if i < 0 {
@@ -175,7 +175,7 @@ func (v Value) restoringItems(earlier []any) (edits []Edit, matched bool) {
 }
 
 // describeOne describes the one value among some, if a user wrote it. A dependency's default is not the user's.
-func describeOne(found []Value) *validate.SetBy {
+func describeOne(found []Value) *finding.SetBy {
 	if len(found) != 1 {
 		return nil
 	}
@@ -185,10 +185,10 @@ func describeOne(found []Value) *validate.SetBy {
 		return nil
 	}
 	if layer.IsSetting() {
-		return &validate.SetBy{Key: v.Key.String(), Setting: layer.Source}
+		return &finding.SetBy{Key: v.Key.String(), Setting: layer.Source}
 	}
 	at := layer.Locate(v.Key)
-	return &validate.SetBy{Key: v.Key.String(), File: at.File, Line: at.Line}
+	return &finding.SetBy{Key: v.Key.String(), File: at.File, Line: at.Line}
 }
 
 func (s *Subject) hasValues() bool {

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Unused reports the supplied values that no output depends on.
-func (s *Subject) Unused() []validate.Finding {
-	var findings []validate.Finding
+func (s *Subject) Unused() []finding.Finding {
+	var findings []finding.Finding
 	for _, reader := range s.Readers {
 		r := reporter{subject: s, Reader: reader, unused: s.unusedKeys(reader)}
 		findings = slices.Concat(findings, r.within(reader.supplied()), r.overridden(), r.misread())

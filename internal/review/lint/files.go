@@ -10,21 +10,21 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // unusedFiles reports the manifests that lie beside a kustomization, or beside its resources, and that nothing reads.
-func unusedFiles(s *experiment.Subject) []validate.Finding {
+func unusedFiles(s *experiment.Subject) []finding.Finding {
 	// Any other kustomization of the repository may then read the file.
 	if s.Request().KustomizeLoadFromRepo {
 		return nil
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, k := range ownKustomizations(s) {
 		for _, dir := range resourceDirs(k) {
 			for _, name := range unreadIn(s, k, dir) {
@@ -34,7 +34,7 @@ func unusedFiles(s *experiment.Subject) []validate.Finding {
 				}
 				message := "nothing reads this file, so " + andMore(objects) + " is not deployed"
 				hint := "list it in " + k.Display + ", or delete it"
-				findings = append(findings, warning("unused-file", objects[0].Origin.Locate(nil), message, hint))
+				findings = append(findings, warning(finding.UnusedFile, objects[0].Origin.Locate(nil), message, hint))
 			}
 		}
 	}

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // unusedImages suspects each entry of images whose result is not in the output. It then gives the entry a new name
 // of its own, and looks for that.
-func unusedImages(s *experiment.Subject) []validate.Finding {
+func unusedImages(s *experiment.Subject) []finding.Finding {
 	all := entries(s, "images", "imageTags")
 	if len(all) == 0 {
 		return nil
@@ -25,7 +25,7 @@ func unusedImages(s *experiment.Subject) []validate.Finding {
 		return slices.ContainsFunc(images, func(image string) bool { return isResult(image, e.fields) }) ||
 			mayHaveBeenReplaced(s, e)
 	})
-	var findings []validate.Finding
+	var findings []finding.Finding
 	// An entry that gets a new name hides its images from later entries, so only those of different names go together.
 	for builds := 0; len(suspects) > 0 && builds < maxBuilds; builds++ {
 		var group, later []entry

@@ -7,13 +7,13 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Warnings examines one source of an app. ordinary is its render outside any experiment.
-func Warnings(s *experiment.Subject, ordinary []manifest.Object) ([]validate.Finding, error) {
+func Warnings(s *experiment.Subject, ordinary []manifest.Object) ([]finding.Finding, error) {
 	findings := slices.Concat(
 		experiment.Unstable(ordinary, s.Objects),
 		s.Unused(),
@@ -27,9 +27,9 @@ func Warnings(s *experiment.Subject, ordinary []manifest.Object) ([]validate.Fin
 	return findings, s.Err()
 }
 
-func warning(code string, at manifest.Position, message, hint string) validate.Finding {
-	return validate.Finding{
-		Severity: validate.Warning, Code: code, File: at.File, Line: at.Line, Message: message, Hint: hint,
+func warning(code finding.Code, at manifest.Position, message, hint string) finding.Finding {
+	return finding.Finding{
+		Severity: finding.Warning, Code: code, File: at.File, Line: at.Line, Message: message, Hint: hint,
 	}
 }
 

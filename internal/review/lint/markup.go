@@ -11,13 +11,11 @@ import (
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
-
-const codeInert = "inert-markup"
 
 func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
@@ -41,8 +39,8 @@ var (
 
 // inertMarkup reports ytt markup that is never evaluated: the first in a file that only Helm reads, and each line
 // that falls just short of being markup in the others.
-func inertMarkup(s *experiment.Subject) []validate.Finding {
-	var findings []validate.Finding
+func inertMarkup(s *experiment.Subject) []finding.Finding {
+	var findings []finding.Finding
 	helmOnly := map[string]bool{}
 	for _, release := range s.Releases {
 		for _, file := range release.Chart.Unevaluated() {
@@ -77,13 +75,13 @@ func isOwnYAML(s *experiment.Subject, file *probe.File) bool {
 	return mayBeForYtt && slices.ContainsFunc(slices.Collect(maps.Values(s.Files)), isBesideOpened)
 }
 
-func unevaluated(name string, text []byte) []validate.Finding {
+func unevaluated(name string, text []byte) []finding.Finding {
 	if !bytes.Contains(text, []byte("#@")) {
 		return nil
 	}
 	for l := range yamlLines(text) {
 		if markup().MatchString(l.comment) || l.lacksValue() && strings.HasPrefix(l.comment, "#@ ") {
-			return []validate.Finding{warning(codeInert, manifest.Position{File: name, Line: l.number},
+			return []finding.Finding{warning(finding.InertMarkup, manifest.Position{File: name, Line: l.number},
 				"ytt does not evaluate this part of a chart, so its markup is only a comment",
 				"put the markup in the app's values.yaml, and read the result from .Values")}
 		}
@@ -91,13 +89,13 @@ func unevaluated(name string, text []byte) []validate.Finding {
 	return nil
 }
 
-func almostMarkup(name string, text []byte) []validate.Finding {
+func almostMarkup(name string, text []byte) []finding.Finding {
 	if !bytes.Contains(text, []byte("#")) && !bytes.Contains(text, []byte("(@=")) {
 		return nil
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	report := func(number int, message, hint string) {
-		findings = append(findings, warning(codeInert, manifest.Position{File: name, Line: number}, message, hint))
+		findings = append(findings, warning(finding.InertMarkup, manifest.Position{File: name, Line: number}, message, hint))
 	}
 	hasMarkup := bytes.Contains(text, []byte("#@"))
 	for l := range yamlLines(text) {

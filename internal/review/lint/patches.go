@@ -9,17 +9,16 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // kustomize itself refuses a patch without a target that matches nothing, and such an entry of replicas.
 const (
-	codeUnusedPatch = "unused-patch"
-	mark            = "cmp-ytt-mark-"
+	mark = "cmp-ytt-mark-"
 )
 
 // entry is an item in one of a kustomization's lists.
@@ -32,10 +31,10 @@ type entry struct {
 
 func (e entry) path() manifest.Path { return manifest.Keys(e.list).Index(e.index) }
 
-func (e entry) unused(at, message, hint string) validate.Finding {
-	finding := warning(codeUnusedPatch, e.Origin.Locate(e.path().Key(at)), message, hint)
-	finding.Path = e.path().String()
-	return finding
+func (e entry) unused(at, message, hint string) finding.Finding {
+	f := warning(finding.UnusedPatch, e.Origin.Locate(e.path().Key(at)), message, hint)
+	f.Path = e.path()
+	return f
 }
 
 // entries returns the items of some lists. It leaves out the components that the app shares with others, since
@@ -59,7 +58,7 @@ func entries(s *experiment.Subject, lists ...string) []entry {
 
 // unusedPatches asks kustomize what each target selects. One build puts a mark on what is selected. A later patch may
 // delete the object and its mark, so a target without a mark then gets a patch that fails if it selects anything.
-func unusedPatches(s *experiment.Subject) []validate.Finding {
+func unusedPatches(s *experiment.Subject) []finding.Finding {
 	patches := slices.DeleteFunc(entries(s, "patches", "patchesJson6902"), func(e entry) bool {
 		return e.fields["target"] == nil
 	})
@@ -77,7 +76,7 @@ func unusedPatches(s *experiment.Subject) []validate.Finding {
 			suspects = append(suspects, patch)
 		}
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, patch := range selectingNothing(s, suspects) {
 		target, _ := patch.fields["target"].(map[string]any)
 		message := "the target (" + describe(target) + ") matches no object, so the patch is not applied"

@@ -7,16 +7,14 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
-
-const codeDifference = "renderer-difference"
 
 // rendererDifferences reports where the kustomize in Argo CD would give other objects than the linked one. Each check
 // edits a kustomization so that the linked release does what the older one did, and compares the objects.
-func rendererDifferences(s *experiment.Subject) []validate.Finding {
+func rendererDifferences(s *experiment.Subject) []finding.Finding {
 	return slices.Concat(claimLabels(s), chartNamespaces(s))
 }
 
@@ -29,7 +27,7 @@ func changesWith(s *experiment.Subject, edited edits) []experiment.Change {
 }
 
 // claimLabels is about includeTemplates, which once also meant includeVolumeClaimTemplates.
-func claimLabels(s *experiment.Subject) []validate.Finding {
+func claimLabels(s *experiment.Subject) []finding.Finding {
 	hasClaims := func(object manifest.Object) bool {
 		claims, _ := manifest.Keys("spec", "volumeClaimTemplates").Get(object.Data)
 		return claims != nil
@@ -37,7 +35,7 @@ func claimLabels(s *experiment.Subject) []validate.Finding {
 	if !slices.ContainsFunc(s.Objects, hasClaims) {
 		return nil
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, k := range s.Kustomizations {
 		for i, item := range k.List("labels") {
 			fields, _ := item.(map[string]any)
@@ -48,12 +46,12 @@ func claimLabels(s *experiment.Subject) []validate.Finding {
 			edited.of(k)["labels"].([]any)[i].(map[string]any)["includeVolumeClaimTemplates"] = true
 			at := k.Origin.Locate(manifest.Keys("labels").Index(i).Key("includeTemplates"))
 			for _, object := range objectsIn(changesWith(s, edited)) {
-				finding := warning(codeDifference, at,
+				f := warning(finding.RendererDifference, at,
 					"kustomize up to 5.8.1 (Argo CD up to 3.5) puts these labels here too, and the plugin does not; "+
 						"the field cannot change, so a move to the plugin blocks the sync",
 					"set includeVolumeClaimTemplates to true to keep them, or to false for a new StatefulSet")
-				finding.Object, finding.Path = new(object.Ref()), "spec.volumeClaimTemplates"
-				findings = append(findings, finding)
+				f.Object, f.Path = new(object.Ref()), manifest.Keys("spec", "volumeClaimTemplates")
+				findings = append(findings, f)
 			}
 		}
 	}
@@ -61,7 +59,7 @@ func claimLabels(s *experiment.Subject) []validate.Finding {
 }
 
 // chartNamespaces is about namespace, which once also applied to the objects of helmCharts.
-func chartNamespaces(s *experiment.Subject) []validate.Finding {
+func chartNamespaces(s *experiment.Subject) []finding.Finding {
 	hasCharts := func(k probe.Kustomization) bool { return len(k.List("helmCharts")) > 0 }
 	if !slices.ContainsFunc(s.Kustomizations, hasCharts) {
 		return nil
@@ -89,14 +87,14 @@ func chartNamespaces(s *experiment.Subject) []validate.Finding {
 			moved[change.To] = append(moved[change.To], change)
 		}
 	}
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, k := range s.Kustomizations {
 		namespace := text(k.Fields, "namespace")
 		if objects := objectsIn(moved[namespace]); len(objects) > 0 {
 			message := fmt.Sprintf("kustomize up to 5.7 (Argo CD up to 3.2) puts a chart's %s in the namespace %s, "+
 				"and the plugin does not", andMore(objects), namespace)
 			at := k.Origin.Locate(manifest.Keys("namespace"))
-			findings = append(findings, warning(codeDifference, at, message, "set metadata.namespace with a patch"))
+			findings = append(findings, warning(finding.RendererDifference, at, message, "set metadata.namespace with a patch"))
 		}
 		delete(moved, namespace)
 	}

@@ -6,10 +6,10 @@ import (
 	"math"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 var (
@@ -21,9 +21,9 @@ var (
 )
 
 // suspiciousValues reports the strings in which a template has printed something other than what was meant.
-func suspiciousValues(s *experiment.Subject) []validate.Finding {
+func suspiciousValues(s *experiment.Subject) []finding.Finding {
 	numbers := largeNumbers(s)
-	var findings []validate.Finding
+	var findings []finding.Finding
 	for _, object := range s.Objects {
 		ref := object.Ref()
 		if ref.Kind == "CustomResourceDefinition" {
@@ -43,9 +43,9 @@ func suspiciousValues(s *experiment.Subject) []validate.Finding {
 				hint = "put the value of " + v.Key.String() + " in quotes, or print it with int64"
 			}
 			if message != "" {
-				finding := warning("suspicious-value", object.Origin.Locate(at), message, hint)
-				finding.Object, finding.Path = &ref, at.String()
-				findings = append(findings, finding)
+				f := warning(finding.SuspiciousValue, object.Origin.Locate(at), message, hint)
+				f.Object, f.Path = &ref, at
+				findings = append(findings, f)
 			}
 		})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // deleteDependents follows the cluster's own controllers, which do not ask what Argo CD would keep. They delete what
@@ -22,7 +23,7 @@ func (cl *cluster) deleteDependents(before *kinds.Set) {
 		}
 		switch {
 		case c.kept == "":
-		case cl.deletes(kinds.ID{Kind: "Namespace", Name: id.Namespace}):
+		case cl.deletes(manifest.ID{Kind: "Namespace", Name: id.Namespace}):
 			c.fate = fate{note: "it goes with its Namespace"}
 		case slices.ContainsFunc(definitions, defines):
 			c.fate = fate{note: "it goes with its CRD"}
@@ -35,7 +36,7 @@ func (cl *cluster) deleteDependents(before *kinds.Set) {
 	}
 }
 
-func (cl *cluster) deletes(id kinds.ID) bool {
+func (cl *cluster) deletes(id manifest.ID) bool {
 	return cl.removed[id] != nil && cl.removed[id].isDeleted()
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // cluster is all that the compared apps put into one cluster.
 type cluster struct {
 	before, after []kinds.App
-	removed       map[kinds.ID]*change
+	removed       map[manifest.ID]*change
 	changed       bool
 }
 
@@ -58,7 +59,7 @@ func clustersOf(apps []*app) []*cluster {
 	of := func(revision *review.Revision) *cluster {
 		name := resolve(revision.Cluster)
 		if byName[name] == nil {
-			byName[name] = &cluster{removed: map[kinds.ID]*change{}}
+			byName[name] = &cluster{removed: map[manifest.ID]*change{}}
 			clusters = append(clusters, byName[name])
 		}
 		return byName[name]
@@ -100,10 +101,10 @@ func (cl *cluster) note(c *change) {
 }
 
 func (cl *cluster) addEffects(apps map[string]*app) {
-	before := kinds.NewSet(cl.before...)
+	before := review.SetOf(cl.before...)
 	cl.deleteDependents(before)
 	kept := cl.kept(before)
-	for _, effect := range owners.Effects(before, kinds.NewSet(slices.Concat(kept, cl.after)...)) {
+	for _, effect := range owners.Effects(before, review.SetOf(slices.Concat(kept, cl.after)...)) {
 		a := apps[effect.Member.App]
 		shown := a.show(effect)
 		shown.Destroys = effect.Action.Deletes()
@@ -118,7 +119,7 @@ func (cl *cluster) addEffects(apps map[string]*app) {
 	}
 	// An orphan is worth a word if its deletion would have been.
 	told := map[*change]bool{}
-	for _, effect := range owners.Effects(before, kinds.NewSet(cl.after...)) {
+	for _, effect := range owners.Effects(before, review.SetOf(cl.after...)) {
 		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.kept != "" && !told[removal] {
 			told[removal] = true
 			orphan := kinds.NewEffect(kinds.Orphan, effect.Member, "orphans "+effect.Object.String())

@@ -14,7 +14,7 @@ import (
 // place is where an object lives. The cluster of an app that is only a directory is not known, and is left empty.
 type place struct {
 	cluster string
-	id      kinds.ID
+	id      manifest.ID
 }
 
 func placeOf(revision *review.Revision, member *kinds.Member) place {
@@ -68,12 +68,12 @@ func membersOf(name string, revision *review.Revision, definitions []manifest.Ob
 	}
 	applied := slices.DeleteFunc(slices.Clone(revision.Objects), apply.Skipped)
 	own := kinds.App{Name: name, Namespace: revision.Namespace, Objects: applied}
-	members := slices.Clone(kinds.NewSet(kinds.App{Objects: definitions}, own).All())
+	members := slices.Clone(review.SetOf(kinds.App{Objects: definitions}, own).All())
 	members = slices.DeleteFunc(members, func(member *kinds.Member) bool { return member.App != name })
 	// A set has no place for an object that is named only when it is created, as hooks often are.
 	for _, object := range applied {
 		if ref := object.Ref(); ref.Name == "" {
-			id := kinds.ID{Group: ref.Group(), Kind: ref.Kind, Name: object.Text("metadata", "generateName") + "*"}
+			id := manifest.ID{Group: ref.Group(), Kind: ref.Kind, Name: object.Text("metadata", "generateName") + "*"}
 			for slices.ContainsFunc(members, func(member *kinds.Member) bool { return member.ID == id }) {
 				id.Name += "*"
 			}

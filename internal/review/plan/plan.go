@@ -10,11 +10,11 @@
 package plan
 
 import (
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Outcome is what a change does to one app.
@@ -23,7 +23,7 @@ type Outcome struct {
 	// Changes is nil if the app could not be compared.
 	Changes *report.Changes
 	// Pruned warns of each object that Argo CD would delete and that is costly to lose.
-	Pruned []validate.Draft
+	Pruned []finding.Finding
 }
 
 // app is an app while its plan is made.

@@ -128,7 +128,7 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 		outcome := plan.Make([]review.App{changed})["app"]
 		shown := []any{outcome.Plan}
 		for _, draft := range outcome.Pruned {
-			shown = append(shown, draft.Finding)
+			shown = append(shown, draft)
 		}
 		for _, effect := range outcome.Effects {
 			for _, reason := range effect.Reasons {

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 const argoGroup = "argoproj.io"
@@ -12,22 +12,22 @@ const argoGroup = "argoproj.io"
 // warnOfPruning gives an object one warning, however many effects its deletion has.
 func (a *app) warnOfPruning(removal *change, loss string) {
 	ref := a.refOf(removal.before)
-	if slices.ContainsFunc(a.Pruned, func(draft validate.Draft) bool { return *draft.Object == ref }) {
+	if slices.ContainsFunc(a.Pruned, func(draft finding.Finding) bool { return *draft.Object == ref }) {
 		return
 	}
 	message := kinds.MessagePruned
 	if a.Now == nil && !isDirectory(a.Base) {
 		message = "is no longer rendered, so Argo CD would prune it along with its Application"
 	}
-	a.Pruned = append(a.Pruned, validate.Draft{Finding: validate.Finding{
-		Severity: validate.Warning,
-		Code:     kinds.CodePruned,
+	a.Pruned = append(a.Pruned, finding.Finding{
+		Severity: finding.Warning,
+		Code:     finding.PrunedObject,
 		Object:   &ref,
 		Message:  message,
 		Hint:     loss,
 		// Its line would be one of the old revision.
 		File: removal.before.Origin.Locate(nil).File,
-	}})
+	})
 }
 
 // warnOfPrunedApplications is for the apps that go with an object, which this run need not know of.

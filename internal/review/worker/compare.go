@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
+	"reflect"
+	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -39,16 +42,42 @@ func (t Compare) run(ctx context.Context, s *session, answer *Answer) error {
 		return err
 	}
 	defer done()
-	if namespace := namespaceOf(t.Before); namespace != namespaceOf(t.App) {
-		before = inNamespace(before, namespace)
-	}
-	var draft pipeline.Draft
-	if draft.Inspection, err = validate.InspectUpdates(before, after, options); err != nil {
+	alone, err := validate.Inspect(after, options)
+	if err != nil {
 		return err
 	}
+	options.Before = t.earlierSelves(before, after)
+	var draft pipeline.Draft
+	if draft.Inspection, err = validate.Inspect(after, options); err != nil {
+		return err
+	}
+	// The app's own validation has reported what does not come of the change.
+	draft.Findings = slices.DeleteFunc(draft.Findings, func(f finding.Finding) bool {
+		return slices.ContainsFunc(alone.Findings, func(other finding.Finding) bool {
+			return f.Message == other.Message && slices.Equal(f.Path, other.Path) && reflect.DeepEqual(f.Object, other.Object)
+		})
+	})
 	s.Locate(&draft)
-	answer.Inspection.Drafts = draft.Drafts
+	answer.Inspection.Findings = draft.Findings
 	return nil
+}
+
+// earlierSelves pairs the objects that Argo CD would apply.
+func (t Compare) earlierSelves(before, after []manifest.Object) []manifest.Object {
+	scopes, old := kinds.ScopesOf(before, after), map[manifest.ID]manifest.Object{}
+	for _, object := range before {
+		if id := scopes.ID(object, namespaceOf(t.Before)); id.Name != "" && !apply.Skipped(object) {
+			old[id] = object
+		}
+	}
+	selves := make([]manifest.Object, len(after))
+	for i, object := range slices.Backward(after) {
+		if id := scopes.ID(object, namespaceOf(t.App)); !apply.Skipped(object) {
+			selves[i] = old[id]
+			delete(old, id)
+		}
+	}
+	return selves
 }
 
 // heldStill returns the objects of both revisions, with the same random values and the same time.
@@ -83,19 +112,6 @@ func namespaceOf(app pipeline.App) string {
 	return app.Sources[0].Facts.Namespace
 }
 
-// inNamespace returns the objects with a namespace written into those that name none.
-func inNamespace(objects []manifest.Object, namespace string) []manifest.Object {
-	var placed []manifest.Object
-	for _, object := range objects {
-		if metadata, ok := object.Data["metadata"].(map[string]any); ok && object.Ref().Namespace == "" {
-			metadata, object.Data = maps.Clone(metadata), maps.Clone(object.Data)
-			metadata["namespace"], object.Data["metadata"] = namespace, metadata
-		}
-		placed = append(placed, object)
-	}
-	return placed
-}
-
 // holdStill gives the earlier objects the later ones' values in the fields that differ between after and again,
 // which are two renders of the later revision.
 func holdStill(before, after, again []manifest.Object, earlierNamespace, namespace string) {
@@ -105,7 +121,8 @@ func holdStill(before, after, again []manifest.Object, earlierNamespace, namespa
 	}
 	for i, later := range after {
 		earlier := old[pipeline.Identity(later, namespace)]
-		for _, path := range experiment.Differences(later.Data, again[i].Data, nil) {
+		for _, difference := range manifest.Differences(nil, later.Data, again[i].Data) {
+			path := difference.Path
 			if _, had := path.Get(earlier.Data); !had || len(path) == 0 {
 				continue
 			}

@@ -3,12 +3,11 @@ package worker
 import (
 	"context"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/review/lint"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
-	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // Experiment renders an app again and again, with something changed each time.
@@ -35,13 +34,13 @@ func (t Experiment) run(ctx context.Context, s *session, answer *Answer) error {
 			}
 		}
 	}
-	for i := range answer.Inspection.Drafts {
-		draft := &answer.Inspection.Drafts[i]
-		if question, isRaised := experiment.QuestionOf(draft.Finding); isRaised {
+	for i := range answer.Inspection.Findings {
+		draft := &answer.Inspection.Findings[i]
+		if question, isRaised := experiment.QuestionOf(*draft); isRaised {
 			draft.SetBy = app.SetBy(question, base)
 		}
 	}
-	answer.SetBy = map[int]*validate.SetBy{}
+	answer.SetBy = map[int]*finding.SetBy{}
 	for i, question := range t.Questions {
 		if setBy := app.SetBy(question, base); setBy != nil {
 			answer.SetBy[i] = setBy
@@ -71,9 +70,10 @@ func (s *session) search(
 	}
 	findings, err := lint.Warnings(subject, ordinary.Objects)
 	found := pipeline.Draft{Renders: []render.Result{subject.Result}}
-	level := s.Levels(source).LevelOf(manifest.Object{})
-	for _, finding := range findings {
-		found.Drafts = append(found.Drafts, validate.Draft{Finding: finding, Level: level})
+	level := s.Levels(source).Levels().OfApp()
+	for _, f := range findings {
+		f.Level = level
+		found.Findings = append(found.Findings, f)
 	}
 	found.Screen()
 	answer.Inspection.Add(found.Inspection)

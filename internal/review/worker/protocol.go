@@ -14,6 +14,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -57,7 +58,7 @@ type Answer struct {
 	Details string
 
 	// SetBy holds the answers to an Experiment's questions, by their places.
-	SetBy map[int]*validate.SetBy
+	SetBy map[int]*finding.SetBy
 
 	Expansion appset.Result
 	// Wanted lists the repositories that an Expand lacked.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -37,13 +38,13 @@ func TestOnlyShownFindingsAreLocated(t *testing.T) {
 	}
 
 	for _, test := range []struct {
-		budget      validate.Budget
+		budget      finding.Budget
 		wantRenders int
 		wantFile    string
 	}{
-		{validate.Budget{Shown: 1}, 1, "exact.yaml"},
-		{validate.Budget{Time: time.Hour, Render: 2 * time.Hour}, 0, "rough.yaml"},
-		{validate.Budget{}, 1 + 2*28, "exact.yaml"},
+		{finding.Budget{Shown: 1}, 1, "exact.yaml"},
+		{finding.Budget{Time: time.Hour, Render: 2 * time.Hour}, 0, "rough.yaml"},
+		{finding.Budget{}, 1 + 2*28, "exact.yaml"},
 	} {
 		t.Run(fmt.Sprintf("%+v", test.budget), func(t *testing.T) {
 			renders = 0
@@ -51,7 +52,7 @@ func TestOnlyShownFindingsAreLocated(t *testing.T) {
 			if !result.Failed || len(result.Findings) != 29 {
 				t.Fatalf("failed is %v with %d findings, want true with 29", result.Failed, len(result.Findings))
 			}
-			if first := result.Findings[0]; first.Severity != validate.Error || first.File != test.wantFile {
+			if first := result.Findings[0]; first.Severity != finding.Error || first.File != test.wantFile {
 				t.Errorf("the first finding is %+v, want the error in %s", first, test.wantFile)
 			}
 			if renders != test.wantRenders {

@@ -1,0 +1,46 @@
+package finding
+
+import (
+	"time"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Budget bounds the work of locating findings, each of which may cost a render. The zero Budget has no bound.
+type Budget struct {
+	// Shown is how many findings will be shown. [Locate] leaves it to its caller to pass only those.
+	Shown int
+	// Time is how long the origins that render again may take together.
+	Time time.Duration
+	// Render is how long one render took, and so what the next origin may cost.
+	Render time.Duration
+}
+
+// costlyOrigin is an origin that renders again to find a line.
+type costlyOrigin interface {
+	// Roughly returns what is known of the object's position without another render.
+	Roughly() manifest.Position
+}
+
+// Locate gives each finding the File and Line of its Origin, and clears Origin and Other. It settles for a file's
+// name where the line would cost more time than is left.
+func Locate(findings []Finding, budget Budget) {
+	start := time.Now()
+	find := func(origin manifest.Origin, at manifest.Path) manifest.Position {
+		if costly, ok := origin.(costlyOrigin); ok && budget.Time > 0 && time.Since(start)+budget.Render > budget.Time {
+			return costly.Roughly()
+		}
+		return origin.Locate(at)
+	}
+	for i := range findings {
+		f := &findings[i]
+		if f.Origin != nil {
+			at := find(f.Origin, f.Path)
+			f.File, f.Line = at.File, at.Line
+		}
+		if f.Other != nil {
+			f.Message += find(f.Other, f.Path).String()
+		}
+		f.Origin, f.Other = nil, nil
+	}
+}
