@@ -32,6 +32,7 @@ func remoteNewApp(t testing.TB, files remoteFiles, env ...string) remoteApp {
 	a := remoteApp{t: t, dir: filepath.Join(top, "app"), cache: filepath.Join(top, "cache"), temp: t.TempDir()}
 	a.env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(top, "home"), "TMPDIR=" + a.temp, "CMP_CACHE_DIR=" + a.cache, "GIT_CONFIG_NOSYSTEM=1",
+		"CMP_ALLOWED_HOSTS=127.0.0.1,0.0.0.0",
 	}, env...)
 	a.write(remoteFiles{".git/HEAD": ""})
 	return a.write(files)

@@ -154,7 +154,8 @@ func TestRemoteLoginAndPrivateCA(t *testing.T) {
 		way.app(t, s.URL, s.ArgoCA()).fails(s.Host, "401", way.advice)
 		way.app(t, s.LoginURL(fetchtest.Password+"-wrong"), s.ArgoCA()).fails(s.Host, "401")
 		url, env := way.login(t, s)
-		way.app(t, url, env...).flags("--verbose").renders(way.want)
+		// The mounted credential or CA opens the host.
+		way.app(t, url, env...).with("CMP_ALLOWED_HOSTS=").flags("--verbose").renders(way.want)
 		way.app(t, s.LoginURL(fetchtest.Password), s.ArgoCA()).flags("--verbose").renders(way.want)
 	})
 }
@@ -193,6 +194,10 @@ func TestRemoteHostRules(t *testing.T) {
 		way.app(t, s.URL, "CMP_OFFLINE=true").fails("CMP_OFFLINE forbids contacting " + s.Host)
 		way.app(t, s.URL, "CMP_ALLOWED_HOSTS="+front.Host).fails(s.Host + " is not in CMP_ALLOWED_HOSTS")
 		way.app(t, front.URL, "CMP_ALLOWED_HOSTS="+front.Host).fails("redirected", s.Host+" is not in CMP_ALLOWED_HOSTS")
+		for _, host := range []string{s.Host, strings.Replace(s.Host, "127.0.0.1", "localhost", 1)} {
+			way.app(t, "http://"+host, "CMP_ALLOWED_HOSTS=").fails(host + " is not public; to allow it, set CMP_ALLOWED_HOSTS=public," + host)
+		}
+		way.app(t, front.URL, "CMP_ALLOWED_HOSTS=public,"+front.Host).fails("redirected", "add "+s.Host+" to CMP_ALLOWED_HOSTS")
 		remoteUntouched(t, s)
 		way.app(t, front.URL, "CMP_ALLOWED_HOSTS="+front.Host+","+s.Host).renders(way.want)
 	})
@@ -234,7 +239,7 @@ func TestRemoteGetHostByName(t *testing.T) {
 	a := remoteNewApp(t, remoteLocalChart(`{{ getHostByName "db..example" }}`))
 	a.with("CMP_OFFLINE=true").fails("templates/config.yaml:6", "CMP_OFFLINE forbids contacting db..example")
 	a.with("CMP_ALLOWED_HOSTS=charts.example").fails("db..example is not in CMP_ALLOWED_HOSTS")
-	a.fails("no such host")
+	a.with("CMP_ALLOWED_HOSTS=").fails("no such host")
 	a.write(remoteLocalChart(`{{ getHostByName "localhost" }}`)).with("CMP_OFFLINE=true").renders("app: 127.0.0.1")
 }
 

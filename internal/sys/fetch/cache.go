@@ -17,6 +17,8 @@ import (
 const (
 	maxCache      = 256 << 20
 	partialPrefix = "partial-"
+	// privateMark stands before a second mention of a host that was at a private address.
+	privateMark = "!"
 )
 
 // cache keeps each archive in one file: a SHA-256 over the key and the rest, a line of hosts, and the archive.

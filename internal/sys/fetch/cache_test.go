@@ -47,6 +47,15 @@ func TestCacheHoldsBackWhatTheCallerCouldNotFetch(t *testing.T) {
 	wantError(t, pullWeb(t, newClient(t, Config{CacheDir: dir, AllowedHosts: []string{s.Host}}), withLogin), store.Host+" is not in CMP_ALLOWED_HOSTS")
 }
 
+func TestCacheHoldsBackWhatCameFromAnotherAppsPrivateHost(t *testing.T) {
+	url := strings.Replace(fetchtest.NewChartRepository(t, open, web).URL, "127.0.0.1", "localhost", 1)
+	other := Config{CacheDir: t.TempDir(), AllowedHosts: []string{"public"}}
+	own := other
+	own.OwnRepositories = []string{url + "/app.git"}
+	check(t, pullWeb(t, newClient(t, own), url))
+	wantError(t, pullWeb(t, newClient(t, other), url), "is not public")
+}
+
 func TestCorruptEntryIsFetchedAgain(t *testing.T) {
 	s := fetchtest.NewChartRepository(t, open, web)
 	dir := t.TempDir()

@@ -51,7 +51,7 @@ func (c *Client) Chart(ctx context.Context, chart Chart) (Archive, error) {
 }
 
 func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
-	base, err := c.locate(chart.Repository)
+	base, err := c.locate(&chart)
 	if err != nil {
 		return Archive{}, err
 	}
@@ -62,8 +62,10 @@ func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 		chart.Version = ">0.0.0-0"
 	}
 	if chart.isPinned() {
-		if data, ok := c.cached(cacheKey(base, chart.Name, chart.Version)); ok {
-			return Archive{Data: data}, nil
+		for _, version := range []string{c.mirrors.qualify(chart.Version), chart.Version} {
+			if data, ok := c.cached(cacheKey(base, chart.Name, version)); ok {
+				return Archive{Data: data}, nil
+			}
 		}
 	}
 	if err := c.rules.reach(endpointOf(base)); err != nil {
@@ -96,6 +98,9 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 	}
 	// A registry's tag such as 1 or 1.2 moves with each release.
 	mayMove := base.Scheme == "oci" && !chart.isPinned()
+	if len(found.URLs) > 0 && c.mirrors.apply(found.URLs[0]) != found.URLs[0] {
+		found.URLs[0], chart.Version = c.mirrors.apply(found.URLs[0]), c.mirrors.qualify(chart.Version)
+	}
 	key := cacheKey(base, chart.Name, chart.Version)
 	if data, ok := c.cached(key); ok && !mayMove && found.fitsDigest(data) {
 		return Archive{Data: data}, nil
@@ -126,11 +131,19 @@ func newSource(g guard, base *url.URL, name string) (source, error) {
 	return indexed{guard: g, base: base, name: name}, nil
 }
 
-func (c *Client) locate(repository string) (*url.URL, error) {
-	address, err := c.RepositoryURL(repository)
-	if err != nil {
+// locate returns the URL of a chart's repository. If that has a mirror, the chart is changed to the mirror's, so that
+// it does not get the login of a named repository.
+func (c *Client) locate(chart *Chart) (*url.URL, error) {
+	origin := *chart
+	var err error
+	if origin.Repository, err = c.RepositoryURL(chart.Repository); err != nil {
 		return nil, err
 	}
+	mirrored := c.mirrors.chart(origin)
+	if mirrored != origin {
+		*chart = mirrored
+	}
+	address := mirrored.Repository
 	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
 	if !slices.Contains([]string{"https", "http", "oci"}, scheme) {
 		const starts = "https://, http://, oci://, alias: or @"
@@ -149,11 +162,18 @@ func (c *Client) explainMiss(err error, chart Chart) error {
 	return fmt.Errorf("only an exact version is served from the cache, and %w", err)
 }
 
-// cached holds back an archive that came by way of a host which is no longer allowed.
+// cached holds back an archive that came by way of a host which this run may not reach. Offline, the cache holds only
+// what the operator put there, so a private host need not be listed.
 func (c *Client) cached(key string) ([]byte, bool) {
 	entry, ok := c.cache.get(key)
-	isExcluded := func(host string) bool { return c.rules.list(parseEndpoint(host)) != nil }
-	return entry.archive, ok && !slices.ContainsFunc(entry.hosts, isExcluded)
+	return entry.archive, ok && !slices.ContainsFunc(entry.hosts, func(text string) bool {
+		text, wasPrivate := strings.CutPrefix(text, privateMark)
+		host := parseEndpoint(text)
+		if c.rules.offline {
+			return c.rules.list(host) != nil
+		}
+		return c.rules.reach(host) != nil || wasPrivate && !c.rules.trusts(host)
+	})
 }
 
 // cacheKey covers the URL's userinfo and query, so that one app's token does not unlock a chart for another app.

@@ -25,8 +25,12 @@ import (
 
 // Config is what the operator decides.
 type Config struct {
-	// AllowedHosts holds host, host:port, *.suffix or *. If it is empty, any host is allowed.
+	// AllowedHosts holds host, host:port, *.suffix, * or public. If it is empty, it means public.
 	AllowedHosts []string
+	// OwnRepositories are git URLs whose hosts public leaves open, even if they are private.
+	OwnRepositories []string
+	// Mirrors apply before the host rules and the choice of credentials.
+	Mirrors []Mirror
 	// Offline refuses every connection and DNS query.
 	Offline bool
 	// CacheDir is where charts are kept. If it is empty, none is.
@@ -40,11 +44,13 @@ type Config struct {
 
 // Client fetches under one Config. It asks once for each thing, and is safe for concurrent use.
 type Client struct {
-	rules        rules
+	rules        *rules
+	mirrors      mirrors
 	env          environ.List
 	cache        cache
 	stall        time.Duration
 	proxy        func(*url.URL) (*url.URL, error)
+	proxies      []endpoint
 	lookup       func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	repositories func() ([]repository, error)
 	transports   store.Memo[transportKey, *http.Transport]
@@ -63,7 +69,8 @@ func New(config Config) *Client {
 	if config.Store == "" {
 		kept = store.Private(cmp.Or(env.Get("TMPDIR"), os.TempDir()))
 	}
-	return &Client{
+	c := &Client{
+		mirrors:      config.Mirrors,
 		store:        kept,
 		rules:        newRules(config),
 		env:          env,
@@ -73,6 +80,14 @@ func New(config Config) *Client {
 		lookup:       net.DefaultResolver.LookupNetIP,
 		repositories: sync.OnceValues(func() ([]repository, error) { return readRepositories(repositoriesFile(env)) }),
 	}
+	for _, scheme := range []string{"http", "https"} {
+		// With no exception in force, any host will do to learn the proxy.
+		always := httpproxy.Config{HTTPProxy: proxies.HTTPProxy, HTTPSProxy: proxies.HTTPSProxy}
+		if via, _ := always.ProxyFunc()(&url.URL{Scheme: scheme, Host: "example.com"}); via != nil {
+			c.proxies = append(c.proxies, endpointOf(via))
+		}
+	}
+	return c
 }
 
 // Close removes the clones and unpacked charts, unless they lie in Config.Store.
@@ -80,7 +95,7 @@ func (c *Client) Close() { c.store.Close() }
 
 // Get returns the body at an http or https URL. It adds no credential.
 func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
-	u, err := parseURL(address)
+	u, err := parseURL(c.mirrors.apply(address))
 	if err != nil {
 		return nil, err
 	}

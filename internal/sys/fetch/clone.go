@@ -25,6 +25,8 @@ type Checkout struct {
 	Commit string
 	// Label stands before the names of the files in messages.
 	Label string
+	// Warning is that of a chart's Archive.
+	Warning string
 	// Remove is the Client's Close.
 	Remove func()
 }
@@ -117,14 +119,18 @@ func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, error) {
-	if _, err := parseRemote(address); err != nil {
+	mirrored := c.client.mirrors.apply(address)
+	if to, err := parseRemote(mirrored); err != nil {
 		return gitRepo{}, err
+	} else if to.scheme == "file" && mirrored != address {
+		// A repository's own settings may name a mirror.
+		return gitRepo{}, errors.New("a mirror may not be a path on this machine")
 	}
 	dir, err := os.MkdirTemp(c.scratch, "git-")
 	if err = errors.Join(err, os.MkdirAll(tree, 0o700)); err != nil {
 		return gitRepo{}, err
 	}
-	runner := git.Scratch(dir, tree, c.client.env).Setting("remote.origin.url", address)
+	runner := git.Scratch(dir, tree, c.client.env).Setting("remote.origin.url", mirrored)
 	repo := gitRepo{git: runner, dir: dir, tree: tree, timeout: c.timeout}
 	_, err = repo.run(ctx, "init", "--quiet", "--template=")
 	return repo, err

@@ -111,8 +111,8 @@ func (g *gate) tunnel(w http.ResponseWriter, request *http.Request, target endpo
 
 // connect opens a stream to the target, through the operator's proxy if there is one.
 func (c *Client) connect(ctx context.Context, target endpoint) (net.Conn, error) {
-	dialer := c.rules.dialer()
-	via, err := c.proxy(&url.URL{Scheme: "https", Host: target.address()})
+	dialer := dialer{c}
+	via, err := c.proxyFor(ctx, &url.URL{Scheme: "https", Host: target.address()})
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,11 +43,7 @@ func parseRemote(address string) (gitRemote, error) {
 		// A URL that does not fit must not pass for the short form with a host named ssh.
 		match := sshRemote().FindStringSubmatch(address)
 		if match != nil && isURL == (match[1] != "") && !strings.Contains(strings.ToLower(address), "%5b") {
-			port := match[2]
-			if port == "" {
-				port = "22"
-			}
-			return gitRemote{"ssh", newEndpoint(match[1]+match[3], port)}, nil
+			return gitRemote{"ssh", newEndpoint(match[1]+match[3], cmp.Or(match[2], "22"))}, nil
 		}
 	}
 	return gitRemote{}, fmt.Errorf("%q is not an https, http, ssh or file URL that git may be given", redact.URL(address))
@@ -105,12 +102,8 @@ func (c *Client) fetchFrom(
 	refusal := func() error { return nil }
 	switch target.scheme {
 	case "ssh":
-		// A name that does not resolve may be an alias in ssh's configuration.
-		addresses, _ := c.resolve(ctx, target.host)
-		for _, address := range addresses {
-			if err := c.rules.linkLocal(newEndpoint(address.String(), target.port)); err != nil {
-				return err
-			}
+		if err := c.screen(ctx, target.endpoint); err != nil {
+			return err
 		}
 	case "http", "https":
 		gate, err := c.openGate(ctx, within)

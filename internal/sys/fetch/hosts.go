@@ -2,19 +2,12 @@ package fetch
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 )
-
-const dialTimeout = 10 * time.Second
 
 // endpoint is a host in one spelling, and a port. An empty port stands for any.
 type endpoint struct{ host, port string }
@@ -41,7 +34,9 @@ func parseEndpoint(text string) endpoint {
 }
 
 func endpointOf(u *url.URL) endpoint {
-	usual := map[string]string{"http": "80", "https": "443", "oci": "443", "ssh": "22"}
+	usual := map[string]string{
+		"http": "80", "https": "443", "oci": "443", "ssh": "22", "socks5": "1080", "socks5h": "1080",
+	}
 	return newEndpoint(u.Hostname(), cmp.Or(u.Port(), usual[u.Scheme]))
 }
 
@@ -63,118 +58,48 @@ func (e endpoint) loopback() bool {
 	return e.host == "localhost" || err == nil && address.IsLoopback()
 }
 
-// covers reports whether e, an entry of the allow-list, takes in the target.
-func (e endpoint) covers(target endpoint) bool {
-	if e.port != "" && target.port != "" && e.port != target.port {
-		return false
-	}
-	if strings.HasPrefix(e.host, "*.") {
-		return strings.HasSuffix(target.host, e.host[1:])
-	}
-	return e.host == "*" || e.host == target.host
+// is reports whether an entry names this very host, and its port or none.
+func (e endpoint) is(entry endpoint) bool {
+	return e.host == entry.host && (e.port == "" || entry.port == "" || e.port == entry.port)
 }
 
-type rules struct {
-	allowed []endpoint
-	offline bool
+// fits is like is, but the entry may be * or *.suffix.
+func (e endpoint) fits(entry endpoint) bool {
+	if entry.host == "*" || strings.HasPrefix(entry.host, "*.") && strings.HasSuffix(e.host, entry.host[1:]) {
+		entry.host = e.host
+	}
+	return e.is(entry)
 }
 
-func newRules(config Config) rules {
-	r := rules{offline: config.Offline}
-	for _, entry := range config.AllowedHosts {
-		r.allowed = append(r.allowed, parseEndpoint(strings.TrimSpace(entry)))
+// within reports whether an address, or the IPv4 address that it leads to, lies in one of the ranges.
+func within(address netip.Addr, ranges ...string) bool {
+	address = address.Unmap().WithZone("")
+	switch raw := address.As16(); {
+	case netip.MustParsePrefix("64:ff9b::/96").Contains(address): // NAT64
+		address = netip.AddrFrom4([4]byte(raw[12:]))
+	case netip.MustParsePrefix("2002::/16").Contains(address): // 6to4
+		address = netip.AddrFrom4([4]byte(raw[2:6]))
 	}
-	return r
+	return slices.ContainsFunc(ranges, func(text string) bool { return netip.MustParsePrefix(text).Contains(address) })
 }
 
-// list applies the allow-list alone, which also binds what is served from the cache.
-func (r rules) list(target endpoint) error {
-	if len(r.allowed) == 0 || slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.covers(target) }) {
-		return nil
-	}
-	return forbidden("host %s is not in CMP_ALLOWED_HOSTS", target)
+// isPublic also leaves out the reserved ranges from which clusters take the addresses of pods and Services.
+func isPublic(address netip.Addr) bool {
+	return within(address, "0.0.0.0/0", "2000::/3") && !within(address,
+		"0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24",
+		"192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3", "2001::/32")
 }
 
-// reach says whether the target may be contacted.
-func (r rules) reach(target endpoint) error {
-	if r.offline {
-		return forbidden("CMP_OFFLINE forbids contacting %s", target)
-	}
-	if err := r.list(target); err != nil {
-		return err
-	}
-	// Behind a proxy nothing else sees the address.
-	return r.linkLocal(target)
+// isMetadata tells the addresses where clouds hand out a node's credentials: link-local ones, and those of Amazon,
+// Alibaba and Azure.
+func isMetadata(address netip.Addr) bool {
+	return within(address, "169.254.0.0/16", "fe80::/10", "fd00:ec2::254/128", "100.100.100.200/32", "168.63.129.16/32")
 }
 
-// AllowKeyService says whether sops may send the operator's credentials to a server. Only a host that is listed by
-// its own name may get them: anyone can own a name that a pattern covers, and an empty list is no decision.
-func (c *Client) AllowKeyService(service *url.URL) error {
-	target := endpointOf(service)
-	if !c.rules.offline && !c.rules.listsByName(target) {
-		return forbidden("its key service %s is not listed by name in CMP_ALLOWED_HOSTS", target)
-	}
-	return c.rules.reach(target)
-}
-
-func (r rules) listsByName(target endpoint) bool {
-	return slices.ContainsFunc(r.allowed, func(e endpoint) bool { return e.host == target.host && e.covers(target) })
-}
-
-// linkLocal refuses the addresses where clouds hand out a node's credentials, unless the very address is listed.
-// A listed name is not enough, because whoever owns the name chooses its address.
-func (r rules) linkLocal(target endpoint) error {
-	const amazonIPv6Metadata = "fd00:ec2::254"
-	address, _ := netip.ParseAddr(target.host)
-	guarded := address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast() ||
-		address.WithZone("").String() == amazonIPv6Metadata
-	if !guarded || r.listsByName(target) {
-		return nil
-	}
-	return forbidden("%s is a link-local address, which is refused unless CMP_ALLOWED_HOSTS lists it", target.host)
-}
-
-// dialer judges each resolved address just before connecting, so DNS cannot answer one thing to the check and another
-// to the dial.
-func (r rules) dialer() *net.Dialer {
-	return &net.Dialer{
-		Timeout: dialTimeout,
-		Control: func(_, address string, _ syscall.RawConn) error { return r.linkLocal(parseEndpoint(address)) },
-	}
-}
-
-// LookupHost returns the lowest IPv4 address of a name, or else its lowest IPv6 address,
-// so that a render does not change with the order of DNS answers.
-func (c *Client) LookupHost(ctx context.Context, name string) (string, error) {
-	target := newEndpoint(name, "")
-	if address, err := netip.ParseAddr(name); err == nil {
-		return address.String(), nil
-	}
-	switch target.host {
-	case "":
-		return "", errors.New("cannot look up an empty host name")
-	case "localhost":
-		return "127.0.0.1", nil
-	}
-	if err := c.rules.reach(target); err != nil {
-		return "", fmt.Errorf("looking up %s: %w", name, err)
-	}
-	lowest, err := c.guard().once(ctx, []any{"address", name}, func() ([]byte, error) {
-		addresses, err := c.resolve(ctx, name)
-		if err != nil {
-			return nil, unavailable(err)
-		}
-		return slices.MinFunc(addresses, netip.Addr.Compare).MarshalText()
-	})
-	return string(lowest), err
-}
-
-func (c *Client) resolve(ctx context.Context, name string) ([]netip.Addr, error) {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
-	addresses, err := c.lookup(ctx, "ip", name)
-	for i, address := range addresses {
-		addresses[i] = address.Unmap()
-	}
-	return addresses, err
+// isPrivateName tells a name that public DNS cannot hold. Other resolvers take one such as 127.1 for an address.
+func isPrivateName(host string) bool {
+	dot := strings.LastIndex(host, ".")
+	last := host[dot+1:]
+	isWord := last != "" && 'a' <= last[0] && last[0] <= 'z'
+	return dot < 0 || !isWord || slices.Contains([]string{"localhost", "localdomain", "local", "internal", "svc"}, last)
 }

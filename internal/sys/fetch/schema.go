@@ -18,7 +18,7 @@ const schemaLife = time.Hour
 // Schema returns the file of schemas at a URL. If the server has none there, the error is fs.ErrNotExist.
 // Either answer is cached. An old answer serves when the server cannot be asked, so that its outage stops no sync.
 func (c *Client) Schema(ctx context.Context, address string) ([]byte, error) {
-	u, err := parseURL(address)
+	u, err := parseURL(c.mirrors.apply(address))
 	if err != nil {
 		return nil, err
 	}

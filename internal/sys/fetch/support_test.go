@@ -20,10 +20,13 @@ var (
 	secure = fetchtest.Options{TLS: true, Login: true}
 )
 
-// newClient has an empty home and temporary directory, and asks no DNS server.
+// newClient has an empty home and temporary directory, and asks no DNS server. By default it may reach the mocks.
 func newClient(t *testing.T, config Config, variables ...string) *Client {
 	t.Helper()
 	config.Environ = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}, variables...)
+	if config.AllowedHosts == nil {
+		config.AllowedHosts = []string{"public", "127.0.0.1", "0.0.0.0", "localhost"}
+	}
 	c := New(config)
 	c.lookup = func(context.Context, string, string) ([]netip.Addr, error) { return nil, errors.New("no such host") }
 	return c

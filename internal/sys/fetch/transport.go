@@ -55,6 +55,10 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, unavailable(g.client.explainTLS(host, err))
 	}
+	*g.visited = append(*g.visited, host.address())
+	if _, isPrivate := g.client.rules.private.Load(host); isPrivate {
+		*g.visited = append(*g.visited, privateMark+host.address())
+	}
 	body.source, response.Body = response.Body, body
 	if response.ContentLength > g.limit {
 		body.Close()
@@ -84,7 +88,6 @@ func (g guard) prepare(request *http.Request) (*http.Transport, error) {
 	if entry.Username+entry.Password != "" && request.Header.Get("Authorization") == "" {
 		request.SetBasicAuth(entry.Username, entry.Password)
 	}
-	*g.visited = append(*g.visited, host.address())
 	if u.Scheme == "http" {
 		return g.client.transport(transportKey{})
 	}
@@ -130,9 +133,9 @@ func (c *Client) transport(key transportKey) (*http.Transport, error) {
 			}
 		}
 		return &http.Transport{
-			Proxy:                  func(r *http.Request) (*url.URL, error) { return c.proxy(r.URL) },
+			Proxy:                  func(r *http.Request) (*url.URL, error) { return c.proxyFor(r.Context(), r.URL) },
 			OnProxyConnectResponse: checkTunnel,
-			DialContext:            c.rules.dialer().DialContext,
+			DialContext:            dialer{c}.DialContext,
 			TLSClientConfig:        config,
 			TLSHandshakeTimeout:    stallTimeout,
 			IdleConnTimeout:        stallTimeout,

@@ -52,5 +52,6 @@ func (c *Client) Unpack(ctx context.Context, chart Chart) (Checkout, error) {
 	if err != nil {
 		return Checkout{}, err
 	}
-	return Checkout{Dir: dir, Commit: found.Version, Label: found.Name + "-" + found.Version + ".tgz//"}, nil
+	label := found.Name + "-" + found.Version + ".tgz//"
+	return Checkout{Dir: dir, Commit: found.Version, Label: label, Warning: archive.Warning}, nil
 }
