@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,37 +15,18 @@ const (
 	AbandonedAfter = time.Minute
 )
 
-// scratch is a directory below temp that is made on first use, and locked while this process lives.
-type scratch struct {
-	temp  string
-	mutex sync.Mutex
-	lock  *flock.Flock
-}
-
-func (s *scratch) open() (string, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.lock == nil {
-		sweep(s.temp)
-		dir, err := os.MkdirTemp(s.temp, scratchPrefix)
-		if err != nil {
-			return "", err
-		}
-		s.lock = flock.New(filepath.Join(dir, "lock"))
-		// Where locks do not work, the sweep cannot take one either.
-		_, _ = s.lock.TryLock()
+// newScratch makes a directory that is locked while this process lives.
+func newScratch(temp string) (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp(temp, scratchPrefix); err != nil {
+		return "", nil, err
 	}
-	return filepath.Dir(s.lock.Path()), nil
-}
-
-func (s *scratch) remove() {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.lock != nil {
-		s.lock.Close()
-		os.RemoveAll(filepath.Dir(s.lock.Path()))
-		s.lock = nil
-	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	// Where locks do not work, the sweep cannot take one either.
+	_, _ = lock.TryLock()
+	return dir, func() {
+		lock.Close()
+		os.RemoveAll(dir)
+	}, nil
 }
 
 // sweep removes the directories whose process is gone.

@@ -17,22 +17,23 @@ import (
 
 // Store maps keys to bytes and to directories. It is safe for concurrent use.
 type Store struct {
-	// dir is empty in a private Store, which has the other fields.
-	dir     string
-	memory  Memo[string, []byte]
-	scratch scratch
+	dir string
+	// private keeps bytes in memory. removals has a func() for each directory that was filled.
+	private  bool
+	memory   Memo[string, []byte]
+	removals sync.Map
 }
 
 // At returns the Store in a directory, which the caller makes, keeps private and removes. It does no I/O.
 func At(dir string) *Store { return &Store{dir: dir} }
 
 // Private returns a Store for one process. It keeps bytes in memory, and directories below temp until Close.
-func Private(temp string) *Store { return &Store{scratch: scratch{temp: temp}} }
+func Private(temp string) *Store { return &Store{dir: temp, private: true} }
 
 // Bytes returns what compute returned for the key. Other callers wait while it runs. If it fails, or its process is
 // killed, nothing is kept, and the next caller computes. The result must not be changed.
 func (s *Store) Bytes(key string, compute func() ([]byte, error)) ([]byte, error) {
-	if s.dir == "" {
+	if s.private {
 		return s.memory.Get(key, compute)
 	}
 	sum := sha256.Sum256([]byte(key))
@@ -59,37 +60,40 @@ func (s *Store) Bytes(key string, compute func() ([]byte, error)) ([]byte, error
 // Dir is like Bytes for a directory, which fill gets empty. Its path is absolute and has no links.
 func (s *Store) Dir(key string, fill func(dir string) error) (string, error) {
 	dir, err := s.Bytes("\x00dir "+key, func() ([]byte, error) {
+		if s.private {
+			sweep(s.dir)
+		}
 		// Each attempt has a new directory, since the children of a killed process may still write to the last.
-		dir, err := s.newDir()
+		scratch, remove, err := newScratch(s.dir)
 		if err != nil {
 			return nil, err
 		}
-		if err := fill(dir); err != nil {
-			os.RemoveAll(dir)
+		dir, err := os.MkdirTemp(scratch, "")
+		if err == nil {
+			dir, err = workspace.Physical(dir)
+		}
+		if err == nil {
+			err = fill(dir)
+		}
+		if err != nil {
+			remove()
 			return nil, err
 		}
+		s.removals.Store(dir, remove)
 		return []byte(dir), nil
 	})
 	return string(dir), err
 }
 
-func (s *Store) newDir() (dir string, err error) {
-	if dir = s.dir; dir == "" {
-		dir, err = s.scratch.open()
-	}
-	if err == nil {
-		dir, err = workspace.Physical(dir)
-	}
-	if err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(dir, "dir-")
-}
-
 // Close removes the directories of a private Store, and forgets its keys.
 func (s *Store) Close() {
+	if !s.private {
+		return
+	}
 	s.memory.cells.Clear()
-	s.scratch.remove()
+	for _, remove := range s.removals.Range {
+		remove.(func())()
+	}
 }
 
 // Memo keeps what was made without error, and makes each value once however many ask at a time.

@@ -75,10 +75,9 @@ func TestAKilledHolderLeavesNothingInTheWay(t *testing.T) {
 
 func TestSweepRemovesOnlyAbandonedDirectories(t *testing.T) {
 	temp := t.TempDir()
-	running := Private(temp)
-	defer running.Close()
-	live, err := running.scratch.open()
+	live, remove, err := newScratch(temp)
 	check(t, err)
+	defer remove()
 	dir := func(name string) string {
 		check(t, os.Mkdir(filepath.Join(temp, name), 0o700))
 		return filepath.Join(temp, name)
