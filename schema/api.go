@@ -3,6 +3,8 @@ package schema
 import (
 	"embed"
 	"fmt"
+	"slices"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -22,7 +24,7 @@ type apiEntry struct {
 	resource
 }
 
-func apiTable() []apiEntry {
+var apiTable = sync.OnceValue(func() []apiEntry {
 	const (
 		openStack = "infrastructure.cluster.x-k8s.io"
 		v1alpha7  = "provider v0.11.7"
@@ -78,7 +80,7 @@ func apiTable() []apiEntry {
 		{API{argoCD, "AppProject", "v1alpha1", argoCDRelease},
 			resource{file: "argocd/project", plural: "appprojects", shortNames: "appproj appprojs", noStatusSubresource: true}},
 	}
-}
+})
 
 // APIs lists the built-in APIs, the versions of a kind oldest first. It reads no file.
 func APIs() []API {
@@ -87,6 +89,13 @@ func APIs() []API {
 		apis = append(apis, entry.API)
 	}
 	return apis
+}
+
+// ClusterScoped tells whether a kind has a built-in schema, and no namespace.
+func ClusterScoped(group, kind string) bool {
+	return slices.ContainsFunc(apiTable(), func(e apiEntry) bool {
+		return e.clusterScoped && e.Group == group && e.Kind == kind
+	})
 }
 
 // CRD returns a definition that serves this one version, fully expanded. The caller may change it.

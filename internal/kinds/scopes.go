@@ -2,11 +2,11 @@ package kinds
 
 import (
 	"cmp"
-
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/schema"
 )
 
 // Scopes knows which of a cluster's kinds have no namespace. The zero Scopes knows the built-in kinds.
@@ -34,12 +34,43 @@ func ScopesOf(objects ...[]manifest.Object) Scopes {
 func (s Scopes) ID(object manifest.Object, destinationNamespace string) manifest.ID {
 	ref := object.Ref()
 	id := manifest.ID{Group: ref.Group(), Kind: ref.Kind, Name: ref.Name}
-	builtIn := yaml.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}
-	if !s.declared[groupKind{id.Group, id.Kind}] && !openapi.IsCertainlyClusterScoped(builtIn) {
+	isClusterScoped, isDeclared := s.declared[groupKind{id.Group, id.Kind}]
+	if !isDeclared {
+		isClusterScoped = slices.Contains(clusterScopedKinds()[id.Group], id.Kind) || schema.ClusterScoped(id.Group, id.Kind)
+	}
+	if !isClusterScoped {
 		id.Namespace = cmp.Or(ref.Namespace, destinationNamespace)
 	}
 	return id
 }
+
+// clusterScopedKinds holds Kubernetes' own, by group. A test compares them with the linked release.
+var clusterScopedKinds = sync.OnceValue(func() map[string][]string {
+	return map[string][]string{
+		"": {"ComponentStatus", "Namespace", "Node", "PersistentVolume"},
+		"admissionregistration.k8s.io": {
+			"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration",
+			"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+		},
+		"apiextensions.k8s.io":         {"CustomResourceDefinition"},
+		"apiregistration.k8s.io":       {"APIService"},
+		"authentication.k8s.io":        {"SelfSubjectReview", "TokenReview"},
+		"authorization.k8s.io":         {"SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"},
+		"certificates.k8s.io":          {"CertificateSigningRequest", "ClusterTrustBundle"},
+		"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
+		"internal.apiserver.k8s.io":    {"StorageVersion"},
+		"networking.k8s.io":            {"IPAddress", "IngressClass", "ServiceCIDR"},
+		"node.k8s.io":                  {"RuntimeClass"},
+		"policy":                       {"PodSecurityPolicy"},
+		"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
+		"resource.k8s.io":              {"DeviceClass", "DeviceTaintRule", "ResourcePoolStatusRequest", "ResourceSlice"},
+		"scheduling.k8s.io":            {"PriorityClass"},
+		"storage.k8s.io": {
+			"CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass",
+		},
+		"storagemigration.k8s.io": {"StorageVersionMigration"},
+	}
+})
 
 // scopesOrApp lets a call of NewSet leave out the Scopes. New code passes them.
 type scopesOrApp interface {

@@ -131,6 +131,10 @@ func (k *kind) apiRemedy() string {
 	if k.API == nil || k.API.Type != nil {
 		return ""
 	}
+	if k.Rendered {
+		// No other schema comes before a CRD that Argo CD installs.
+		return "if the field is new, upgrade that CRD"
+	}
 	return "if the cluster's CRD is newer, name it in the schemas setting"
 }
 

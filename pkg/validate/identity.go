@@ -19,7 +19,7 @@ import (
 func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]fault, error) {
 	isServed := cluster.serves(k.gvk)
 	if k.Other != nil && !k.Other.Advisory {
-		return []fault{unknownVersion(k.gvk, *k.Other)}, nil
+		return []fault{k.unknownVersion()}, nil
 	}
 	if isServed || k.Rendered {
 		return nil, nil
@@ -28,7 +28,7 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 		return faults, nil
 	}
 	if k.Other != nil {
-		return []fault{unknownVersion(k.gvk, *k.Other)}, nil
+		return []fault{k.unknownVersion()}, nil
 	}
 	if k.API == nil && k.Spec == nil {
 		if faults, err := nearMiss(schemas, k.gvk, syncDir); err != nil || faults != nil {
@@ -63,13 +63,16 @@ func (k *kind) releaseFaults(cluster cluster) []fault {
 	return nil
 }
 
-func unknownVersion(gvk schema.GroupVersionKind, other catalog.OtherVersions) fault {
+func (k *kind) unknownVersion() fault {
+	gvk, other := k.gvk, k.Other
 	f := fault{code: finding.UnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Advisory,
 		message: gvk.Kind + " is not known at version " + gvk.Version, hint: "its CRD serves no version"}
 	if len(other.Versions) > 0 {
 		f.hint = "use " + strings.Join(other.Versions, ", ")
 	}
-	if other.Label != catalog.KubernetesLabel {
+	if k.Rendered {
+		f.hint += ", or have that CRD serve " + gvk.Version
+	} else if other.Label != catalog.KubernetesLabel {
 		f.hint += ", or supply a CRD that serves " + gvk.Version
 	}
 	return f

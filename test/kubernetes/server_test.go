@@ -30,6 +30,7 @@ import (
 type server struct {
 	*testing.T
 	client    dynamic.Interface
+	discovery discovery.DiscoveryInterface
 	version   string
 	resources map[schema.GroupVersionKind]metav1.APIResource
 }
@@ -42,7 +43,7 @@ func start(t *testing.T) server {
 	must(t, err)
 	_, lists, err := found.ServerGroupsAndResources()
 	must(t, err)
-	s := server{t, dynamic.NewForConfigOrDie(config), info.GitVersion, map[schema.GroupVersionKind]metav1.APIResource{}}
+	s := server{t, dynamic.NewForConfigOrDie(config), found, info.GitVersion, map[schema.GroupVersionKind]metav1.APIResource{}}
 	for _, list := range lists {
 		for _, resource := range list.APIResources {
 			kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind)

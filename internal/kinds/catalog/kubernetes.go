@@ -18,27 +18,27 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 )
 
-// KubernetesLabel names the linked k8s.io/api. A test holds it against go.mod.
+// KubernetesLabel names the linked k8s.io/api. A test compares it with go.mod.
 const KubernetesLabel = "built-in types, Kubernetes 1.37"
+
+// kubernetesTypes holds the Go types of Kubernetes' own kinds. The scheme also has lists, options and events.
+var kubernetesTypes = sync.OnceValue(func() map[kinds.GroupVersionKind]reflect.Type {
+	types := maps.Clone(scheme.Scheme.AllKnownTypes())
+	maps.DeleteFunc(types, func(_ kinds.GroupVersionKind, t reflect.Type) bool {
+		return t.NumField() < 2 || t.Field(1).Type != reflect.TypeFor[metav1.ObjectMeta]()
+	})
+	types[apiregistrationv1.SchemeGroupVersion.WithKind("APIService")] = reflect.TypeFor[apiregistrationv1.APIService]()
+	types[apiextensionsv1.SchemeGroupVersion.WithKind(crdKind)] =
+		reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
+	return types
+})
 
 // kubernetesOffers holds Kubernetes' own kinds by folded name.
 var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
 	offers := map[string][]offer{}
-	add := func(gvk kinds.GroupVersionKind, t reflect.Type) {
-		// Lists, options and events of a watch are in the scheme too.
-		if t.NumField() > 1 && t.Field(1).Type == reflect.TypeFor[metav1.ObjectMeta]() {
-			offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], offer{GroupVersionKind: gvk,
-				label: KubernetesLabel, advisory: true,
-				load: func() (*API, error) { return &API{Label: KubernetesLabel, Type: t, Advisory: true}, nil }})
-		}
+	for gvk, t := range kubernetesTypes() {
+		offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], typeOffer(gvk, t, KubernetesLabel))
 	}
-	for gvk, t := range scheme.Scheme.AllKnownTypes() {
-		if !strings.HasSuffix(gvk.Kind, "List") && !strings.HasSuffix(gvk.Kind, "Options") && gvk.Kind != "WatchEvent" {
-			add(gvk, t)
-		}
-	}
-	add(apiregistrationv1.SchemeGroupVersion.WithKind("APIService"), reflect.TypeFor[apiregistrationv1.APIService]())
-	add(apiextensionsv1.SchemeGroupVersion.WithKind(crdKind), reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]())
 	for _, list := range offers {
 		slices.SortFunc(list, func(a, b offer) int {
 			return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version))

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"reflect"
 	"sync"
+
+	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 )
@@ -17,10 +20,13 @@ var ownersOffers = sync.OnceValue(func() []offer {
 			continue
 		}
 		for _, t := range owner.Types() {
-			api := &API{Label: typesLabel + t.Release, Type: t.Go, Advisory: true}
-			load := func() (*API, error) { return api, nil }
-			offers = append(offers, offer{GroupVersionKind: t.GroupVersionKind, label: api.Label, advisory: true, load: load})
+			offers = append(offers, typeOffer(t.GroupVersionKind, t.Go, typesLabel+t.Release))
 		}
 	}
 	return offers
 })
+
+func typeOffer(gvk kinds.GroupVersionKind, t reflect.Type, label string) offer {
+	load := func() (*API, error) { return &API{Label: label, Type: t, Advisory: true}, nil }
+	return offer{GroupVersionKind: gvk, label: label, advisory: true, load: load}
+}

@@ -2,7 +2,10 @@ package kubernetes
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -50,7 +53,7 @@ func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Ve
 
 func lifecycleOf(kind schema.GroupVersionKind, t reflect.Type) lifecycle {
 	if t == nil {
-		return forgotten(kind)
+		return forgotten()[kind]
 	}
 	var life lifecycle
 	object := reflect.New(t).Interface()
@@ -69,20 +72,41 @@ func lifecycleOf(kind schema.GroupVersionKind, t reflect.Type) lifecycle {
 }
 
 // forgotten knows the APIs whose Go types are no longer linked, and so cannot speak for themselves.
-func forgotten(kind schema.GroupVersionKind) lifecycle {
-	switch apiVersion := kind.GroupVersion().String(); {
-	case apiVersion == "extensions/v1beta1" && kind.Kind == "PodSecurityPolicy":
-		return lifecycle{removed: 16, replacement: "Pod Security admission"}
-	case apiVersion == "policy/v1beta1" && kind.Kind == "PodSecurityPolicy":
-		return lifecycle{removed: 25, replacement: "Pod Security admission"}
-	case apiVersion == "apiextensions.k8s.io/v1beta1", apiVersion == "apiregistration.k8s.io/v1beta1":
-		return lifecycle{removed: 22, replacement: kind.Group + "/v1"}
-	case apiVersion == "autoscaling/v2beta1":
-		return lifecycle{removed: 25, replacement: "autoscaling/v2"}
-	case apiVersion == "autoscaling/v2beta2":
-		return lifecycle{removed: 26, replacement: "autoscaling/v2"}
-	case apiVersion == "batch/v2alpha1":
-		return lifecycle{removed: 21, replacement: "batch/v1"}
+func forgotten() map[schema.GroupVersionKind]lifecycle {
+	const podSecurity = "Pod Security admission"
+	of := schema.FromAPIVersionAndKind
+	return map[schema.GroupVersionKind]lifecycle{
+		of("extensions/v1beta1", "PodSecurityPolicy"):                  {0, 16, podSecurity},
+		of("policy/v1beta1", "PodSecurityPolicy"):                      {10, 25, podSecurity},
+		of("apiextensions.k8s.io/v1beta1", "CustomResourceDefinition"): {7, 22, "apiextensions.k8s.io/v1"},
+		of("apiregistration.k8s.io/v1beta1", "APIService"):             {7, 22, "apiregistration.k8s.io/v1"},
+		of("autoscaling/v2beta1", "HorizontalPodAutoscaler"):           {8, 25, "autoscaling/v2"},
+		of("autoscaling/v2beta2", "HorizontalPodAutoscaler"):           {12, 26, "autoscaling/v2"},
+		of("batch/v2alpha1", "CronJob"):                                {0, 21, "batch/v1"},
 	}
-	return lifecycle{}
+}
+
+// DefaultKinds returns the kinds that a release serves by default, and that can be listed and watched.
+// types holds the linked Go types of all objects.
+func DefaultKinds(types map[schema.GroupVersionKind]reflect.Type, release *version.Version) []schema.GroupVersionKind {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(types)), maps.Keys(forgotten()))
+	return slices.DeleteFunc(all, func(kind schema.GroupVersionKind) bool {
+		_, isLacking := NotServed(kind, types[kind], release)
+		return isLacking || !isWatchable(kind.Kind) || !isOnByDefault(kind, lifecycleOf(kind, types[kind]))
+	})
+}
+
+// isWatchable is false for the kinds that are requests, or that the server does not store as resources.
+func isWatchable(kind string) bool {
+	others := []string{"Binding", "ComponentStatus", "Eviction", "RangeAllocation", "Scale", "TokenRequest"}
+	return !strings.HasSuffix(kind, "Review") && !slices.Contains(others, kind)
+}
+
+// isOnByDefault follows the rule that a beta API is off unless it came before 1.24, or is a later version of one
+// that did. Flow control has the only such version.
+func isOnByDefault(kind schema.GroupVersionKind, life lifecycle) bool {
+	if strings.Contains(kind.Version, "beta") {
+		return life.introduced < 24 || kind.Group == "flowcontrol.apiserver.k8s.io"
+	}
+	return !strings.Contains(kind.Version, "alpha")
 }
