@@ -191,6 +191,124 @@ func TestNoMessageHoldsASecret(t *testing.T) {
 	assertNoLeakInReports(t, together)
 }
 
+// carriers are objects other than Secrets that hold credentials, all different. A change to them gives the
+// Deployment an effect and the Job a finding. The Pod is invalid as it is.
+const carriers = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: web
+          image: web:1
+          args: [--password=SECRETa, --token, SECRETb, "--url=postgres://app:SECRETc@db/app", --from-other-app=COPIED]
+          env: [{name: DB_PASSWORD, value: SECRETd}, {name: COPY, value: ENCODED}]
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{name: migrate, image: web:1, env: [{name: API_TOKEN, value: SECRETe}]}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: invalid, labels: {token: "SECRETf!"}}
+spec:
+  containers: [{name: c, image: web:1, imagePullPolicy: "password=SECRETg", env: [{name: PASSWORD, value: [SECRETh]}]}]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data:
+  app.ini: "[db]\nhost = db\npassword = SECRETi\n"
+  app.json: '{"db": {"password": "SECRETj"}}'
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
+kind: KubeadmConfigTemplate
+metadata: {name: nodes}
+spec:
+  template:
+    spec:
+      users: [{name: ops, passwd: SECRETk}]
+      files: [{path: /a.key, content: "-----BEGIN PRIVATE KEY-----\nSECRETl\n-----END PRIVATE KEY-----\n"}]
+---
+apiVersion: addons.stackhpc.com/v1alpha1
+kind: HelmRelease
+metadata: {name: addon}
+spec:
+  clusterName: lab
+  targetNamespace: addon
+  releaseName: addon
+  chart: {repo: "https://me:SECRETm@charts.example.com", name: addon, version: 1.0.0}
+  valuesSources: [template: "auth:\n  adminPassword: SECRETn\n"]
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: flux}
+spec: {values: {auth: {adminPassword: SECRETo}}}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: child}
+spec:
+  project: default
+  destination: {name: in-cluster}
+  sources:
+    - repoURL: https://charts.example.com
+      chart: child
+      targetRevision: 1.0.0
+      helm:
+        valuesObject: {password: SECRETp}
+        values: "apiKey: SECRETq"
+        parameters: [{name: db.password, value: SECRETr}]
+    - {repoURL: "https://git.example.com/a.git", path: a, plugin: {env: [{name: TOKEN, value: SECRETs}]}}
+`
+
+func TestNoPlanHoldsACredential(t *testing.T) {
+	t.Parallel()
+	withCredentials := func(secret string) files {
+		encoded := base64.StdEncoding.EncodeToString([]byte(secret))
+		fill := strings.NewReplacer("COPIED", secret, "ENCODED", encoded, "SECRET", planted[:7]+secret[len(secret)-1:])
+		return files{
+			"web/kustomization.yaml": "resources: [all.yaml]", "web/all.yaml": fill.Replace(carriers),
+			"db/kustomization.yaml": "resources: [all.yaml]", "db/all.yaml": secretHead + "  p: " + secret + "\n",
+		}
+	}
+	old, now := withCredentials(planted), withCredentials(planted+"2")
+	empty := now.with(files{"web/all.yaml": someObject})
+	for name, test := range map[string]struct {
+		base, now files
+		says      []string
+	}{
+		"changed": {old, now, []string{"restart-pods", "immutable", "env[name=DB_PASSWORD].value", "password = ***(new)"}},
+		"added":   {empty, now, []string{"DB_PASSWORD", "postgres://app:***@db/app", "host = db"}},
+		"removed": {old, empty, []string{`"remove"`}},
+	} {
+		dir := committed(t, test.base)
+		test.now.write(t, dir)
+		for _, format := range report.PlanFormats() {
+			environ := []string{"PATH=" + os.Getenv("PATH"), "CMP_OFFLINE=true"}
+			got := runIn(t, dir, environ, "plan", "--base", "HEAD", "--output", format)
+			if got.status > 1 {
+				t.Errorf("%s as %s: status %d\n%s", name, format, got.status, got.stdout+got.stderr)
+			}
+			assertNoLeak(t, name+" as "+format, got.stdout+got.stderr)
+			for _, text := range test.says {
+				if format == "json" && !strings.Contains(got.stdout, text) {
+					t.Errorf("the plan of what is %s lacks %s:\n%s%s", name, text, got.stdout, got.stderr)
+				}
+			}
+		}
+	}
+}
+
 // assertNoLeakInReports commits a repository, changes each secret in it, and reads every report on it.
 func assertNoLeakInReports(t *testing.T, tree files) {
 	dir, changed := committed(t, tree), files{}

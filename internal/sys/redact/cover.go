@@ -109,7 +109,7 @@ func (r *Redactor) cover(at manifest.Path, value any) any {
 		for key, field := range value {
 			switch {
 			case key == "openAPIV3Schema":
-				fields[key] = field
+				fields[key] = mapLeaves(field, func(leaf any) any { return leaf })
 			case value["kind"] == "Secret" && (key == "data" || key == "stringData" || len(at) == 0 && isContent(key)):
 				fields[key] = mapLeaves(field, func(leaf any) any { return r.wrap(leaf, nil) })
 			case strings.HasSuffix(key, "/last-applied-configuration"):

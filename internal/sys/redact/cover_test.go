@@ -30,7 +30,9 @@ env:
   - {name: PASSWORD_FILE, value: /run/secrets/db}
   - {name: API_TOKEN, value: $(OTHER)}
   - {name: A, valueFrom: {secretKeyRef: {name: db, key: password}}}
-args: ["--password=«x»", --token, "«abc»", --token-ttl=1h, --no-password, --verbose, --tls-key=/tls/tls.key]
+args: ["--password=«x»", --token, "«abc»", --token-ttl=1h, --no-password, --verbose, --tls-key=/tls/tls.key,
+  "--pass=«-a;b c»"]
+references: {clientSecret: "$oidc:clientSecret", envFromSecret: {DB_PASSWORD: db/password}, caSecretKey: ca.crt}
 urls: ["postgres://app:«a/b@c»@db/app", "https://«0123456789»@git.example.com/a", "ssh://git@example.com:22/a",
   "oci://example.com:443/a@sha256:0a1b", "https://example.com/?a=b&token=«abc»&c=d", "redis://:$(PASSWORD)@db"]
 users: [{name: ops, passwd: "«$6$salt$hash»", lockPassword: false, sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1]}]
@@ -47,6 +49,10 @@ schema: {openAPIV3Schema: {properties: {password: {type: string, description: "p
 extraObjects: [{kind: Secret, metadata: {name: a}, data: {a: "«YQ==»"}}]
 yaml: |
   replicas: 2
+  cert: |
+    -----BEGIN CERTIFICATE-----
+    MIIBq7Zp2Lm9Xc4Vb8Nn1Kd5RtMIIBq7Zp2Lm9Xc4Vb8Nn1Kd5Rt
+    -----END CERTIFICATE-----
   db:
     password: «correct horse»
     existingSecret: db
@@ -107,7 +113,7 @@ func TestAChangedCredentialShowsAsChanged(t *testing.T) {
 	for _, test := range []struct{ from, to, want string }{
 		{"a=1 pw=x", "a=2 pw=x", "{a=1 pw=*** a=2 pw=*** false false}"},
 		{"a=1 pw=x", "a=2 pw=y", "{a=1 pw=*** a=2 pw=***(new) false false}"},
-		{"pw=x token=y", "pw=y token=x", "{*** *** true false}"},
+		{"a pw=x token=y", "a pw=y token=x", "{*** *** true false}"},
 	} {
 		var r Redactor
 		got := Uncover(r.CoverField(manifest.Ref{}, nil, test.from), r.CoverField(manifest.Ref{}, nil, test.to))

@@ -16,7 +16,7 @@ var (
 	passwordKey = lazily(`(pass_?(word|wd|phrase|code)|(^|_)(pass|pwd?|psk|salt|dsn|authorization)|` +
 		`(require|root|db|admin|bind)(pass|pw)|masterauth|token|secret|cred(ential)?s?|key_base|` +
 		`(api|access|private|secret|client|encryption|signing|master|shared|auth|account|app|admin|session|` +
-		`licen[cs]e|certificate|hmac|routing|service)_?key)(_?(value|hash|data|string|plain|b64|base64|\d+))?$|` +
+		`licen[cs]e|certificate|hmac|service)_?key)(_?(value|hash|data|string|plain|b64|base64|\d+))?$|` +
 		`^pass(word|wd)_|_pass(word|wd)_`)
 	// passwordGroup holds credentials under keys of any name.
 	passwordGroup = lazily(`(passwords|tokens|api_keys|string_data|secret_data)$`)
@@ -25,16 +25,20 @@ var (
 		`(name|namespace|ref|file|path|dir|url|uri|host|port|user|username|database|db|email|region|project|server|` +
 		`kind|type|mode|method|policy|version|class|property|provider|format|encryption|authentication|enabled|` +
 		`length|ttl|timeout|seconds|days|id|checksum|sha\d*|digest|image|tag|revision|commit|fingerprint)s?)$|` +
-		`^checksum_|public|pubkey|pull_secret|(tls|ca|cert)_secret$`)
+		`^checksum_|public|pubkey|pull_secret|(tls|ca|cert|from)_secret$|per_token$|` +
+		`(file|url|id|user|ca|password|token)_secret_key$`)
+	// referringGroup holds the names of Secrets and of their entries.
+	referringGroup = lazily(`(ref|from_secret|env_secrets)$`)
 	// ownSecretKey is a key that ends in "secret" and never names a Secret.
 	ownSecretKey = lazily(`(client|jwt|cookie|shared|app|api|session|hmac|signing|credential|key)_?secret$`)
 
 	// placeholder is a switch, a variable, a template, a file's path or a call, which leads to a credential at most.
 	placeholder = lazily(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|bearer|basic|~)$|^[|>][-+\d]*$|` +
-		`^[\[{(]\W*$|^\$[({]|^\$(\d|[A-Z][A-Z\d_]*|[A-Za-z_.:-]+)$|^\{\{|^<.*>$|^%\(|^(vault:|ref\+|op://|!secret )|` +
+		`^[\[{(]\W*$|^\$\w*[({]|^\$(\d|[A-Z][A-Z\d_]*|[a-z-]*[_.:][A-Za-z_.:-]+)$|^\{[{%]|^<.*>$|^%\(|^[01]$|` +
+		`^(vault:|ref\+|(op|file)://|!secret |os\.environ)|` +
 		`^\.?(/[a-z._-][a-z\d._-]*)+$|^[a-z_.]+[(\[](.*[)\]])?$`)
 	dashedName = lazily(`^[a-z][a-z\d]*([-.][a-z\d]+)+$`)
-	entryName  = lazily(`^[A-Za-z_.-]*(?i:password|token|secret|key)$`)
+	entryName  = lazily(`^[A-Za-z_.-]*(?i:password|token|secret|key|\.(txt|ini|json|yaml|pem|crt))$`)
 	oneCode    = lazily(`^[\w+/=-]+$`)
 )
 
@@ -49,11 +53,13 @@ func isPassword(at manifest.Path, value any) bool {
 	key, parent := snakeCase(keys[len(keys)-1].Key), snakeCase(keys[max(len(keys)-2, 0)].Key)
 	switch isGrouped := len(keys) > 1 && passwordGroup().MatchString(parent); {
 	case !isGrouped && !passwordKey().MatchString(key):
-		return isCode(keys, text) && !describingKey().MatchString(key) && !strings.HasSuffix(parent, "ref")
+		return isCode(keys, text) && !describingKey().MatchString(key) && !referringGroup().MatchString(parent)
 	case describingKey().MatchString(key) || placeholder().MatchString(text):
 		return false
+	case referringGroup().MatchString(parent):
+		return isCode(keys, text)
 	case strings.HasSuffix(key, "key"):
-		return !entryName().MatchString(text) && !strings.HasSuffix(parent, "ref")
+		return !entryName().MatchString(text)
 	case strings.HasSuffix(key, "secret") && !ownSecretKey().MatchString(key), strings.HasSuffix(key, "credentials"):
 		return !dashedName().MatchString(text) || slices.ContainsFunc(words(text), mayBePassword)
 	}
@@ -69,7 +75,7 @@ func isCode(at manifest.Path, text string) bool {
 		return false
 	}
 	if isCredentialField(nil, at) {
-		return slices.ContainsFunc(words(text), mayBePassword)
+		return len(words(text)) == 1 && mayBePassword(text) || slices.ContainsFunc(words(text), looksRandom)
 	}
 	return len(text) >= 20 && strings.ContainsFunc(text, unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower) &&
 		slices.ContainsFunc(words(text), func(word string) bool { return len(word) >= 16 && digitRuns(word) > 2 })

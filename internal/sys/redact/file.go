@@ -128,7 +128,7 @@ type scannedLine struct {
 	isAssignment bool
 	// offset is where the line starts in the text.
 	offset int
-	// under is the keys that were open last. at is the same, or nil for a line that has none and is not indented.
+	// under is the keys that were open last. at is the same, or nil for a line without a key that is in no block.
 	under, at manifest.Path
 	document  map[string]any
 }
@@ -155,6 +155,7 @@ func scanLines(text string) iter.Seq[scannedLine] {
 			indents []int
 			name    string
 			offset  int
+			inBlock bool
 		)
 		for line := range strings.SplitSeq(text, "\n") {
 			parts := lineStart().FindStringSubmatch(line)
@@ -167,12 +168,13 @@ func scanLines(text string) iter.Seq[scannedLine] {
 			}
 			if key != "" {
 				at, indents, name = at.Key(key), append(indents, indent), ""
+				inBlock = parts[3] != "=" && (value == "" || blockStart().MatchString(value))
 			}
 			if key == "name" {
 				name = value
 			}
 			scanned := scannedLine{parts[0], value, parts[3] == "=", offset, at, at, document}
-			if key == "" && (len(at) == 0 || indent <= indents[len(indents)-1]) {
+			if key == "" && (!inBlock || indent <= indents[len(indents)-1]) {
 				scanned.at = nil
 			}
 			if offset += len(line) + 1; !yield(scanned) {

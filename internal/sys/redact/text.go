@@ -12,15 +12,16 @@ var (
 	// telltale matches a credential by its form. The group that takes part is the credential.
 	telltale = lazily(`-----BEGIN [A-Z\d ]*(?:PRIVATE|Static) (?i:KEY)[ \w]*-----((?s:.*?))(?:-----END|\z)|` +
 		`://[^/\s:@]*:((?:\d*[^\s\d/@"'][^\s"']*|\d+))@|https?://([\w%-]{8,})@|` +
-		`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=A-Z][\w.~+/=-]{5,})|\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'\d][^\s"']+)|` +
+		`\b(?:Bearer|Basic) ([\w.~+/=-]+[\d=A-Z][\w.~+/=-]{4,})|\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'\d][^\s"']+)|` +
 		`(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|\.office\.com/webhook\w*)/([\w/@-]+)|` +
 		`(\b(?:AKIA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox.-|hvs\.|AGE-SECRET-KEY-)[\w-]{10,}|` +
 		`eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+)|\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w$./=,+]{12,})`)
-	// assignment is a key with what parts it from its value: in a flag, an XML element, a line of two words, or any
-	// other kind of settings.
-	assignment = lazily(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|([\w.-]+)\\?["']?[ \t]*(?:=>|:=|[:=])[ \t]*`)
-	assigned   = lazily(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<-][^\s"'&;,<]*))`)
-	directive  = lazily(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
+	// assignment is a key with what parts it from its value: in a flag, in an XML element, or in any
+	// other kind of settings. Argo CD's $secret:key is none.
+	assignment = lazily(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|\$[\w.-]+:\w|` +
+		`([\w.-]+)\\?["']?[ \t]*(?:=>|:[=-]?|=)[ \t]*`)
+	assigned  = lazily(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<]+))`)
+	directive = lazily(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
 )
 
 // findCredentials looks for credentials inside a text, such as an argument, a script or a file of settings.
@@ -46,7 +47,7 @@ func findCredentials(text string) []match {
 		}
 		value, isSet := firstGroup(assigned(), rest)
 		switch {
-		case !isSet:
+		case !isSet || groups[2] >= 0 && rest[0] == '-':
 		case key == "name":
 			name = rest[value.start:value.end]
 		case key == "sig" || isPassword(manifest.Keys(key), rest[value.start:value.end]):
@@ -58,7 +59,7 @@ func findCredentials(text string) []match {
 
 // findInLines finds what only the layout gives away: a value with spaces, a block, and what lies below a key.
 func findInLines(text string) []match {
-	if !strings.Contains(text, "\n") && !strings.Contains(text, ": ") {
+	if !strings.ContainsAny(text, "=\n") && !strings.Contains(text, ": ") {
 		return nil
 	}
 	var found []match
@@ -68,9 +69,14 @@ func findInLines(text string) []match {
 		if parts := directive().FindStringSubmatch(value); parts != nil && at == nil {
 			at, value = manifest.Keys(parts[1]), parts[2]
 		}
+		// A line of a certificate is random as well, so a line without a key of its own needs a clear one above it.
+		hasKey := strings.ContainsAny(line.start, ":=") ||
+			at != nil && passwordKey().MatchString(snakeCase(at[len(at)-1].Key))
 		inSecret := holdsSecret && len(at) > 1 && slices.Contains([]string{"data", "stringData"}, at[len(at)-2].Key)
-		isFlow := strings.HasPrefix(value, "{") || strings.HasPrefix(value, "#")
-		if !isFlow && (inSecret && value != "" && !placeholder().MatchString(value) || isPassword(at, value)) {
+		if value == "" || strings.ContainsAny(value[:1], "{#") || placeholder().MatchString(value) {
+			continue
+		}
+		if inSecret || hasKey && isPassword(at, value) {
 			start := line.offset + len(line.start) + strings.LastIndex(line.value, value)
 			found = append(found, match{start: start, end: start + len(value)})
 		}
