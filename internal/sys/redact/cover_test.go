@@ -35,7 +35,8 @@ args: ["--password=«x»", --token, "«abc»", --token-ttl=1h, --no-password, --
 references: {clientSecret: "$oidc:clientSecret", envFromSecret: {DB_PASSWORD: db/password}, caSecretKey: ca.crt}
 urls: ["postgres://app:«a/b@c»@db/app", "https://«0123456789»@git.example.com/a", "ssh://git@example.com:22/a",
   "oci://example.com:443/a@sha256:0a1b", "https://example.com/?a=b&token=«abc»&c=d", "redis://:$(PASSWORD)@db"]
-users: [{name: ops, passwd: "«$6$salt$hash»", lockPassword: false, sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1]}]
+users: [{name: ops, passwd: "«$6$salt$hash»", lockPassword: false,
+  sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1]}]
 parameters: [{name: db.auth.rootPassword, value: "«a»"}, {name: db.auth.existingSecret, value: db}]
 values: {password: {value: "«a»"}, passwords: {alice: "«a»"}, clientSecret: "«open-sesame»", secretKey: "«minioadmin»"}
 auth: {username: admin, key: "«hunter2xyz»", secret: db-login, secretKeys: {adminPasswordKey: admin-password}}

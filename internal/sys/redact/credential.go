@@ -34,8 +34,8 @@ var (
 
 	// placeholder is a switch, a variable, a template, a file's path or a call, which leads to a credential at most.
 	placeholder = lazily(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|bearer|basic|~)$|^[|>][-+\d]*$|` +
-		`^[\[{(]\W*$|^\$\w*[({]|^\$(\d|[A-Z][A-Z\d_]*|[a-z-]*[_.:][A-Za-z_.:-]+)$|^\{[{%]|^<.*>$|^%\(|^[01]$|` +
-		`^(vault:|ref\+|(op|file)://|!secret |os\.environ)|` +
+		`^[\[{(]\W*$|^\$\w*[({]|^\$(\d|[A-Z][A-Z\d_]*|[a-z-]*[_.:][A-Za-z_.:-]+)$|^\{[{%]|^<.*>$|` +
+		`^%\(|^[01]$|^(vault:|ref\+|(op|file)://|!secret |os\.environ)|` +
 		`^\.?(/[a-z._-][a-z\d._-]*)+$|^[a-z_.]+[(\[](.*[)\]])?$`)
 	dashedName = lazily(`^[a-z][a-z\d]*([-.][a-z\d]+)+$`)
 	entryName  = lazily(`^[A-Za-z_.-]*(?i:password|token|secret|key|\.(txt|ini|json|yaml|pem|crt))$`)
