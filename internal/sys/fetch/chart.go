@@ -113,7 +113,7 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 		return Archive{}, fmt.Errorf("what %s sent is not a whole chart archive: %w", display(base), err)
 	}
 	if !found.fitsDigest(data) {
-		// It stays out of the cache, so that every render warns until the repository is mended.
+		// It stays out of the cache, so that every render warns until the repository is fixed.
 		const doubt = "%s %s does not have the digest that the index of %s lists; " +
 			"the index is stale, or the archive was replaced"
 		return Archive{Data: data, Warning: fmt.Sprintf(doubt, chart.Name, found.Version, display(base))}, nil

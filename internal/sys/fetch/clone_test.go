@@ -158,6 +158,21 @@ func TestArgoCredentialsReachOnlyTheSourceHost(t *testing.T) {
 	check(t, cloneHas(t, newClient(t, Config{}, askpass[1:]...), privateURL, "f", "one"))
 }
 
+// The proxy leads to the one remote whatever it is asked for.
+func TestATokenForAnyHostReachesOnlyChosenOnes(t *testing.T) {
+	const url = "http://git.example/" + app
+	header := []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + basicToken()}
+	for _, variables := range [][]string{fetchtest.ArgoGitCredentials(t, "")[1:], header} {
+		remote, _, _ := newApp(t, secret)
+		variables = append(variables, "HTTP_PROXY="+fetchtest.NewProxy(t, remote.Server).LoginURL(fetchtest.Password))
+		wantError(t, cloneHas(t, newClient(t, Config{}, variables...), url, "", ""), "wants a login")
+		if remote.SawCredentials() {
+			t.Error("the token reached a host that nobody chose")
+		}
+		check(t, cloneHas(t, newClient(t, Config{OwnRepositories: []string{url}}, variables...), url, "f", "one"))
+	}
+}
+
 // The ssh programs here are scripts that connect to nothing.
 func TestSSH(t *testing.T) {
 	remote, _, _ := newApp(t, open)

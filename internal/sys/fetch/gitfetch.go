@@ -85,6 +85,10 @@ func (c *Client) fetch(ctx context.Context, repo gitRepo, ref string) error {
 		}
 		repo.git = repo.git.Without(argoCredentials()...)
 	}
+	if strings.HasPrefix(target.scheme, "http") && !c.rules.trusts(target.endpoint) {
+		// CI servers give git its token in these ways, which would hand it to any host that a change names.
+		repo.git = repo.git.With("GIT_ASKPASS=").Setting("http.extraHeader", "")
+	}
 	return c.fetchFrom(ctx, repo, ref, target, func(endpoint) bool { return true })
 }
 

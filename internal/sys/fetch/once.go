@@ -59,7 +59,7 @@ func (g guard) once(ctx context.Context, key []any, request func() ([]byte, erro
 		result := outcome{Data: data, Hosts: (*g.visited)[before:]}
 		if err != nil && ctx.Err() != nil {
 			// This caller has run out of time, which the next may not.
-			return nil, unavailable(err)
+			return nil, err
 		} else if err != nil {
 			result.fail(err)
 		}
@@ -72,7 +72,8 @@ func (g guard) once(ctx context.Context, key []any, request func() ([]byte, erro
 		err = gob.NewDecoder(bytes.NewReader(stored)).Decode(&result)
 	}
 	if err != nil {
-		return nil, err
+		// The cause is left out of the class, so that a missing store cannot pass for a missing schema.
+		return nil, unavailable(errors.New(err.Error()))
 	}
 	*g.visited = append(*g.visited, result.Hosts...)
 	return result.Data, result.err()

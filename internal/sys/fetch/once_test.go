@@ -107,6 +107,13 @@ func TestOneCallersEndIsNotKept(t *testing.T) {
 	check(t, getFile(t, c, s.URL))
 }
 
+func TestAMissingStoreIsNoMissingSchema(t *testing.T) {
+	_, err := newClient(t, Config{Store: t.TempDir() + "/gone"}).Schema(t.Context(), fileServer(t, open).URL)
+	if !errors.Is(err, ErrUnavailable) || errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUnpackRefusesAnotherChart(t *testing.T) {
 	s := fetchtest.NewChartRepository(t, open, web)
 	wanted := Chart{Repository: s.URL, Name: web.Name, Version: web.Version}

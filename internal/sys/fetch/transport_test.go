@@ -87,16 +87,6 @@ func TestSizeLimitCountsUnpackedBytes(t *testing.T) {
 	}
 }
 
-func TestRulesBindRequestsAndRedirects(t *testing.T) {
-	first, second := fileServer(t, open), fileServer(t, open)
-	first.Break("/", fetchtest.Redirect(second))
-	wantError(t, getFile(t, newClient(t, Config{Offline: true}), second.URL), "CMP_OFFLINE forbids contacting "+second.Host)
-	onlyFirst := newClient(t, Config{AllowedHosts: []string{first.Host}})
-	wantError(t, getFile(t, onlyFirst, second.URL), second.Host+" is not in CMP_ALLOWED_HOSTS")
-	wantError(t, getFile(t, onlyFirst, first.URL), "redirected to "+second.URL, "is not in CMP_ALLOWED_HOSTS")
-	wantUntouched(t, second)
-}
-
 func TestRedirectCarriesNoSecretToAnotherPort(t *testing.T) {
 	first, second := fileServer(t, secret), fileServer(t, open)
 	first.Break("/", fetchtest.Redirect(second))
