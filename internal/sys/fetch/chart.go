@@ -85,9 +85,11 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 	if g.settings, err = c.settingsFor(chart.Repository, base); err != nil {
 		return Archive{}, err
 	}
-	from, err := newSource(g, base, chart.Name)
-	if err != nil {
-		return Archive{}, err
+	var from source = indexed{guard: g, base: base, name: chart.Name}
+	if base.Scheme == "oci" {
+		if from, err = newRegistry(g, base, chart.Name); err != nil {
+			return Archive{}, err
+		}
 	}
 	found, err := from.resolve(ctx, chart.Version)
 	if err != nil {
@@ -122,13 +124,6 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 		c.cache.put(key, cacheEntry{hosts: *g.visited, archive: data})
 	}
 	return Archive{Data: data}, nil
-}
-
-func newSource(g guard, base *url.URL, name string) (source, error) {
-	if base.Scheme == "oci" {
-		return newRegistry(g, base, name)
-	}
-	return indexed{guard: g, base: base, name: name}, nil
 }
 
 // locate returns the URL of a chart's repository. If that has a mirror, the chart is changed to the mirror's, so that

@@ -55,13 +55,8 @@ func withoutURL(err error) error {
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
 	}
-	return redacted{err}
+	return classed{errors.New(redact.URLs(err.Error())), err}
 }
-
-type redacted struct{ error }
-
-func (r redacted) Error() string { return redact.URLs(r.error.Error()) }
-func (r redacted) Unwrap() error { return r.error }
 
 // statusError holds nothing that the server wrote, since a server may echo credentials.
 type statusError struct {

@@ -24,6 +24,7 @@ type gate struct {
 	within func(endpoint) bool
 	url    string
 	close  func()
+	// failed is the first refusal or failed connection, of which git learns only a status.
 	failed atomic.Pointer[error]
 }
 
@@ -44,14 +45,6 @@ func (c *Client) openGate(ctx context.Context, within func(endpoint) bool) (*gat
 }
 
 func silent() *log.Logger { return log.New(io.Discard, "", 0) }
-
-// failure is the first refusal or failed connection, of which git learns only a status.
-func (g *gate) failure() error {
-	if err := g.failed.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
 
 func (g *gate) fail(w http.ResponseWriter, request *http.Request, err error) {
 	if request.Context().Err() == nil {

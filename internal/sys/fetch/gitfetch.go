@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
@@ -103,7 +104,7 @@ func (c *Client) fetchFrom(
 	ctx context.Context, repo gitRepo, ref string, target gitRemote, within func(endpoint) bool,
 ) error {
 	protocols := target.scheme
-	refusal := func() error { return nil }
+	refusal := new(atomic.Pointer[error])
 	switch target.scheme {
 	case "ssh":
 		if err := c.screen(ctx, target.endpoint); err != nil {
@@ -121,7 +122,7 @@ func (c *Client) fetchFrom(
 		repo.git = repo.git.Without("NO_PROXY", "no_proxy")
 		// The remote's own setting outranks every http.proxy.
 		repo.git = repo.git.Setting("remote.origin.proxy", gate.url)
-		protocols, refusal = "http:https", gate.failure
+		protocols, refusal = "http:https", &gate.failed
 	}
 	repo.git = repo.git.With("GIT_ALLOW_PROTOCOL=" + protocols)
 	_, err := repo.run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules",
@@ -129,8 +130,8 @@ func (c *Client) fetchFrom(
 	if err == nil {
 		return nil
 	}
-	if cause := refusal(); cause != nil {
-		return unavailable(cause)
+	if cause := refusal.Load(); cause != nil {
+		return unavailable(*cause)
 	}
 	return c.explainGit(err, target)
 }

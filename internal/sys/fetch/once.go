@@ -17,19 +17,17 @@ type outcome struct {
 	Hosts []string
 	// Message is empty unless the request failed. Classes and Status are what callers may ask of its error.
 	Message string
-	Classes []string
+	Classes []int
 	Status  *statusError
 }
 
-func classes() map[string]error {
-	return map[string]error{"forbidden": ErrForbidden, "unavailable": ErrUnavailable, "absent": fs.ErrNotExist}
-}
+func classes() []error { return []error{ErrForbidden, ErrUnavailable, fs.ErrNotExist} }
 
 func (o *outcome) fail(err error) {
 	o.Data, o.Message = nil, err.Error()
-	for name, class := range classes() {
+	for i, class := range classes() {
 		if errors.Is(err, class) {
-			o.Classes = append(o.Classes, name)
+			o.Classes = append(o.Classes, i)
 		}
 	}
 	if status, ok := errors.AsType[statusError](err); ok {
@@ -42,8 +40,8 @@ func (o *outcome) err() error {
 		return nil
 	}
 	err := errors.New(o.Message)
-	for _, name := range o.Classes {
-		err = classed{err, classes()[name]}
+	for _, i := range o.Classes {
+		err = classed{err, classes()[i]}
 	}
 	if o.Status != nil {
 		err = classed{err, *o.Status}
