@@ -48,6 +48,9 @@ type Finding struct {
 	Refusal Refusal `json:"-"`
 	// Target is what a dangling reference names.
 	Target *manifest.ID `json:"-"`
+
+	// unmasked is the Path before [Finding.Mask], which [Locate] needs.
+	unmasked manifest.Path
 }
 
 // SetBy is a Helm or ytt value that a user gave. It has either a File or a Setting.
@@ -80,9 +83,11 @@ const (
 // Equal tells whether two located findings are the same in all that they hold.
 func (f Finding) Equal(other Finding) bool { return reflect.DeepEqual(f, other) }
 
-// Mask applies a function to each text of the finding that may hold a value. A masked key no longer leads to its
-// field, so [Locate] would then give the position of the map around it.
+// Mask applies a function to each text of the finding that may hold a value.
 func (f *Finding) Mask(mask func(string) string) {
+	if f.Origin != nil && f.unmasked == nil {
+		f.unmasked = f.Path
+	}
 	f.Path, f.Message, f.Hint = slices.Clone(f.Path), mask(f.Message), mask(f.Hint)
 	for i, step := range f.Path {
 		f.Path[i].Key = mask(step.Key)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
 // Rule is one entry of the setting ignore.
@@ -26,6 +28,23 @@ func ParseRule(written string) (Rule, error) {
 		return Rule{}, fmt.Errorf("%q is neither CODE nor CODE:GLOB, such as unused-value:clusters/lab/*", written)
 	}
 	return Rule{Code(code), where}, nil
+}
+
+// CheckRule refuses what [ParseRule] does, and also a code that no finding has. That is not for the sidecar, where
+// a rule that silences nothing is no reason to stop a sync.
+func CheckRule(written string) error {
+	rule, err := ParseRule(written)
+	if _, isKnown := rule.code.Entry(); isKnown || err != nil {
+		return err
+	}
+	var known []string
+	for _, entry := range Table() {
+		known = append(known, string(entry.Code))
+	}
+	if nearest := suggest.Nearest(string(rule.code), known); nearest != "" {
+		return fmt.Errorf("no finding has the code %q; did you mean %s?", rule.code, nearest)
+	}
+	return fmt.Errorf("no finding has the code %q", rule.code)
 }
 
 // Ignore takes out the warnings that the rules name by their file or by one of their app's names, and counts them.

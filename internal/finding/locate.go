@@ -34,13 +34,17 @@ func Locate(findings []Finding, budget Budget) {
 	}
 	for i := range findings {
 		f := &findings[i]
+		path := f.Path
+		if f.unmasked != nil {
+			path = f.unmasked
+		}
 		if f.Origin != nil {
-			at := find(f.Origin, f.Path)
+			at := find(f.Origin, path)
 			f.File, f.Line = at.File, at.Line
 		}
 		if f.Other != nil {
-			f.Message += find(f.Other, f.Path).String()
+			f.Message += find(f.Other, path).String()
 		}
-		f.Origin, f.Other = nil, nil
+		f.Origin, f.Other, f.unmasked = nil, nil, nil
 	}
 }

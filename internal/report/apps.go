@@ -64,8 +64,7 @@ func WriteApps(w io.Writer, format Format, listed []Listed) error {
 			fmt.Fprintf(&text, "%s is skipped: %s\n", cell(item.Name), cell(item.Skipped))
 		}
 	}
-	_, err := io.WriteString(w, text.String()+total+"\n")
-	return err
+	return writeLines(w, text.String()+total+"\n")
 }
 
 func writeTree(w io.Writer, listed []Listed) {

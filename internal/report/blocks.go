@@ -39,12 +39,15 @@ type holder struct {
 	object manifest.Ref
 }
 
-// sharing knows which objects have each change. A change's key is how it reads.
+// changeKey is equal for changes that read the same.
+type changeKey struct{ verb, content string }
+
+// sharing knows which objects have each change.
 type sharing struct {
-	holders map[string][]holder
-	lines   map[string][]line
+	holders map[changeKey][]holder
+	lines   map[changeKey][]line
 	// order has the keys as they first came.
-	order []string
+	order []changeKey
 }
 
 // changesOf returns the parts of a diff that other objects may share: each field, or all of a new object.
@@ -66,15 +69,15 @@ func changesOf(diff Diff) [][]line {
 
 func (d Diff) isNew() bool { return d.Action == Add && d.Replaces == "" }
 
-func keyOf(diff Diff, change []line) string {
+func keyOf(diff Diff, change []line) changeKey {
 	if diff.isNew() {
-		return fmt.Sprint("adds ", diff.Object, diff.Fields)
+		return changeKey{"adds", fmt.Sprint(diff.Object, diff.Fields)}
 	}
-	return fmt.Sprint("changes ", change)
+	return changeKey{"changes", fmt.Sprint(change)}
 }
 
 func chaptersOf(apps []App) []chapter {
-	shared := sharing{holders: map[string][]holder{}, lines: map[string][]line{}}
+	shared := sharing{holders: map[changeKey][]holder{}, lines: map[changeKey][]line{}}
 	for _, app := range apps {
 		for _, diff := range app.Diffs {
 			for _, change := range changesOf(diff) {
@@ -150,12 +153,11 @@ func (s sharing) blocks() map[string][]block {
 		if len(holders) < minShared {
 			continue
 		}
-		verb, _, _ := strings.Cut(key, " ")
 		title, app := describeHolders(holders)
-		set := fmt.Sprintf("%s %#v", verb, holders)
+		set := fmt.Sprintf("%s %#v", key.verb, holders)
 		if _, started := places[set]; !started {
 			places[set] = len(byApp[app])
-			byApp[app] = append(byApp[app], block{title: verb + " " + title})
+			byApp[app] = append(byApp[app], block{title: key.verb + " " + title})
 		}
 		common := &byApp[app][places[set]]
 		common.lines = append(common.lines, s.lines[key]...)

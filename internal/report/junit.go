@@ -75,8 +75,7 @@ func writeJUnit(w io.Writer, r Report) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, xml.Header+string(text)+"\n")
-	return err
+	return writeEscaped(w, xml.Header+string(text)+"\n", func(r rune) string { return fmt.Sprintf("&#x%X;", r) })
 }
 
 // suiteOf makes a case of each finding, or one case if there is none. No case of a skipped app passes.

@@ -166,6 +166,5 @@ func WritePlan(w io.Writer, format Format, r Report, style Style) error {
 	default:
 		return write(w, format, r, style)
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return writeLines(w, text)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -139,12 +138,7 @@ func sentence(f finding.Finding) string {
 	if len(f.Path) > 0 {
 		text.WriteString(printable(f.Path.String()) + ": ")
 	}
-	for i, line := range strings.Split(strings.TrimRight(f.Message, "\r\n"), "\n") {
-		if i > 0 {
-			text.WriteByte('\n')
-		}
-		text.WriteString(printable(strings.TrimSuffix(line, "\r")))
-	}
+	text.WriteString(PrintableLines(strings.TrimRight(f.Message, "\r\n")))
 	if f.Hint != "" {
 		text.WriteString("; " + printable(f.Hint))
 	}
@@ -154,25 +148,9 @@ func sentence(f finding.Finding) string {
 	return text.String()
 }
 
-// printable spells out control characters, so that a name cannot start a line or steer a terminal.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) || r == '\t' {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
-}
-
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }
-
-// Printable spells out the control characters in a user's text.
-func Printable(text string) string { return printable(text) }

@@ -148,7 +148,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Errorf("text: %q", text)
 	}
 	command, rest, _ := strings.Cut(write(t, report.GitHub, r, report.Style{}), "\n")
-	if !strings.HasPrefix(command, "::error file=a%0A%3A%3Aerror%3A%3Ab%2Cc%250A ") || strings.Contains(rest, "\n::") || strings.Contains(rest, "##[") {
+	if !strings.HasPrefix(command, "::error file=a\\n%3A%3Aerror%3A%3Ab%2Cc%250A ") || strings.Contains(rest, "\n::") || strings.Contains(rest, "##[") {
 		t.Errorf("github: %q, then %q", command, rest)
 	}
 	// XML has no way to write an escape character.

@@ -3,10 +3,14 @@ package report
 import (
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
+
+const docsAddress = "https://github.com/argocdcmp/argocd-cmp/blob/main/docs/"
 
 type sarifLog struct {
 	Schema  string      `json:"$schema"`
@@ -25,11 +29,11 @@ type sarifRun struct {
 }
 
 type sarifRule struct {
-	ID      string    `json:"id"`
-	Short   sarifText `json:"shortDescription,omitzero"`
-	Full    sarifText `json:"fullDescription,omitzero"`
-	Help    sarifText `json:"help,omitzero"`
-	HelpURI string    `json:"helpUri,omitempty"`
+	ID      finding.Code `json:"id"`
+	Short   sarifText    `json:"shortDescription,omitzero"`
+	Full    sarifText    `json:"fullDescription,omitzero"`
+	Help    sarifText    `json:"help,omitzero"`
+	HelpURI string       `json:"helpUri,omitempty"`
 }
 
 type sarifText struct {
@@ -37,17 +41,31 @@ type sarifText struct {
 }
 
 // ruleOf gives a code the title, the description and the help that GitHub shows with an alert.
-func ruleOf(code string) sarifRule {
+func ruleOf(code finding.Code) sarifRule {
 	rule := sarifRule{ID: code}
-	if info, known := describeCode(code); known {
-		rule.Short.Text, rule.Full.Text = info.title, info.means
-		rule.Help.Text, rule.HelpURI = info.means+" "+info.help, docsAddress+info.page
+	if entry, known := code.Entry(); known {
+		rule.Short.Text, rule.Full.Text = entry.Title, entry.Means
+		rule.Help.Text, rule.HelpURI = entry.Means+" "+entry.Help, docsAddress+entry.Page
 	}
 	return rule
 }
 
+var sarifPlaceholder = regexp.MustCompile(`\{\d+\}`)
+
+// sarifMessage escapes a text that SARIF would read as having a [link](target) or a {0} placeholder.
+// Other brackets and braces stay, since some viewers show an escape as it is.
+func sarifMessage(text string) string {
+	if strings.Contains(text, "](") {
+		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
+	}
+	if sarifPlaceholder.MatchString(text) {
+		text = strings.NewReplacer("{", "{{", "}", "}}").Replace(text)
+	}
+	return text
+}
+
 type sarifResult struct {
-	RuleID    string           `json:"ruleId"`
+	RuleID    finding.Code     `json:"ruleId"`
 	Level     finding.Severity `json:"level"`
 	Message   sarifText        `json:"message"`
 	Locations []sarifLocation  `json:"locations,omitempty"`
@@ -69,14 +87,15 @@ func writeSARIF(w io.Writer, r Report) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "cmp", []sarifRule{}
 	for _, f := range slices.Concat(r.Findings, silentSkips(r)) {
-		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == string(f.Code) }) {
-			driver.Rules = append(driver.Rules, ruleOf(string(f.Code)))
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
+			driver.Rules = append(driver.Rules, ruleOf(f.Code))
 		}
-		result := sarifResult{RuleID: string(f.Code), Level: f.Severity}
+		result := sarifResult{RuleID: f.Code, Level: f.Severity}
 		result.Message.Text = sentence(f)
 		if f.App != "" {
 			result.Message.Text = printable(f.App) + ": " + result.Message.Text
 		}
+		result.Message.Text = sarifMessage(result.Message.Text)
 		// Code scanning refuses a result without a location, so the app's directory stands in for a file.
 		var at sarifLocation
 		at.Physical.Artifact.URI = (&url.URL{Path: f.App}).String()
@@ -97,8 +116,9 @@ func silentSkips(r Report) []finding.Finding {
 	explained := explainedSkips(r.Findings)
 	for _, app := range skippedApps(r) {
 		if !explained[app.Name] {
-			note := finding.Finding{Severity: "note", Code: finding.CheckIncomplete, App: app.Name, Message: "skipped: " + app.Skipped}
-			notes = append(notes, note)
+			notes = append(notes, finding.Finding{
+				Severity: "note", Code: finding.CheckIncomplete, App: app.Name, Message: "skipped: " + app.Skipped,
+			})
 		}
 	}
 	return notes

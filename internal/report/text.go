@@ -46,8 +46,7 @@ func writeText(w io.Writer, r Report, style Style) error {
 		lines = append(lines, count(r.Ignored, "warning")+" ignored")
 	}
 	lines = append(lines, appLines(r)...)
-	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
-	return err
+	return writeLines(w, strings.Join(lines, "\n")+"\n")
 }
 
 func (s Style) line(f finding.Finding) string {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
 // total sums up one action over all apps. Its words are ours alone.
@@ -53,7 +55,7 @@ func sumUp(action kinds.Action, effects []Effect) string {
 	case kinds.NoRollout:
 		return "changes only the future machines of " + count(n, "group")
 	case kinds.UpgradeAddon:
-		if !slices.ContainsFunc(effects, func(e Effect) bool { return !strings.HasPrefix(e.Summary, "upgrades ") }) {
+		if !slices.ContainsFunc(effects, isOtherThanUpgrade) {
 			return "upgrades " + count(n, "addon")
 		}
 		return "changes the chart of " + count(n, "addon")
@@ -61,6 +63,12 @@ func sumUp(action kinds.Action, effects []Effect) string {
 		return "restarts the pods of " + count(n, "workload")
 	}
 	return "changes " + count(n, "resource") + " in OpenStack"
+}
+
+func isOtherThanUpgrade(effect Effect) bool {
+	return slices.ContainsFunc(effect.Reasons, func(r Reason) bool {
+		return r.Label == addons.ChartLabel || addons.IsDowngrade(tree.Text(r.From), tree.Text(r.To))
+	})
 }
 
 // machines counts what Git can tell, and says how many groups that leaves out.

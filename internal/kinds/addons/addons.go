@@ -73,6 +73,16 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 
 func (c chart) equals(other chart) bool { return c.name == other.name && c.version == other.version }
 
+// ChartLabel marks the reason that an addon gets another chart.
+const ChartLabel = "chart"
+
+// IsDowngrade tells whether two versions of a chart are exact, and the second is the older.
+func IsDowngrade(old, now string) bool {
+	from, errFrom := semver.NewVersion(old)
+	to, errTo := semver.NewVersion(now)
+	return errFrom == nil && errTo == nil && to.LessThan(from)
+}
+
 func upgrade(member *kinds.Member, old, now chart) kinds.Effect {
 	name := cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
 	effect := kinds.NewEffect(kinds.UpgradeAddon, member, "upgrades addon "+name)
@@ -82,17 +92,17 @@ func upgrade(member *kinds.Member, old, now chart) kinds.Effect {
 			effect.Reasons = append(effect.Reasons, reason)
 		}
 	}
-	because("chart", now.nameAt, old.name, now.name)
+	because(ChartLabel, now.nameAt, old.name, now.name)
 	because("version", now.versionAt, old.version, now.version)
 
-	from, errFrom := semver.NewVersion(old.version)
-	to, errTo := semver.NewVersion(now.version)
+	_, errFrom := semver.NewVersion(old.version)
+	_, errTo := semver.NewVersion(now.version)
 	switch {
 	case old.name != now.name:
 		effect.Summary = "gives addon " + name + " another chart"
 	case errFrom != nil || errTo != nil:
 		effect.Note = "a version is not exact, so the chart's repository decides which one is installed"
-	case to.LessThan(from):
+	case IsDowngrade(old.version, now.version):
 		effect.Summary = "downgrades addon " + name
 	}
 	return effect

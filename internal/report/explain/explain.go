@@ -14,6 +14,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
@@ -190,6 +191,6 @@ func (s Subject) Write(w io.Writer, format Format) error {
 	default:
 		return fmt.Errorf("%q is not a format; use one of %s", format, strings.Join(Formats(), ", "))
 	}
-	_, err := io.WriteString(w, text)
+	_, err := io.WriteString(w, report.PrintableLines(text))
 	return err
 }

@@ -37,7 +37,7 @@ func List(out io.Writer, request Request) error {
 		for _, group := range slices.Sorted(maps.Keys(byGroup)) {
 			versions := byGroup[group]
 			slices.SortFunc(versions, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
-			fmt.Fprintf(table, "%s\t%s\t%s\n", kind, group, strings.Join(versions, ", "))
+			fmt.Fprintf(table, "%s\t%s\t%s\n", oneLine(kind), oneLine(group), oneLine(strings.Join(versions, ", ")))
 		}
 	}
 	return table.Flush()
