@@ -21,7 +21,7 @@ lint: ## Run go vet and golangci-lint on every module
 	cd test/clusterapi && golangci-lint run ./...
 
 generate: ## Write plugin.yaml and docs/settings.md from the settings table
-	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/pipeline/settings
+	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/settings
 
 parity: ## Compare with the real ytt, kustomize and Helm on PARITY_APPS generated apps (200) and a corpus
 	scripts/tools.sh helm kustomize ytt

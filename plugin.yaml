@@ -1,4 +1,4 @@
-# Written by make generate, from internal/pipeline/settings.
+# Written by make generate, from internal/settings.
 apiVersion: argoproj.io/v1alpha1
 kind: ConfigManagementPlugin
 metadata:

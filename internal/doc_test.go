@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,9 +13,13 @@ import (
 
 // groups is the list of doc.go, with the public faces in their places.
 var groups = []string{
-	"pkg/manifest", "pkg/detect", "internal/sys", "internal/finding", "internal/engine", "pkg/render", "internal/argocd",
-	"internal/kinds", "pkg/validate", "internal/pipeline", "internal/report", "internal/review",
+	"pkg/manifest", "pkg/detect", "internal/sys", "internal/finding", "internal/engine", "pkg/render",
+	"internal/argocd/apply", "internal/kinds", "pkg/validate", "internal/settings", "internal/argocd",
+	"internal/pipeline", "internal/report", "internal/snapshot", "internal/review",
 }
+
+var touchesFiles = regexp.MustCompile(
+	`\bos\.(Read|Write|Create|Stat|Lstat|Open|Mkdir|Remove|Rename|DirFS)\w*\(|\bfilepath\.(Walk|Glob|EvalSymlinks)`)
 
 func groupOf(name string) int {
 	return slices.IndexFunc(groups, func(group string) bool { return strings.HasPrefix(name+"/", group+"/") })
@@ -23,7 +28,7 @@ func groupOf(name string) int {
 func mayImport(file, imported string) bool {
 	from, to := groupOf(file), groupOf(imported)
 	validates := from == groupOf("internal/kinds") || from == groupOf("pkg/validate")
-	renders := to >= groupOf("internal/engine") && to <= groupOf("internal/argocd") && imported != "internal/argocd/apply"
+	renders := to >= groupOf("internal/engine") && to <= groupOf("pkg/render")
 	return to <= from && (!validates || !renders)
 }
 
@@ -36,7 +41,14 @@ func TestImportsFollowTheMap(t *testing.T) {
 			if groupOf(name) < 0 {
 				t.Errorf("%s is in no group of the map", name)
 			}
-			file, err := parser.ParseFile(token.NewFileSet(), "../"+name, nil, parser.ImportsOnly)
+			text, err := os.ReadFile("../" + name)
+			if err != nil {
+				return err
+			}
+			if call := touchesFiles.Find(text); call != nil && !strings.HasPrefix(name, "internal/kinds/catalog") && groupOf(name) != groupOf("internal/sys") {
+				t.Errorf("%s calls %s, and only sys touches files", name, call)
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
 			if err != nil {
 				return err
 			}

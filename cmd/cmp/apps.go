@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/review/check"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 )
 
 func appsCommand() *cobra.Command {
@@ -35,21 +35,19 @@ func appsCommand() *cobra.Command {
 		if len(apps.Applications) == 0 {
 			apps.Applications = []string{directory(dirs)}
 		}
-		var (
-			listed []report.Listed
-			result check.Result
-		)
-		err := apps.review(command, dirs, func(ctx context.Context, run check.Check) (err error) {
-			listed, result.Fault, err = run.List(ctx)
-			return err
+		progress := newProgress()
+		apps.Progress = progress.show
+		return withLoader(command, *apps, dirs, func(_ context.Context, loader *snapshot.Loader) error {
+			now, _, err := loader.Load()
+			if progress.clear(); err != nil {
+				return err
+			}
+			listed, isPartial := now.List()
+			if err := report.WriteApps(command.OutOrStdout(), report.Format(format), listed); err != nil || !isPartial {
+				return err
+			}
+			return reported(exitRender)
 		})
-		if err == nil {
-			err = report.WriteApps(command.OutOrStdout(), report.Format(format), listed)
-		}
-		if err != nil {
-			return err
-		}
-		return statusOf(result)
 	}
 	return command
 }

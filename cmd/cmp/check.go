@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/review/check"
 )
 
 func checkCommand() *cobra.Command {
 	var (
 		format  = report.Text
 		verbose bool
+		options check.Options
 	)
 	command := &cobra.Command{
 		Use:   "check [DIR...]",
@@ -21,21 +23,23 @@ func checkCommand() *cobra.Command {
   cmp check --app clusters/ --name 'prod-*'`,
 	}
 	apps := addFleetFlags(command)
-	apps.addBaseFlags(command)
+	addBaseFlags(command, apps)
 	flags := command.Flags()
-	flags.BoolVar(&apps.Quick, "quick", false, "Leave out the renders that find idle input and unstable output.")
+	flags.BoolVar(&options.Quick, "quick", false, "Leave out the renders that find idle input and unstable output.")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "Tell each app's cluster, pipeline, values, schemas and time.")
 	addOutputFlag(command, &format)
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if err := applyDefaults(command, dirs); err != nil {
 			return err
 		}
-		result, err := apps.runCheck(command, dirs)
+		result, err := runCheck(command, *apps, dirs, options)
 		if err != nil {
 			return err
 		}
 		if verbose {
-			fmt.Fprint(stderr, result.Details)
+			for _, line := range result.Details {
+				fmt.Fprintln(stderr, report.Printable(line))
+			}
 		}
 		if err := report.Write(command.OutOrStdout(), format, result.Report, styleFor(os.Stdout)); err != nil {
 			return err

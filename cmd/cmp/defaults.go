@@ -197,7 +197,7 @@ func (d defaults) resolve(name, value string) (string, error) {
 	case workspace.Below(target, d.root) && !slices.Contains(strings.Split(target[len(d.root):], "/"), ".git"):
 	case name != "repo":
 		return "", fmt.Errorf("%s %w; give it with --%s", written, workspace.ErrOutside, name)
-	case !argocd.IsCheckoutOf(target, url):
+	case !argocd.NewCheckout(target).StandsFor(url):
 		return "", fmt.Errorf("%s %w and has no remote with that URL; give it with --repo", written, workspace.ErrOutside)
 	}
 	if name == "repo" {

@@ -6,8 +6,9 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report/explain"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
 func explainCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			disk, err := rendered.OpenDisk()
+			disk, err := workspace.OpenDisk()
 			if err != nil {
 				return err
 			}
@@ -35,7 +36,7 @@ func explainCommand() *cobra.Command {
 			stop := watch(operator, &stages)
 			defer stop()
 			request := explain.Request{APIVersion: apiVersion, Dir: disk.Name("."), Sources: catalog.Sources{
-				Files: disk, Schemas: disk.Names(schemas),
+				Files: disk, Schemas: rendered.SchemaNames(disk, schemas),
 				SchemaDirs: operator.Validation.SchemaDirs, Fetch: operator.Validation.Fetch,
 			}}
 			if len(args) == 0 {

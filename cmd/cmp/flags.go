@@ -5,18 +5,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 // addAppFlags adds the settings, and the flags that stand in for Argo CD.
-func addAppFlags(command *cobra.Command) *pipeline.Planner {
-	planner := &pipeline.Planner{Environ: os.Environ()}
+func addAppFlags(command *cobra.Command) *snapshot.Request {
+	request := &snapshot.Request{}
+	planner := &request.Planner
+	planner.Variables = argocd.NewEnvironment(os.Environ())
 	flags := command.Flags()
 	flags.SortFlags = false
-	addHelmFlags(command, planner)
+	addHelmFlags(command, request)
 	settings.AddFlags(command, &planner.Parameters)
 	flags.StringArrayVar(&planner.Env, "env", nil, "An entry of plugin.env, as `NAME=VALUE`. Repeatable.")
 	flags.StringVar(&planner.Name, "name", "", "The app's name. By default the directory's.")
@@ -25,13 +28,8 @@ func addAppFlags(command *cobra.Command) *pipeline.Planner {
 		"The cluster's version. By default "+render.DefaultKubeVersion+".")
 	flags.StringSliceVar(&planner.APIVersions, "api-versions", nil,
 		"APIs to add to Helm's capabilities, as GROUP/VERSION or GROUP/VERSION/KIND.")
-	flags.StringVar(&planner.RepoRoot, "repo-root", "", "The repository's root `DIR`. By default the nearest with .git.")
-	return planner
-}
-
-func addRepoFlag(command *cobra.Command, planner *pipeline.Planner) {
-	command.Flags().StringArrayVar(&planner.Repos, "repo", nil,
-		"With --app, the checkout of another repository, as `URL=DIR`. Repeatable.")
+	flags.StringVar(&request.RepoRoot, "repo-root", "", "The repository's root `DIR`. By default the nearest with .git.")
+	return request
 }
 
 func addOutputFlag(command *cobra.Command, format *report.Format) {

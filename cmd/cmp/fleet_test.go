@@ -51,7 +51,7 @@ func TestAnIgnoredArchiveServesTheBaseThatAsksForIt(t *testing.T) {
 
 	dir = committed(t, base)
 	files{"c/charts/part-2.0.0.tgz": archive("2.0.0"), "c/Chart.yaml": wrapper("2.0.0")}.write(t, dir)
-	runIn(t, dir, path, "check", "--base", "HEAD", "--quick").want(t, 0, "not compared with the base", "version 1.0.0")
+	runIn(t, dir, path, "check", "--base", "HEAD", "--quick").want(t, 0, "not compared: not rendered at the base", "version 1.0.0")
 }
 
 // BenchmarkFleet checks a root that deploys itself and so many apps, half of them through an ApplicationSet.

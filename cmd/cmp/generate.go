@@ -7,9 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 // maxFindings keeps a failure readable in Argo CD's UI.
@@ -30,48 +34,65 @@ func generateCommand() *cobra.Command {
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false,
 		"Tell which pipeline, values and schemas were used, and each stage's time.")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		operator, err := readOperator()
-		if err != nil {
-			return err
+		if len(apps.Applications) == 0 {
+			operator, err := readOperator()
+			if err != nil {
+				return err
+			}
+			app, err := planDirectory(command.Context(), *apps, &operator, directory(args))
+			if err != nil {
+				return err
+			}
+			return generate(command.Context(), command.OutOrStdout(), operator, app, verbose)
 		}
-		app, release, err := apps.one(command.Context(), operator, directory(args))
-		if err != nil {
-			return err
-		}
-		defer release()
-		if app.HasStandIns {
-			const fix = "generate its parent, save the Application from that output, and name it with --app"
-			return fmt.Errorf("the Application %s depends on an encrypted value of its parent; %s", app.Name, fix)
-		}
-		return generate(command.Context(), command.OutOrStdout(), operator, app, verbose)
+		apps.OnDisk = true
+		return withLoader(command, *apps, args, func(ctx context.Context, loader *snapshot.Loader) error {
+			app, isStandIn, err := loader.One()
+			if err != nil {
+				return err
+			}
+			if isStandIn {
+				const fix = "generate its parent, save the Application from that output, and name it with --app"
+				return fmt.Errorf("the Application %s depends on an encrypted value of its parent; %s", app.Name, fix)
+			}
+			return generate(ctx, command.OutOrStdout(), loader.Operator, app, verbose)
+		})
 	}
 	return command
 }
 
-func generate(ctx context.Context, out io.Writer, operator settings.Operator, app pipeline.App, verbose bool) error {
+func generate(ctx context.Context, out io.Writer, operator settings.Operator, app argocd.App, verbose bool) error {
 	var (
 		stages  pipeline.Stages
-		outcome pipeline.Outcome
+		draft   pipeline.Draft
+		outcome validate.Result
+		ignored int
 		stream  []byte
 	)
 	operator.Validation.ForSync = true
 	style := styleFor(stderr)
-	if !verbose {
+	options := render.Options{Expect: pipeline.WarmUp}
+	if verbose {
+		options.Debug = stderr
+	} else {
 		style.Max = maxFindings
 	}
-	err := limited(ctx, operator, &stages, func(runner pipeline.Runner) (err error) {
-		if verbose {
-			runner.Debug = stderr
+	err := limited(ctx, operator, &stages, options, func(runner pipeline.Runner) (err error) {
+		if draft, err = runner.Render(ctx, app); err == nil {
+			err = runner.Inspect(ctx, &draft, nil)
 		}
-		runner.Budget.Shown, runner.WarmUp = style.Max, true
-		if outcome, err = runner.Run(ctx, app); err == nil && !outcome.Failed {
+		if err != nil {
+			return err
+		}
+		runner.Budget.Shown = style.Max
+		if outcome, ignored = runner.Conclude(draft); !outcome.Failed {
 			stages.Begin("printing")
-			stream, err = pipeline.Stream(outcome.Objects)
+			stream, err = pipeline.Stream(draft.Objects)
 		}
 		return err
 	})
 	if verbose {
-		fmt.Fprintf(stderr, "%stime: %s\n", outcome.Describe(app), &stages)
+		fmt.Fprintf(stderr, "%stime: %s\n", draft.Describe(), &stages)
 	}
 	if err != nil {
 		return err
@@ -79,7 +100,7 @@ func generate(ctx context.Context, out io.Writer, operator settings.Operator, ap
 	if verbose || len(outcome.Findings) > 0 {
 		// A closed stderr must not cost the app its objects.
 		_ = report.Write(stderr, report.Text, report.Report{
-			Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed, Ignored: outcome.Ignored,
+			Summary: outcome.Summary, Findings: outcome.Findings, Failed: outcome.Failed, Ignored: ignored,
 			UncheckedKinds: outcome.UncheckedKinds,
 		}, style)
 	}

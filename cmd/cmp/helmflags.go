@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -20,7 +20,7 @@ import (
 func helmFlagNames() []string { return []string{"values", "set", "set-string"} }
 
 // addHelmFlags adds the flags that Helm's users have in their fingers. Each adds to the setting that it stands for.
-func addHelmFlags(command *cobra.Command, planner *pipeline.Planner) {
+func addHelmFlags(command *cobra.Command, request *snapshot.Request) {
 	flags := command.Flags()
 	files := flags.StringSliceP("values", "f", nil,
 		"As in Helm: a values `FILE`, relative to the working directory. Repeatable.")
@@ -31,7 +31,7 @@ func addHelmFlags(command *cobra.Command, planner *pipeline.Planner) {
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		var names []string
 		for _, file := range *files {
-			name, err := fromRoot(file, planner, args)
+			name, err := fromRoot(file, request.RepoRoot, args)
 			if err != nil {
 				return fmt.Errorf("--values: %w", err)
 			}
@@ -56,7 +56,7 @@ func addHelmFlags(command *cobra.Command, planner *pipeline.Planner) {
 }
 
 // fromRoot turns a path as the shell completes it into one as the settings take it, from the repository's root.
-func fromRoot(file string, planner *pipeline.Planner, args []string) (string, error) {
+func fromRoot(file, repoRoot string, args []string) (string, error) {
 	if input.IsURL(file) {
 		return file, nil
 	}
@@ -64,20 +64,17 @@ func fromRoot(file string, planner *pipeline.Planner, args []string) (string, er
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, os.ErrNotExist)
 	}
-	dirs := slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		info, err := os.Stat(arg)
-		return err != nil || !info.IsDir()
-	})
-	root, err := planner.Root(directory(dirs))
+	dirs := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !workspace.IsDir(arg) })
+	root, err := workspace.RootOf(directory(dirs), repoRoot)
 	if err != nil {
 		return "", err
 	}
 	for _, dir := range dirs {
-		if other, _ := planner.Root(dir); other != root {
+		if other, _ := workspace.RootOf(dir, repoRoot); other != root {
 			return "", errors.New("the directories must lie in one repository")
 		}
 	}
-	if root != "" && !workspace.Below(parent, root) {
+	if !workspace.Below(parent, root) {
 		return "", fmt.Errorf("%s %w; give its text with --helm-values", file, workspace.ErrOutside)
 	}
 	return filepath.Join("/", parent[len(root):], filepath.Base(file)), nil

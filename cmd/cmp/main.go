@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/heap"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
@@ -27,6 +28,9 @@ const (
 
 // stderr is the real one. os.Stderr is pointed away while the libraries run.
 var stderr = os.Stderr
+
+// atExit removes the temporary files, since a limit or a signal ends the process without its deferred calls.
+var atExit = func() {}
 
 // reported is an exit status for which a report has given the reason.
 type reported int
@@ -62,12 +66,14 @@ func run() (err error) {
 func exit(err error) {
 	status, label := exitUsage, "error"
 	var silent reported
+	failure, isFailure := errors.AsType[*finding.Failure](err)
+	atExit()
 	switch {
 	case err == nil:
 		os.Exit(0)
 	case errors.As(err, &silent):
 		os.Exit(int(silent))
-	case errors.As(err, new(pipeline.RenderError)):
+	case errors.As(err, new(pipeline.RenderError)) || isFailure && failure.Cause >= finding.Broken:
 		status, label = exitRender, "render failed"
 	}
 	words := strings.FieldsFunc(redact.URLs(err.Error()), unicode.IsControl)

@@ -6,8 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
@@ -18,31 +21,31 @@ func parametersCommand() *cobra.Command {
 		Short: "Print Argo CD's parameter announcements, with the app's current values",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	planner := addAppFlags(command)
+	request := addAppFlags(command)
 	command.Flags().BoolVar(&currentOnly, "current", false,
 		"Print only the announcements that hold the app's values. plugin.yaml has the others.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operator, err := readOperator()
 		if err == nil {
-			_, err = planner.Root(directory(args))
+			_, err = workspace.RootOf(directory(args), request.RepoRoot)
 		}
 		if err != nil {
 			return err
 		}
 		var announced []settings.Announcement
-		err = limited(command.Context(), operator, &pipeline.Stages{}, func(runner pipeline.Runner) error {
-			// The announcements hold nothing that depends on an encrypted value, so they need no key.
-			runner.Renderer.UseStandIns()
-			var values []render.Values
-			numbers := settings.NoFloats
-			app, err := planner.Directory(directory(args))
+		app, planErr := planDirectory(command.Context(), *request, &operator, directory(args))
+		// The announcements hold nothing that depends on an encrypted value, so they need no key.
+		options := render.Options{StandIns: true, Draws: helm.OtherDraws()}
+		err = limited(command.Context(), operator, &pipeline.Stages{}, options, func(runner pipeline.Runner) error {
+			var values []values.Set
+			numbers, err := settings.NoFloats, planErr
 			if err == nil {
-				values, err = runner.Renderer.Values(command.Context(), app.Sources[0].Request())
+				values, err = runner.Values(command.Context(), app.Sources[0])
 			}
 			if err == nil {
 				numbers = runner.SafeNumbers(command.Context(), app.Sources[0], values)
 			}
-			// The UI is where a user mends a broken parameter, so it must still open.
+			// The UI is where a user fixes a broken parameter, so it must still open.
 			if err != nil {
 				fmt.Fprintln(stderr, "warning: not all current values are known:", err)
 			}

@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/review/check"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
@@ -27,7 +28,7 @@ func planCommand() *cobra.Command {
   cmp plan --base HEAD^ --output markdown --fail-on delete-cluster,delete-machines,delete-data`,
 	}
 	apps := addFleetFlags(command)
-	apps.addBaseFlags(command)
+	addBaseFlags(command, apps)
 	flags := command.Flags()
 	flags.StringSliceVar(&failOn, "fail-on", nil,
 		"Exit with status 1 if an effect has this `ACTION`. Repeatable, or a list with commas.")
@@ -44,8 +45,7 @@ func planCommand() *cobra.Command {
 		if err := checkActions(failOn); err != nil {
 			return err
 		}
-		apps.Quick = true
-		result, err := apps.runCheck(command, dirs)
+		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true})
 		if err != nil {
 			return err
 		}

@@ -1,19 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/term"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
@@ -26,12 +31,11 @@ func readOperator() (settings.Operator, error) {
 	if dir, err := os.UserCacheDir(); err == nil && operator.Network.CacheDir == "" {
 		operator.Network.CacheDir = filepath.Join(dir, product)
 	}
-	network := operator.Network
-	client := fetch.New(fetch.Config{
-		AllowedHosts: network.AllowedHosts, Offline: network.Offline, CacheDir: network.CacheDir, Environ: network.Environ,
-	})
-	// The watchdog bounds the wait.
-	operator.Validation.Fetch = func(url string) ([]byte, error) { return client.Schema(context.Background(), url) }
+	// Argo CD has let the app use its own repository.
+	if own := os.Getenv("ARGOCD_APP_SOURCE_REPO_URL"); own != "" {
+		operator.Network.OwnRepositories = []string{own}
+	}
+	operator.Connect(operator.Network)
 	return operator, err
 }
 
@@ -44,9 +48,36 @@ func watch(operator settings.Operator, stages *pipeline.Stages) (stop func()) {
 	return limits.Watch(operator.Limits, stages.Current, func(err error) { exit(pipeline.RenderError{Err: err}) })
 }
 
+// planDirectory plans the app in a directory within this process, as the sidecar does.
+func planDirectory(ctx context.Context, request snapshot.Request, operator *settings.Operator, dir string) (argocd.App, error) {
+	root, err := workspace.RootOf(dir, request.RepoRoot)
+	if err != nil {
+		return argocd.App{}, err
+	}
+	name, err := workspace.NameIn(root, dir)
+	if err = cmp.Or(request.Planner.Check(), err); err != nil {
+		return argocd.App{}, err
+	}
+	planner := request.Planner
+	planner.Checkouts = []argocd.Checkout{argocd.NewCheckout(root)}
+	for _, name := range request.Names {
+		planner.Name = name
+	}
+	// What Argo CD sends may hold a .git that the repository's author wrote.
+	if !planner.Variables.FromArgoCD() {
+		operator.Network.OwnRepositories = slices.Collect(maps.Values(git.Remotes(root)))
+		operator.Connect(operator.Network)
+	}
+	var stages pipeline.Stages
+	stages.Begin("reading the settings")
+	defer watch(*operator, &stages)()
+	return planner.Directory(ctx, name)
+}
+
 // limited runs work in a render slot and under the operator's limits. It ends the process if one is exceeded.
 func limited(
-	ctx context.Context, operator settings.Operator, stages *pipeline.Stages, work func(pipeline.Runner) error,
+	ctx context.Context, operator settings.Operator, stages *pipeline.Stages, options render.Options,
+	work func(pipeline.Runner) error,
 ) error {
 	defer watch(operator, stages)()
 	stages.Begin("the wait for a render slot (CMP_PARALLELISM)")
@@ -57,9 +88,10 @@ func limited(
 	}
 	defer release()
 	stages.Begin("start-up")
-	renderer := render.New(operator.Network)
+	options.Network, options.Stage = operator.Network, stages.Begin
+	renderer := render.New(options)
 	defer renderer.Close()
-	runner := pipeline.Runner{Renderer: renderer, Validation: operator.Validation, Stage: stages.Begin}
+	runner := pipeline.Runner{Renderer: renderer, Validation: operator.Validation}
 	runner.Budget.Time = pipeline.LocatingTime(operator.Limits.Timeout)
 	return work(runner)
 }

@@ -11,38 +11,35 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review/check"
-	"github.com/argocdcmp/argocd-cmp/internal/review/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 )
 
 const workerName = "check-worker"
 
-// fleetFlags say which apps a command is about.
-type fleetFlags struct {
-	check.Check
-	planner *pipeline.Planner
-}
-
 // addFleetFlags adds the flags of addAppFlags, and those that find apps through their Applications.
-func addFleetFlags(command *cobra.Command) *fleetFlags {
-	f := &fleetFlags{planner: addAppFlags(command)}
+func addFleetFlags(command *cobra.Command) *snapshot.Request {
+	request := addAppFlags(command)
 	flags := command.Flags()
 	name := flags.Lookup("name")
-	name.Value = appended{&f.Names}
+	name.Value = appended{&request.Names}
 	name.Usage = "With --app, select apps by `NAME` or glob. Else the app's name, which is by default the directory's."
-	flags.StringArrayVar(&f.Applications, "app", nil,
+	flags.StringArrayVar(&request.Applications, "app", nil,
 		"Follow the Applications and ApplicationSets in `PATH`, a file or a directory. Repeatable.")
-	addRepoFlag(command, f.planner)
-	flags.StringArrayVar(&f.Clusters, "clusters", nil,
+	flags.StringArrayVar(&request.Repos, "repo", nil,
+		"With --app, the checkout of another repository, as `URL=DIR`. Repeatable.")
+	flags.StringArrayVar(&request.Clusters, "clusters", nil,
 		"With --app, a `FILE` of cluster Secrets for the clusters generator. Repeatable.")
 	flags.Func("kustomize-build-options", "With --app, kustomize.buildOptions of argocd-cm, as `TEXT`.",
 		func(options string) error {
-			f.planner.KustomizeBuildOptions = &options
+			request.Planner.KustomizeBuildOptions = argocd.Setting{Text: options, IsKnown: true}
 			return nil
 		})
-	return f
+	return request
 }
 
 // appended is a flag that adds each of its values to a list.
@@ -59,88 +56,63 @@ func (appended) String() string { return "" }
 func (appended) Type() string   { return "string" }
 
 // addBaseFlags adds the flags that name the revisions to compare with.
-func (f *fleetFlags) addBaseFlags(command *cobra.Command) {
-	command.Flags().StringVar(&f.Base, "base", "", "Judge each app's change since the git revision `REF`.")
-	command.Flags().StringArrayVar(&f.RepoBases, "repo-base", nil,
-		"The base of a --repo checkout, as `URL=REF`. By default that of --base. Repeatable.")
+func addBaseFlags(command *cobra.Command, request *snapshot.Request) {
+	command.Flags().StringVar(&request.Base, "base", "", "Judge each app's change since HEAD left the git revision `REF`.")
+	command.Flags().StringArrayVar(&request.RepoBases, "repo-base", nil,
+		"The base of a --repo checkout, as `URL=REF`. By default the branch of --base. Repeatable.")
 }
 
-// prepare completes the flags with what the process knows.
-func (f *fleetFlags) prepare(operator settings.Operator, dirs []string) (check.Check, error) {
-	run := f.Check
-	run.Planner, run.Operator, run.Dirs = *f.planner, operator, dirs
-	run.Planner.Discover = operator.Discover
-	if len(dirs) == 0 {
-		run.Dirs = []string{"."}
+// withLoader does a command's work on the apps that a request means. It shows the progress, and leaves nothing behind
+// if it is interrupted.
+func withLoader(
+	command *cobra.Command, request snapshot.Request, dirs []string, work func(context.Context, *snapshot.Loader) error,
+) (err error) {
+	if request.Operator, err = readOperator(); err != nil {
+		return err
 	}
 	self, err := os.Executable()
-	run.Worker = []string{self, workerName}
-	return run, err
-}
-
-// review does a command's work on all apps. It shows the progress, and leaves nothing behind if it is interrupted.
-func (f *fleetFlags) review(
-	command *cobra.Command, dirs []string, work func(context.Context, check.Check) error,
-) error {
-	operator, err := readOperator()
 	if err != nil {
 		return err
 	}
-	run, err := f.prepare(operator, dirs)
-	if err != nil {
-		return err
+	request.Worker, request.Planner.Discover = []string{self, workerName}, request.Operator.Discover
+	if request.Dirs = dirs; len(dirs) == 0 {
+		request.Dirs = []string{"."}
 	}
-	progress := newProgress()
-	defer progress.clear()
-	run.Progress = progress.show
-	return interruptible(command.Context(), func(ctx context.Context) error { return work(ctx, run) })
-}
-
-// runCheck checks the apps, and prints on stderr what belongs in no report.
-func (f *fleetFlags) runCheck(command *cobra.Command, dirs []string) (result check.Result, err error) {
-	err = f.review(command, dirs, func(ctx context.Context, run check.Check) (err error) {
-		result, err = run.Run(ctx)
-		return err
-	})
-	for _, note := range result.Notes {
-		fmt.Fprintln(stderr, "note:", note)
-	}
-	return result, err
-}
-
-// one plans the one app that the flags mean. It can be rendered until release is called.
-func (f *fleetFlags) one(
-	ctx context.Context, operator settings.Operator, dir string,
-) (app pipeline.App, release func(), err error) {
-	if len(f.Applications) == 0 {
-		planner := *f.planner
-		planner.Discover = operator.Discover
-		for _, name := range f.Names {
-			planner.Name = name
+	return interruptible(command.Context(), func(ctx context.Context) error {
+		loader, err := snapshot.Open(ctx, request)
+		if err != nil {
+			return err
 		}
-		var stages pipeline.Stages
-		stages.Begin("reading the settings")
-		defer watch(operator, &stages)()
-		app, err = planner.Directory(dir)
-		return app, func() {}, err
-	}
-	run, err := f.prepare(operator, []string{dir})
-	if err != nil {
-		return app, nil, err
-	}
-	err = interruptible(ctx, func(ctx context.Context) (err error) {
-		app, release, err = run.One(ctx)
+		atExit = loader.Remove
+		defer loader.Close()
+		err = work(ctx, loader)
+		for _, note := range loader.Notes {
+			fmt.Fprintln(stderr, "note:", report.Printable(note))
+		}
 		return err
 	})
-	return app, release, err
+}
+
+// runCheck checks the apps, and shows the progress.
+func runCheck(
+	command *cobra.Command, request snapshot.Request, dirs []string, options check.Options,
+) (result check.Result, err error) {
+	progress := newProgress()
+	request.Progress = progress.show
+	err = withLoader(command, request, dirs, func(_ context.Context, loader *snapshot.Loader) (err error) {
+		defer progress.clear()
+		result, err = check.Run(loader, options)
+		return err
+	})
+	return result, err
 }
 
 // statusOf returns the exit status of a check, whose report gives the reason.
 func statusOf(result check.Result) error {
 	switch {
-	case result.Fault == check.NotRendered:
+	case result.Cause >= finding.Broken:
 		return reported(exitRender)
-	case result.Fault == check.BadSetting:
+	case result.Cause == finding.Malformed:
 		return reported(exitUsage)
 	case result.Report.Failed:
 		return reported(exitInvalid)

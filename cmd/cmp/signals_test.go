@@ -37,7 +37,7 @@ func TestASignalLeavesNoWorkerAndNoCopy(t *testing.T) {
 				t.Fatal(err)
 			}
 			await(t, asked, "the download")
-			if copies, _ := filepath.Glob(scratch + "/*/*/tree"); len(copies) != 1 {
+			if copies, _ := filepath.Glob(scratch + "/*/tree-*"); len(copies) != 1 {
 				t.Errorf("found %d copies of the base while the check ran", len(copies))
 			}
 			if err := command.Process.Signal(signal); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline/rendered"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -42,7 +43,7 @@ func validateCommand() *cobra.Command {
 			stop := watch(operator, &stages)
 			defer stop()
 			stages.Begin("reading the input")
-			disk, err := rendered.OpenDisk()
+			disk, err := workspace.OpenDisk()
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ func validateCommand() *cobra.Command {
 				return err
 			}
 			stages.Begin("validation")
-			opts.Files, opts.Dirs, opts.Schemas = disk, input.Dirs, disk.Names(schemas)
+			opts.Files, opts.Dirs, opts.Schemas = disk, input.Dirs, rendered.SchemaNames(disk, schemas)
 			opts.Namespace, opts.APIVersions, opts.KubeVersion = namespace, apiVersions, kubeVersion
 			result, err := validate.Objects(input.Objects, opts)
 			if err != nil {

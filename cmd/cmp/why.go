@@ -10,11 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
-	"github.com/argocdcmp/argocd-cmp/internal/pipeline/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/review/why"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
@@ -42,16 +44,14 @@ func whyCommand() *cobra.Command {
 		if format != "text" && format != "json" {
 			return errors.New("--output: use text or json")
 		}
-		operator, err := readOperator()
-		if err != nil {
+		var answer fmt.Stringer
+		err = withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
+			app, _, err := loader.One()
+			if err == nil {
+				answer, err = asked.answer(ctx, loader.Operator, app)
+			}
 			return err
-		}
-		app, release, err := apps.one(command.Context(), operator, directory(asked.dirs))
-		if err != nil {
-			return err
-		}
-		defer release()
-		answer, err := asked.answer(command.Context(), operator, app)
+		})
 		if err != nil {
 			return err
 		}
@@ -91,15 +91,14 @@ func parseQuestion(args []string) (asked question, err error) {
 	return asked, err
 }
 
-func (q question) answer(ctx context.Context, operator settings.Operator, app pipeline.App) (fmt.Stringer, error) {
-	renderer := render.New(operator.Network)
-	renderer.UseStandIns()
+func (q question) answer(ctx context.Context, operator settings.Operator, app argocd.App) (fmt.Stringer, error) {
+	renderer := render.New(render.Options{Network: operator.Network, StandIns: true})
 	defer renderer.Close()
 	var stages pipeline.Stages
 	stages.Begin("an experiment")
 	// The limits hold for each render, not for their sum.
 	eachRender := func() (stop func()) { return watch(operator, &stages) }
-	subjects, err := experiment.NewApp(ctx, renderer, app.Requests(), eachRender).Subjects()
+	subjects, err := experiment.NewApp(ctx, renderer, app.Sources, eachRender).Subjects()
 	if err != nil {
 		return nil, pipeline.RenderError{Err: err}
 	}

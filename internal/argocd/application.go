@@ -1,12 +1,14 @@
-// Package argocd reads what Argo CD sends a plugin, and turns an Application into the renders that Argo CD would run.
+// Package argocd reads what Argo CD sends a plugin, and turns an Application into the sources that it would render.
 package argocd
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -45,7 +47,7 @@ func isKind(object manifest.Object, kind string) bool {
 }
 
 // NewApplication reads an Application. After an error, the result still has its name and its object.
-func NewApplication(object manifest.Object) (Application, error) {
+func NewApplication(object manifest.Object) (Application, *finding.Failure) {
 	app := Application{Name: object.Ref().Name, Namespace: object.Ref().Namespace, Object: object}
 	var fields struct {
 		Metadata struct {
@@ -63,10 +65,10 @@ func NewApplication(object manifest.Object) (Application, error) {
 		} `json:"spec"`
 	}
 	if err := Recode(object.Data, &fields); err != nil {
-		return app, app.Fault(nil, err)
+		return app, app.Failure(nil, err)
 	}
 	if app.Name == "" {
-		return app, app.Fault(nil, errors.New("metadata.name is missing"))
+		return app, app.Failure(nil, errors.New("metadata.name is missing"))
 	}
 	spec := fields.Spec
 	app.Project, app.Destination = cmp.Or(spec.Project, "default"), spec.Destination
@@ -78,7 +80,7 @@ func NewApplication(object manifest.Object) (Application, error) {
 	case len(spec.Sources) > 0:
 		written, app.multiple = spec.Sources, true
 	case spec.Source == nil:
-		return app, app.Fault(nil, errors.New("it has neither spec.source nor spec.sources"))
+		return app, app.Failure(nil, errors.New("it has neither spec.source nor spec.sources"))
 	}
 	for i, data := range written {
 		if app.multiple {
@@ -86,7 +88,7 @@ func NewApplication(object manifest.Object) (Application, error) {
 		}
 		source, err := readSource(data)
 		if err != nil {
-			return app, app.Fault(field, err)
+			return app, app.Failure(field, err)
 		}
 		// Argo CD's normalisation of spec.sources works on copies, so there an empty section still counts.
 		if !app.multiple {
@@ -98,9 +100,24 @@ func NewApplication(object manifest.Object) (Application, error) {
 	return app, nil
 }
 
-// String names the Application and its place, for the start of a message.
-func (a Application) String() string {
-	return fmt.Sprintf("%s: Application/%s", a.Object.Origin.Locate(nil), a.Name)
+// Failure places an error at a field of the Application, or at its top if the path is empty.
+func (a Application) Failure(field manifest.Path, err error) *finding.Failure {
+	reason := "Application/" + a.Name + ": "
+	if len(field) > 0 {
+		reason += field.String() + ": "
+	}
+	return &finding.Failure{Field: field, Reason: reason + err.Error(), Cause: finding.FailureOf(err, finding.Malformed).Cause}
+}
+
+// refs lists the names by which a path could try to reach another source.
+func (a Application) refs() []string {
+	refs := []string{"values"}
+	for _, source := range a.sources {
+		if source.Ref != "" {
+			refs = append(refs, source.Ref)
+		}
+	}
+	return refs
 }
 
 // QualifiedName is the name that Argo CD gives a plugin.
@@ -109,6 +126,30 @@ func (a Application) QualifiedName() string {
 		return a.Namespace + "_" + a.Name
 	}
 	return a.Name
+}
+
+// GitSourcesIn returns all that names a git repository in an Application or an ApplicationSet. A path that is a
+// template or a pattern is cut short before that part.
+func GitSourcesIn(object manifest.Object) (sources []SourceAddress) {
+	manifest.Walk(object.Data["spec"], func(_ manifest.Path, value any) {
+		fields, _ := value.(map[string]any)
+		var source SourceAddress
+		if fields["repoURL"] == nil || Recode(fields, &source) != nil || strings.Contains(source.RepoURL, "{{") {
+			return
+		}
+		for _, key := range []string{"directories", "files"} {
+			if pattern, found := manifest.Keys(key).Index(0).Key("path").Get(fields); found {
+				source.Path = fmt.Sprint(pattern)
+			}
+		}
+		if i := strings.IndexAny(source.Path, "{*?["); i >= 0 {
+			source.Path = path.Dir(source.Path[:i])
+		}
+		if source.IsGit() {
+			sources = append(sources, source)
+		}
+	})
+	return sources
 }
 
 // Sources returns where the Application's sources lie, without any credential.

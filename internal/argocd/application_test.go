@@ -14,8 +14,10 @@ func readApplications(file string, text []byte) ([]Application, error) {
 	var apps []Application
 	for _, object := range objects {
 		if IsApplication(object) && err == nil {
-			var app Application
-			app, err = NewApplication(object)
+			app, failure := NewApplication(object)
+			if failure != nil {
+				err = failure
+			}
 			apps = append(apps, app)
 		}
 	}
@@ -49,7 +51,7 @@ func TestReadApplications(t *testing.T) {
 		if err != nil || len(apps) != 2 {
 			t.Fatalf("got %v, %v", apps, err)
 		}
-		if apps[0].String() != "f:9: Application/first" || apps[1].sources[0].Path != "dry" {
+		if apps[0].Name != "first" || apps[1].sources[0].Path != "dry" {
 			t.Errorf("got %+v", apps)
 		}
 	}
@@ -70,12 +72,12 @@ func TestReadApplicationsNamesTheFault(t *testing.T) {
 		oneSource("plugin: {env: [{name: a, value: true}]}"):     "spec.source: plugin.env.value: found bool, expected a string",
 		oneSource("plugin: {parameters: [{name: a, value: b}]}"): "takes only name, string, array, map",
 	} {
-		_, err := callsOf(spec, Replay{})
+		_, err := sourcesOf(spec, Planner{})
 		wantError(t, err, want)
 	}
 }
 
-func FuzzReplay(f *testing.F) {
+func FuzzApplication(f *testing.F) {
 	f.Add(twoApplications)
 	f.Add("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: " +
 		oneSource("helm: {valueFiles: [$a/b], parameters: [{name: a}]}") + "}")
@@ -83,13 +85,14 @@ func FuzzReplay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		apps, _ := readApplications("f", []byte(text))
 		for _, app := range apps {
-			calls, err := app.Calls(Replay{Repositories: Repositories{Root: root}})
-			if (err == nil) == (len(calls) == 0) {
-				t.Errorf("got %d calls and error %v", len(calls), err)
+			planned, err := plannerAt(root).Application(t.Context(), app)
+			sources := planned.Sources
+			if (err == nil) == (len(sources) == 0) {
+				t.Errorf("got %d sources and error %v", len(sources), err)
 			}
-			for _, call := range calls {
-				if call.Dir != root {
-					t.Errorf("%s is not the checkout's only directory", call.Dir)
+			for _, source := range sources {
+				if source.Dir != "." {
+					t.Errorf("%s is not the checkout's only directory", source.Dir)
 				}
 			}
 		}

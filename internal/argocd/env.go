@@ -3,18 +3,12 @@ package argocd
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
-
-// Parameter is an entry of plugin.parameters. Its fields are in the order in which Argo CD writes them.
-type Parameter struct {
-	Array  []string          `json:"array,omitzero"`
-	Map    map[string]string `json:"map,omitzero"`
-	Name   string            `json:"name"`
-	String *string           `json:"string,omitempty"`
-}
 
 // Environment holds variables by name.
 type Environment map[string]string
@@ -32,12 +26,6 @@ func NewEnvironment(entries []string) Environment {
 // FromArgoCD tells whether the variables describe an Application.
 func (e Environment) FromArgoCD() bool {
 	_, found := e["ARGOCD_APP_NAME"]
-	return found
-}
-
-// HasPluginSection tells whether the Application's source has a plugin: section.
-func (e Environment) HasPluginSection() bool {
-	_, found := e["ARGOCD_APP_PARAMETERS"]
 	return found
 }
 
@@ -65,12 +53,34 @@ func (e Environment) PluginEnv() map[string]string {
 }
 
 // Parameters returns plugin.parameters. The PARAM_* variables lose too much to be of use.
-func (e Environment) Parameters() ([]Parameter, error) {
-	var parameters []Parameter
+func (e Environment) Parameters() ([]settings.Parameter, error) {
+	var parameters []settings.Parameter
 	if text := e["ARGOCD_APP_PARAMETERS"]; text != "" {
 		if err := json.Unmarshal([]byte(text), &parameters); err != nil {
 			return nil, fmt.Errorf("ARGOCD_APP_PARAMETERS is not a JSON list of parameters: %w", err)
 		}
 	}
 	return parameters, nil
+}
+
+// substitute fills in the variables that describe an app, which are all that `$` in an Application can name.
+func substitute(text string, facts render.Facts) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	variables := Environment{
+		"$":                                 "$",
+		"ARGOCD_APP_NAME":                   facts.Name,
+		"ARGOCD_APP_NAMESPACE":              facts.Namespace,
+		"ARGOCD_APP_PROJECT_NAME":           facts.Project,
+		"ARGOCD_APP_REVISION":               facts.Revision,
+		"ARGOCD_APP_REVISION_SHORT":         fmt.Sprintf("%.7s", facts.Revision),
+		"ARGOCD_APP_REVISION_SHORT_8":       fmt.Sprintf("%.8s", facts.Revision),
+		"ARGOCD_APP_SOURCE_REPO_URL":        facts.RepoURL,
+		"ARGOCD_APP_SOURCE_PATH":            facts.Path,
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": facts.TargetRevision,
+		"KUBE_VERSION":                      facts.KubeVersion,
+		"KUBE_API_VERSIONS":                 strings.Join(facts.APIVersions, ","),
+	}
+	return os.Expand(text, func(name string) string { return variables[name] })
 }

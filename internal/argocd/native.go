@@ -2,51 +2,39 @@ package argocd
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
-// nativeCall returns the call for a source that Argo CD renders with its own Helm, kustomize or directory mode.
-func (a Application) nativeCall(source appSource, site *appSite, r Replay) (Call, error) {
-	variables, err := a.variables(source, site, r)
-	if err != nil {
-		return Call{}, err
-	}
-	// Argo CD's own modes do not substitute the cluster's versions.
-	variables = slices.DeleteFunc(variables, func(v namedValue) bool { return strings.HasPrefix(v.Name, "KUBE_") })
-	options := &native.Source{Tool: site.nativeTool(source.toolSections)}
-	parameters := []Parameter{{Name: "allow-empty", String: new("true")}}
-	var helm helmSection
+// readNative fills in a source that Argo CD renders with its own Helm, kustomize or directory mode.
+func (s *site) readNative(ctx context.Context, source *render.Source) (err error) {
+	options := &source.Native
+	source.AllowEmpty, options.Tool = true, s.nativeTool()
 	switch options.Tool {
 	case native.Helm:
-		helm, err = a.readHelm(source.Helm, options, variables, r)
-		parameters = append(parameters, helm.parameters(variables)...)
+		err = s.readHelm(ctx, source)
 	case native.Kustomize:
-		err = readKustomize(source.Kustomize, options, variables, r)
+		err = s.readKustomize(options)
 	case native.Directory:
-		err = readDirectory(source.Directory, options, site)
+		err = s.readDirectory(options)
 	}
 	if err == nil {
 		options.KubeVersion, err = plainKubeVersion(options.KubeVersion)
 	}
-	if err != nil {
-		return Call{}, err
-	}
-	source.Plugin = &pluginSection{Parameters: parameters}
-	call, err := a.pluginCall(source, site, r)
-	call.Native, call.ValueFiles = options, helm.ValueFiles
-	return call, err
+	return err
 }
 
 // nativeTool returns the tool that a source names, or else the one that Argo CD picks by the directory's files.
-func (s *appSite) nativeTool(tools toolSections) native.Tool {
-	switch names := tools.named(); {
+func (s *site) nativeTool() native.Tool {
+	switch names := s.named(); {
 	case len(names) > 0:
 		return native.Tool(names[0])
 	case s.markers.Kustomization:
@@ -55,6 +43,13 @@ func (s *appSite) nativeTool(tools toolSections) native.Tool {
 		return native.Helm
 	}
 	return native.Directory
+}
+
+// substitute is for Argo CD's own modes, which do not fill in the cluster's versions.
+func (s *site) substitute(text string) string {
+	facts := s.facts
+	facts.KubeVersion, facts.APIVersions = "", nil
+	return substitute(text, facts)
 }
 
 // decodeSection fills a struct from a tool's section. An option that the struct lacks is never passed over: it is
@@ -70,12 +65,12 @@ func decodeSection[T any](tool native.Tool, section nativeSection) (T, error) {
 		return options, fmt.Errorf("%s: %w", tool, err)
 	}
 	if unknown := section.options(known...); len(unknown) > 0 {
-		return options, skipf("cmp does not know the option %s.%s", tool, unknown[0])
+		return options, finding.Skip("cmp does not know the option %s.%s", tool, unknown[0])
 	}
 	return options, nil
 }
 
-func readKustomize(section nativeSection, options *native.Source, variables buildVariables, r Replay) error {
+func (s *site) readKustomize(options *native.Options) error {
 	kustomize, err := decodeSection[struct {
 		native.Edits
 		CommonAnnotationsEnvsubst bool     `json:"commonAnnotationsEnvsubst"`
@@ -83,45 +78,45 @@ func readKustomize(section nativeSection, options *native.Source, variables buil
 		APIVersions               []string `json:"apiVersions"`
 		// Version chooses among the kustomize programs that an operator has installed. We have one.
 		Version string `json:"version"`
-	}](native.Kustomize, section)
+	}](native.Kustomize, s.Kustomize)
 	if err != nil {
 		return err
 	}
 	for i, image := range kustomize.Images {
-		kustomize.Images[i] = variables.substitute(image)
+		kustomize.Images[i] = s.substitute(image)
 	}
-	variables.substituteValues(kustomize.CommonLabels)
+	s.substituteValues(kustomize.CommonLabels)
 	if kustomize.CommonAnnotationsEnvsubst {
-		variables.substituteValues(kustomize.CommonAnnotations)
+		s.substituteValues(kustomize.CommonAnnotations)
 	}
 	options.Edits = kustomize.Edits
 	options.KubeVersion, options.APIVersions = kustomize.KubeVersion, kustomize.APIVersions
-	if r.KustomizeBuildOptions != nil {
-		options.BuildOptions, err = native.ParseBuildOptions(*r.KustomizeBuildOptions)
+	if s.planner.KustomizeBuildOptions.IsKnown {
+		options.BuildOptions, err = native.ParseBuildOptions(s.planner.KustomizeBuildOptions.Text)
 	}
 	return err
 }
 
-func (v buildVariables) substituteValues(entries map[string]string) {
+func (s *site) substituteValues(entries map[string]string) {
 	for _, key := range slices.Collect(maps.Keys(entries)) {
-		entries[key] = v.substitute(entries[key])
+		entries[key] = s.substitute(entries[key])
 	}
 }
 
-func readDirectory(section nativeSection, options *native.Source, site *appSite) error {
+func (s *site) readDirectory(options *native.Options) error {
 	directory, err := decodeSection[struct {
 		native.Selection
 		// Jsonnet matters only to a file that we skip the source for.
 		Jsonnet map[string]any `json:"jsonnet"`
-	}](native.Directory, section)
+	}](native.Directory, s.Directory)
 	if err != nil {
 		return err
 	}
 	options.Selection = directory.Selection
-	names, err := options.Selection.Files(site.files, site.dir)
+	names, err := options.Selection.Files(s.files, s.dir)
 	for _, name := range names {
 		if path.Ext(name) == ".jsonnet" {
-			return skipf("%s is Jsonnet, which cmp does not evaluate", site.files.Display(name))
+			return finding.Skip("%s is Jsonnet, which cmp does not evaluate", s.files.Display(name))
 		}
 	}
 	return err

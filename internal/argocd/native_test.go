@@ -1,13 +1,14 @@
 package argocd
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 const nativeApps = `-- chart/Chart.yaml --
@@ -34,15 +35,17 @@ func TestWhoRendersASource(t *testing.T) {
 		"path: plain, plugin: {}":                  {skipped, skipped, skipped, skipped},
 	} {
 		for i, mode := range []detect.Mode{detect.Plugin, detect.All, detect.Marker, detect.Named} {
-			calls, err := callsOf(oneSource(fields), Replay{Repositories: Repositories{Root: root}, Discover: mode})
+			p := plannerAt(root)
+			p.Discover = mode
+			sources, err := sourcesOf(oneSource(fields), p)
 			got := plugin
-			switch _, isSkipped := errors.AsType[*Skipped](err); {
-			case isSkipped:
+			switch {
+			case isSkip(err):
 				got = skipped
 			case err != nil:
 				got = failed
-			case calls[0].Native != nil:
-				got = string(calls[0].Native.Tool)
+			case sources[0].Native.Tool != "":
+				got = string(sources[0].Native.Tool)
 			}
 			if got != want[i] {
 				t.Errorf("%s with CMP_DISCOVER=%s: got %s (%v), want %s", fields, mode, got, err, want[i])
@@ -51,28 +54,30 @@ func TestWhoRendersASource(t *testing.T) {
 	}
 }
 
-func TestHelmOptionsBecomeParametersWhereThePluginHasThem(t *testing.T) {
+func TestHelmOptionsBecomeSettingsWhereThePluginHasThem(t *testing.T) {
 	root := checkoutOf(t, nativeApps)
-	calls, err := callsOf(oneSource(`path: chart, helm: {releaseName: r, values: "a: 1", valuesObject: {b: 2},
+	sources, err := sourcesOf(oneSource(`path: chart, helm: {releaseName: r, values: "a: 1", valuesObject: {b: 2},
 		valueFiles: [$ARGOCD_APP_NAME.yaml, "secrets://../$ARGOCD_APP_NAME.yaml"], skipTests: true,
 		namespace: other, kubeVersion: v1.30.1, apiVersions: [x/v1], fileParameters: [{name: e, path: f}],
 		parameters: [{name: c, value: old}, {name: c, value: $ARGOCD_APP_NAME}, {name: d, value: "1", forceString: true}]}`),
-		Replay{Repositories: Repositories{Root: root}, Namespace: "prod"})
+		plannerAt(root))
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantVariables(t, calls[0], "PARAM_HELM_RELEASE_NAME=r", `PARAM_HELM_VALUES={"b":2}`, "PARAM_HELM_SKIP_TESTS=true",
-		"PARAM_HELM_PARAMETERS_C=web", "PARAM_HELM_STRING_PARAMETERS_D=1",
-		// What only the chart sees must not pass for a fact about the destination.
-		"ARGOCD_APP_NAMESPACE=prod", "KUBE_VERSION=")
-	if want := []string{"web.yaml", "secrets://../web.yaml"}; !cmp.Equal(want, calls[0].ValueFiles) {
-		t.Errorf("got the values files %q, want %q", calls[0].ValueFiles, want)
+	settings := render.Settings{
+		HelmReleaseName: "r", HelmValues: `{"b":2}`, HelmSkipTests: true, AllowEmpty: true,
+		HelmParameters: map[string]string{"c": "web"}, HelmStringParameters: map[string]string{"d": "1"},
+		HelmValuesFiles: []string{"web.yaml", "secrets://../web.yaml"},
 	}
-	want := &native.Source{
+	// What only the chart sees must not pass for a fact about the destination.
+	if diff := cmp.Diff(settings, sources[0].Settings); diff != "" || sources[0].Facts.Namespace+sources[0].Facts.KubeVersion != "" {
+		t.Errorf("got the facts %+v, and (-want +got):\n%s", sources[0].Facts, diff)
+	}
+	want := native.Options{
 		Tool: native.Helm, ReleaseNamespace: "other", KubeVersion: "1.30.1", APIVersions: []string{"x/v1"},
-		FileParameters: map[string]string{"e": "f"}, Refs: map[string]native.Repository{},
+		FileParameters: map[string]string{"e": "f"}, Refs: map[string]workspace.Root{},
 	}
-	if diff := cmp.Diff(want, calls[0].Native); diff != "" {
+	if diff := cmp.Diff(want, sources[0].Native); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -84,14 +89,14 @@ func TestWhatCannotBeRenderedIsSkipped(t *testing.T) {
 		oneSource("path: plain, plugin: {}"):                     "discovery finds no .ytt",
 		oneSource("path: jsonnet, directory: {recurse: true}"):   "jsonnet/below/a.jsonnet is Jsonnet",
 		oneSource("path: chart, helm: {postRenderer: x}"):        "does not know the option helm.postRenderer",
-		oneSource("chart: redis, targetRevision: 1.0.0"):         "would have to be fetched",
+		oneSource("chart: redis, targetRevision: 1.0.0"):         "CMP_OFFLINE",
 
 		"{source: {repoURL: 'oci://registry.example.com/manifests', path: chart}}": "a directory in an OCI artifact",
 	} {
-		_, err := callsOf(spec, Replay{Repositories: Repositories{Root: root}})
+		_, err := sourcesOf(spec, plannerAt(root))
 		wantError(t, err, want)
-		if _, skipped := errors.AsType[*Skipped](err); !skipped {
-			t.Errorf("%s: %v is not a *Skipped", spec, err)
+		if !isSkip(err) {
+			t.Errorf("%s: %v is no skip", spec, err)
 		}
 	}
 }

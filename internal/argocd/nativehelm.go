@@ -1,13 +1,15 @@
 package argocd
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 // helmSection is a source's helm: section.
@@ -36,64 +38,51 @@ type helmSection struct {
 	PassCredentials bool   `json:"passCredentials"`
 }
 
-// readHelm returns the section with its paths resolved, and puts into options what the plugin has no setting for.
-func (a Application) readHelm(
-	section nativeSection, options *native.Source, variables buildVariables, r Replay,
-) (helmSection, error) {
-	helm, err := decodeSection[helmSection](native.Helm, section)
+func (s *site) readHelm(ctx context.Context, source *render.Source) error {
+	helm, err := decodeSection[helmSection](native.Helm, s.Helm)
 	if err != nil {
-		return helm, err
+		return err
 	}
-	options.ReleaseNamespace = helm.Namespace
-	options.KubeVersion, options.APIVersions = helm.KubeVersion, helm.APIVersions
-	options.SkipSchemaValidation = helm.SkipSchemaValidation
-	options.Refs, options.FileParameters = map[string]native.Repository{}, map[string]string{}
-	for i, written := range helm.ValueFiles {
-		if helm.ValueFiles[i], err = a.helmPath(written, options, variables, r); err != nil {
-			return helm, fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
+	source.HelmReleaseName, source.HelmValues = helm.ReleaseName, helm.Values
+	if object := string(helm.ValuesObject); object != "" && object != "null" {
+		source.HelmValues = object
+	}
+	source.HelmSkipCRDs, source.HelmSkipTests = helm.SkipCrds, helm.SkipTests
+	source.HelmIgnoreMissingValuesFiles = helm.IgnoreMissingValueFiles
+	source.HelmParameters, source.HelmStringParameters = map[string]string{}, map[string]string{}
+	for _, parameter := range helm.Parameters {
+		if parameter.ForceString {
+			source.HelmStringParameters[parameter.Name] = s.substitute(parameter.Value)
+		} else {
+			source.HelmParameters[parameter.Name] = s.substitute(parameter.Value)
 		}
+	}
+
+	options := &source.Native
+	options.ReleaseNamespace, options.SkipSchemaValidation = helm.Namespace, helm.SkipSchemaValidation
+	options.KubeVersion, options.APIVersions = helm.KubeVersion, helm.APIVersions
+	options.Refs, options.FileParameters = map[string]workspace.Root{}, map[string]string{}
+	for i, written := range helm.ValueFiles {
+		name, err := s.helmPath(ctx, written, options)
+		if err != nil {
+			return fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
+		}
+		source.HelmValuesFiles = append(source.HelmValuesFiles, name)
 	}
 	for i, file := range helm.FileParameters {
-		if options.FileParameters[file.Name], err = a.helmPath(file.Path, options, variables, r); err != nil {
-			return helm, fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
+		if options.FileParameters[file.Name], err = s.helmPath(ctx, file.Path, options); err != nil {
+			return fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
 		}
 	}
-	return helm, nil
-}
-
-// parameters returns the options that the plugin has too.
-func (h helmSection) parameters(variables buildVariables) []Parameter {
-	if object := string(h.ValuesObject); object != "" && object != "null" {
-		h.Values = object
-	}
-	typed, text := map[string]string{}, map[string]string{}
-	for _, parameter := range h.Parameters {
-		if parameter.ForceString {
-			text[parameter.Name] = variables.substitute(parameter.Value)
-		} else {
-			typed[parameter.Name] = variables.substitute(parameter.Value)
-		}
-	}
-	return slices.DeleteFunc([]Parameter{
-		{Name: "helm-release-name", String: &h.ReleaseName},
-		{Name: "helm-values", String: &h.Values},
-		{Name: "helm-parameters", Map: typed},
-		{Name: "helm-string-parameters", Map: text},
-		{Name: "helm-ignore-missing-values-files", String: new(strconv.FormatBool(h.IgnoreMissingValueFiles))},
-		{Name: "helm-skip-crds", String: new(strconv.FormatBool(h.SkipCrds))},
-		{Name: "helm-skip-tests", String: new(strconv.FormatBool(h.SkipTests))},
-	}, func(p Parameter) bool {
-		return len(p.Map) == 0 && (p.String == nil || *p.String == "")
-	})
+	return nil
 }
 
 // helmPath substitutes the variables in a file's path. If it starts with the $name of another source, that part
 // stays, and the source's repository is added to options.
-func (a Application) helmPath(
-	written string, options *native.Source, variables buildVariables, r Replay,
-) (string, error) {
+func (s *site) helmPath(ctx context.Context, written string, options *native.Options) (string, error) {
+	a := s.application
 	if !a.multiple || !strings.HasPrefix(written, "$") {
-		return variables.substitute(written), nil
+		return s.substitute(written), nil
 	}
 	ref, rest, _ := strings.Cut(written, "/")
 	isOther := func(s appSource) bool { return s.Ref == "" || "$"+s.Ref != ref }
@@ -103,16 +92,10 @@ func (a Application) helmPath(
 		return "", fmt.Errorf("no other source has `ref: %s`", ref[1:])
 	case len(named) > 1:
 		return "", fmt.Errorf("%d sources have `ref: %s`", len(named), ref[1:])
-	case !named[0].isGit():
+	case !named[0].IsGit():
 		return "", fmt.Errorf("%s is a chart, and Argo CD can refer only to a git repository", ref)
 	}
-	source := named[0]
-	// Such a source seldom has a path, so the file must show whether the local checkout is a fork of its repository.
-	source.Path = rest
-	checkout, err := r.checkout(source, a.sources)
-	if err != nil {
-		return "", err
-	}
-	options.Refs[ref] = native.Repository{Root: checkout.Root, Label: checkout.Label}
-	return ref + "/" + variables.substitute(rest), nil
+	checkout, err := s.planner.Checkout(ctx, named[0].SourceAddress)
+	options.Refs[ref] = checkout.Root
+	return ref + "/" + s.substitute(rest), err
 }

@@ -2,47 +2,47 @@ package argocd
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"path/filepath"
+	"path"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
-// appSite is an app's directory in its checkout.
-type appSite struct {
-	Checkout
-	files *workspace.Workspace
-	// dir is the directory's name in files, and absolute its path on disk.
-	dir, absolute string
-	markers       detect.Markers
+// site is one source of an Application, with its directory open.
+type site struct {
+	planner     Planner
+	application Application
+	// toolSections have the directory's .argocd-source files applied.
+	toolSections
+	root    workspace.Root
+	files   *workspace.Workspace
+	dir     string
+	markers detect.Markers
+	facts   render.Facts
 }
 
-// openSite opens a directory. The checkout's Root is empty outside any repository.
-func openSite(checkout Checkout, dir string) (*appSite, error) {
-	absolute, err := filepath.Abs(dir)
+func (p Planner) open(a Application, written appSource, checkout Checkout, dir string, facts render.Facts) (*site, error) {
+	s := &site{planner: p, application: a, root: checkout.Root, dir: path.Clean(dir), facts: facts}
+	var err error
+	if s.files, err = s.root.Open(); err != nil {
+		return nil, err
+	}
+	if err = s.scan(); err != nil {
+		err = fmt.Errorf("path: %w", err)
+	} else {
+		s.toolSections, err = written.withOverrides(s.files, s.dir, facts.Name)
+	}
 	if err != nil {
+		s.files.Close()
 		return nil, err
 	}
-	site := &appSite{Checkout: checkout, absolute: absolute, files: workspace.Unconfined(filepath.Dir(absolute))}
-	if site.Root != "" {
-		if site.Root, err = filepath.Abs(site.Root); err != nil {
-			return nil, err
-		}
-		if site.files, err = workspace.Labelled(site.Root, site.Label); err != nil {
-			return nil, err
-		}
-	}
-	relative, _ := filepath.Rel(cmp.Or(site.Root, "/"), absolute) // both are absolute
-	site.dir = filepath.ToSlash(relative)
-	if err := site.scan(); err != nil {
-		site.files.Close()
-		return nil, err
-	}
-	return site, nil
+	return s, nil
 }
 
-func (s *appSite) scan() error {
+func (s *site) scan() error {
 	info, err := s.files.Stat(s.dir)
 	if err != nil {
 		return err
@@ -53,4 +53,24 @@ func (s *appSite) scan() error {
 	entries, err := s.files.List(s.dir)
 	s.markers = detect.Scan(entries)
 	return err
+}
+
+// source reads the tool section, for the plugin or else for Argo CD's own modes.
+func (s *site) source(ctx context.Context, isForPlugin bool) (render.Source, error) {
+	source := render.Source{Root: s.root, Dir: s.dir, Facts: s.facts}
+	if !isForPlugin {
+		if err := s.readNative(ctx, &source); err != nil {
+			return source, err
+		}
+		return s.planner.withFlags(source, nil)
+	}
+	plugin := cmp.Or(s.Plugin, &pluginSection{})
+	if err := cmp.Or(plugin.skipOther(), plugin.refuseReferences(s.application.refs())); err != nil {
+		return source, err
+	}
+	source.Env = map[string]string{}
+	for _, entry := range plugin.Env {
+		source.Env[entry.Name] = substitute(entry.Value, s.facts)
+	}
+	return s.planner.withFlags(source, plugin.Parameters)
 }

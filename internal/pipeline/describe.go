@@ -5,38 +5,42 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
-// Describe tells which pipeline, values and schemas were used. It names values and never gives them.
-func (o Outcome) Describe(app App) string {
+// describe tells which pipeline and values a source was rendered with. It names values and never gives them.
+func describe(source render.Source, rendered render.Result) string {
 	var text strings.Builder
 	line := func(label string, items ...string) {
-		if items = slices.DeleteFunc(items, func(item string) bool { return item == "" }); len(items) > 0 {
+		if len(items) > 0 {
 			fmt.Fprintf(&text, "%s: %s\n", label, strings.Join(items, ", "))
 		}
 	}
-	given := func(name string, isGiven bool) []string {
-		if isGiven {
-			return []string{name}
+	withInline := func(files []string, name, inline string) []string {
+		if inline == "" {
+			return files
 		}
-		return nil
+		return append(slices.Clip(files), name)
 	}
-	for i, rendered := range o.Renders {
-		source := app.Sources[i]
-		chosen := source.Settings
-		stages := rendered.Pipeline.String()
-		if source.Native != nil {
-			stages = fmt.Sprintf("Argo CD's own %s mode", source.Native.Tool)
-		}
-		line("pipeline", stages, "app "+source.Facts.Name, "namespace "+source.Facts.Namespace)
-		line("ytt values", slices.Concat(chosen.YttValuesFiles, given("ytt-values", chosen.YttValues != ""))...)
-		line("plugin.env", slices.Sorted(maps.Keys(source.Env))...)
-		line("helm values", slices.Concat(rendered.ValuesFiles, given("helm-values", chosen.HelmValues != ""))...)
-		line("helm parameters", slices.Concat(slices.Sorted(maps.Keys(chosen.HelmParameters)),
-			slices.Sorted(maps.Keys(chosen.HelmStringParameters)))...)
+	stages := rendered.Pipeline.String()
+	if source.Native.Tool != "" {
+		stages = fmt.Sprintf("Argo CD's own %s mode", source.Native.Tool)
 	}
-	for _, schema := range slices.Compact(slices.Sorted(slices.Values(o.Schemas))) {
-		line("schema", schema)
-	}
+	line("pipeline", stages, "app "+source.Facts.Name, "namespace "+source.Facts.Namespace)
+	line("ytt values", withInline(source.YttValuesFiles, "ytt-values", source.YttValues)...)
+	line("plugin.env", slices.Sorted(maps.Keys(source.Env))...)
+	line("helm values", withInline(rendered.ValuesFiles, "helm-values", source.HelmValues)...)
+	line("helm parameters", slices.Concat(slices.Sorted(maps.Keys(source.HelmParameters)),
+		slices.Sorted(maps.Keys(source.HelmStringParameters)))...)
 	return text.String()
+}
+
+// Describe tells which pipelines, values and schemas were used.
+func (d Draft) Describe() string {
+	text := d.Details
+	for _, schema := range slices.Compact(slices.Sorted(slices.Values(d.Schemas))) {
+		text += "schema: " + schema + "\n"
+	}
+	return text
 }

@@ -1,14 +1,11 @@
 package pipeline
 
 import (
-	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
-	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
@@ -79,10 +76,7 @@ func (h Hidden) without(in validate.Inspection, objects []manifest.Object) valid
 // withoutGuessedTypes removes the findings of a wrong type that come from the letters of a stand-in, where the real
 // string may be digits that a template prints without quotes. A wrong type keeps an object from the further rules, so
 // one that had no other error counts as unchecked.
-func (r Runner) withoutGuessedTypes(
-	ctx context.Context, in validate.Inspection, source Source, rendered render.Result,
-) validate.Inspection {
-	retyped := sync.OnceValue(func() Hidden { return r.Renderer.Retyped(ctx, source.Request(), rendered) })
+func withoutGuessedTypes(in validate.Inspection, retyped func() Hidden) validate.Inspection {
 	cleared := excuse(&in, func(found finding.Finding) bool {
 		isHere := func(at manifest.Path) bool { return slices.Equal(at, found.Path) }
 		return found.Code == finding.WrongType && found.Object != nil && slices.ContainsFunc(retyped()[*found.Object], isHere)
@@ -130,18 +124,9 @@ func invalidObjects(drafts []finding.Finding) map[manifest.Ref]bool {
 // Screen drops the findings that rest on a stand-in, and masks the renders' secrets in the others.
 func (d *Draft) Screen() {
 	d.Inspection = d.Hidden.without(d.Inspection, d.Objects)
-	for _, rendered := range d.Renders {
-		for i := range d.Findings {
+	for i := range d.Findings {
+		for _, rendered := range d.renders() {
 			d.Findings[i].Mask(rendered.Redact)
 		}
 	}
-}
-
-// StoodIn lists the encrypted files whose values got stand-ins.
-func (d Draft) StoodIn() []string {
-	var files []string
-	for _, rendered := range d.Renders {
-		files = append(files, rendered.StoodIn...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(files)))
 }

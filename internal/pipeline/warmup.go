@@ -5,9 +5,10 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// warmUp validates an empty object of each kind in the background, and throws the result away. Most of the time that
+// WarmUp validates an empty object of each kind in the background, and throws the result away. Most of the time that
 // validation takes goes to compiling a kind's schema and rules once, and Helm's templates leave a core idle.
-func warmUp(kinds []manifest.Ref) {
+// It pays in a process that renders once.
+func WarmUp(kinds []manifest.Ref) {
 	go func() {
 		for _, kind := range kinds {
 			empty := manifest.Object{Data: map[string]any{

@@ -70,8 +70,6 @@ type Reason struct {
 	Object manifest.Ref `json:"object"`
 	Field
 	SetBy *finding.SetBy `json:"setBy,omitempty"`
-	// At leads to the field in Object.
-	At manifest.Path `json:"-"`
 	// Label is the field's short name.
 	Label string `json:"-"`
 }
@@ -110,6 +108,10 @@ type Field struct {
 	Hidden bool `json:"hidden,omitempty"`
 	// Reordered is set for a list whose items have changed places. From and To then list their keys.
 	Reordered bool `json:"reordered,omitempty"`
+	// Unstable is set if the field also holds the time or a random value, so that each render gives another.
+	Unstable bool `json:"unstable,omitempty"`
+	// At leads to the field in its object.
+	At manifest.Path `json:"-"`
 }
 
 // StopOn fails the report, and each app in it, that has an effect with one of some actions.

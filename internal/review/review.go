@@ -1,40 +1,136 @@
-// Package review is what check, plan and why have in common: the apps of a repository, now and at a base revision.
+// Package review pairs two snapshots, once: app with app, and object with object for each cluster. The rules for
+// updates, the checks between objects, the effects and the diff all get the same pairs.
 package review
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// App is one app of a repository.
+// Review is a change, or one revision alone if Base is nil.
+type Review struct {
+	Now, Base *snapshot.Snapshot
+	// Apps are in the order of their names.
+	Apps     []*App
+	Clusters []*Cluster
+}
+
+// App is an app in both revisions, and what has been found about it.
 type App struct {
-	// Name is unique in a run. Parent is the Name of the app that deploys this one, or empty.
-	Name, Parent string
-	// Now and Base are nil where the app does not exist.
-	Now, Base *Revision
+	Name string
+	// Parent is the app that deploys this one, or nil.
+	Parent *App
+	// Now and Base are nil where the app was not found.
+	Now, Base *snapshot.App
+	// Unknown and UnknownAtBase say why nobody can tell whether the app exists where it was not found.
+	Unknown, UnknownAtBase string
+	// Levels are those of the app's latest settings.
+	Levels finding.Levels
+
+	// Before and After are the objects that Argo CD applies. Before is empty unless the app can be compared.
+	Before, After []*kinds.Member
+	// Changes are the objects that differ.
+	Changes []*Change
+	// Earlier runs parallel to Now.Objects, and holds the earlier self of each that has changed. It may be nil.
+	Earlier []manifest.Object
+
+	validate.Inspection
+	report.Plan
+	// Counts is nil unless the app was compared.
+	Counts *report.Changes
 }
 
-// Revision is an app as of one revision of the repository.
-type Revision struct {
-	// Application has no Data for an app that is only a directory.
-	Application manifest.Object
-	// ApplicationSet has Data if it generated the Application.
-	ApplicationSet manifest.Object
-	// Cluster is equal for the apps that are bound for one cluster. Namespace is the destination's.
-	Cluster, Namespace string
-	// Objects are what Argo CD would apply. Fields that change by themselves are equal in both revisions.
-	Objects []manifest.Object
-	// Hidden lists, for each object, the fields that depend on an encrypted value.
-	Hidden map[manifest.Ref][]manifest.Path
-	// NotRendered says why the objects are not known. It is empty if they are.
-	NotRendered string
+// Latest returns the app as it is now, or as it last was.
+func (a *App) Latest() *snapshot.App { return cmp.Or(a.Now, a.Base) }
+
+// IsUnchanged tells whether none of the inputs of the app's render differs from the base's.
+func (a *App) IsUnchanged() bool {
+	return a.Now != nil && a.Base != nil && a.Now.Render == a.Base.Render
 }
 
-// SetOf gathers apps, with the scopes of their own CRDs.
-func SetOf(apps ...kinds.App) *kinds.Set {
-	var objects [][]manifest.Object
-	for _, app := range apps {
-		objects = append(objects, app.Objects)
+// Warn adds a warning.
+func (a *App) Warn(warning finding.Finding) {
+	warning.Severity = finding.Warning
+	a.Findings = append(a.Findings, warning)
+}
+
+// New pairs the apps, and then their objects. levelsOf gives an app's levels.
+func New(now, base *snapshot.Snapshot, levelsOf func(*snapshot.App) finding.Levels) *Review {
+	r := &Review{Now: now, Base: base}
+	r.pairApps()
+	byName := map[string]*App{}
+	for _, a := range r.Apps {
+		a.Name, a.Levels = a.Latest().Name, levelsOf(a.Latest())
+		byName[a.Name] = a
+		if base != nil {
+			a.NotCompared = a.whyNotCompared()
+		}
 	}
-	return kinds.NewSet(kinds.ScopesOf(objects...), apps...)
+	slices.SortFunc(r.Apps, func(a, b *App) int { return strings.Compare(a.Name, b.Name) })
+	for _, a := range r.Apps {
+		// A root may deploy itself, at once or by way of others.
+		if parent := byName[a.Latest().Parent()]; parent != nil && !parent.descendsFrom(a) {
+			a.Parent = parent
+		}
+	}
+	r.pairObjects()
+	return r
+}
+
+// pairApps leaves out the sets that were expanded, and the directories that only serve others.
+func (r *Review) pairApps() {
+	current, earlier := r.Now.ByID(), map[string]*snapshot.App{}
+	if r.Base != nil {
+		earlier = r.Base.ByID()
+	}
+	// A directory that did not render may have been a base and not an app.
+	wasApp := func(app *snapshot.App) bool {
+		return app != nil && app.IsApp() && !app.IsPart && (app.Node != nil || app.IsRendered())
+	}
+	for _, app := range r.Now.Apps {
+		if app.IsPart && !wasApp(earlier[app.ID]) || !app.IsApp() && len(app.Failures) == 0 {
+			continue
+		}
+		a := &App{Now: app, Base: earlier[app.ID]}
+		if r.Base != nil && a.Base == nil {
+			_, a.UnknownAtBase = r.Base.MayHide(app, earlier)
+		}
+		r.Apps = append(r.Apps, a)
+	}
+	if r.Base == nil {
+		return
+	}
+	for _, app := range r.Base.Apps {
+		if current[app.ID] == nil && wasApp(app) {
+			a := &App{Base: app}
+			_, a.Unknown = r.Now.MayHide(app, current)
+			r.Apps = append(r.Apps, a)
+		}
+	}
+}
+
+func (a *App) descendsFrom(other *App) bool {
+	return a == other || a.Parent != nil && a.Parent.descendsFrom(other)
+}
+
+func (a *App) whyNotCompared() string {
+	switch {
+	case a.Unknown != "":
+		return "not rendered: " + a.Unknown
+	case a.Now != nil && !a.Now.IsRendered():
+		return "not rendered: " + a.Now.Trouble()
+	case a.Base != nil && !a.Base.IsRendered():
+		return "not rendered at the base: " + a.Base.Trouble()
+	case a.UnknownAtBase != "":
+		return "not rendered at the base: " + a.UnknownAtBase
+	}
+	return ""
 }

@@ -18,8 +18,8 @@ func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.Expect != nil {
-		j.Expect(chart.LikelyKinds())
+	if j.renderer.Expect != nil {
+		j.renderer.Expect(chart.LikelyKinds())
 	}
 	docs, err := chart.Render(ctx, release)
 	// kustomize tells a chart that printed nothing from no chart.
@@ -31,13 +31,13 @@ func (j *job) loadChart(ctx context.Context) (*helm.Chart, helm.Release, error) 
 		Reader: values.Helm, Name: j.releaseName(), Namespace: j.Facts.Namespace,
 		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		IncludeCRDs: !j.HelmSkipCRDs, SkipTests: j.HelmSkipTests,
-		SkipSchema: j.Native != nil && j.Native.SkipSchemaValidation,
+		SkipSchema: j.Native.SkipSchemaValidation,
 	}
 	var err error
 	if release.Values, err = j.helmValues(ctx); err != nil {
 		return nil, release, err
 	}
-	j.Stage("helm")
+	j.renderer.Stage("helm")
 	chart, err := j.charts().Dir(ctx, j.ws, j.dir)
 	return chart, release, err
 }
@@ -68,7 +68,7 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 			local = append(local, file.name)
 		}
 	}
-	if err := j.evaluate(local); err != nil {
+	if err := j.layFiles(local); err != nil {
 		return merged, err
 	}
 	for _, named := range files {
@@ -89,7 +89,7 @@ func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
 		return merged, input.AskedBy("Helm", err)
 	}
 	err = merged.AddParameters(j.HelmParameters, j.HelmStringParameters)
-	if err == nil && j.Native != nil {
+	if err == nil {
 		err = j.addFileParameters(&merged)
 	}
 	return merged, err

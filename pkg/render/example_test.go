@@ -6,24 +6,28 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 func ExampleRenderer_Render() {
-	renderer := render.New(render.Network{Offline: true})
-	defer renderer.Close()
-
-	result, err := renderer.Render(context.Background(), render.Request{
-		Root:  "../../testdata/examples",
-		Dir:   "../../testdata/examples/cluster-chart",
-		Facts: render.Facts{Name: "demo", Namespace: "lab"},
-		Env:   map[string]string{"region": "east"},
+	renderer := render.New(render.Options{
+		Network: fetch.Config{Offline: true},
 		Expect: func(kinds []manifest.Ref) {
 			for _, kind := range kinds {
 				fmt.Println("expecting", kind.APIVersion, kind.Kind)
 			}
 		},
+	})
+	defer renderer.Close()
+
+	result, err := renderer.Render(context.Background(), render.Source{
+		Root:  workspace.Root{Dir: "../../testdata/examples"},
+		Dir:   "cluster-chart",
+		Facts: render.Facts{Name: "demo", Namespace: "lab"},
+		Env:   map[string]string{"region": "east"},
 	})
 	if err != nil {
 		log.Print(err)
@@ -40,12 +44,12 @@ func ExampleRenderer_Render() {
 }
 
 func ExampleRenderer_Render_fault() {
-	renderer := render.New(render.Network{Offline: true})
+	renderer := render.New(render.Options{Network: fetch.Config{Offline: true}})
 	defer renderer.Close()
 
-	_, err := renderer.Render(context.Background(), render.Request{
-		Root:     "../../testdata/examples",
-		Dir:      "../../testdata/examples/cluster-chart",
+	_, err := renderer.Render(context.Background(), render.Source{
+		Root:     workspace.Root{Dir: "../../testdata/examples"},
+		Dir:      "cluster-chart",
 		Facts:    render.Facts{Name: "demo"},
 		Settings: render.Settings{HelmValuesFiles: []string{"schema.yaml"}},
 	})

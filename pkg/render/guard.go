@@ -25,7 +25,7 @@ func (j *job) guarded(work func() error) error {
 	if crash, ok := errors.AsType[*sandbox.Crash](err); ok {
 		return input.Errorf(j.place(), "%s failed: %s", j.result.Pipeline, crash.Reason)
 	}
-	if fault, ok := errors.AsType[*input.OutputError](err); ok && j.Debug != nil {
+	if fault, ok := errors.AsType[*input.OutputError](err); ok && j.renderer.Debug != nil {
 		j.debug(excerpt(j.secrets.Redactor.Excerpt(fault.Text), fault.Line))
 	}
 	return err
@@ -37,8 +37,8 @@ func (j *job) place() manifest.Position {
 }
 
 func (j *job) debug(text string) {
-	if j.Debug != nil && text != "" {
-		fmt.Fprint(j.Debug, text)
+	if j.renderer.Debug != nil && text != "" {
+		fmt.Fprint(j.renderer.Debug, text)
 	}
 }
 
@@ -69,10 +69,14 @@ func (j *job) logged(message string) {
 	for _, label := range []string{"warning: ", "Warning: ", "WARNING: "} {
 		message = strings.TrimPrefix(message, label)
 	}
-	if !slices.ContainsFunc(j.result.Warnings, func(w finding.Finding) bool { return w.Message == message }) {
-		warning := finding.Finding{
-			Severity: finding.Warning, Code: finding.RendererWarning, File: j.place().File, Message: message,
-		}
+	j.warn(finding.RendererWarning, j.place(), message)
+}
+
+// warn adds a warning, once.
+func (j *job) warn(code finding.Code, at manifest.Position, message string) {
+	isSame := func(w finding.Finding) bool { return w.File == at.File && w.Line == at.Line && w.Message == message }
+	if !slices.ContainsFunc(j.result.Warnings, isSame) {
+		warning := finding.Finding{Severity: finding.Warning, Code: code, File: at.File, Line: at.Line, Message: message}
 		j.result.Warnings = append(j.result.Warnings, warning)
 	}
 }

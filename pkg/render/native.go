@@ -19,28 +19,37 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// chooseNative settles the stages and the facts of a source that Argo CD renders by itself.
-func (j *job) chooseNative(found detect.Markers) error {
+// nativeMode is Argo CD's own Helm, kustomize or directory mode. It reads the disk as it is.
+type nativeMode struct{ *job }
+
+// stages also gives the job the facts that the source's options replace.
+func (j nativeMode) stages(found detect.Markers) (detect.Pipeline, error) {
 	tool := j.Native.Tool
+	pipeline := detect.Pipeline{Helm: tool == native.Helm, Kustomize: tool == native.Kustomize}
 	switch {
-	case tool == native.Helm && !found.Chart:
-		return errors.New("the source has a helm: section, but there is no Chart.yaml")
-	case tool == native.Kustomize && !found.Kustomization:
-		return errors.New("the source has a kustomize: section, but there is no kustomization.yaml")
+	case pipeline.Helm && !found.Chart:
+		return pipeline, errors.New("the source has a helm: section, but there is no Chart.yaml")
+	case pipeline.Kustomize && !found.Kustomization:
+		return pipeline, errors.New("the source has a kustomize: section, but there is no kustomization.yaml")
 	}
-	j.result.Pipeline = detect.Pipeline{Helm: tool == native.Helm, Kustomize: tool == native.Kustomize}
 	j.Env = nil
 	j.Facts.Namespace = cmp.Or(j.Native.ReleaseNamespace, j.Facts.Namespace)
 	j.Facts.KubeVersion = cmp.Or(j.Native.KubeVersion, j.Facts.KubeVersion)
 	if len(j.Native.APIVersions) > 0 {
 		j.Facts.APIVersions = j.Native.APIVersions
 	}
-	return nil
+	return pipeline, nil
 }
 
-// directoryObjects reads a plain directory as Argo CD does.
-func (j *job) directoryObjects() ([]manifest.Object, error) {
-	j.Stage("reading")
+func (j nativeMode) opener([]string) (input.Opener, error) {
+	return native.Files{Disk: j.ytt.Disk}, nil
+}
+
+// decrypts is true only for a file that goes through helm-secrets.
+func (j nativeMode) decrypts(file string) bool { return slices.Contains(j.forHelmSecrets, file) }
+
+func (j nativeMode) manifests() ([]manifest.Object, error) {
+	j.renderer.Stage("reading")
 	names, err := j.Native.Selection.Files(j.ws, j.dir)
 	if err != nil {
 		return nil, err
@@ -57,7 +66,7 @@ func (j *job) directoryObjects() ([]manifest.Object, error) {
 		objects, err := native.Objects(file)
 		if passed, ok := errors.AsType[*native.PassedOver](err); ok {
 			if manifestfile.Judge(name, file.Text) == manifestfile.Yes {
-				j.warn(passed.Position, "Argo CD passes over this whole file without a word: "+passed.Reason)
+				j.warn(finding.RendererDifference, passed.Position, "Argo CD passes over this whole file without a word: "+passed.Reason)
 			}
 			continue
 		}
@@ -95,8 +104,8 @@ func (j *job) readParameterFile(written string) (input.File, error) {
 	return j.files.Open(ws, name)
 }
 
-// configureNative gives a build the source's edits, and the limits of Argo CD's kustomize.buildOptions.
-func (j *job) configureNative(build *kustomize.Build) {
+// configure gives a build the source's edits, and the limits of Argo CD's kustomize.buildOptions.
+func (j nativeMode) configure(build *kustomize.Build) {
 	edits, options := j.Native.Edits, j.Native.BuildOptions
 	if !edits.IsEmpty() {
 		build.Edit = func(k *types.Kustomization) error { return edits.Apply(k, j.ws, j.dir) }
@@ -113,19 +122,10 @@ func (j *job) configureNative(build *kustomize.Build) {
 	build.AllowCharts = func(at manifest.Position) error {
 		switch {
 		case !options.Known:
-			j.warn(at, needsHelm+tellUs)
+			j.warn(finding.RendererDifference, at, needsHelm+tellUs)
 		case !options.EnableHelm:
 			return input.Errorf(at, "%s, and it has not", needsHelm)
 		}
 		return nil
-	}
-}
-
-func (j *job) warn(at manifest.Position, message string) {
-	isSame := func(w finding.Finding) bool { return w.File == at.File && w.Line == at.Line && w.Message == message }
-	if !slices.ContainsFunc(j.result.Warnings, isSame) {
-		j.result.Warnings = append(j.result.Warnings, finding.Finding{
-			Severity: finding.Warning, Code: finding.RendererDifference, File: at.File, Line: at.Line, Message: message,
-		})
 	}
 }

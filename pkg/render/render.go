@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
@@ -24,12 +24,10 @@ import (
 
 // Renderer renders apps. It keeps what it fetches, so that two renders of one app agree.
 type Renderer struct {
+	Options
 	remote *input.Remote
 	opened map[[2]string]opened
-	// lab makes the random functions give the same results in each repeatable render.
-	lab helm.Lab
-	// sops is nil if encrypted values get stand-ins.
-	sops *sops.Program
+	sops   *sops.Program
 }
 
 type opened struct {
@@ -38,14 +36,14 @@ type opened struct {
 }
 
 // New returns a Renderer. It does no I/O.
-func New(network Network) *Renderer {
-	client := fetch.New(fetch.Config{
-		AllowedHosts: network.AllowedHosts, Offline: network.Offline,
-		CacheDir: network.CacheDir, Environ: network.Environ,
-	})
+func New(options Options) *Renderer {
+	if options.Stage == nil {
+		options.Stage = func(string) {}
+	}
+	client := fetch.New(options.Network)
 	return &Renderer{
-		remote: input.NewRemote(client), opened: map[[2]string]opened{},
-		sops: &sops.Program{Environ: network.Environ, Allow: client.AllowKeyService},
+		Options: options, remote: input.NewRemote(client), opened: map[[2]string]opened{},
+		sops: &sops.Program{Environ: options.Network.Environ, Allow: client.AllowKeyService},
 	}
 }
 
@@ -57,36 +55,39 @@ func (r *Renderer) Close() {
 	}
 }
 
-// Render returns all of an app's objects, or an error and none. An error with a known place is a *manifest.Error.
-func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) {
-	return r.render(ctx, request, r.probeFor(ctx, request), r.secrets(ctx))
+// Render returns all of a source's objects, or an error and none. An error with a known place is a *manifest.Error.
+func (r *Renderer) Render(ctx context.Context, source Source) (Result, error) {
+	return r.render(ctx, source, nil, r.secrets(ctx))
 }
 
-func (r *Renderer) render(
-	ctx context.Context, request Request, p *probe.Probe, secrets *input.Secrets,
-) (Result, error) {
-	j, err := r.newJob(request, p, secrets)
+// Probe is Render for an experiment, which watches the render and may change what goes into it.
+func (r *Renderer) Probe(ctx context.Context, source Source, p *probe.Probe) (Result, error) {
+	p.Reset()
+	return r.render(ctx, source, p, r.secrets(ctx))
+}
+
+func (r *Renderer) render(ctx context.Context, source Source, p *probe.Probe, secrets *input.Secrets) (Result, error) {
+	j, err := r.newJob(source, p, secrets)
 	if err != nil {
 		return Result{}, secrets.Redactor.Error(err)
 	}
-	err = j.guarded(func() (err error) {
-		if j.result.Objects, err = j.run(ctx); err != nil {
+	return j.conclude(j.guarded(func() (err error) {
+		if j.result.Objects, err = j.objects(ctx); err != nil {
 			return err
 		}
-		return j.checkOutput()
-	})
-	if err == nil && request.ListValues {
-		j.result.Values = listed(j.probe.Sets)
-	}
-	return j.conclude(err)
+		if j.layer != nil && p != nil && p.ListValues {
+			err = j.listYttValues()
+		}
+		return cmp.Or(err, j.checkOutput())
+	}))
 }
 
 // job is one render under way.
 type job struct {
-	Request
+	Source
 	opened
 	renderer *Renderer
-	remote   *input.Remote
+	mode     mode
 	// ytt is what the app asks of ytt, and layer is what ytt made of the app's own unit.
 	ytt   *ytt.App
 	layer *ytt.Layer
@@ -104,50 +105,42 @@ type job struct {
 	result         Result
 }
 
-// open returns a request's repository, and its directory there.
-func (r *Renderer) open(request Request) (app opened, err error) {
-	key := [2]string{request.Root, request.Dir}
+// open returns a source's repository, and its directory there.
+func (r *Renderer) open(source Source) (app opened, err error) {
+	key := [2]string{source.Root.Dir, source.Dir}
 	if app, found := r.opened[key]; found {
 		return app, nil
 	}
-	if app.ws, app.dir, err = workspace.Open(request.Root, request.Dir, request.Facts.Path); err != nil {
-		return opened{}, err
+	if app.ws, app.dir, err = source.Open(); err == nil {
+		r.opened[key] = app
 	}
-	app.ws.SetLabel(request.Label)
-	r.opened[key] = app
-	return app, nil
+	return app, err
 }
 
-func (r *Renderer) newJob(request Request, p *probe.Probe, secrets *input.Secrets) (*job, error) {
-	noteSupplied(secrets.Redactor, request)
-	app, err := r.open(request)
+func (r *Renderer) newJob(source Source, p *probe.Probe, secrets *input.Secrets) (*job, error) {
+	noteSupplied(secrets.Redactor, source)
+	app, err := r.open(source)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Request: request, opened: app, renderer: r, remote: r.remote, probe: p, secrets: secrets}
+	j := &job{Source: source, opened: app, renderer: r, probe: p, secrets: secrets}
+	if j.mode = (pluginMode{j}); source.Native.Tool != "" {
+		j.mode = nativeMode{j}
+	}
 	j.sandbox = &sandbox.Sandbox{Log: j.logged}
-	if j.Debug != nil {
+	if r.Debug != nil {
 		j.sandbox.Stderr = &j.printed
 	}
-	if j.Stage == nil {
-		j.Stage = func(string) {}
-	}
-	if j.Facts.KubeVersion == "" {
-		j.Facts.KubeVersion = DefaultKubeVersion
-	}
+	j.Facts.KubeVersion = cmp.Or(j.Facts.KubeVersion, DefaultKubeVersion)
+
 	entries, err := j.ws.List(j.dir)
 	if err != nil {
 		return nil, err
 	}
-	if j.Native != nil {
-		err = j.chooseNative(detect.Scan(entries))
-	} else {
-		j.result.Pipeline, err = detect.Scan(entries).Pipeline(j.Renderer)
-	}
-	if err != nil {
+	if j.result.Pipeline, err = j.mode.stages(detect.Scan(entries)); err != nil {
 		return nil, input.Errorf(j.place(), "%v", err)
 	}
-	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: ytt.Facts(j.Facts)}
+	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: j.Facts}
 	j.ytt.Disk.Secrets = secrets
 	if p != nil {
 		j.ytt.Disk.Intercept, j.ytt.Overrides = p.Read, values.For(values.Ytt, p.Overrides)
@@ -187,31 +180,17 @@ func (j *job) use(ws *workspace.Workspace, dir string) {
 	}
 }
 
-// run takes the app through its stages: ytt, then Helm, then kustomize.
-func (j *job) run(ctx context.Context) ([]manifest.Object, error) {
-	if j.Native == nil {
-		j.Stage("ytt")
-	}
-	objects, err := j.objects(ctx)
-	if err == nil && j.layer != nil && j.probe != nil && j.probe.ListValues {
-		err = j.listYttValues()
-	}
-	return objects, err
-}
-
+// objects takes the source through its stages: ytt, then Helm, then kustomize.
 func (j *job) objects(ctx context.Context) ([]manifest.Object, error) {
 	pipeline := j.result.Pipeline
 	if !pipeline.Helm {
-		if err := j.evaluate(nil); err != nil {
+		if err := j.layFiles(nil); err != nil {
 			return nil, err
 		}
 		if pipeline.Kustomize {
 			return j.build(ctx, nil)
 		}
-		if j.Native != nil {
-			return j.directoryObjects()
-		}
-		return j.layer.Objects()
+		return j.mode.manifests()
 	}
 	chart, err := j.renderChart(ctx)
 	if err != nil {
@@ -227,34 +206,18 @@ func (j *job) objects(ctx context.Context) ([]manifest.Object, error) {
 	return objects, nil
 }
 
-// evaluate runs ytt over the app's own unit, and lays the result over the disk for the later stages.
-// A source that Argo CD renders by itself gets the disk as it is.
-func (j *job) evaluate(helmValuesFiles []string) (err error) {
-	switch pipeline := j.result.Pipeline; {
-	case j.Native != nil:
-		j.files = native.Files{Disk: j.ytt.Disk}
-	case pipeline.Kustomize:
-		j.layer, err = j.ytt.Tree(helmValuesFiles)
-	case pipeline.Helm:
-		j.layer, err = j.ytt.Chart(helmValuesFiles)
-	default:
-		j.layer, err = j.ytt.Manifests()
-	}
-	if err != nil {
-		return err
-	}
-	if j.layer != nil {
-		j.files = j.layer.Stack()
-	}
-	if j.probe != nil {
+// layFiles settles where Helm and kustomize read.
+func (j *job) layFiles(helmValuesFiles []string) (err error) {
+	if j.files, err = j.mode.opener(helmValuesFiles); err == nil && j.probe != nil {
 		j.files = j.probe.Opener(j.files)
 	}
-	return nil
+	return err
 }
 
 func (j *job) charts() helm.Loader {
 	loader := helm.Loader{
-		Opener: j.files, Remote: j.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use, Warn: j.logged,
+		Opener: j.files, Remote: j.renderer.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use, Warn: j.logged,
+		Draws: j.renderer.Draws, Asked: &j.result.Asked,
 	}
 	if j.probe != nil {
 		loader.Renderer = j.probe.RenderChart
@@ -263,15 +226,13 @@ func (j *job) charts() helm.Loader {
 }
 
 func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Object, error) {
-	j.Stage("kustomize")
+	j.renderer.Stage("kustomize")
 	build := kustomize.Build{
-		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.remote, Sandbox: j.sandbox,
+		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.renderer.remote, Sandbox: j.sandbox,
 		Secrets: j.secrets, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
-		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
-		Uses: j.use, Warn: func(w finding.Finding) { j.result.Warnings = append(j.result.Warnings, w) },
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Uses: j.use,
+		Warn: func(warning finding.Finding) { j.result.Warnings = append(j.result.Warnings, warning) },
 	}
-	if j.Native != nil {
-		j.configureNative(&build)
-	}
+	j.mode.configure(&build)
 	return build.Run(ctx)
 }

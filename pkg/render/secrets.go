@@ -8,23 +8,19 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// UseStandIns makes the Renderer put a made-up value in place of each one that SOPS encrypted, so that it needs no
-// key. Such output is for checking, never for deploying. docs/sops.md describes it.
-func (r *Renderer) UseStandIns() { r.sops = nil }
 
 // Redact masks the render's secrets in a message about its objects. Errors and warnings are masked already.
 func (r Result) Redact(message string) string { return r.redactor.Text(message) }
 
 // secrets returns what opens encrypted files in a render.
 func (r *Renderer) secrets(ctx context.Context) *input.Secrets {
-	if r.sops == nil {
+	if r.StandIns {
 		return standIns(sops.First)
 	}
 	decrypt := func(file sops.File) (sops.Plaintext, error) { return r.sops.Decrypt(ctx, file) }
@@ -35,26 +31,26 @@ func standIns(variant sops.Variant) *input.Secrets {
 	return &input.Secrets{Redactor: &redact.Redactor{}, Variant: variant}
 }
 
-// noteSupplied tells a Redactor of the values that come with a request, and not from a file.
-func noteSupplied(redactor *redact.Redactor, request Request) {
-	for _, pairs := range []map[string]string{request.Env, request.HelmParameters, request.HelmStringParameters} {
+// noteSupplied tells a Redactor of the values that come with a source, and not from a file.
+func noteSupplied(redactor *redact.Redactor, source Source) {
+	for _, pairs := range []map[string]string{source.Env, source.HelmParameters, source.HelmStringParameters} {
 		redactor.AddPairs(pairs)
 	}
-	redactor.AddFile("ytt-values", []byte(request.YttValues))
-	redactor.AddFile("helm-values", []byte(request.HelmValues))
-	addresses := slices.Concat(request.HelmValuesFiles, request.YttValuesFiles, request.YttFiles)
-	redactor.AddURLs(strings.Join(append(addresses, request.Facts.RepoURL), " "))
+	redactor.AddFile("ytt-values", []byte(source.YttValues))
+	redactor.AddFile("helm-values", []byte(source.HelmValues))
+	addresses := slices.Concat(source.HelmValuesFiles, source.YttValuesFiles, source.YttFiles)
+	redactor.AddURLs(strings.Join(append(addresses, source.Facts.RepoURL), " "))
 }
 
 // inheritsStandIn tells whether the app's settings were made by a render with stand-ins, as its parent's may be.
-func (r Request) inheritsStandIn() bool {
+func (r Source) inheritsStandIn() bool {
 	return sops.IsStandIn(fmt.Sprint(r.Settings, r.Env, r.Facts.Name, r.Facts.Namespace))
 }
 
 // conclude is the one exit of a render: whatever it has to say is masked here.
 func (j *job) conclude(err error) (Result, error) {
 	redactor := j.secrets.Redactor
-	result := Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses}
+	result := Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses, Asked: j.result.Asked}
 	if err == nil {
 		j.warnIfArgoCDCannotDecrypt()
 		result = j.result
@@ -72,9 +68,10 @@ func (j *job) conclude(err error) (Result, error) {
 // warnIfArgoCDCannotDecrypt is for a source that Argo CD renders by itself. Only helm-secrets decrypts there.
 func (j *job) warnIfArgoCDCannotDecrypt() {
 	for _, name := range j.secrets.Opened() {
-		if j.Native != nil && !slices.Contains(j.forHelmSecrets, name) {
-			j.warn(manifest.Position{File: name}, "SOPS encrypted this file, and Argo CD would deploy its ciphertext; "+
-				"render the app with the plugin, or name a values file with "+sops.Scheme)
+		if !j.mode.decrypts(name) {
+			const fix = "render the app with the plugin, or name a values file with " + sops.Scheme
+			j.warn(finding.RendererDifference, manifest.Position{File: name},
+				"SOPS encrypted this file, and Argo CD would deploy its ciphertext; "+fix)
 		}
 	}
 }
@@ -95,36 +92,29 @@ func refuseCiphertext(object manifest.Object) error {
 
 // Hidden lists, for each object of a result, the fields that depend on a stand-in. An empty path is the whole object.
 // It renders again with other stand-ins, unless the result has none.
-func (r *Renderer) Hidden(ctx context.Context, request Request, result Result) map[manifest.Ref][]manifest.Path {
-	if len(result.StoodIn) == 0 && request.inheritsStandIn() {
+func (r *Renderer) Hidden(ctx context.Context, source Source, result Result) map[manifest.Ref][]manifest.Path {
+	if len(result.StoodIn) == 0 && source.inheritsStandIn() {
 		return sops.Dependent(result.Objects, result.Objects)
 	} else if len(result.StoodIn) == 0 {
 		return nil
 	}
-	return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, request, result, sops.Second))
+	return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Second))
 }
 
 // Retyped lists the fields of a result whose type depends on what an encrypted string holds, because a template
 // prints it without quotes. It renders again with other stand-ins, unless the result has none.
-func (r *Renderer) Retyped(ctx context.Context, request Request, result Result) map[manifest.Ref][]manifest.Path {
+func (r *Renderer) Retyped(ctx context.Context, source Source, result Result) map[manifest.Ref][]manifest.Path {
 	if len(result.StoodIn) == 0 {
 		return nil
 	}
-	return sops.Retyped(result.Objects, r.withOtherStandIns(ctx, request, result, sops.Digits))
+	return sops.Retyped(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Digits))
 }
 
 // withOtherStandIns returns the objects of another render, or those of the result if that render fails.
 func (r *Renderer) withOtherStandIns(
-	ctx context.Context, request Request, result Result, variant sops.Variant,
+	ctx context.Context, source Source, result Result, variant sops.Variant,
 ) []manifest.Object {
-	request.ListValues, request.Debug = false, nil
-	// An experiment's probe must not record this render, but its lab keeps the random values the same.
-	p := r.probeFor(ctx, request)
-	if p != nil {
-		p = &probe.Probe{Lab: p.Lab, Overrides: p.Overrides}
-		p.Reset()
-	}
-	other, err := r.render(ctx, request, p, standIns(variant))
+	other, err := r.render(ctx, source, nil, standIns(variant))
 	if err != nil {
 		return result.Objects
 	}
@@ -132,8 +122,8 @@ func (r *Renderer) withOtherStandIns(
 }
 
 // withoutDependent removes from two readings of the values, made with opposite stand-ins, all that differs.
-func withoutDependent(first, second []Values) []Values {
-	var kept []Values
+func withoutDependent(first, second []values.Set) []values.Set {
+	var kept []values.Set
 	for i, set := range first[:min(len(first), len(second))] {
 		other := second[i]
 		dependent := slices.Concat(

@@ -98,14 +98,14 @@ func (j *job) expand(written string) ([]valuesFile, error) {
 // That is the app's own directory, unless the path starts with another source's name, as in $values/prod.yaml.
 func (j *job) repositoryOf(written string) (ws *workspace.Workspace, dir, rest string, err error) {
 	ref, rest, _ := strings.Cut(written, "/")
-	if j.Native == nil || j.Native.Refs[ref].Root == "" {
+	other, isRef := j.Native.Refs[ref]
+	if !isRef {
 		return j.ws, j.dir, written, nil
 	}
-	other := j.Native.Refs[ref]
-	if other.Root == j.Root {
+	if other.Dir == j.Root.Dir {
 		return j.ws, ".", rest, nil
 	}
-	root, err := j.renderer.open(Request{Root: other.Root, Dir: other.Root, Label: other.Label})
+	root, err := j.renderer.open(Source{Root: other, Dir: "."})
 	return root.ws, root.dir, rest, err
 }
 
@@ -114,7 +114,7 @@ func (j *job) readValuesFile(ctx context.Context, file valuesFile) (input.File, 
 		read, err := j.files.OpenYAML(file.ws, file.name)
 		return read, input.AskedBy("Helm", err)
 	}
-	text, err := j.remote.Download(ctx, file.name)
+	text, err := j.renderer.remote.Get(ctx, file.name)
 	if err != nil {
 		return input.File{}, fmt.Errorf("helm-values-files: %w", err)
 	}

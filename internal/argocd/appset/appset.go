@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -20,9 +21,8 @@ const MaxApplications = 20_000
 
 // Inputs are what the controller would ask Git and its own cluster for.
 type Inputs struct {
-	// Open returns a repository at a revision. dir is the directory in which the generator will look.
-	// Expand closes the workspace.
-	Open func(repoURL, revision, dir string) (*workspace.Workspace, error)
+	// Open returns a repository at a revision. Expand closes the workspace.
+	Open func(repoURL, revision string) (*workspace.Workspace, error)
 	// Clusters is nil if nobody has said which clusters there are.
 	Clusters []Cluster
 }
@@ -31,7 +31,8 @@ type Inputs struct {
 // It is plain data, so that a set can be expanded in another process.
 type Result struct {
 	Applications []Generated
-	Faults       []Fault
+	// Failures have the field of the set that is the cause.
+	Failures []*finding.Failure
 }
 
 // expansion is the work on one set.
@@ -102,7 +103,7 @@ func (e *expansion) missing(field string) error {
 	if slip := suggest.Nearest(field, slices.Sorted(maps.Keys(spec))); slip != "" {
 		return faultAt(at.Key(slip), fmt.Errorf("unknown field; did you mean %s?", field))
 	}
-	return faultAt(at, &argocd.Skipped{Reason: field + " is missing, so this is at most a patch for another set"})
+	return faultAt(at, finding.Skip("%s is missing, so this is at most a patch for another set", field))
 }
 
 func (e *expansion) addApplications(g generator) {

@@ -1,14 +1,13 @@
 package appset
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -34,7 +33,7 @@ func inputsOf(t testing.TB, archive string) Inputs {
 	if err := txtar.Write(txtar.Parse([]byte(archive)), root); err != nil {
 		t.Fatal(err)
 	}
-	return Inputs{Open: func(_, _, _ string) (*workspace.Workspace, error) { return workspace.Confined(root) }}
+	return Inputs{Open: func(_, _ string) (*workspace.Workspace, error) { return workspace.Confined(root) }}
 }
 
 // outcome lists the names of a set's Applications, and then its faults.
@@ -44,9 +43,8 @@ func outcome(set manifest.Object, inputs Inputs) string {
 	for _, app := range result.Applications {
 		lines = append(lines, app.Name)
 	}
-	for _, fault := range result.Faults {
-		err := fault.In(set)
-		if _, skipped := errors.AsType[*argocd.Skipped](err); skipped {
+	for _, err := range result.Failures {
+		if err.Position = set.Origin.Locate(err.Field); err.Cause == finding.Skipped {
 			lines = append(lines, "skipped "+err.Error())
 		} else {
 			lines = append(lines, "failed "+err.Error())

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -89,7 +90,8 @@ func (e *expansion) clusters(g generator) ([]parameters, error) {
 	}
 	if e.Clusters == nil {
 		// Argo CD's own cluster is known all the same, so the generator goes on.
-		e.report(faultAt(g.path(), &argocd.Skipped{
+		e.report(faultAt(g.path(), &finding.Failure{
+			Cause:  finding.Skipped,
 			Reason: "no cluster Secret is among the rendered objects; name a file of them with --clusters",
 		}))
 	}

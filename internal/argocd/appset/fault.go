@@ -3,27 +3,9 @@ package appset
 import (
 	"errors"
 
-	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// Fault is a reason why some of a set's Applications are missing.
-type Fault struct {
-	// Path leads to the field of the set that is the cause.
-	Path   manifest.Path
-	Reason string
-	// Skipped means that the set may be right, but cannot be expanded here.
-	Skipped bool
-}
-
-// In returns the fault at its line in the set, as an *argocd.Skipped or a *manifest.Error.
-func (f Fault) In(set manifest.Object) error {
-	position, reason := set.Origin.Locate(f.Path), set.Ref().String()+": "+f.Reason
-	if f.Skipped {
-		return &argocd.Skipped{Position: position, Reason: reason}
-	}
-	return &manifest.Error{Position: position, Reason: reason}
-}
 
 // fieldError is an error in one field of the set.
 type fieldError struct {
@@ -44,14 +26,14 @@ func faultAt(at manifest.Path, err error) error {
 
 // report adds a fault to the result, once.
 func (e *expansion) report(err error) {
-	fault := Fault{Reason: err.Error()}
-	if e.reported[fault.Reason] {
+	failure := finding.FailureOf(err, finding.Broken)
+	failure.Position, failure.Reason = manifest.Position{}, e.set.Ref().String()+": "+err.Error()
+	if e.reported[failure.Reason] {
 		return
 	}
-	e.reported[fault.Reason] = true
+	e.reported[failure.Reason] = true
 	if placed, ok := errors.AsType[*fieldError](err); ok {
-		fault.Path = placed.at
+		failure.Field = placed.at
 	}
-	_, fault.Skipped = errors.AsType[*argocd.Skipped](err)
-	e.result.Faults = append(e.result.Faults, fault)
+	e.result.Failures = append(e.result.Failures, failure)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -76,9 +76,9 @@ func (e *expansion) generate(g generator) ([]parameters, error) {
 	case "merge":
 		return e.merge(g)
 	case "scmProvider", "pullRequest", "clusterDecisionResource", "plugin":
-		return nil, &argocd.Skipped{Reason: "this generator needs a live service"}
+		return nil, finding.Skip("this generator needs a live service")
 	}
-	return nil, &argocd.Skipped{Reason: "cmp does not know this generator"}
+	return nil, finding.Skip("cmp does not know this generator")
 }
 
 // addValues fills in a generator's values, which cannot see each other, and adds them to its parameters.

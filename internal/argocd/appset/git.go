@@ -37,7 +37,7 @@ func (e *expansion) git(g generator) ([]parameters, error) {
 	if len(wanted) == 0 {
 		return nil, errors.New("it has neither directories nor files")
 	}
-	repository, err := e.Open(spec.RepoURL, spec.Revision, wanted[0].fixedDirectory())
+	repository, err := e.Open(spec.RepoURL, spec.Revision)
 	if err != nil {
 		return nil, faultAt(g.path().Key("repoURL"), err)
 	}

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func (lookup Lookup) DescribesApp() bool {
 // A fault in a variable does not stop a claim. Argo CD takes a failed discovery for a miss, and would
 // deploy the templates unevaluated; the render that follows reports the fault.
 func Answer(out io.Writer, dir string, lookup Lookup) error {
-	entries, err := os.ReadDir(dir)
+	entries, err := workspace.Unconfined(dir).List(".")
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 // The limits of one fleet. They end a tree that would grow for ever.
@@ -67,7 +67,7 @@ func (n *Node) isOwnAncestor() bool {
 	return false
 }
 
-func (n *Node) exceeds(known int) error {
+func (n *Node) exceeds(known int) *finding.Failure {
 	var reason string
 	switch {
 	case len(n.Children) == 0:
@@ -80,7 +80,7 @@ func (n *Node) exceeds(known int) error {
 		return nil
 	}
 	reason = n.Object.Ref().String() + ": " + reason + "; look for apps that deploy each other under ever new names"
-	return &manifest.Error{Position: n.At, Reason: reason}
+	return &finding.Failure{Position: n.At, Reason: reason, Cause: finding.Unavailable}
 }
 
 // mark is a sign that a tree deploys something that was found in a file as well: it has an object from that line
@@ -93,7 +93,7 @@ type mark struct {
 
 func (n *Node) marks() []mark {
 	marks := []mark{{file: n.File, line: n.At.Line}, {content: n.content}}
-	if n.Parent != nil || n.Err != nil {
+	if n.Parent != nil || n.Failure != nil {
 		marks = append(marks, mark{file: n.File})
 	}
 	if i := strings.LastIndex(n.File, "/templates/"); i >= 0 && n.Parent != nil {

@@ -8,12 +8,18 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// ReadClusters returns the clusters whose Secrets a file holds. shown is the path as messages give it.
-func ReadClusters(path, shown string) ([]appset.Cluster, error) {
-	text, err := workspace.ReadNamed(path)
+// ReadClusters returns the clusters whose Secrets a file holds.
+func ReadClusters(root workspace.Root, name string) ([]appset.Cluster, error) {
+	files, err := root.Open()
 	if err != nil {
 		return nil, err
 	}
+	defer files.Close()
+	text, err := files.ReadText(name)
+	if err != nil {
+		return nil, err
+	}
+	shown := files.Display(name)
 	objects, err := manifest.Parse(shown, text)
 	if err != nil {
 		return nil, err

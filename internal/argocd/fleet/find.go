@@ -6,14 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -28,59 +28,66 @@ var declaresApp = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // Find returns the Applications and ApplicationSets in a file, or in the files below a directory. What was meant to
-// be one but cannot be read is among them, with an Err. shown is the path as messages give it.
-func Find(path, shown string) ([]Found, error) {
-	info, err := os.Stat(path)
+// be one but cannot be read is among them, with a Failure. Their files are names below the root.
+func Find(root workspace.Root, name string) ([]Found, error) {
+	files, err := root.Open()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", shown, errors.Unwrap(err))
+		return nil, err
 	}
-	if !info.IsDir() {
-		text, err := workspace.ReadNamed(path)
-		if err != nil {
-			return nil, err
-		}
-		objects, err := manifest.Parse(shown, text)
-		if err != nil {
-			return []Found{unreadable(path, shown, err)}, nil
-		}
-		return foundAmong(objects, path), nil
+	defer files.Close()
+	if info, err := files.Stat(name); err == nil && info.IsDir() {
+		all, err := foundBelow(files, root.Lacking, name)
+		// One template speaks for its chart.
+		return slices.CompactFunc(all, func(a, b Found) bool { return a.Object.Data == nil && a.File == b.File }), err
 	}
-	var all []Found
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && manifestfile.HasExtension(name):
-			all = append(all, foundBelow(filepath.Join(path, name), filepath.Join(shown, name))...)
-		}
-		return nil
-	})
-	// One template speaks for its chart.
-	sameChart := func(a, b Found) bool { return a.Object.Data == nil && a.File == b.File }
-	return slices.CompactFunc(all, sameChart), err
+	text, err := files.ReadText(name)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := manifest.Parse(files.Display(name), text)
+	if err != nil {
+		return []Found{unreadable(name, files.Display(name), err)}, nil
+	}
+	return foundAmong(objects, name), nil
 }
 
-// foundBelow reads a file that nobody named, and that is most often something else.
-func foundBelow(file, shown string) []Found {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+func foundBelow(files *workspace.Workspace, lacking []string, dir string) ([]Found, error) {
+	if slices.Contains(lacking, dir) {
+		skip := finding.Skip("the checkout lacks the recorded commit of this submodule, which may hold Applications")
+		return []Found{unreadable(dir, files.Display(dir), skip)}, nil
+	}
+	entries, err := files.List(dir)
+	var all []Found
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			found, innerErr := foundBelow(files, lacking, name)
+			all, err = append(all, found...), cmp.Or(err, innerErr)
+		} else if !entry.IsDir() && manifestfile.HasExtension(name) {
+			all = append(all, foundIn(files, name)...)
+		}
+	}
+	return all, err
+}
+
+// foundIn reads a file that nobody named, and that is most often something else.
+func foundIn(files *workspace.Workspace, file string) []Found {
+	if info, err := files.Stat(file); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		// Argo CD passes over a pipe or a broken link too.
 		return nil
 	}
-	data, err := os.ReadFile(file)
+	shown := files.Display(file)
+	text, err := files.ReadText(file)
 	if err != nil {
-		return []Found{unreadable(file, shown, errors.Unwrap(err))}
+		return []Found{unreadable(file, shown, err)}
 	}
-	text := workspace.Text(data)
 	declares := declaresApp().Match(text)
 	if !declares && !bytes.Contains(text, []byte(group)) || manifestfile.IsSkipped(text) {
 		return nil
 	}
-	if chart := chartOfTemplate(file); chart != "" && declares && bytes.Contains(text, []byte("{{")) {
-		at := manifest.Position{File: shown}
-		reason := "this is a template of a chart, and none of the Applications that were found renders an app from it"
-		return []Found{{At: at, File: chart, Err: &argocd.Skipped{Position: at, Reason: reason}}}
+	if chart := chartOfTemplate(files, file); chart != "" && declares && bytes.Contains(text, []byte("{{")) {
+		const reason = "this is a template of a chart, and none of the Applications that were found renders an app from it"
+		return []Found{unreadable(chart, shown, finding.Skip(reason))}
 	}
 	docs, err := manifest.Decode(shown, text)
 	if err != nil && !declares {
@@ -100,13 +107,13 @@ func foundBelow(file, shown string) []Found {
 }
 
 // chartOfTemplate returns the chart that has a file in its templates directory, or "".
-func chartOfTemplate(file string) string {
-	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != "templates" {
+func chartOfTemplate(files *workspace.Workspace, file string) string {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) != "templates" {
 			continue
 		}
-		if _, err := os.Stat(filepath.Join(filepath.Dir(dir), "Chart.yaml")); err == nil {
-			return filepath.Dir(dir)
+		if _, err := files.Stat(path.Join(dir, "../Chart.yaml")); err == nil {
+			return path.Dir(dir)
 		}
 	}
 	return ""
@@ -114,12 +121,10 @@ func chartOfTemplate(file string) string {
 
 func foundAmong(objects []manifest.Object, file string) []Found {
 	var all []Found
-	lock := &sync.Mutex{}
 	for _, object := range objects {
-		object.Origin = sharedOrigin{object.Origin, lock}
 		found := Found{Object: object, File: file}
 		if !IsDeployer(object) {
-			if found.Err = mistyped(object); found.Err == nil {
+			if found.Failure = mistyped(object); found.Failure == nil {
 				continue
 			}
 		}
@@ -129,18 +134,6 @@ func foundAmong(objects []manifest.Object, file string) []Found {
 	return all
 }
 
-// sharedOrigin lets the apps of one file be followed at the same time.
-type sharedOrigin struct {
-	origin manifest.Origin
-	lock   *sync.Mutex
-}
-
-func (o sharedOrigin) Locate(path manifest.Path) manifest.Position {
-	o.lock.Lock()
-	defer o.lock.Unlock()
-	return o.origin.Locate(path)
-}
-
 // IsDeployer tells whether an object is an Application or an ApplicationSet.
 func IsDeployer(object manifest.Object) bool {
 	return argocd.IsApplication(object) || argocd.IsApplicationSet(object)
@@ -148,10 +141,9 @@ func IsDeployer(object manifest.Object) bool {
 
 func unreadable(file, shown string, err error) Found {
 	at := manifest.Position{File: shown}
-	if _, placed := errors.AsType[*manifest.Error](err); !placed {
-		err = &manifest.Error{Position: at, Reason: err.Error()}
-	}
-	return Found{At: at, File: file, Err: err}
+	failure := finding.FailureOf(err, finding.Malformed)
+	failure.Position = cmp.Or(failure.Position, at)
+	return Found{At: at, File: file, Failure: failure}
 }
 
 // meantKind returns Application or ApplicationSet for a kind that is that or close to it, and otherwise "".
@@ -163,8 +155,8 @@ func meantKind(kind string) string {
 	return suggest.Nearest(kind, kinds)
 }
 
-// mistyped returns a reason if an object misses being an Application or an ApplicationSet by a slip.
-func mistyped(object manifest.Object) error {
+// mistyped returns a reason if an object misses being an Application or an ApplicationSet by a typo.
+func mistyped(object manifest.Object) *finding.Failure {
 	ref := object.Ref()
 	kind := meantKind(ref.Kind)
 	if kind == "" || ref.Group() != group && suggest.Nearest(ref.Group(), []string{group}) == "" {
@@ -174,7 +166,8 @@ func mistyped(object manifest.Object) error {
 	if kind != ref.Kind {
 		field = "kind"
 	}
-	return &argocd.Skipped{
+	return &finding.Failure{
+		Cause:    finding.Skipped,
 		Position: object.Origin.Locate(manifest.Keys(field)),
 		Reason:   fmt.Sprintf("Argo CD has no kind %s in %s; did you mean %s in %s?", ref.Kind, ref.Group(), kind, group),
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -16,11 +17,11 @@ import (
 type Found struct {
 	// Object has no Data for a file that could not be read.
 	Object manifest.Object
-	// At is its place as messages give it, and File the same file's absolute path, or that of the chart for a template.
+	// At is its place as messages give it, and File the same file's path, or that of the chart for a template.
 	At   manifest.Position
 	File string
-	// Err says why it cannot be followed. It is an *argocd.Skipped or a *manifest.Error.
-	Err error
+	// Failure says why it cannot be followed.
+	Failure *finding.Failure
 }
 
 // Node is one place in the tree of apps.
@@ -40,7 +41,7 @@ type Node struct {
 	// Twin is an earlier node that has the same name in the same Argo CD instance.
 	Twin *Node
 	// Limit says why the node's children were not followed, if there were too many or they lay too deep.
-	Limit error
+	Limit *finding.Failure
 
 	// content is equal for two copies of one Application or ApplicationSet.
 	content [sha256.Size]byte
@@ -60,9 +61,9 @@ func newNode(found Found, parent *Node) *Node {
 		node.depth = parent.depth + 1
 	}
 	if argocd.IsApplication(found.Object) {
-		var err error
-		node.Application, err = argocd.NewApplication(found.Object)
-		node.Err = cmp.Or(node.Err, err)
+		var failure *finding.Failure
+		node.Application, failure = argocd.NewApplication(found.Object)
+		node.Failure = cmp.Or(node.Failure, failure)
 	} else {
 		ref := found.Object.Ref()
 		node.Application = argocd.Application{Name: ref.Name, Namespace: ref.Namespace}
@@ -125,8 +126,8 @@ func (n *Node) Root() *Node {
 type Instance struct {
 	// Clusters is nil if none is known.
 	Clusters []appset.Cluster
-	// KustomizeBuildOptions is that setting of argocd-cm, or nil if it is not known.
-	KustomizeBuildOptions *string
+	// KustomizeBuildOptions is that setting of argocd-cm.
+	KustomizeBuildOptions argocd.Setting
 }
 
 // configurationIn gathers what some objects say about the instance that they are bound for.
@@ -137,7 +138,7 @@ func configurationIn(objects []manifest.Object) Instance {
 			instance.Clusters = append(instance.Clusters, cluster)
 		}
 		if options, ok := argocd.KustomizeBuildOptions(object); ok {
-			instance.KustomizeBuildOptions = &options
+			instance.KustomizeBuildOptions = argocd.Setting{Text: options, IsKnown: true}
 		}
 	}
 	return instance

@@ -22,6 +22,8 @@ type Walk struct {
 	Given Instance
 	// Planned, if set, is told how many calls of Follow come next.
 	Planned func(calls int)
+	// Stale, if set, is asked when nothing is left to follow. It returns the nodes to follow again.
+	Stale func(*Fleet) []*Node
 	// Enough, if set, sees the fleet as far as it is known, and may end the walk.
 	Enough func(*Fleet) bool
 }
@@ -58,6 +60,9 @@ func (w Walk) Run(roots []Found) (*Fleet, error) {
 		fleet.given = w.Given
 		Settle(fleet)
 		pending := fleet.pending()
+		if len(pending) == 0 && w.Stale != nil {
+			pending = slices.DeleteFunc(w.Stale(fleet), func(node *Node) bool { return node.follows == maxFollows })
+		}
 		if len(pending) == 0 || w.Enough != nil && w.Enough(fleet) {
 			return fleet, nil
 		}
@@ -81,7 +86,7 @@ func (f *Fleet) pending() []*Node {
 	var first, last []*Node
 	for _, node := range f.Nodes {
 		switch {
-		case node.Err != nil || node.follows == maxFollows:
+		case node.Failure != nil || node.follows == maxFollows:
 		case node.follows == 0 && !appset.NeedsClusters(node.Object):
 			first = append(first, node)
 		case node.follows == 0 || !reflect.DeepEqual(node.known, f.InstanceOf(node)):

@@ -159,7 +159,7 @@ func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
 	for _, dependency := range of.Metadata.Dependencies {
 		resolved := *dependency
 		var err error
-		if resolved.Repository, err = c.remote.RepositoryURL(dependency.Repository); err != nil {
+		if resolved.Repository, err = c.loader.Remote.RepositoryURL(dependency.Repository); err != nil {
 			return nil, input.Errorf(c.at(of, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
 		declared = append(declared, &resolved)

@@ -29,6 +29,9 @@ func (r *rendering) setFunctions(functions map[string]any) {
 	maps.Copy(functions, standardFunctions())
 	// sprig picks an address at random, and knows no host rules.
 	functions["getHostByName"] = r.resolve
+	if r.loader.Draws != nil {
+		maps.Copy(functions, r.loader.Draws.functions(r.Name, func() { r.loader.Asked.Drew = true }))
+	}
 }
 
 // fixOrder sorts what sprig gives in Go's map order, which would make one input render differently each time.

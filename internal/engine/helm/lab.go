@@ -17,20 +17,20 @@ import (
 // clock stands still, so its output is never for deploying.
 //
 // Two renders of a chart have most of their work in common. A Lab parses each template once, and remembers the YAML
-// that was written and read. It is safe for concurrent use, and its zero value is ready.
+// that was written and read. It is safe for concurrent use.
 type Lab struct {
-	// Live leaves the random functions and the clock as they are.
-	Live bool
-
 	// lookups lets one render at a time look up a host name.
 	lookups sync.Mutex
-	draws   draws
+	draws   *Draws
 
 	templates memo[parsedTemplate]
 	written   memo[string]
 	read      memo[map[string]any]
 	documents memo[decodedText]
 }
+
+// NewLab returns a Lab with draws of its own.
+func NewLab() *Lab { return &Lab{draws: OtherDraws()} }
 
 type decodedText struct {
 	docs []manifest.Document

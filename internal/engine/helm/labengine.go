@@ -99,10 +99,7 @@ func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]str
 func (l *Lab) functions(r *rendering) template.FuncMap {
 	plain := plainFunctions()
 	toYAML, fromYAML := plain["toYaml"].(func(any) string), plain["fromYaml"].(func(string) map[string]any)
-	functions := template.FuncMap{}
-	if !l.Live {
-		functions = l.draws.functions()
-	}
+	functions := l.draws.functions(r.Name, func() {})
 	functions["toYaml"] = func(value any) string {
 		// Helm makes its YAML from this very JSON.
 		text, err := json.Marshal(value)

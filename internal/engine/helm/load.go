@@ -45,6 +45,9 @@ type Loader struct {
 	Uses func(ws *workspace.Workspace, dir string)
 	// Renderer, if set, renders the charts in place of Helm's engine.
 	Renderer Renderer
+	// Draws, if set, takes the place of the clock and of chance. Asked, which must be set with it, is filled in.
+	Draws *Draws
+	Asked *Asked
 }
 
 // Renderer turns a loaded chart into documents.
@@ -52,12 +55,8 @@ type Renderer func(context.Context, *Chart, Release) ([]Document, error)
 
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
-	root     *chart.Chart
-	remote   *input.Remote
-	sandbox  *sandbox.Sandbox
-	secrets  *input.Secrets
-	warn     func(message string)
-	renderer Renderer
+	root   *chart.Chart
+	loader Loader
 	// names gives each file of the chart and its dependencies its name in messages.
 	names map[*chart.File]string
 	// packed holds the charts that came from an archive.
@@ -88,8 +87,7 @@ func (l Loader) Pull(ctx context.Context, wanted fetch.Chart) (*Chart, error) {
 
 func (l Loader) newChart() *Chart {
 	return &Chart{
-		remote: l.Remote, sandbox: l.Sandbox, secrets: l.Secrets, warn: l.Warn, renderer: l.Renderer,
-		names: map[*chart.File]string{}, packed: map[*chart.Chart]bool{},
+		loader: l, names: map[*chart.File]string{}, packed: map[*chart.Chart]bool{},
 		defaults: map[*chart.Chart]values.Layers{},
 	}
 }
@@ -157,7 +155,7 @@ func (c *Chart) readDir(ws *workspace.Workspace, dir string) (tree, error) {
 			default:
 				var data []byte
 				if data, err = ws.Read(name); err == nil {
-					c.secrets.Note(input.File{Name: name, Text: data})
+					c.loader.Secrets.Note(input.File{Name: name, Text: data})
 					err = c.add(files, inner, ws.Display(name), data)
 				}
 			}
@@ -183,12 +181,12 @@ func (c *Chart) add(files tree, inner, name string, data []byte) error {
 }
 
 func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, error) {
-	archive, err := c.remote.Archive(ctx, wanted)
+	archive, err := c.loader.Remote.Chart(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
 	if archive.Warning != "" {
-		c.warn(archive.Warning)
+		c.loader.Warn(archive.Warning)
 	}
 	return c.unpack(strings.TrimSuffix(redact.URL(wanted.Repository), "/")+"/"+wanted.Name, archive.Data)
 }
@@ -212,7 +210,7 @@ func (c *Chart) unpack(name string, archive []byte) (*chart.Chart, error) {
 // assemble makes a chart of files. It takes the subcharts itself, where Helm would take them in map order and
 // forget where their files came from.
 func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
-	ownValues, err := c.secrets.Reveal(files[ValuesFile])
+	ownValues, err := c.loader.Secrets.Reveal(files[ValuesFile])
 	if err != nil {
 		return nil, err
 	}

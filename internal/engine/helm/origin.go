@@ -95,7 +95,7 @@ func (r *rendering) traced(t trace) string {
 	defer func() { file.Data = written }()
 	var output map[string]string
 	// The renamed key may break a template that reads its own output. The line is then unknown.
-	_ = r.sandbox.Run(func() error {
+	_ = r.loader.Sandbox.Run(func() error {
 		top, err := r.renderValues()
 		if err == nil {
 			output, err = r.execute(top)

@@ -49,15 +49,15 @@ type rendering struct {
 
 // Render returns the CRDs, then the manifests in Helm's install order, then the hooks.
 func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error) {
-	if c.renderer != nil {
-		return c.renderer(ctx, c, release)
+	if c.loader.Renderer != nil {
+		return c.loader.Renderer(ctx, c, release)
 	}
 	return c.newRendering(ctx, release).run(ctx)
 }
 
 func (c *Chart) newRendering(ctx context.Context, release Release) *rendering {
 	r := &rendering{Chart: c, Release: release, templates: map[string]*chart.File{}, traces: map[trace]string{}}
-	r.resolve = func(host string) (string, error) { return c.remote.Address(ctx, host) }
+	r.resolve = func(host string) (string, error) { return c.loader.Remote.LookupHost(ctx, host) }
 	r.execute, r.decodeText = r.runEngine, manifest.Decode
 	return r
 }
@@ -134,7 +134,10 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 }
 
 func (r *rendering) runEngine(top chartutil.Values) (output map[string]string, err error) {
-	err = r.sandbox.Run(func() error {
+	err = r.loader.Sandbox.Run(func() error {
+		if r.loader.Draws != nil {
+			defer r.loader.Asked.listen(top, r.capabilities)()
+		}
 		output, err = engine.Engine{EnableDNS: true}.Render(r.root, top)
 		return err
 	}, sandbox.TemplateFunctions(r.setFunctions))

@@ -34,7 +34,7 @@ func (r *rendering) checkValues(
 	if of.Schema != nil {
 		at := r.at(of, schemaFile)
 		compiler := jsonschema.NewCompiler()
-		compiler.UseLoader(references{ctx, r.remote, of})
+		compiler.UseLoader(references{ctx, r.loader.Remote, of})
 		schema, err := compiler.Compile("file:///" + schemaFile)
 		if err != nil {
 			var failed *jsonschema.LoadURLError
@@ -99,7 +99,7 @@ func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[strin
 		}
 	}
 	value, _ := inner.Get(merged)
-	if _, isType := invalid.ErrorKind.(*kind.Type); !isType && r.secrets.IsStandIn(value) {
+	if _, isType := invalid.ErrorKind.(*kind.Type); !isType && r.loader.Secrets.IsStandIn(value) {
 		return nil
 	}
 	path := slices.Concat(prefix, inner)
@@ -133,7 +133,7 @@ func (l references) Load(url string) (any, error) {
 		return true, nil
 	}
 	if input.IsURL(url) {
-		data, err := l.remote.Download(l.ctx, url)
+		data, err := l.remote.Get(l.ctx, url)
 		if err != nil {
 			return nil, fmt.Errorf("$ref: %w", err)
 		}

@@ -4,12 +4,21 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Errorf returns a fault at a position.
+// Errorf returns a fault at a position. If it tells of a failed download, it keeps that error's class.
 func Errorf(at manifest.Position, format string, args ...any) error {
-	return &manifest.Error{Position: at, Reason: fmt.Sprintf(format, args...)}
+	placed := &manifest.Error{Position: at, Reason: fmt.Sprintf(format, args...)}
+	for _, class := range []error{fetch.ErrUnavailable, fetch.ErrForbidden} {
+		for _, arg := range args {
+			if err, isError := arg.(error); isError && errors.Is(err, class) {
+				return fmt.Errorf("%w%.0w", placed, class)
+			}
+		}
+	}
+	return placed
 }
 
 // InOutput rewords a fault that was found in a template's output, where the lines are not the template's.

@@ -20,26 +20,13 @@ func NewRemote(client *fetch.Client) *Remote {
 	return &Remote{Client: client, clones: map[string]*workspace.Workspace{}}
 }
 
-// Archive is Chart.
-func (r *Remote) Archive(ctx context.Context, chart fetch.Chart) (fetch.Archive, error) {
-	return r.Chart(ctx, chart)
-}
-
-// Download is Get.
-func (r *Remote) Download(ctx context.Context, url string) ([]byte, error) { return r.Get(ctx, url) }
-
-// Address is LookupHost.
-func (r *Remote) Address(ctx context.Context, host string) (string, error) {
-	return r.LookupHost(ctx, host)
-}
-
 // Checkout returns a git base's repository.
 func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error) {
 	clone, err := r.Clone(ctx, base)
 	if err != nil || r.clones[clone.Dir] != nil {
 		return r.clones[clone.Dir], err
 	}
-	ws, err := workspace.Labelled(clone.Dir, clone.Label)
+	ws, err := workspace.Root{Dir: clone.Dir, Label: clone.Label}.Open()
 	if err == nil {
 		r.clones[clone.Dir] = ws
 	}

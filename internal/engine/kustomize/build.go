@@ -28,7 +28,7 @@ type Charts interface {
 
 // Remote fetches the files and the git bases that a kustomization names by URL.
 type Remote interface {
-	Download(ctx context.Context, url string) ([]byte, error)
+	Get(ctx context.Context, url string) ([]byte, error)
 	Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error)
 }
 

@@ -106,7 +106,7 @@ func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 		return input.File{}, err
 	}
 	if input.IsURL(reference.Path) {
-		text, err := r.build.Remote.Download(r.ctx, reference.Path)
+		text, err := r.build.Remote.Get(r.ctx, reference.Path)
 		if err != nil {
 			return input.File{}, err
 		}

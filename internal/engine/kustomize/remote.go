@@ -50,7 +50,7 @@ func (r *run) fileOrBase(k *kustomization, url string) (string, error) {
 }
 
 func (r *run) checkout(k *kustomization, base fetch.GitBase) (string, error) {
-	if base.Local() && k.ws.IsConfined() {
+	if base.Local() {
 		return "", fmt.Errorf("%s %w", base, workspace.ErrOutside)
 	}
 	clone, err := r.build.Remote.Checkout(r.ctx, base)
@@ -69,7 +69,7 @@ func (r *run) checkout(k *kustomization, base fetch.GitBase) (string, error) {
 }
 
 func (r *run) download(url string) (input.File, error) {
-	data, err := r.build.Remote.Download(r.ctx, url)
+	data, err := r.build.Remote.Get(r.ctx, url)
 	if err != nil {
 		return input.File{}, err
 	}

@@ -181,10 +181,6 @@ func (r *run) locate(mounted string) (*workspace.Workspace, string, error) {
 	if ws, name, found := r.mounts.find(mounted); found {
 		return ws, name, nil
 	}
-	// Once there is a clone, an absolute path may be the clone's doing.
-	if !r.build.Workspace.IsConfined() && len(r.mounts) == 1 {
-		return r.build.Workspace, path.Clean("./" + mounted), nil
-	}
 	at, written := r.mention(mounted)
 	return nil, "", r.fail(input.Errorf(at, "%s %v", cmp.Or(written, "a path"), workspace.ErrOutside))
 }
@@ -213,7 +209,7 @@ type transport struct{ run *run }
 // RoundTrip implements http.RoundTripper.
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	r, url := t.run, request.URL.String()
-	data, err := r.build.Remote.Download(r.ctx, url)
+	data, err := r.build.Remote.Get(r.ctx, url)
 	if err != nil {
 		for _, k := range slices.Backward(r.read) {
 			if at, written := k.place(func(text string) bool { return strings.HasSuffix(text, url) }); written != "" {

@@ -2,6 +2,8 @@
 // their options, the edits to a kustomization, and the reading of a plain directory. None of them runs ytt.
 package native
 
+import "github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+
 // Tool is one of Argo CD's own modes, by the name of its section in a source.
 type Tool string
 
@@ -12,8 +14,9 @@ const (
 	Directory Tool = "directory"
 )
 
-// Source is a source that Argo CD renders by itself, with its variables substituted. It is plain data.
-type Source struct {
+// Options are those of a source that Argo CD renders by itself, with its variables substituted. They are plain data.
+type Options struct {
+	// Tool is empty for a source that the plugin renders.
 	Tool Tool
 	// KubeVersion and APIVersions, unless they are empty, are what charts see in place of the cluster's.
 	KubeVersion string
@@ -25,17 +28,10 @@ type Source struct {
 	// FileParameters maps a value's key to the path of the file whose text it gets.
 	FileParameters map[string]string
 	// Refs holds the repositories that a path can start with, by names such as $values.
-	Refs map[string]Repository
+	Refs map[string]workspace.Root
 
 	Edits        Edits
 	BuildOptions BuildOptions
 
 	Selection Selection
-}
-
-// Repository is the checkout of another source.
-type Repository struct {
-	Root string
-	// Label stands before the names of its files in messages.
-	Label string
 }

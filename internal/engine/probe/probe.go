@@ -1,7 +1,7 @@
 // Package probe lets an experiment watch one render, and change what goes into it.
 //
-// A Probe travels in the context, as an HTTP client's trace does. The render puts it around its files, its charts and
-// ytt's values in one place, so the stages know nothing of experiments and an ordinary render pays nothing for them.
+// The render puts a Probe around its files, its charts and ytt's values in one place, so the stages know nothing of
+// experiments and an ordinary render pays nothing for them.
 package probe
 
 import (
@@ -54,23 +54,9 @@ type Release struct {
 // Key tells the releases of one app apart. A base with a chart may be built for several namespaces.
 func (r Release) Key() string { return r.Reader + " " + r.Namespace }
 
-type contextKey struct{}
-
-// With returns a context whose render is under a probe.
-func With(ctx context.Context, p *Probe) context.Context {
-	p.Reset()
-	return context.WithValue(ctx, contextKey{}, p)
-}
-
 // Reset makes the probe ready for a render.
 func (p *Probe) Reset() {
 	p.Seen, p.files = Seen{Files: map[string]*File{}}, &sync.Mutex{}
-}
-
-// From returns the context's probe, or nil.
-func From(ctx context.Context) *Probe {
-	p, _ := ctx.Value(contextKey{}).(*Probe)
-	return p
 }
 
 // RenderChart stands in for Chart.Render.

@@ -50,7 +50,12 @@ func silentUI() ui.UI { return ui.NewCustomWriterTTY(false, io.Discard, io.Disca
 func (a *App) start(members []*member, exposed map[*member]exposure, supply supplier) (*run, error) {
 	r := &run{members: map[string]*member{}, given: map[*member]*given{}}
 	var list []*files.File
-	for _, m := range slices.Concat(withHiddenFiles(members), a.Facts.modules(members)) {
+	modules := a.Facts.modules(members)
+	namesAPIs := func(m *member) bool { return bytes.Contains(m.text(), []byte("api_versions")) }
+	if len(modules) > 0 && a.AsksForAPIs != nil && slices.ContainsFunc(members, namesAPIs) {
+		a.AsksForAPIs()
+	}
+	for _, m := range slices.Concat(withHiddenFiles(members), modules) {
 		if r.members[m.path] == nil || m.role != data {
 			r.members[m.path] = m
 		}

@@ -32,6 +32,8 @@ type App struct {
 	// Facts are the members of the argocd module's app struct.
 	Facts     Facts
 	Overrides []values.Override
+	// AsksForAPIs, if set, is called when a template may read the list of APIs in Facts.
+	AsksForAPIs func()
 }
 
 // Manifests evaluates an app that has neither a chart nor a kustomization. Layer.Objects returns its objects.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/limits"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -23,12 +24,12 @@ type Input struct {
 	// Unreadable has a finding for each file or document that gave no object.
 	Unreadable []finding.Finding
 
-	disk Disk
+	disk workspace.Disk
 	seen map[string]bool
 }
 
 // Read reads paths of the operating system, where - is stdin. It fails if one does not exist.
-func Read(disk Disk, paths []string, stdin io.Reader) (*Input, error) {
+func Read(disk workspace.Disk, paths []string, stdin io.Reader) (*Input, error) {
 	in := &Input{disk: disk, seen: map[string]bool{}}
 	for _, written := range paths {
 		if written == "-" {
@@ -130,4 +131,15 @@ func (in *Input) fail(file string, err error) {
 func configuresKustomize(doc manifest.Document) bool {
 	data, _ := doc.Value.(map[string]any)
 	return manifest.Object{Data: data}.Ref().Group() == "kustomize.config.k8s.io"
+}
+
+// SchemaNames returns the name of each source of schemas on the disk. A URL stays as it is.
+func SchemaNames(disk workspace.Disk, written []string) []string {
+	names := slices.Clone(written)
+	for i, one := range written {
+		if !catalog.IsURL(one) {
+			names[i] = disk.Name(one)
+		}
+	}
+	return names
 }

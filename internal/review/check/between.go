@@ -2,79 +2,44 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 )
 
-// cluster is the apps that are bound for one cluster.
-type cluster struct {
-	now, base []kinds.App
-	// unknown names the first app whose objects are not known.
-	unknown string
-}
-
-// lookBetween runs the checks over all the objects that are bound for one cluster. apps has an item for each entry.
-func (r *run) lookBetween(entries []*entry, apps []review.App) {
-	byName := map[string]*entry{}
-	for i, e := range entries {
-		byName[apps[i].Name] = e
-		e.warnOfTwin()
+// lookBetween runs the checks over all the objects that are bound for one cluster.
+func (r *run) lookBetween() {
+	byName := map[string]*review.App{}
+	for _, a := range r.Apps {
+		byName[a.Name] = a
+		warnOfTwin(a)
 	}
-	for _, c := range clustersOf(apps) {
+	for _, c := range r.Clusters {
 		var before *kinds.Set
-		if r.Base != "" {
-			before = review.SetOf(c.base...)
+		if r.Base != nil {
+			before = kinds.NewSet(c.Scopes, c.Before...)
 		}
-		for i, app := range c.now {
-			c.now[i].Levels = r.options(byName[app.Name]).Levels()
-		}
-		after := review.SetOf(c.now...)
+		after := kinds.NewSet(c.Scopes, c.After...)
 		for _, f := range append(owners.Between(before, after), sharedObjects(after)...) {
-			if c.mayResolve(f) {
+			if f.Target != nil && slices.ContainsFunc(after.OfKind(f.Target.Group, f.Target.Kind), hasEncryptedName) {
 				continue
 			}
-			if f.Code == finding.DanglingReference && c.unknown != "" {
-				f.Message += ", unless an app that is not rendered has it, such as " + c.unknown
+			if f.Code == finding.DanglingReference && c.Unknown != "" {
+				f.Message += ", unless an app that is not rendered has it, such as " + c.Unknown
 			}
-			e := byName[f.App]
-			e.found.Findings = append(e.found.Findings, f)
+			byName[f.App].Findings = append(byName[f.App].Findings, f)
 		}
 	}
 }
 
-func clustersOf(apps []review.App) map[string]*cluster {
-	clusters := map[string]*cluster{}
-	clusterOf := func(revision *review.Revision) *cluster {
-		if clusters[revision.Cluster] == nil {
-			clusters[revision.Cluster] = &cluster{}
-		}
-		return clusters[revision.Cluster]
-	}
-	for _, app := range apps {
-		if app.Now != nil {
-			c := clusterOf(app.Now)
-			c.now = append(c.now, applied(app.Name, app.Now))
-			if c.unknown == "" && app.Now.NotRendered != "" {
-				c.unknown = app.Name
-			}
-		}
-		// The objects of an app that does not render now must not seem to be pruned.
-		if app.Base != nil && (app.Now == nil || app.Now.NotRendered == "") {
-			c := clusterOf(app.Base)
-			c.base = append(c.base, applied(app.Name, app.Base))
-		}
-	}
-	return clusters
-}
-
-func applied(name string, revision *review.Revision) kinds.App {
-	objects := those(revision.Objects, func(object manifest.Object) bool { return !apply.Skipped(object) })
-	return kinds.App{Name: name, Namespace: revision.Namespace, Objects: objects}
+// hasEncryptedName tells whether a reference that seems to dangle may lead to the object.
+func hasEncryptedName(member *kinds.Member) bool {
+	return sops.IsStandIn(member.ID.Namespace + member.ID.Name)
 }
 
 // sharedObjects gives a finding to every app that renders an object which another app renders too.
@@ -104,11 +69,11 @@ func sharedObjects(set *kinds.Set) []finding.Finding {
 
 // warnOfTwin is for two Applications of one name that are not both among rendered objects, where sharedObjects
 // would find them. An app may well deploy a later form of itself, though.
-func (e *entry) warnOfTwin() {
-	if e.now == nil || e.now.node == nil || e.now.node.Twin == nil {
+func warnOfTwin(a *review.App) {
+	if a.Now == nil || a.Now.Node == nil || a.Now.Node.Twin == nil {
 		return
 	}
-	node, twin := e.now.node, e.now.node.Twin
+	node, twin := a.Now.Node, a.Now.Node.Twin
 	for above := node.Parent; above != nil; above = above.Parent {
 		if above == twin {
 			return
@@ -117,7 +82,7 @@ func (e *entry) warnOfTwin() {
 	if node.Parent != nil && node.Set() == nil && twin.Parent != nil && twin.Set() == nil {
 		return
 	}
-	e.warn(finding.Finding{
+	a.Warn(finding.Finding{
 		Code: finding.SharedObject, Object: new(node.Object.Ref()), File: node.At.File, Line: node.At.Line,
 		Message: "has the same name as the one from " + twin.At.String(),
 		Hint:    "Argo CD can hold only one of them",

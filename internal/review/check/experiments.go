@@ -2,39 +2,59 @@ package check
 
 import (
 	"cmp"
+	"context"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
-	"github.com/argocdcmp/argocd-cmp/internal/review/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/review/lint"
+	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
+
+func init() { worker.Register[experimentTask]() }
 
 // experiment has apps rendered again: the new and changed ones to find what no schema can, and any to find the values
 // that its findings and effects come from. One task does both, so that they share their renders.
-func (r *run) experiment(entries []*entry) {
-	searches := func(e *entry) bool { return !r.Quick && !e.isUnchanged() }
-	isWorthTrying := func(e *entry) bool {
-		return e.selected && e.now.isRendered() && e.now.isSound() && (searches(e) || len(r.inquiries(e)) > 0)
+func (r *run) experiment() {
+	searches := func(a *review.App) bool { return !r.Quick && !a.IsUnchanged() }
+	// The fields of a diff may be unstable only if a template used the clock or chance.
+	mayBeUnstable := func(a *review.App) bool { return a.Now.Asked.Drew && (searches(a) || len(a.Diffs) > 0) }
+	isWorthTrying := func(a *review.App) bool {
+		isSound := a.Now.IsRendered() && len(a.Now.Failures) == 0
+		return isSound && (searches(a) || mayBeUnstable(a) || len(r.inquiries(a)) > 0)
 	}
-	each(r, "trying values", those(entries, isWorthTrying), func(e *entry) {
-		task, inquiries := worker.Experiment{App: e.now.app, Search: searches(e)}, r.inquiries(e)
-		if e.base.isRendered() {
-			task.Before = e.base.app
+	snapshot.Each(r.loader, "trying values", those(r.selected, isWorthTrying), func(a *review.App) {
+		task, inquiries := experimentTask{App: a.Now.App, Search: searches(a)}, r.inquiries(a)
+		if a.Base.IsRendered() {
+			task.Before = a.Base.App
+		}
+		if mayBeUnstable(a) {
+			task.Rendered = a.Now.Objects
 		}
 		for _, inquiry := range inquiries {
 			task.Questions = append(task.Questions, inquiry.Question)
 		}
-		answer := r.pool.Ask(task)
+		answer, failure := worker.Ask(r.loader.Pool, task)
 		for i, setBy := range answer.SetBy {
-			*inquiries[i].answer = e.now.placed(setBy)
+			*inquiries[i].answer = placed(a.Now, setBy)
 		}
-		e.sumUpEffects()
-		for i := range answer.Inspection.Findings {
-			draft := &answer.Inspection.Findings[i]
-			draft.SetBy = e.now.placed(draft.SetBy)
+		sumUpEffects(a)
+		plan.MarkUnstable(a, answer.Unstable)
+		if task.Search {
+			a.Findings = append(a.Findings, answer.Unstable...)
 		}
-		e.found.Add(answer.Inspection)
-		if answer.Failure != nil && task.Search {
-			e.warn(incomplete("not searched for unused values and unstable output", answer.Failure.String()))
+		for _, f := range answer.Findings {
+			f.SetBy = placed(a.Now, f.SetBy)
+			a.Findings = append(a.Findings, f)
+		}
+		if failure != nil && task.Search {
+			a.Warn(incomplete("not searched for unused values and unstable output", failure.Error()))
 		}
 	})
 }
@@ -47,23 +67,23 @@ type inquiry struct {
 
 // inquiries returns the questions that an app's findings and effects raise. A warning is not worth the renders in
 // a quick check, or in an app that the change does not touch.
-func (r *run) inquiries(e *entry) []inquiry {
+func (r *run) inquiries(a *review.App) []inquiry {
 	var all []inquiry
-	for i := range e.found.Findings {
-		draft := &e.found.Findings[i]
-		isWorthIt := draft.Severity == finding.Error || !r.Quick && !e.isUnchanged()
-		if question, isRaised := experiment.QuestionOf(*draft); isRaised && isWorthIt {
-			all = append(all, inquiry{question, &draft.SetBy})
+	for i := range a.Findings {
+		f := &a.Findings[i]
+		isWorthIt := f.Severity == finding.Error || !r.Quick && !a.IsUnchanged()
+		if question, isRaised := experiment.QuestionOf(*f); isRaised && isWorthIt {
+			all = append(all, inquiry{question, &f.SetBy})
 		}
 	}
-	if !e.base.isRendered() {
+	if !a.Base.IsRendered() {
 		return all
 	}
 	changeOf := func(field experiment.Field) experiment.Question {
 		return experiment.Question{Field: field, About: experiment.ItsChange}
 	}
-	for i := range e.outcome.Effects {
-		effect := &e.outcome.Effects[i]
+	for i := range a.Effects {
+		effect := &a.Effects[i]
 		if len(effect.Reasons) == 0 {
 			all = append(all, inquiry{changeOf(experiment.Field{Object: effect.Object}), &effect.SetBy})
 		}
@@ -76,9 +96,9 @@ func (r *run) inquiries(e *entry) []inquiry {
 }
 
 // sumUpEffects gives each effect the value of the first of its reasons that has one.
-func (e *entry) sumUpEffects() {
-	for i := range e.outcome.Effects {
-		effect := &e.outcome.Effects[i]
+func sumUpEffects(a *review.App) {
+	for i := range a.Effects {
+		effect := &a.Effects[i]
 		for _, reason := range effect.Reasons {
 			effect.SetBy = cmp.Or(effect.SetBy, reason.SetBy)
 		}
@@ -86,11 +106,64 @@ func (e *entry) sumUpEffects() {
 }
 
 // placed names a value's file as the report does.
-func (v *version) placed(setBy *finding.SetBy) *finding.SetBy {
+func placed(app *snapshot.App, setBy *finding.SetBy) *finding.SetBy {
 	if setBy == nil || setBy.File == "" {
 		return setBy
 	}
 	at := finding.Finding{File: setBy.File}
-	v.place(&at)
+	place(app, &at)
 	return &finding.SetBy{Key: setBy.Key, File: at.File, Line: setBy.Line}
+}
+
+// experimentTask renders an app again and again, with something changed each time.
+type experimentTask struct {
+	// Before is the app at the base revision. It has no sources if there is none.
+	App, Before argocd.App
+	// Search looks for input that does nothing.
+	Search bool
+	// Rendered, if set, are the objects of a render with another time and other random values.
+	Rendered  []manifest.Object
+	Questions []experiment.Question
+}
+
+type experimentAnswer struct {
+	Findings, Unstable []finding.Finding
+	// SetBy holds the answers to the questions, by their places.
+	SetBy map[int]*finding.SetBy
+}
+
+func (t experimentTask) Run(ctx context.Context, s *worker.Session, answer *experimentAnswer) error {
+	app := experiment.NewApp(ctx, s.Renderer, t.App.Sources, s.Watch)
+	base := app.Revision(t.Before.Sources)
+	subjects, err := app.Subjects()
+	if err != nil {
+		return err
+	}
+	var results []render.Result
+	for _, subject := range subjects {
+		results = append(results, subject.Result)
+	}
+	found := pipeline.DraftOf(t.App, results)
+	if t.Rendered != nil {
+		found.Findings = experiment.Unstable(found.Objects, t.Rendered)
+		found.Screen()
+		answer.Unstable, found.Findings = found.Findings, nil
+	}
+	for i := 0; t.Search && i < len(subjects); i++ {
+		for _, f := range lint.Warnings(subjects[i]) {
+			f.Level = s.Levels(t.App.Sources[i]).OfApp()
+			if question, isRaised := experiment.QuestionOf(f); isRaised {
+				f.SetBy = app.SetBy(question, base)
+			}
+			found.Findings = append(found.Findings, f)
+		}
+	}
+	found.Screen()
+	answer.Findings, answer.SetBy = found.Findings, map[int]*finding.SetBy{}
+	for i, question := range t.Questions {
+		if setBy := app.SetBy(question, base); setBy != nil {
+			answer.SetBy[i] = setBy
+		}
+	}
+	return ctx.Err()
 }

@@ -23,18 +23,18 @@ type App struct {
 	Subjects func() ([]*Subject, error)
 }
 
-// NewApp returns the app that some requests render. The context bounds all of its work.
-func NewApp(ctx context.Context, renderer *render.Renderer, requests []render.Request, watch Watch) *App {
-	return (&App{ctx: ctx, renderer: renderer, watch: watch, lab: &helm.Lab{}}).Revision(requests)
+// NewApp returns the app that some sources render. The context bounds all of its work.
+func NewApp(ctx context.Context, renderer *render.Renderer, sources []render.Source, watch Watch) *App {
+	return (&App{ctx: ctx, renderer: renderer, watch: watch, lab: helm.NewLab()}).Revision(sources)
 }
 
-// Revision returns the app that other requests render. The two share the work that their charts have in common.
-func (a *App) Revision(requests []render.Request) *App {
+// Revision returns the app that other sources render. The two share the work that their charts have in common.
+func (a *App) Revision(sources []render.Source) *App {
 	other := *a
 	other.Subjects = sync.OnceValues(func() ([]*Subject, error) {
 		var subjects []*Subject
-		for _, request := range requests {
-			subject, err := a.start(request)
+		for _, source := range sources {
+			subject, err := a.start(source)
 			if err != nil {
 				return nil, err
 			}
@@ -46,11 +46,11 @@ func (a *App) Revision(requests []render.Request) *App {
 }
 
 // start makes the render that a source's trials are compared with.
-func (a *App) start(request render.Request) (*Subject, error) {
+func (a *App) start(source render.Source) (*Subject, error) {
 	// A trial may well switch every object off.
-	request.AllowEmpty = true
+	source.AllowEmpty = true
 	s := &Subject{
-		ctx: a.ctx, renderer: a.renderer, request: request, watch: a.watch, lab: a.lab, outcomes: map[string]Outcome{},
+		ctx: a.ctx, renderer: a.renderer, Source: source, watch: a.watch, lab: a.lab, outcomes: map[string]Outcome{},
 	}
 	var err error
 	s.Render, err = s.Again(probe.Probe{ListValues: true})

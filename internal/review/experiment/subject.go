@@ -25,10 +25,10 @@ type Watch func() (stop func())
 type Subject struct {
 	// Render is the baseline.
 	Render
+	Source render.Source
 
 	ctx      context.Context
 	renderer *render.Renderer
-	request  render.Request
 	watch    Watch
 	lab      *helm.Lab
 	outcomes map[string]Outcome
@@ -54,14 +54,11 @@ type Outcome struct {
 // Differs tells whether the trial had any effect.
 func (o Outcome) Differs() bool { return o.Err != nil || len(o.Changes) > 0 }
 
-// Request returns what the Subject renders.
-func (s *Subject) Request() render.Request { return s.request }
-
 // Again takes the app through all of its stages under a probe.
 func (s *Subject) Again(p probe.Probe) (Render, error) {
 	defer s.watch()()
 	p.Lab = s.lab
-	result, err := s.renderer.Render(probe.With(s.ctx, &p), s.request)
+	result, err := s.renderer.Probe(s.ctx, s.Source, &p)
 	again := Render{Result: result, Seen: p.Seen}
 	for _, set := range p.Sets {
 		again.Readers = append(again.Readers, &Reader{Set: set, Final: set.Final(), encrypted: result.StoodIn})

@@ -21,7 +21,7 @@ import (
 // unusedFiles reports the manifests that lie beside a kustomization, or beside its resources, and that nothing reads.
 func unusedFiles(s *experiment.Subject) []finding.Finding {
 	// Any other kustomization of the repository may then read the file.
-	if s.Request().KustomizeLoadFromRepo {
+	if s.Source.KustomizeLoadFromRepo {
 		return nil
 	}
 	var findings []finding.Finding

@@ -12,10 +12,9 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Warnings examines one source of an app. ordinary is its render outside any experiment.
-func Warnings(s *experiment.Subject, ordinary []manifest.Object) ([]finding.Finding, error) {
-	findings := slices.Concat(
-		experiment.Unstable(ordinary, s.Objects),
+// Warnings examines one source of an app.
+func Warnings(s *experiment.Subject) []finding.Finding {
+	return slices.Concat(
 		s.Unused(),
 		unusedPatches(s),
 		unusedImages(s),
@@ -24,7 +23,6 @@ func Warnings(s *experiment.Subject, ordinary []manifest.Object) ([]finding.Find
 		suspiciousValues(s),
 		rendererDifferences(s),
 	)
-	return findings, s.Err()
 }
 
 func warning(code finding.Code, at manifest.Position, message, hint string) finding.Finding {

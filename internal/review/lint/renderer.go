@@ -82,7 +82,7 @@ func chartNamespaces(s *experiment.Subject) []finding.Finding {
 	moved := map[any][]experiment.Change{}
 	for _, change := range changesWith(s, edited) {
 		// Argo CD puts an object without a namespace in the app's.
-		staysPut := change.From == nil && change.To == s.Request().Facts.Namespace
+		staysPut := change.From == nil && change.To == s.Source.Facts.Namespace
 		if change.Path.String() == "metadata.namespace" && !staysPut {
 			moved[change.To] = append(moved[change.To], change)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -17,71 +18,61 @@ const (
 	resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 )
 
-// fate is what Argo CD does with an object that is no longer rendered. The zero fate is to be deleted.
-type fate struct {
-	// kept says why the object stays.
-	kept string
-	// note says when or why it is deleted, if that is not plain.
-	note string
-}
-
-func (c *change) isDeleted() bool { return c.after == nil && c.kept == "" }
-
-func decideDeletions(apps []*app) {
-	rendered := map[place]string{}
+func decideDeletions(apps []*review.App) {
+	rendered := map[review.Place]string{}
 	for _, a := range apps {
-		for _, member := range a.after {
+		for _, member := range a.After {
 			if !isDirectory(a.Now) {
-				rendered[placeOf(a.Now, member)] = a.Name
+				rendered[review.PlaceOf(a.Now, member)] = a.Name
 			}
 		}
 	}
 	for _, a := range apps {
-		for _, c := range a.changes {
-			if c.after != nil {
+		for _, c := range a.Changes {
+			if c.After != nil {
 				continue
 			}
-			if c.fate = a.fateOf(c.before); rendered[placeOf(a.Base, c.before)] != "" {
-				c.fate = fate{kept: rendered[placeOf(a.Base, c.before)] + " still renders it"}
+			if c.Fate = fateOf(a, c.Before); rendered[review.PlaceOf(a.Base, c.Before)] != "" {
+				c.Fate = review.Fate{Kept: rendered[review.PlaceOf(a.Base, c.Before)] + " still renders it"}
 			}
 		}
-		a.addCautions()
+		addCautions(a)
 	}
 }
 
 // fateOf judges an object of the app's base. Its annotations there are those that the cluster holds.
-func (a *app) fateOf(member *kinds.Member) fate {
+func fateOf(a *review.App, member *kinds.Member) review.Fate {
 	switch {
 	case a.Now == nil && isDirectory(a.Base):
 		return pruning(a.Base, member.Object)
 	case a.Now == nil:
-		return a.cascading(member.Object)
+		return cascading(a, member.Object)
 	case !isDirectory(a.Now) && a.Now.Cluster != a.Base.Cluster:
-		return fate{kept: "the app goes to another cluster, and Argo CD deletes nothing in the one that it leaves"}
+		return review.Fate{Kept: "the app goes to another cluster, and Argo CD deletes nothing in the one that it leaves"}
 	}
 	return pruning(a.Now, member.Object)
 }
 
 // pruning is the fate of an object whose app lives on. Of a mere directory we assume that it prunes.
-func pruning(revision *review.Revision, object manifest.Object) fate {
-	policy := apply.PolicyOf(revision.Application)
-	automated := tree.Map(revision.Application.Data, "spec", "syncPolicy", "automated")
+func pruning(revision *snapshot.App, object manifest.Object) review.Fate {
+	policy := apply.PolicyOf(revision.Application())
+	automated := tree.Map(revision.Application().Data, "spec", "syncPolicy", "automated")
 	manual := automated == nil || automated["enabled"] == false
 	switch {
 	case apply.IsHook(object):
-		return fate{kept: "Argo CD does not prune a hook"}
+		return review.Fate{Kept: "Argo CD does not prune a hook"}
 	case !policy.Prunes(object):
-		return fate{kept: keptBy(object, "Prune")}
+		return review.Fate{Kept: keptBy(object, "Prune")}
 	case !manual && automated["prune"] != true:
-		return fate{kept: "the Application's automated sync does not prune"}
+		return review.Fate{Kept: "the Application's automated sync does not prune"}
 	case !manual && automated["allowEmpty"] != true && len(revision.Objects) == 0:
-		return fate{kept: "an automated sync does not empty an app unless it has allowEmpty"}
+		return review.Fate{Kept: "an automated sync does not empty an app unless it has allowEmpty"}
 	case policy.Option(object, "Prune") == "confirm":
-		return fate{note: "Argo CD waits for someone to confirm it"}
+		return review.Fate{Note: "Argo CD waits for someone to confirm it"}
 	case manual && !isDirectory(revision):
-		return fate{note: "it happens when someone syncs with pruning"}
+		return review.Fate{Note: "it happens when someone syncs with pruning"}
 	}
-	return fate{}
+	return review.Fate{}
 }
 
 func keptBy(object manifest.Object, option string) string {
@@ -92,51 +83,51 @@ func keptBy(object manifest.Object, option string) string {
 }
 
 // cascading is the fate of an object whose Application is no longer rendered.
-func (a *app) cascading(object manifest.Object) fate {
-	own, policy := a.fateOfApplication(), apply.PolicyOf(a.Base.Application)
+func cascading(a *review.App, object manifest.Object) review.Fate {
+	own, policy := fateOfApplication(a), apply.PolicyOf(a.Base.Application())
 	switch {
-	case own.kept != "":
+	case own.Kept != "":
 		return own
-	case !cascades(a.Base.Application) && preserves(a.Base.ApplicationSet):
-		return fate{kept: "the ApplicationSet has preserveResourcesOnDeletion"}
-	case !cascades(a.Base.Application) && !setCascades(a.Base.ApplicationSet):
-		return fate{kept: "the Application has no resources finalizer"}
+	case !cascades(a.Base.Application()) && preserves(a.Base.ApplicationSet()):
+		return review.Fate{Kept: "the ApplicationSet has preserveResourcesOnDeletion"}
+	case !cascades(a.Base.Application()) && !setCascades(a.Base.ApplicationSet()):
+		return review.Fate{Kept: "the Application has no resources finalizer"}
 	case object.Text("kind") == definitionKind:
-		return fate{kept: "Argo CD does not delete a CRD with its Application"}
+		return review.Fate{Kept: "Argo CD does not delete a CRD with its Application"}
 	case policy.Option(object, "Delete") == "false":
-		return fate{kept: keptBy(object, "Delete")}
+		return review.Fate{Kept: keptBy(object, "Delete")}
 	case !policy.Deletes(object):
-		return fate{kept: "the object has helm.sh/resource-policy: keep"}
+		return review.Fate{Kept: "the object has helm.sh/resource-policy: keep"}
 	case policy.Option(object, "Delete") == "confirm":
-		return fate{note: "Argo CD waits for someone to confirm it"}
+		return review.Fate{Note: "Argo CD waits for someone to confirm it"}
 	}
 	return own
 }
 
 // fateOfApplication follows a removed app up to what removes it. One that no app deploys is taken for deleted.
-func (a *app) fateOfApplication() fate {
-	source := a.Base.Application
-	if a.Base.ApplicationSet.Data != nil {
-		source = a.Base.ApplicationSet
+func fateOfApplication(a *review.App) review.Fate {
+	source := a.Base.Application()
+	if a.Base.ApplicationSet().Data != nil {
+		source = a.Base.ApplicationSet()
 	}
-	policy := a.Base.ApplicationSet.Text("spec", "syncPolicy", "applicationsSync")
-	for above := a.parent; above != nil; above = above.parent {
-		if still := find(above.after, source); still != nil {
+	policy := a.Base.ApplicationSet().Text("spec", "syncPolicy", "applicationsSync")
+	for above := a.Parent; above != nil; above = above.Parent {
+		if still := find(above.After, source); still != nil {
 			policy = still.Text("spec", "syncPolicy", "applicationsSync")
 			break
 		}
-		if gone := find(above.before, source); gone != nil {
-			result := above.fateOf(gone)
-			if result.kept != "" {
-				result.kept = fmt.Sprintf("%s leaves %s in place: %s", above.Name, gone.ID, result.kept)
+		if gone := find(above.Before, source); gone != nil {
+			result := fateOf(above, gone)
+			if result.Kept != "" {
+				result.Kept = fmt.Sprintf("%s leaves %s in place: %s", above.Name, gone.ID, result.Kept)
 			}
 			return result
 		}
 	}
 	if policy == "create-only" || policy == "create-update" {
-		return fate{kept: "the ApplicationSet has applicationsSync: " + policy}
+		return review.Fate{Kept: "the ApplicationSet has applicationsSync: " + policy}
 	}
-	return fate{}
+	return review.Fate{}
 }
 
 // find returns the member that is an Application or an ApplicationSet, or nil.
@@ -171,15 +162,15 @@ func preserves(set manifest.Object) bool {
 }
 
 // addCautions warns of a race: apps sync by themselves, so one may delete an object before the next has taken it.
-func (a *app) addCautions() {
-	for _, c := range a.changes {
-		if c.from == a || isDirectory(c.from.Base) || c.from.fateOf(c.before) != (fate{}) {
+func addCautions(a *review.App) {
+	for _, c := range a.Changes {
+		if c.From == a || isDirectory(c.From.Base) || fateOf(c.From, c.Before) != (review.Fate{}) {
 			continue
 		}
-		caution := c.from.Name + " may prune the objects that move here before this app has synced; " +
+		caution := c.From.Name + " may prune the objects that move here before this app has synced; " +
 			"give them Prune=false first"
-		if c.from.Now == nil {
-			caution = "deleting the Application " + c.from.Name +
+		if c.From.Now == nil {
+			caution = "deleting the Application " + c.From.Name +
 				" deletes the objects that move here, unless this app " +
 				"has synced by then; take off its resources finalizer first"
 		}

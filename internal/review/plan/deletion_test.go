@@ -5,14 +5,12 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/review"
-	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
 )
 
 // hasFate requires that the app "app" deletes its one costly object, or else orphans it for the given reason.
-func hasFate(t *testing.T, kept string, apps ...review.App) {
+func hasFate(t *testing.T, kept string, apps ...versions) {
 	t.Helper()
-	outcome := plan.Make(apps)["app"]
+	outcome := planned(apps)["app"]
 	action, warnings := kinds.DeleteData, 1
 	if kept != "" {
 		action, warnings = kinds.Orphan, 0
@@ -21,8 +19,8 @@ func hasFate(t *testing.T, kept string, apps ...review.App) {
 		!strings.Contains(outcome.Effects[0].Note, kept) {
 		t.Errorf("want %s for %q, got %+v", action, kept, outcome.Effects)
 	}
-	if len(outcome.Pruned) != warnings {
-		t.Errorf("got the warnings %+v", outcome.Pruned)
+	if len(outcome.Findings) != warnings {
+		t.Errorf("got the warnings %+v", outcome.Findings)
 	}
 }
 
@@ -46,7 +44,7 @@ func TestAnObjectLeavesItsApp(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			base, now := revision(t, test.application, notes, test.object), revision(t, test.application, notes)
-			hasFate(t, test.kept, review.App{Name: "app", Base: base, Now: now})
+			hasFate(t, test.kept, versions{Name: "app", Base: base, Now: now})
 		})
 	}
 }
@@ -54,14 +52,14 @@ func TestAnObjectLeavesItsApp(t *testing.T) {
 func TestAnAppBecomesEmpty(t *testing.T) {
 	allowed := application + prunes + " + spec: {syncPolicy: {automated: {allowEmpty: true}}}"
 	for written, kept := range map[string]string{application + prunes: "allowEmpty", allowed: ""} {
-		hasFate(t, kept, review.App{Name: "app", Base: revision(t, written, claim), Now: revision(t, written)})
+		hasFate(t, kept, versions{Name: "app", Base: revision(t, written, claim), Now: revision(t, written)})
 	}
 }
 
 func TestAnAppGoesToAnotherCluster(t *testing.T) {
 	now := revision(t, application+prunes, claim)
 	now.Cluster = "two"
-	hasFate(t, "another cluster", review.App{Name: "app", Base: revision(t, application+prunes, claim), Now: now})
+	hasFate(t, "another cluster", versions{Name: "app", Base: revision(t, application+prunes, claim), Now: now})
 }
 
 func TestAnAppIsRemoved(t *testing.T) {
@@ -82,8 +80,8 @@ func TestAnAppIsRemoved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			root, child := application+" + metadata: {name: root}"+test.parent, application+test.application
 			hasFate(t, test.kept,
-				review.App{Name: "root", Base: revision(t, root, notes, child), Now: revision(t, root, notes)},
-				review.App{Name: "app", Parent: "root", Base: revision(t, child, test.object)})
+				versions{Name: "root", Base: revision(t, root, notes, child), Now: revision(t, root, notes)},
+				versions{Name: "app", Parent: "root", Base: revision(t, child, test.object)})
 		})
 	}
 }
@@ -107,8 +105,8 @@ func TestAGeneratedAppIsRemoved(t *testing.T) {
 			root, base := application+" + metadata: {name: root}"+prunes, revision(t, application, claim)
 			base.ApplicationSet = revision(t, test.set).Application
 			hasFate(t, test.kept,
-				review.App{Name: "root", Base: revision(t, root, test.set), Now: revision(t, root, test.setNow)},
-				review.App{Name: "app", Parent: "root", Base: base})
+				versions{Name: "root", Base: revision(t, root, test.set), Now: revision(t, root, test.setNow)},
+				versions{Name: "app", Parent: "root", Base: base})
 		})
 	}
 }
@@ -118,10 +116,10 @@ func TestDeletionCascadesToGrandchildren(t *testing.T) {
 		root := application + " + metadata: {name: root}" + prunes
 		middle = application + " + metadata: {name: middle}" + middle
 		hasFate(t, kept,
-			review.App{Name: "root", Parent: "root", Base: revision(t, root, root, middle), Now: revision(t, root,
+			versions{Name: "root", Parent: "root", Base: revision(t, root, root, middle), Now: revision(t, root,
 				root)},
-			review.App{Name: "middle", Parent: "root", Base: revision(t, middle, application+finalized)},
-			review.App{Name: "app", Parent: "middle", Base: revision(t, application+finalized, claim)})
+			versions{Name: "middle", Parent: "root", Base: revision(t, middle, application+finalized)},
+			versions{Name: "app", Parent: "middle", Base: revision(t, application+finalized, claim)})
 	}
 }
 
@@ -133,19 +131,19 @@ app delete-data PersistentVolumeClaim/data
 app warns of Namespace/lab
 app warns of PersistentVolumeClaim/data
 app remove Namespace/lab
-app remove PersistentVolumeClaim/data`, told(review.App{Name: "app", Base: base}))
+app remove PersistentVolumeClaim/data`, told(versions{Name: "app", Base: base}))
 }
 
 func TestWhatIsNotRenderedIsNotRemoved(t *testing.T) {
 	broken := revision(t, application)
 	broken.NotRendered = "a typo"
 	equal(t, `
-app is not compared: it is deployed by root, which is not rendered
+app is not compared: not rendered: it is deployed by root, which is not rendered
 mended is not compared: not rendered at the base: a typo
 root is not compared: not rendered: a typo`, told(
-		review.App{Name: "root", Base: revision(t, application, claim), Now: broken},
-		review.App{Name: "app", Parent: "root", Base: revision(t, application+finalized, claim)},
-		review.App{Name: "mended", Base: broken, Now: revision(t, application, claim)}))
+		versions{Name: "root", Base: revision(t, application, claim), Now: broken},
+		versions{Name: "app", Parent: "root", Base: revision(t, application+finalized, claim)},
+		versions{Name: "mended", Base: broken, Now: revision(t, application, claim)}))
 }
 
 func TestAClusterTakesItsMachinesWithIt(t *testing.T) {
@@ -158,7 +156,7 @@ func TestAClusterTakesItsMachinesWithIt(t *testing.T) {
 		{cluster, group + options("Prune=false")}: "app delete-cluster Cluster/c\napp delete-machines MachineDeployment/g\n",
 		{cluster + options("Prune=false"), group}: "app delete-machines MachineDeployment/g\napp orphan Cluster/c\n",
 	} {
-		if got := told(review.App{Name: "app", Base: revision(t, "", objects[:]...)}); !strings.HasPrefix(got, want) {
+		if got := told(versions{Name: "app", Base: revision(t, "", objects[:]...)}); !strings.HasPrefix(got, want) {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -19,33 +20,33 @@ func (cl *cluster) deleteDependents(before *kinds.Set) {
 	}
 	for id, c := range cl.removed {
 		defines := func(definition *kinds.Member) bool {
-			return c.before.Is(definition.Text("spec", "group"), definition.Text("spec", "names", "kind"))
+			return c.Before.Is(definition.Text("spec", "group"), definition.Text("spec", "names", "kind"))
 		}
 		switch {
-		case c.kept == "":
+		case c.Kept == "":
 		case cl.deletes(manifest.ID{Kind: "Namespace", Name: id.Namespace}):
-			c.fate = fate{note: "it goes with its Namespace"}
+			c.Fate = review.Fate{Note: "it goes with its Namespace"}
 		case slices.ContainsFunc(definitions, defines):
-			c.fate = fate{note: "it goes with its CRD"}
+			c.Fate = review.Fate{Note: "it goes with its CRD"}
 		}
 	}
 	for _, c := range cl.removed {
-		if owner := clusterapi.ClusterOf(before, c.before); c.kept != "" && owner != nil && cl.deletes(owner.ID) {
-			c.fate = fate{note: "it goes with its Cluster"}
+		if owner := clusterapi.ClusterOf(before, c.Before); c.Kept != "" && owner != nil && cl.deletes(owner.ID) {
+			c.Fate = review.Fate{Note: "it goes with its Cluster"}
 		}
 	}
 }
 
 func (cl *cluster) deletes(id manifest.ID) bool {
-	return cl.removed[id] != nil && cl.removed[id].isDeleted()
+	return cl.removed[id] != nil && cl.removed[id].IsDeleted()
 }
 
 // kept returns the objects that are no longer rendered and yet stay.
 func (cl *cluster) kept(before *kinds.Set) []kinds.App {
 	var kept []kinds.App
 	for _, member := range before.All() {
-		if c := cl.removed[member.ID]; c != nil && c.kept != "" {
-			kept = append(kept, c.from.in(c.from.Base, member))
+		if c := cl.removed[member.ID]; c != nil && c.Kept != "" {
+			kept = append(kept, c.From.Part(c.From.Base, member))
 		}
 	}
 	return kept

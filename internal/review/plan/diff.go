@@ -4,44 +4,47 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func (a *app) addDiffs() {
-	a.Changes = &report.Changes{}
-	if len(a.changes) == 0 {
+func (p *planner) addDiffs(a *review.App) {
+	a.Counts = &report.Changes{}
+	if len(a.Changes) == 0 {
 		return
 	}
-	replaced := a.replacements()
-	for _, c := range a.changes {
-		diff := report.Diff{Action: report.Change, Kept: c.kept}
+	replaced := replacements(a)
+	for _, c := range a.Changes {
+		diff := report.Diff{Action: report.Change, Kept: c.Kept}
 		switch other := replaced[c]; {
-		case c.after == nil:
-			diff.Action, diff.Object = report.Remove, a.refOf(c.before)
+		case c.After == nil:
+			diff.Action, diff.Object = report.Remove, p.refOf(c.Before)
 			if other != nil {
-				diff.ReplacedBy = a.refOf(other.after).Name
+				diff.ReplacedBy = p.refOf(other.After).Name
 			}
-			a.Changes.Removed++
-		case c.before == nil:
-			diff.Action, diff.Object = report.Add, a.refOf(c.after)
-			diff.Fields = wholeFields(c.content)
+			a.Counts.Removed++
+		case c.Before == nil:
+			diff.Action, diff.Object = report.Add, p.refOf(c.After)
+			diff.Fields = wholeFields(p.contents[c.After])
 			if other != nil {
-				diff.Replaces = a.refOf(other.before).Name
-				diff.Fields = fieldsOf(other.oldContent, c.content)
+				diff.Replaces = p.refOf(other.Before).Name
+				diff.Fields = fieldsOf(p.contents[other.Before], p.contents[c.After])
 			}
-			a.Changes.Added++
+			a.Counts.Added++
 		default:
-			diff.Object = a.refOf(c.after)
-			diff.Fields = fieldsOf(c.oldContent, c.content)
-			if c.from != a {
-				diff.MovedFrom = c.from.Name
+			diff.Object = p.refOf(c.After)
+			diff.Fields = fieldsOf(p.contents[c.Before], p.contents[c.After])
+			if c.From != a {
+				diff.MovedFrom = c.From.Name
 			}
 			if len(diff.Fields) > 0 {
-				a.Changes.Changed++
-			} else if c.from == a || c.from.Name == a.MovedFrom {
+				a.Counts.Changed++
+			} else if c.From == a || c.From.Name == a.MovedFrom {
 				continue
 			}
 		}
@@ -51,23 +54,23 @@ func (a *app) addDiffs() {
 
 // replacements pairs a removed object with an added one of its kind, both ways, if a field of a third changes from
 // the one's name to the other's. That is how a template or a generated ConfigMap is edited.
-func (a *app) replacements() map[*change]*change {
-	removed, added := map[string][]*change{}, map[kinds.ID]*change{}
-	for _, c := range a.changes {
-		if c.after == nil {
-			removed[c.before.ID.Name] = append(removed[c.before.ID.Name], c)
-		} else if c.before == nil {
-			added[c.after.ID] = c
+func replacements(a *review.App) map[*review.Change]*review.Change {
+	removed, added := map[string][]*review.Change{}, map[manifest.ID]*review.Change{}
+	for _, c := range a.Changes {
+		if c.After == nil {
+			removed[c.Before.ID.Name] = append(removed[c.Before.ID.Name], c)
+		} else if c.Before == nil {
+			added[c.After.ID] = c
 		}
 	}
-	pairs := map[*change]*change{}
-	for _, c := range a.changes {
-		if c.before == nil || c.after == nil || len(removed) == 0 || len(added) == 0 {
+	pairs := map[*review.Change]*review.Change{}
+	for _, c := range a.Changes {
+		if c.Before == nil || c.After == nil || len(removed) == 0 || len(added) == 0 {
 			continue
 		}
-		for _, field := range tree.Differences(nil, c.before.Data, c.after.Data) {
+		for _, field := range manifest.Differences(nil, c.Before.Data, c.After.Data) {
 			for _, old := range removed[tree.Text(field.From)] {
-				id := old.before.ID
+				id := old.Before.ID
 				id.Name = tree.Text(field.To)
 				if successor := added[id]; successor != nil && pairs[old] == nil && pairs[successor] == nil {
 					pairs[old], pairs[successor] = successor, old
@@ -82,7 +85,7 @@ func fieldsOf(before, after map[string]any) []report.Field {
 	var fields []report.Field
 	for _, change := range tree.Changes(nil, before, after) {
 		if shown := redact.Uncover(change.From, change.To); !shown.Same {
-			field := fieldOf(change.Name, shown)
+			field := fieldOf(change.Name, change.Path, shown)
 			field.Reordered = change.Reordered
 			fields = append(fields, field)
 		}
@@ -105,4 +108,16 @@ func wholeFields(content map[string]any) []report.Field {
 		}
 	}
 	return fields
+}
+
+// MarkUnstable marks the fields of an app's diffs that hold what differs between any two renders.
+func MarkUnstable(a *review.App, unstable []finding.Finding) {
+	for _, f := range unstable {
+		for _, diff := range a.Diffs {
+			for i, field := range diff.Fields {
+				isHere := f.Object != nil && *f.Object == diff.Object && values.Within(f.Path, field.At)
+				diff.Fields[i].Unstable = field.Unstable || isHere && diff.Action == report.Change
+			}
+		}
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/review"
-	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -17,12 +15,12 @@ func TestAnAppThatMovesIsNotNew(t *testing.T) {
 new was old
 new change ConfigMap/notes old
 new   data.a <nil> b`,
-		told(review.App{Name: "old", Base: revision(t, "", claim, notes)}, review.App{Name: "new", Now: now}))
+		told(versions{Name: "old", Base: revision(t, "", claim, notes)}, versions{Name: "new", Now: now}))
 }
 
 func TestARenamedApplicationMayDeleteItsObjectsFirst(t *testing.T) {
 	for written, cautions := range map[string]int{application: 0, application + finalized: 1} {
-		outcome := plan.Make([]review.App{
+		outcome := planned([]versions{
 			{Name: "old", Base: revision(t, written, claim)},
 			{Name: "new", Now: revision(t, written, claim)},
 		})["new"]
@@ -34,7 +32,7 @@ func TestARenamedApplicationMayDeleteItsObjectsFirst(t *testing.T) {
 }
 
 func TestAnObjectMovesOnlyWithinItsCluster(t *testing.T) {
-	apps := []review.App{
+	apps := []versions{
 		{Name: "a", Base: revision(t, application, claim), Now: revision(t, application)},
 		{Name: "b", Base: revision(t, application), Now: revision(t, application, claim)},
 	}
@@ -54,12 +52,12 @@ func TestAnotherNamespaceMovesOnlyWhatHasOne(t *testing.T) {
 	base := *now
 	base.Namespace = "earlier"
 	equal(t, "app add ConfigMap/notes\napp remove ConfigMap/notes", told(
-		review.App{Name: "app", Base: &base, Now: now},
-		review.App{Name: "crds", Base: revision(t, "", definition), Now: revision(t, "", definition)}))
+		versions{Name: "app", Base: &base, Now: now},
+		versions{Name: "crds", Base: revision(t, "", definition), Now: revision(t, "", definition)}))
 }
 
 func TestARenamedObjectShowsAsItsFields(t *testing.T) {
-	app := func(name, value string) *review.Revision {
+	app := func(name, value string) *version {
 		return revision(t, "", notes+" + metadata: {name: "+name+"}, data: {a: same, b: "+value+"}",
 			"apiVersion: example.com/v1, kind: B, metadata: {name: b}, spec: {uses: "+name+"}")
 	}
@@ -68,7 +66,7 @@ app add ConfigMap/c-2 c-1
 app   data.b old new
 app change B/b
 app   spec.uses c-1 c-2
-app remove ConfigMap/c-1`, told(review.App{Name: "app", Base: app("c-1", "old"), Now: app("c-2", "new")}))
+app remove ConfigMap/c-1`, told(versions{Name: "app", Base: app("c-1", "old"), Now: app("c-2", "new")}))
 }
 
 func TestWhatArgoCDDoesNotApplyIsNoChange(t *testing.T) {
@@ -76,22 +74,22 @@ func TestWhatArgoCDDoesNotApplyIsNoChange(t *testing.T) {
 		"ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/a]}]}"
 	test := claim + " + metadata: {annotations: {helm.sh/hook: test}}"
 	base := revision(t, application+respects, notes+" + data: {a: old}", test)
-	equal(t, "", told(review.App{Name: "app", Base: base, Now: revision(t, application+respects,
+	equal(t, "", told(versions{Name: "app", Base: base, Now: revision(t, application+respects,
 		notes+" + data: {a: new}")}))
 }
 
 func TestAHookWithoutANameIsCompared(t *testing.T) {
 	const job = "apiVersion: batch/v1, kind: Job, metadata: {generateName: migrate-}, spec: {parallelism: "
 	equal(t, "app change Job/migrate-*\napp   spec.parallelism 1 2",
-		told(review.App{Name: "app", Base: revision(t, "", job+"1}"), Now: revision(t, "", job+"2}")}))
+		told(versions{Name: "app", Base: revision(t, "", job+"1}"), Now: revision(t, "", job+"2}")}))
 }
 
 func TestAnApplicationThatNoAppDeploys(t *testing.T) {
-	app := func(version string) *review.Revision {
+	app := func(version string) *version {
 		return revision(t, application+" + spec: {source: {chart: c, targetRevision: "+version+", helm: {values: "+version+"}}}")
 	}
 	equal(t, "app upgrade-addon Application/app\napp Application spec.source.targetRevision 1.0.0 2.0.0",
-		told(review.App{Name: "app", Base: app("1.0.0"), Now: app("2.0.0")}))
+		told(versions{Name: "app", Base: app("1.0.0"), Now: app("2.0.0")}))
 }
 
 func TestASecretShowsOnlyItsKeys(t *testing.T) {
@@ -103,12 +101,12 @@ app change Secret/s
 app   data.added <nil> ***
 app   metadata.labels.a old new
 app   stringData.changed *** ***
-app   stringData.gone *** <nil>`, told(review.App{Name: "app", Base: base, Now: now}))
+app   stringData.gone *** <nil>`, told(versions{Name: "app", Base: base, Now: now}))
 }
 
 func TestNoSecretValueShowsAnywhere(t *testing.T) {
 	env := manifest.Keys("spec", "template", "spec", "containers").Index(0).Key("env")
-	app := func(value string) *review.Revision {
+	app := func(value string) *version {
 		result := revision(t, "",
 			"apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {template: {spec: {containers: "+
 				"[{name: c, env: [{name: "+value+"-name, value: "+value+"}], args: [--login="+value+"-password]}]}}}",
@@ -122,12 +120,12 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 		}
 		return result
 	}
-	for _, changed := range []review.App{{Base: app("hush1"), Now: app("hush2")}, {Now: app("hush2")},
+	for _, changed := range []versions{{Base: app("hush1"), Now: app("hush2")}, {Now: app("hush2")},
 		{Base: app("hush1")}} {
 		changed.Name = "app"
-		outcome := plan.Make([]review.App{changed})["app"]
+		outcome := planned([]versions{changed})["app"]
 		shown := []any{outcome.Plan}
-		for _, draft := range outcome.Pruned {
+		for _, draft := range outcome.Findings {
 			shown = append(shown, draft)
 		}
 		for _, effect := range outcome.Effects {
@@ -147,5 +145,5 @@ func TestEncryptingAValueIsNoChange(t *testing.T) {
 	now := revision(t, "", notes+" + data: {a: same, b: new}")
 	now.Hidden = map[manifest.Ref][]manifest.Path{now.Objects[0].Ref(): {manifest.Keys("data", "a"),
 		manifest.Keys("data", "b")}}
-	equal(t, "app change ConfigMap/notes\napp   data.b *** ***", told(review.App{Name: "app", Base: base, Now: now}))
+	equal(t, "app change ConfigMap/notes\napp   data.b *** ***", told(versions{Name: "app", Base: base, Now: now}))
 }

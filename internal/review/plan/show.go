@@ -6,60 +6,54 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// coverChanges gives all apps one redactor, and each change its covered content. Nothing is shown before that.
-func coverChanges(apps []*app) {
-	redactor := &redact.Redactor{}
-	for _, a := range apps {
-		a.redactor = redactor
-		for _, revision := range []*review.Revision{a.Base, a.Now} {
-			if revision != nil {
-				redactor.AddCredentials(revision.Application)
-				redactor.AddCredentials(revision.Objects...)
-			}
-		}
+// coverChanges teaches the redactor, and covers the content of each change. Nothing is shown before that.
+func (p *planner) coverChanges() {
+	for _, app := range slices.Concat(p.Base.Apps, p.Now.Apps) {
+		p.redactor.AddCredentials(app.Application())
+		p.redactor.AddCredentials(app.Objects...)
 	}
-	for _, a := range apps {
-		for _, c := range a.changes {
-			c.oldContent, c.content = a.content(c.from.Base, c.before), a.content(a.Now, c.after)
+	for _, a := range p.Apps {
+		for _, c := range a.Changes {
+			p.cover(c.From.Base, c.Before)
+			p.cover(a.Now, c.After)
 		}
 	}
 }
 
-// content returns a copy of an object without what names it, and with its secret values covered.
-func (a *app) content(revision *review.Revision, member *kinds.Member) map[string]any {
+// cover keeps a copy of an object without what names it, and with its secret values covered.
+func (p *planner) cover(app *snapshot.App, member *kinds.Member) {
 	if member == nil {
-		return nil
+		return
 	}
-	content := a.redactor.Cover(member.Object, revision.Hidden[member.Ref()])
+	content := p.redactor.Cover(member.Object, app.Hidden[member.Ref()])
 	delete(content, "kind")
 	delete(tree.Map(content, "metadata"), "name")
 	delete(tree.Map(content, "metadata"), "namespace")
-	return content
+	p.contents[member] = content
 }
 
 // refOf names an object, without the parts of its name that were encrypted.
-func (a *app) refOf(member *kinds.Member) manifest.Ref {
+func (p *planner) refOf(member *kinds.Member) manifest.Ref {
 	ref := member.Ref()
 	ref.Name = member.ID.Name
-	return a.redactor.Name(ref)
+	return p.redactor.Name(ref)
 }
 
 // show returns an effect without secrets.
-func (a *app) show(effect kinds.Effect) report.Effect {
-	r := a.redactor
+func (p *planner) show(effect kinds.Effect) report.Effect {
+	r := p.redactor
 	shown := report.Effect{Action: effect.Action, Object: r.Name(effect.Object), Machines: effect.Machines}
 	for _, reason := range effect.Reasons {
 		change := redact.Uncover(
 			r.CoverField(reason.Object, reason.Path, reason.From), r.CoverField(reason.Object, reason.Path, reason.To))
 		shown.Reasons = append(shown.Reasons, report.Reason{
 			Object: r.Name(reason.Object),
-			Field:  fieldOf(r.Sentence(reason.Path.String()), change),
-			At:     reason.Path,
+			Field:  fieldOf(r.Sentence(reason.Path.String()), reason.Path, change),
 			Label:  r.Sentence(reason.Label),
 		})
 	}
@@ -74,6 +68,6 @@ func (a *app) show(effect kinds.Effect) report.Effect {
 	return shown
 }
 
-func fieldOf(path string, change redact.Change) report.Field {
-	return report.Field{Path: path, From: change.From, To: change.To, Hidden: change.Hidden}
+func fieldOf(name string, at manifest.Path, change redact.Change) report.Field {
+	return report.Field{Path: name, At: at, From: change.From, To: change.To, Hidden: change.Hidden}
 }

@@ -9,9 +9,17 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 // Objects are written as the insides of YAML flow mappings. One followed by " + " and another is the two merged.
@@ -31,10 +39,25 @@ func options(list string) string {
 	return " + metadata: {annotations: {argocd.argoproj.io/sync-options: '" + list + "'}}"
 }
 
+// version is an app in one revision.
+type version struct {
+	Application, ApplicationSet manifest.Object
+	Cluster, Namespace          string
+	Objects                     []manifest.Object
+	Hidden                      pipeline.Hidden
+	NotRendered                 string
+}
+
+// versions is an app in both.
+type versions struct {
+	Name, Parent string
+	Now, Base    *version
+}
+
 // revision returns an app that is bound for the cluster "one". Without an Application it is a directory.
-func revision(t *testing.T, application string, objects ...string) *review.Revision {
+func revision(t *testing.T, application string, objects ...string) *version {
 	t.Helper()
-	result := &review.Revision{Cluster: "one", Namespace: "lab"}
+	result := &version{Cluster: "one", Namespace: "lab"}
 	if application != "" {
 		result.Application = kindstest.Object(t, strings.Split(application, " + ")...)
 	}
@@ -44,10 +67,49 @@ func revision(t *testing.T, application string, objects ...string) *review.Revis
 	return result
 }
 
+// snapshotOf takes each app after its parent.
+func snapshotOf(apps []versions, pick func(versions) *version) *snapshot.Snapshot {
+	s, nodes := &snapshot.Snapshot{}, map[string]*fleet.Node{}
+	for _, both := range apps {
+		v := pick(both)
+		if v == nil {
+			continue
+		}
+		app := &snapshot.App{ID: both.Name, Name: both.Name, Cluster: v.Cluster, Render: &snapshot.Render{IsWhole: v.NotRendered == ""}}
+		app.Objects, app.Hidden = v.Objects, v.Hidden
+		app.App = argocd.App{Sources: []render.Source{{Facts: render.Facts{Namespace: v.Namespace}}}, Policy: apply.PolicyOf(v.Application)}
+		if v.NotRendered != "" {
+			app.Failures = []*finding.Failure{{Reason: v.NotRendered, Cause: finding.Broken}}
+		}
+		if parent := nodes[both.Parent]; v.Application.Data != nil {
+			if v.ApplicationSet.Data != nil {
+				parent = &fleet.Node{Found: fleet.Found{Object: v.ApplicationSet}, Parent: parent}
+			}
+			app.Node = &fleet.Node{Found: fleet.Found{Object: v.Application}, Parent: parent, ID: both.Name, Name: both.Name}
+			nodes[both.Name] = app.Node
+		}
+		s.Apps = append(s.Apps, app)
+	}
+	return s
+}
+
+// planned returns each app with its plan, by name.
+func planned(apps []versions) map[string]*review.App {
+	now := snapshotOf(apps, func(both versions) *version { return both.Now })
+	base := snapshotOf(apps, func(both versions) *version { return both.Base })
+	paired := review.New(now, base, func(*snapshot.App) finding.Levels { return finding.Levels{} })
+	plan.Make(paired)
+	byName := map[string]*review.App{}
+	for _, app := range paired.Apps {
+		byName[app.Name] = app
+	}
+	return byName
+}
+
 // told returns all that the plans say, a line for each thing.
-func told(apps ...review.App) string {
+func told(apps ...versions) string {
 	var lines []string
-	outcomes := plan.Make(apps)
+	outcomes := planned(apps)
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
 		outcome := outcomes[name]
 		say := func(label, text string) {
@@ -61,7 +123,7 @@ func told(apps ...review.App) string {
 		for _, effect := range outcome.Effects {
 			say(string(effect.Action), effect.Object.String())
 		}
-		for _, draft := range outcome.Pruned {
+		for _, draft := range outcome.Findings {
 			say("warns of", draft.Object.String())
 		}
 		for _, field := range outcome.Application {

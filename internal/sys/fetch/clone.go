@@ -27,8 +27,6 @@ type Checkout struct {
 	Label string
 	// Warning is that of a chart's Archive.
 	Warning string
-	// Remove is the Client's Close.
-	Remove func()
 }
 
 // Clone checks out a base's repository.
@@ -47,7 +45,7 @@ func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
 		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
 	}
 	tree := filepath.Join(string(dir), "tree")
-	return Checkout{Dir: tree, Commit: string(commit), Label: redact.URL(base.URL) + "//", Remove: c.Close}, nil
+	return Checkout{Dir: tree, Commit: string(commit), Label: redact.URL(base.URL) + "//"}, nil
 }
 
 // cloneInto puts the files in dir/tree, and the name of their commit in dir/commit.

@@ -16,6 +16,21 @@ func isTagRange(revision string) bool {
 	return noVersion != nil && noRange == nil
 }
 
+// HighestTag returns the highest of some tags in a range of versions.
+func HighestTag(tags []string, prefix, revision string) (string, error) {
+	if !isTagRange(revision) {
+		return "", errors.New("the revision is no range")
+	}
+	var releases []release
+	for _, tag := range tags {
+		if version, found := strings.CutPrefix(tag, prefix); found {
+			releases = append(releases, release{Version: version})
+		}
+	}
+	highest, err := choose(releases, revision)
+	return prefix + highest.Version, err
+}
+
 // resolveRange returns the highest tag in a base's range of versions. If the revision is no range, or no tag lies in
 // it, it is returned as it is: a branch may be named 1.x.
 func (c cloner) resolveRange(ctx context.Context, base GitBase, tree string) (string, error) {
@@ -35,16 +50,9 @@ func (c cloner) resolveRange(ctx context.Context, base GitBase, tree string) (st
 	if err != nil {
 		return "", err
 	}
-	var releases []release
-	for tag := range strings.FieldsSeq(listed) {
-		if version, found := strings.CutPrefix(tag, base.TagPrefix); found {
-			releases = append(releases, release{Version: version})
-		}
-	}
-	highest, err := choose(releases, base.Ref)
-	switch {
+	switch tag, err := HighestTag(strings.Fields(listed), base.TagPrefix, base.Ref); {
 	case err == nil:
-		return "refs/tags/" + base.TagPrefix + highest.Version, nil
+		return "refs/tags/" + tag, nil
 	case strings.ContainsAny(base.Ref, "*<>=^~ "):
 		return "", cmp.Or(fault, err)
 	}

@@ -14,7 +14,6 @@ func TestCloneChoosesATagByRange(t *testing.T) {
 		if err != nil {
 			return "", err
 		}
-		defer checkout.Remove()
 		text, err := os.ReadFile(filepath.Join(checkout.Dir, "f"))
 		return string(text), err
 	}

@@ -16,6 +16,18 @@ type Read struct {
 	Root, Name string
 	// Whole tells that the file's bytes or the directory's entries were read, and not only its type.
 	Whole bool
+	// Lacking is the submodule that the name lies in, if that is empty for want of its commit.
+	Lacking string
+}
+
+// lacking returns the submodule that a read looks into, if that is lacking.
+func (r Root) lacking(read Read) string {
+	for _, submodule := range r.Lacking {
+		if Below(read.Name, submodule) && (read.Whole || read.Name != submodule) {
+			return submodule
+		}
+	}
+	return ""
 }
 
 // recording holds the Reads so far as its keys, while there is a recording.
@@ -37,12 +49,12 @@ func Record() (stop func() []Read) {
 // recorded is the files of a workspace.
 type recorded struct {
 	files fs.FS
-	root  string
+	root  Root
 }
 
 func (r recorded) note(read Read) {
 	if seen := recording.Load(); seen != nil {
-		read.Root = r.root
+		read.Root, read.Lacking = r.root.Dir, r.root.lacking(read)
 		seen.Store(read, nil)
 	}
 }
@@ -68,7 +80,11 @@ func (r recorded) Stat(name string) (fs.FileInfo, error) {
 }
 
 // SameIn tells whether the read would give the same below another root.
-func (r Read) SameIn(root string) bool {
+func (r Read) SameIn(other Root) bool {
+	if other.lacking(r) != r.Lacking {
+		return false
+	}
+	root := other.Dir
 	here, there := look(r.Root, r.Name), look(root, r.Name)
 	if here != there || !here.exists || !r.Whole {
 		return here == there

@@ -53,7 +53,7 @@ func TestARecordingTellsWhetherAnotherTreeWouldReadTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if differs := slices.ContainsFunc(reads, func(r Read) bool { return !r.SameIn(other) }); differs != counts {
+		if differs := slices.ContainsFunc(reads, func(r Read) bool { return !r.SameIn(Root{Dir: other}) }); differs != counts {
 			t.Errorf("a change of %s: differs is %v", name, differs)
 		}
 	}

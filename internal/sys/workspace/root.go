@@ -1,6 +1,9 @@
 package workspace
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -39,6 +42,46 @@ func FindRoot(dir string) (string, error) {
 		return sent, nil
 	}
 	return checkout, nil
+}
+
+// RootOf returns the directory that confines the reads of a run on dir. That is given, unless it is empty, or else
+// the root of dir's repository. Without one it is the working directory, or dir itself if that lies outside.
+func RootOf(dir, given string) (string, error) {
+	for _, path := range []string{dir, cmp.Or(given, dir)} {
+		if !IsDir(path) {
+			return "", fmt.Errorf("%s is not a directory", path)
+		}
+	}
+	if given != "" {
+		return Physical(given)
+	}
+	if root, err := FindRoot(dir); root != "" || err != nil {
+		return root, err
+	}
+	physical, _ := Physical(dir) // FindRoot has resolved it.
+	if here, err := Physical("."); err == nil && Below(physical, here) {
+		return here, nil
+	}
+	return physical, nil
+}
+
+// NameIn returns the name that a path of the operating system has below a root, with its links resolved.
+func NameIn(root, path string) (string, error) {
+	physical, err := Physical(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	name, err := (&Workspace{dir: root}).nameOf(physical)
+	if err != nil {
+		return "", fmt.Errorf("%s %w", path, ErrOutside)
+	}
+	return name, nil
+}
+
+// IsDir tells whether a path that the user named leads to a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // unsentPart returns the root's path in the repository if Argo CD sent only a part of that, and otherwise "".

@@ -25,52 +25,50 @@ type Workspace struct {
 	dir string
 	// label stands before every name in messages.
 	label string
-	// base is the directory that the names in messages are relative to.
-	base string
 	// above is the root's path in the repository, if Argo CD sent only a part of that.
 	above string
 	// targets holds the paths on disk that directories and links have led to.
 	targets sync.Map
 }
 
+// Root is where a repository or an unpacked chart lies on disk. It is plain data.
+type Root struct {
+	Dir string
+	// Label stands before the names of the files in messages, to show that they are not the user's own.
+	Label string
+	// Lacking names the submodules that are empty, because their commits are not at hand.
+	Lacking []string
+}
+
+// Open returns the files below the root.
+func (r Root) Open() (*Workspace, error) {
+	var err error
+	if r.Dir, err = Physical(r.Dir); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Workspace{files: recorded{root.FS(), r}, root: root, dir: r.Dir, label: r.Label}, nil
+}
+
 // Confined opens the repository at dir.
-func Confined(dir string) (*Workspace, error) {
-	return Labelled(dir, "")
-}
+func Confined(dir string) (*Workspace, error) { return Root{Dir: dir}.Open() }
 
-// Labelled opens a clone of another repository at dir. Messages put label before its names.
-func Labelled(dir, label string) (*Workspace, error) {
-	dir, err := Physical(dir)
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	return &Workspace{files: recorded{root.FS(), dir}, root: root, dir: dir, label: label, base: "."}, nil
-}
-
-// Open returns the workspace of the app in the directory dir, and that directory's name in it.
-// An empty root means that there is no repository. sourcePath is the Application's path, or empty.
-func Open(root, dir, sourcePath string) (*Workspace, string, error) {
-	resolved, err := Physical(dir)
+// OpenApp also returns the name of an app's directory with its links resolved. sourcePath is the Application's path,
+// or empty.
+func (r Root) OpenApp(dir, sourcePath string) (*Workspace, string, error) {
+	w, err := r.Open()
 	if err != nil {
 		return nil, "", err
 	}
-	w := Unconfined(resolved)
-	if root != "" {
-		if w, err = Confined(root); err != nil {
-			return nil, "", err
-		}
-	}
-	name, err := w.nameOf(resolved)
-	if err != nil {
+	if dir, err = w.Real(dir); err != nil {
 		w.Close()
-		return nil, "", fmt.Errorf("%s %w", dir, ErrOutside)
+		return nil, "", err
 	}
-	w.above = w.unsentPart(sourcePath, name)
-	return w, name, nil
+	w.above = w.unsentPart(sourcePath, dir)
+	return w, dir, nil
 }
 
 // Physical returns the absolute path of dir with its links resolved.
@@ -90,9 +88,6 @@ func (w *Workspace) nameOf(onDisk string) (string, error) {
 	return filepath.ToSlash(name), nil
 }
 
-// IsConfined tells whether there is a repository to stay in.
-func (w *Workspace) IsConfined() bool { return w.root != nil }
-
 // Real returns an existing name with its links resolved.
 func (w *Workspace) Real(name string) (string, error) {
 	if _, err := w.Stat(name); err != nil {
@@ -105,11 +100,8 @@ func (w *Workspace) Real(name string) (string, error) {
 	return w.nameOf(onDisk)
 }
 
-// Unconfined opens the whole disk, for a local run outside any repository.
-// Messages name files relative to the absolute directory base.
-func Unconfined(base string) *Workspace {
-	return &Workspace{files: os.DirFS("/"), dir: "/", base: path.Clean("./" + filepath.ToSlash(base))}
-}
+// Unconfined opens the disk below dir and follows links out of it. It is for the operator's own files.
+func Unconfined(dir string) *Workspace { return &Workspace{files: os.DirFS(dir), dir: dir} }
 
 // Close releases the root.
 func (w *Workspace) Close() error {
@@ -139,7 +131,7 @@ func (w *Workspace) Resolve(dir, written string) (string, error) {
 
 // Reach is Resolve for the places where Helm and kustomize take a leading / for the root of the disk.
 func (w *Workspace) Reach(dir, written string) (string, error) {
-	if path.IsAbs(written) && w.IsConfined() {
+	if path.IsAbs(written) {
 		return "", fmt.Errorf("%s %w", written, ErrOutside)
 	}
 	return w.Resolve(dir, written)
@@ -147,7 +139,7 @@ func (w *Workspace) Reach(dir, written string) (string, error) {
 
 // Below tells whether name is dir or lies under it.
 func Below(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+	return dir == "." || name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
 }
 
 // Display returns a name as messages give it.
@@ -155,11 +147,7 @@ func (w *Workspace) Display(name string) string {
 	if w.above != "" {
 		return path.Join(w.above, name)
 	}
-	if w.base == "." {
-		return w.label + name
-	}
-	relative, _ := filepath.Rel(w.base, name)
-	return filepath.ToSlash(relative)
+	return w.label + name
 }
 
 // Read returns a regular file's bytes.
@@ -189,7 +177,7 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 	if !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%s %w", name, ErrOutside)
 	}
-	if w.IsConfined() && w.leadsIntoGit(name) {
+	if w.root != nil && w.leadsIntoGit(name) {
 		return nil, fmt.Errorf("%s is git's own and %w", w.Display(name), ErrOutside)
 	}
 	info, err := fs.Stat(w.files, name)

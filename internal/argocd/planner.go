@@ -1,0 +1,205 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/render"
+)
+
+// App is what Argo CD would render for one Application. It is plain data, so it can be handed to another process.
+type App struct {
+	Name    string
+	Sources []render.Source
+	// Served is all that the cluster serves, or nil if that is not known.
+	Served []string
+	// Policy is how the Application applies its objects, or nil if there is no Application.
+	Policy *apply.Policy
+}
+
+// Ignore returns the rules of all sources.
+func (a App) Ignore() (rules []string) {
+	for _, source := range a.Sources {
+		rules = append(rules, source.Ignore...)
+	}
+	return rules
+}
+
+// Planner turns Applications and directories into the sources that Argo CD would render. It holds what a run
+// knows in place of Argo CD and its clusters, and is plain data.
+type Planner struct {
+	Repositories `json:"-"`
+	// Variables are the process's own.
+	Variables Environment `json:"-"`
+	// Discover is the sidecar's CMP_DISCOVER.
+	Discover detect.Mode
+	// KustomizeBuildOptions is that setting of argocd-cm.
+	KustomizeBuildOptions Setting
+	// ClusterAPIs are those that the destination is taken to have.
+	ClusterAPIs []string `json:"-"`
+
+	// The rest are flags, and may be empty. Name and Namespace replace the Application's own.
+	Parameters                   []settings.Parameter
+	Env, APIVersions             []string
+	Name, Namespace, KubeVersion string
+}
+
+// Check finds the faults in the flags alone.
+func (p Planner) Check() error {
+	if _, err := plainKubeVersion(p.KubeVersion); err != nil {
+		return fmt.Errorf("--kube-version: %q is not a version such as 1.34.0", p.KubeVersion)
+	}
+	_, err := p.withFlags(render.Source{}, nil)
+	return err
+}
+
+// Flags returns an app whose one source has only what the flags give.
+func (p Planner) Flags() App {
+	source, _ := p.withFlags(render.Source{}, nil) // Check has reported a fault.
+	return App{Sources: []render.Source{source}}
+}
+
+// Directory returns the app in a directory of the first checkout, as Argo CD's variables describe it, or else as a
+// source with that path would be.
+func (p Planner) Directory(ctx context.Context, dir string) (App, error) {
+	checkout := p.Checkouts[0]
+	parameters, err := p.Variables.Parameters()
+	if err != nil {
+		return App{}, err
+	}
+	if p.Variables.FromArgoCD() {
+		source := render.Source{Root: checkout.Root, Dir: dir, Facts: p.facts(render.Facts{}, p.Variables.Facts())}
+		source, err := p.withFlags(source, parameters)
+		return p.app(source.Facts.Name, source), err
+	}
+	// In an Application's name, what stands before an underscore is its namespace.
+	name := strings.ReplaceAll(path.Base(path.Join(checkout.Dir, dir)), "_", "-")
+	facts := p.facts(render.Facts{
+		Name: name, Namespace: "default", Project: "default",
+		Revision: checkout.Revision, RepoURL: checkout.Origin, Path: dir, TargetRevision: "HEAD",
+	}, p.Variables.Facts())
+	s, err := p.open(Application{}, appSource{}, checkout, dir, facts)
+	if err != nil {
+		return App{}, err
+	}
+	defer s.files.Close()
+	if parameters != nil {
+		s.Plugin = &pluginSection{Parameters: parameters}
+	}
+	source, err := s.source(ctx, s.Plugin != nil || len(s.named()) == 0)
+	return p.app(facts.Name, source), err
+}
+
+// Application returns the app that an Application describes. An error is a *finding.Failure.
+func (p Planner) Application(ctx context.Context, application Application) (App, error) {
+	app := p.app(application.Name)
+	app.Policy = apply.PolicyOf(application.Object)
+	for _, written := range application.sources {
+		if application.multiple && written.Path == "" && written.Chart == "" {
+			continue
+		}
+		source, err := p.source(ctx, application, written)
+		if err != nil {
+			return App{}, application.Failure(written.field, err)
+		}
+		app.Sources = append(app.Sources, source)
+	}
+	if len(app.Sources) == 0 {
+		return App{}, application.Failure(nil, errors.New(
+			"no source has a path, so Argo CD renders nothing; write `path: .` for a repository's root"))
+	}
+	return app, nil
+}
+
+func (p Planner) source(ctx context.Context, application Application, written appSource) (render.Source, error) {
+	checkout, dir, err := p.filesOf(ctx, written.SourceAddress)
+	if err != nil {
+		// Do not ask for files that would not help.
+		return render.Source{}, cmp.Or(written.Plugin.skipOther(), err)
+	}
+	facts := p.facts(render.Facts{
+		Name: application.QualifiedName(), Namespace: application.Destination.Namespace, Project: application.Project,
+		Revision: checkout.Revision, RepoURL: written.RepoURL, Path: written.Path, TargetRevision: written.TargetRevision,
+	}, render.Facts{})
+	s, err := p.open(application, written, checkout, dir, facts)
+	if err != nil {
+		return render.Source{}, err
+	}
+	defer s.files.Close()
+	claimed := cmp.Or(p.Discover, detect.Plugin).Claims(s.markers, s.Plugin != nil)
+	isNamed := s.Plugin != nil && s.Plugin.Name != "" && p.Discover == detect.Named
+	if s.Plugin != nil && !claimed && !isNamed {
+		return render.Source{}, cmp.Or(s.Plugin.skipOther(), s.Plugin.refuseReferences(application.refs()), s.unclaimed())
+	}
+	return s.source(ctx, s.Plugin != nil || claimed && len(s.named()) == 0)
+}
+
+func (p Planner) app(name string, sources ...render.Source) App {
+	app := App{Name: name, Sources: sources}
+	if p.APIVersions == nil {
+		app.Served = p.Variables.Facts().APIVersions
+	} else if p.KnowsAllAPIs() {
+		app.Served = p.APIVersions
+	}
+	return app
+}
+
+// KnowsAllAPIs tells a flag that lists all that a cluster serves from one that only adds a few APIs.
+func (p Planner) KnowsAllAPIs() bool {
+	return slices.ContainsFunc(p.APIVersions, func(api string) bool { return api == "v1" || strings.HasPrefix(api, "v1/") })
+}
+
+// facts lays the given facts over an app's own, and the flags over both.
+func (p Planner) facts(own, given render.Facts) render.Facts {
+	kubeVersion, _ := plainKubeVersion(p.KubeVersion) // Check has reported a fault.
+	facts := render.Facts{
+		Name: cmp.Or(p.Name, given.Name, own.Name), Namespace: cmp.Or(p.Namespace, given.Namespace, own.Namespace),
+		Project: cmp.Or(given.Project, own.Project), Revision: cmp.Or(given.Revision, own.Revision),
+		RepoURL: cmp.Or(given.RepoURL, own.RepoURL), Path: cmp.Or(given.Path, own.Path),
+		TargetRevision: cmp.Or(given.TargetRevision, own.TargetRevision),
+		KubeVersion:    cmp.Or(kubeVersion, given.KubeVersion), APIVersions: given.APIVersions,
+	}
+	if p.APIVersions != nil || len(given.APIVersions) == 0 {
+		facts.APIVersions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.APIVersions, p.ClusterAPIs))))
+	}
+	return facts
+}
+
+// withFlags completes a source with a plugin's parameters and then the flags. As in the sidecar, the process's own
+// plugin.env gives defaults.
+func (p Planner) withFlags(source render.Source, parameters []settings.Parameter) (render.Source, error) {
+	env := p.Variables.PluginEnv()
+	maps.Copy(env, source.Env)
+	for _, entry := range p.Env {
+		name, value, found := strings.Cut(entry, "=")
+		if !found || name == "" {
+			return source, errors.New("--env takes NAME=VALUE")
+		}
+		env[name] = value
+	}
+	source.Env = env
+	return source, settings.Apply(&source.Settings, parameters, p.Parameters)
+}
+
+// plainKubeVersion drops a leading v and a vendor's suffix, as Argo CD does.
+func plainKubeVersion(written string) (string, error) {
+	if written == "" {
+		return "", nil
+	}
+	parsed, err := version.ParseGeneric(written)
+	if err != nil {
+		return "", fmt.Errorf("%q is not a Kubernetes version such as 1.34.0", written)
+	}
+	return parsed.String(), nil
+}

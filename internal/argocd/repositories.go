@@ -1,0 +1,161 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+)
+
+// gitTimeout is what Argo CD allows one run of git.
+const gitTimeout = 90 * time.Second
+
+// Checkout is a repository's or a chart's files on disk.
+type Checkout struct {
+	workspace.Root
+	// Revision is the commit, or the chart's version.
+	Revision string
+
+	// The rest is for a checkout of the user's. Clone is its directory with git's data, and Origin that remote's URL.
+	Clone, Origin string
+	// Remotes maps the repositories that it stands for, as [RepositoryKey] gives them, to the names of their remotes.
+	Remotes map[string]string
+	// Branches are the revisions beside HEAD that Root stands for. If there are none, it stands for every revision.
+	Branches []string
+}
+
+// NewCheckout describes a checkout of the user's as the disk has it. It stands for its own remotes.
+func NewCheckout(dir string) Checkout {
+	remotes := git.Remotes(dir)
+	checkout := Checkout{
+		Root: workspace.Root{Dir: dir}, Revision: git.Revision(dir),
+		Clone: dir, Origin: redact.URL(remotes["origin"]), Remotes: map[string]string{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(remotes)) {
+		// A remote on this disk does not say which repository it is.
+		if url := remotes[name]; strings.Contains(url, ":") && !strings.HasPrefix(url, "file:") {
+			checkout.Remotes[RepositoryKey(url)] = name
+		}
+	}
+	return checkout
+}
+
+// StandsFor tells whether the checkout is one of a repository.
+func (c Checkout) StandsFor(repoURL string) bool {
+	_, found := c.Remotes[RepositoryKey(repoURL)]
+	return found
+}
+
+// RepositoryKey is equal for two URLs of one repository. It equates what Argo CD equates: case, a final .git, and the
+// two forms of an SSH address. It also ignores credentials and the protocol, since people clone over SSH what
+// Argo CD fetches over HTTPS.
+func RepositoryKey(repoURL string) string {
+	normal := strings.ToLower(redact.URL(strings.TrimSpace(repoURL)))
+	if !strings.Contains(normal, "://") {
+		normal = "ssh://" + strings.Replace(normal, ":", "/", 1)
+	}
+	normal = strings.TrimSuffix(strings.TrimSuffix(normal, "/"), ".git")
+	parsed, err := url.Parse(normal)
+	if err != nil {
+		return normal
+	}
+	return parsed.Hostname() + path.Clean("/"+parsed.Path)
+}
+
+// Repositories decides where the files of a source come from.
+type Repositories struct {
+	// Checkouts are the user's. The first is the one that the command runs in, and a later one wins.
+	Checkouts []Checkout
+	// Network must have a Store, unless only directories are planned.
+	Network fetch.Config
+}
+
+// filesOf returns the checkout that holds a source, and the source's directory in it.
+func (r Repositories) filesOf(ctx context.Context, source SourceAddress) (checkout Checkout, dir string, err error) {
+	switch {
+	case !source.IsGit():
+		checkout, err = r.hostedChart(ctx, source)
+		return checkout, ".", err
+	case path.IsAbs(source.Path):
+		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
+	}
+	checkout, err = r.Checkout(ctx, source)
+	return checkout, source.Path, err
+}
+
+// Checkout returns a git repository at a source's revision: from a checkout of the user's, or else fetched.
+func (r Repositories) Checkout(ctx context.Context, source SourceAddress) (Checkout, error) {
+	advice := "to use a checkout instead, name it with --repo " + redact.URL(source.RepoURL) + "=DIR"
+	for _, own := range slices.Backward(r.Checkouts) {
+		if !own.StandsFor(source.RepoURL) {
+			continue
+		}
+		revision := strings.TrimPrefix(cmp.Or(source.TargetRevision, "HEAD"), "refs/heads/")
+		if own.Branches == nil || revision == "HEAD" || slices.Contains(own.Branches, revision) {
+			return own, nil
+		}
+		if pinned, err := r.pinned(ctx, own, source); pinned.Dir != "" || err != nil {
+			return pinned, err
+		}
+		advice = "the checkout lacks " + revision + " too, so fetch that into it"
+		break
+	}
+	base := fetch.GitBase{
+		URL: source.RepoURL, Ref: source.TargetRevision, Ranges: true, TagPrefix: source.TagPrefix,
+		Submodules: true, Timeout: gitTimeout,
+	}
+	if base.Local() || path.IsAbs(base.URL) {
+		return Checkout{}, fmt.Errorf("a path on this machine is never read on a repository's behalf; %s", advice)
+	}
+	clone, err := fetch.New(r.Network).Clone(ctx, base)
+	if err != nil {
+		// The client calls every repository a base.
+		return Checkout{}, finding.FailureOf(fmt.Errorf("cannot fetch %s: %w; %s", base, errors.Unwrap(err), advice), finding.Broken)
+	}
+	return fetched(clone), nil
+}
+
+func fetched(files fetch.Checkout) Checkout {
+	return Checkout{Root: workspace.Root{Dir: files.Dir, Label: files.Label}, Revision: files.Commit}
+}
+
+// pinned returns another revision of a checkout, or nothing if its clone lacks that.
+func (r Repositories) pinned(ctx context.Context, own Checkout, source SourceAddress) (checkout Checkout, err error) {
+	clone, kept := git.In(own.Clone, r.Network.Environ).Offline(), store.At(r.Network.Store)
+	key := fmt.Sprint("pinned ", own.Clone, " ", RepositoryKey(source.RepoURL), " ", source.TagPrefix, source.TargetRevision)
+	described, err := kept.Bytes(key, func() ([]byte, error) {
+		revision := source.TagPrefix + source.TargetRevision
+		if tag, err := fetch.HighestTag(clone.Tags(ctx), source.TagPrefix, source.TargetRevision); err == nil {
+			revision = tag
+		}
+		commit := clone.Pinned(ctx, own.Remotes[RepositoryKey(source.RepoURL)], revision)
+		if commit == "" {
+			return json.Marshal(Checkout{})
+		}
+		tree, err := clone.Export(ctx, commit, r.Network.Store)
+		if err != nil {
+			// A partial clone has the commit without its files.
+			return json.Marshal(Checkout{})
+		}
+		root := workspace.Root{Dir: tree.Dir, Label: revision + "//", Lacking: tree.Lacking}
+		return json.Marshal(Checkout{Root: root, Revision: commit})
+	})
+	if err == nil {
+		err = json.Unmarshal(described, &checkout)
+	}
+	return checkout, err
+}

@@ -1,0 +1,77 @@
+package finding
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+// Failure is the reason why the objects of an app are not known. Unlike other errors it is plain data, so it can
+// come from another process.
+type Failure struct {
+	manifest.Position
+	// Field is the field of the Application or ApplicationSet that is at fault, if there is no Position.
+	Field  manifest.Path
+	Reason string
+	Cause  Cause
+}
+
+// Cause says what kind of failure an app met. A later one is graver.
+type Cause int
+
+const (
+	// Skipped means that the app may well be right, but needs what this run lacks.
+	Skipped Cause = iota + 1
+	// Malformed means that a flag, a setting or the Application is wrong.
+	Malformed
+	// Broken means that the render fails, as it would in Argo CD.
+	Broken
+	// Unavailable says nothing about the app: a server failed, a worker was killed, or a limit was reached.
+	Unavailable
+)
+
+func (f *Failure) Error() string {
+	if f.File == "" {
+		return f.Reason
+	}
+	return f.Position.String() + ": " + f.Reason
+}
+
+// Skip returns the error of something that may well be right, but cannot be rendered here.
+func Skip(format string, args ...any) error {
+	return &Failure{Reason: fmt.Sprintf(format, args...), Cause: Skipped}
+}
+
+// FailureOf describes an error. It has the given cause unless it shows another.
+func FailureOf(err error, cause Cause) *Failure {
+	failure := Failure{Reason: err.Error(), Cause: cause}
+	if inner, ok := errors.AsType[*Failure](err); ok {
+		failure.Field, failure.Cause = inner.Field, inner.Cause
+		if inner.File != "" {
+			failure = *inner
+		}
+	} else if placed, ok := errors.AsType[*manifest.Error](err); ok {
+		failure.Position, failure.Reason = placed.Position, placed.Reason
+	}
+	switch {
+	case errors.Is(err, fetch.ErrUnavailable):
+		failure.Cause = Unavailable
+	case errors.Is(err, fetch.ErrForbidden):
+		failure.Cause = Skipped
+	case errors.Is(err, sops.ErrStandIn):
+		failure.Cause = Skipped
+		failure.Reason = "it does not render with a stand-in for an encrypted value: " + failure.Reason
+	}
+	return &failure
+}
+
+// Finding returns the failure as reports list it.
+func (f *Failure) Finding() Finding {
+	if f.Cause == Skipped {
+		return Finding{Severity: Warning, Code: CheckIncomplete, Message: "not checked: " + f.Reason, File: f.File, Line: f.Line}
+	}
+	return Finding{Severity: Error, Code: RenderFailed, Message: f.Reason, File: f.File, Line: f.Line}
+}

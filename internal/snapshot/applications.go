@@ -1,0 +1,194 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+func init() { worker.Register[expandTask]() }
+
+// followAll follows the Applications of each revision, or as many as enough asks for. enough may be nil.
+func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) error {
+	var fleets []*fleet.Fleet
+	for _, s := range all {
+		if err := s.walk(enough); err != nil {
+			return err
+		}
+		fleets = append(fleets, s.fleet)
+	}
+	if l.selector.renames(fleets) {
+		l.Planner.Name, l.selector = l.Names[0], nil
+		return l.followAll(enough, all...)
+	}
+	fleet.Settle(fleets...)
+	var apps []*App
+	for _, s := range all {
+		s.Apps = s.appsOf(s.fleet)
+		for _, app := range s.Apps {
+			app.fail(app.Node.Failure)
+			app.fail(app.Node.Limit)
+		}
+		s.gather(s.Apps)
+		apps = append(apps, s.Apps...)
+	}
+	return l.selector.requireMatches(apps)
+}
+
+func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) error {
+	l := s.loader
+	roots, err := s.roots()
+	if err != nil {
+		return err
+	}
+	l.guessRepository(s, roots)
+	walk := fleet.Walk{
+		Follow: s.follow, Enough: enough,
+		Planned: func(calls int) { l.progress.expect(s.phase(), calls) },
+		Stale: func(all *fleet.Fleet) (nodes []*fleet.Node) {
+			for _, app := range s.gather(s.appsOf(all)) {
+				nodes = append(nodes, app.Node)
+			}
+			return nodes
+		},
+	}
+	walk.Given.KustomizeBuildOptions = l.Planner.KustomizeBuildOptions
+	if walk.Given.Clusters, err = s.givenClusters(); err != nil {
+		return err
+	}
+	if s.fleet, err = walk.Run(roots); err != nil {
+		return pipeline.RenderError{Err: err}
+	}
+	return l.ctx.Err()
+}
+
+// appsOf returns the app of each node, with the node's present names.
+func (s *Snapshot) appsOf(all *fleet.Fleet) []*App {
+	apps := make([]*App, len(all.Nodes))
+	for i, node := range all.Nodes {
+		apps[i] = s.appOf(node)
+		apps[i].ID, apps[i].Name, apps[i].Cluster = node.ID, node.Name, node.Cluster
+	}
+	return apps
+}
+
+func (s *Snapshot) appOf(node *fleet.Node) *App {
+	stored, _ := s.byNode.LoadOrStore(node, &App{Node: node, Render: &Render{}})
+	return stored.(*App)
+}
+
+func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Output {
+	defer s.loader.progress.finishOne()
+	app := &App{Node: node, Cluster: node.Cluster, Render: &Render{}}
+	defer s.byNode.Store(node, app)
+	if node.IsSet() {
+		return s.expand(app, instance)
+	}
+	if !s.loader.NoRender {
+		s.render(app, renderTask{Planner: s.plannerOf(node, instance), Application: node.Object})
+	}
+	return fleet.Output{Deploys: app.deploys(), Objects: app.Objects}
+}
+
+// plannerOf takes away the flags that are meant for one app, and would break the apps above and below it.
+func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.Planner {
+	planner := s.loader.Planner
+	planner.Checkouts, planner.KustomizeBuildOptions = s.checkouts, instance.KustomizeBuildOptions
+	if node.Parent != nil {
+		planner.Name = ""
+	}
+	if s.loader.isAskedFor(node) {
+		return planner
+	}
+	planner.Env, planner.Namespace = nil, ""
+	planner.Parameters = slices.DeleteFunc(slices.Clone(planner.Parameters), func(parameter settings.Parameter) bool {
+		name := parameter.Name
+		isToggle := strings.HasPrefix(name, "helm-skip-") || strings.HasPrefix(name, "helm-ignore-")
+		return !isToggle && (name == "renderer" || strings.HasPrefix(name, "helm-") || strings.HasPrefix(name, "ytt-"))
+	})
+	return planner
+}
+
+// isAskedFor tells whether --name selects a node or, without that flag, whether it is written in a named path.
+func (l *Loader) isAskedFor(node *fleet.Node) bool {
+	if len(l.selector) > 0 {
+		return l.selector.mayMatch(node)
+	}
+	return slices.ContainsFunc(l.applications, func(at location) bool { return workspace.Below(node.File, l.onDisk(at)) })
+}
+
+// deploys returns the Applications and ApplicationSets among the app's objects. Of two with one name, the last counts.
+func (a *App) deploys() []fleet.Found {
+	var all []fleet.Found
+	index := map[manifest.Ref]int{}
+	for i, object := range a.Objects {
+		at, isDeployer := a.Places[i]
+		if !isDeployer || apply.Skipped(object) {
+			continue
+		}
+		root := a.App.Sources[a.SourceOf[i]].Root
+		found := fleet.Found{Object: object, At: at, File: at.File}
+		if checkout := a.from.checkoutAt(root.Dir); checkout >= 0 {
+			found.File = a.from.loader.onDisk(location{checkout: checkout, name: strings.TrimPrefix(at.File, root.Label)})
+		}
+		if i, repeated := index[object.Ref()]; repeated {
+			all[i] = found
+		} else {
+			index[object.Ref()], all = len(all), append(all, found)
+		}
+	}
+	return all
+}
+
+// expandTask generates the Applications of an ApplicationSet, whose templates may run without end like any other.
+type expandTask struct {
+	Repositories argocd.Repositories
+	Set          manifest.Object
+	Clusters     []appset.Cluster
+}
+
+type expansion struct {
+	appset.Result
+	Reads []workspace.Read
+}
+
+func (t expandTask) Run(ctx context.Context, s *worker.Session, answer *expansion) (err error) {
+	defer s.Watch()()
+	defer recordReads(&answer.Reads, &err)()
+	s.Stage("the ApplicationSet's generators and template")
+	open := func(repoURL, revision string) (*workspace.Workspace, error) {
+		checkout, err := t.Repositories.Checkout(ctx, argocd.SourceAddress{RepoURL: repoURL, TargetRevision: revision})
+		if err != nil {
+			return nil, err
+		}
+		return checkout.Open()
+	}
+	answer.Result = appset.Expand(t.Set, appset.Inputs{Open: open, Clusters: t.Clusters})
+	return nil
+}
+
+func (s *Snapshot) expand(app *App, instance fleet.Instance) (output fleet.Output) {
+	set, repositories := app.Node.Object, argocd.Repositories{Checkouts: s.checkouts, Network: s.loader.Planner.Network}
+	answer, failure := worker.Ask(s.loader.Pool, expandTask{repositories, set, instance.Clusters})
+	if app.Reads, app.from = answer.Reads, s; failure != nil {
+		failure.Position, failure.Reason = app.Node.At, set.Ref().String()+": "+failure.Reason
+		app.fail(failure)
+	}
+	for _, failure := range answer.Failures {
+		app.fail(failure)
+	}
+	for _, generated := range answer.Applications {
+		output.Deploys = append(output.Deploys, fleet.Found{Object: generated.Object(set), At: app.Node.At, File: app.Node.File})
+	}
+	return output
+}

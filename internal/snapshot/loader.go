@@ -1,0 +1,138 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
+)
+
+// Request is what a command was asked.
+type Request struct {
+	// Planner holds the flags of the apps.
+	Planner  argocd.Planner
+	Operator settings.Operator
+	// Dirs hold the apps. If there are Applications, the first is in their checkout.
+	Dirs, Applications []string
+	// Names are globs that select among the Applications. For directories, the last is the name that they render with.
+	Names []string
+	// Clusters are files of cluster Secrets.
+	Clusters []string
+	// RepoRoot is the repository's root, or empty. Repos gives the checkouts of other repositories, as URL=DIR.
+	RepoRoot string
+	Repos    []string
+	// Base is a git revision to compare with, or empty. RepoBases gives other ones for Repos, as URL=REF.
+	Base      string
+	RepoBases []string
+
+	// OnDisk takes the files on the disk for every revision, as a dry run does.
+	OnDisk bool
+	// NoRender expands the ApplicationSets, and renders no Application.
+	NoRender bool
+
+	// Worker is the command line of a process that calls worker.Serve.
+	Worker []string
+	// Progress, if set, is told as each task of a phase ends. The total may still grow.
+	Progress func(phase string, done, total int)
+}
+
+// Loader makes the snapshots of one run. The origins of their objects can be used until it is closed.
+type Loader struct {
+	Request
+	Pool *worker.Pool
+	// Notes are for the user, and belong to no app.
+	Notes []string
+
+	ctx context.Context
+	// checkouts are as the disk has them.
+	checkouts                    []argocd.Checkout
+	dirs, applications, clusters []location
+	// builtInAPIs are those of a cluster without CRDs. They are nil if a flag gives all of them.
+	builtInAPIs []string
+	selector    selector
+	renders     renders
+	progress    progress
+}
+
+// Open checks a request. An error is a fault of usage.
+func Open(ctx context.Context, request Request) (_ *Loader, err error) {
+	l := &Loader{Request: request, ctx: ctx, progress: progress{tell: request.Progress}}
+	l.renders.byTask = map[string][]*Render{}
+	if len(l.Applications) > 0 && len(l.Dirs) > 1 {
+		return nil, errors.New("with --app, give at most one DIR: the checkout")
+	}
+	if len(l.Applications) == 0 && len(l.Names) > 0 {
+		l.Planner.Name, l.Names = l.Names[len(l.Names)-1], nil
+	}
+	if l.selector, err = newSelector(l.Names); cmp.Or(l.Planner.Check(), err) != nil {
+		return nil, cmp.Or(l.Planner.Check(), err)
+	}
+	if !l.Planner.KnowsAllAPIs() {
+		l.builtInAPIs = catalog.APIsOf(l.Planner.KubeVersion, nil)
+	}
+	if err := l.findCheckouts(); err != nil {
+		return nil, err
+	}
+	network := &l.Planner.Network
+	*network = l.Operator.Network
+	for _, checkout := range l.checkouts {
+		network.OwnRepositories = slices.AppendSeq(network.OwnRepositories, maps.Values(git.Remotes(checkout.Clone)))
+	}
+	if network.Store, err = store.Make("cmp-check-"); err != nil {
+		return nil, err
+	}
+	l.Operator.Connect(*network)
+	l.Pool = worker.NewPool(ctx, l.Worker, *network)
+	if l.applications, err = l.locate(l.Applications); err == nil {
+		l.clusters, err = l.locate(l.Clusters)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Close ends the workers, and removes all temporary files.
+func (l *Loader) Close() {
+	l.Pool.Close()
+	l.Remove()
+}
+
+// Remove is for a process that exits while work is under way.
+func (l *Loader) Remove() { store.Remove(l.Planner.Network.Store) }
+
+// Load returns the work tree, and the base if there is one. It renders only as much of the base as differs.
+func (l *Loader) Load() (now, base *Snapshot, err error) {
+	if now, err = l.workTree(); err != nil {
+		return nil, nil, err
+	}
+	all := []*Snapshot{now}
+	if l.Base != "" {
+		if base, err = l.base(now); err != nil {
+			return nil, nil, fmt.Errorf("--base: %w", err)
+		}
+		all = append(all, base)
+	}
+	if len(l.applications) > 0 {
+		err = l.followAll(nil, all...)
+	} else {
+		for _, s := range all {
+			err = cmp.Or(err, s.findDirectories())
+		}
+	}
+	return now, base, cmp.Or(l.ctx.Err(), err)
+}
+
+// phase names the rendering of a revision.
+func (s *Snapshot) phase() string { return strings.TrimSpace("rendering " + s.name) }

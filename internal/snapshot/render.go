@@ -1,0 +1,172 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+func init() {
+	worker.Register[renderTask]()
+	gob.Register(again{})
+}
+
+// Render is a worker's answer about one app. It is never changed.
+type Render struct {
+	pipeline.Draft
+	// Places tells where each Application and ApplicationSet among the objects was written, by its index.
+	Places map[int]manifest.Position
+	// SpecDirs are the directories of spec schemas that the sources have, those that they only refer to included.
+	SpecDirs []SpecDir
+	// Reads is all that the render asked of any repository.
+	Reads []workspace.Read
+
+	// IsWhole tells that there was no failure.
+	IsWhole bool
+	failure *finding.Failure
+	// from is the revision that was rendered, and apis is what its cluster was taken to have.
+	from *Snapshot
+	apis []string
+}
+
+// renderTask renders an Application or, if that has no Data, a directory.
+type renderTask struct {
+	Planner     argocd.Planner
+	Application manifest.Object
+	Dir         string
+	// OnlyPlan stops before the render.
+	OnlyPlan bool
+}
+
+func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) (err error) {
+	defer s.Watch()()
+	defer recordReads(&answer.Reads, &err)()
+	s.Stage("reading the sources")
+	if t.Application.Data == nil {
+		answer.App, err = t.Planner.Directory(ctx, t.Dir)
+	} else {
+		application, _ := argocd.NewApplication(t.Application) // The walk follows no broken one.
+		answer.App, err = t.Planner.Application(ctx, application)
+	}
+	if err != nil || t.OnlyPlan {
+		return err
+	}
+	answer.Draft, err = s.Render(ctx, answer.App)
+	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
+	for i, object := range answer.Objects {
+		if fleet.IsDeployer(object) {
+			answer.Places[i] = object.Origin.Locate(nil)
+		}
+	}
+	for _, source := range answer.App.Sources {
+		holdsAPIs := func(value string) bool { return strings.Contains(value, strings.Join(source.Facts.APIVersions, ",")) }
+		answer.Asked.AllAPIs = answer.Asked.AllAPIs || slices.ContainsFunc(slices.Collect(maps.Values(source.Env)), holdsAPIs)
+	}
+	answer.Screen()
+	s.Locate(&answer.Draft)
+	answer.Details += fmt.Sprintln("time:", s.Stages)
+	return err
+}
+
+// recordReads notes what a task reads until stop is called. One that looked into a lacking submodule is skipped.
+func recordReads(reads *[]workspace.Read, err *error) (stop func()) {
+	recorded := workspace.Record()
+	return func() {
+		*reads = recorded()
+		if i := slices.IndexFunc(*reads, func(read workspace.Read) bool { return read.Lacking != "" }); i >= 0 {
+			*err = finding.Skip("the checkout lacks the recorded commit of the submodule %s; "+
+				"check it out with its history", (*reads)[i].Lacking)
+		}
+	}
+}
+
+// again renders an app for the origins of its objects.
+type again struct{ App argocd.App }
+
+func (a again) Objects(ctx context.Context, s *worker.Session) ([]manifest.Object, error) {
+	draft, err := s.Render(ctx, a.App)
+	return draft.Objects, err
+}
+
+// renders remembers what has been rendered. It is safe for concurrent use.
+type renders struct {
+	mutex  sync.Mutex
+	byTask map[string][]*Render
+	// sameAtBase holds, for a workspace.Read of the work tree, whether the base would give the same.
+	sameAtBase sync.Map
+}
+
+// render gives an app its render. That is an earlier one, of either revision, if none of its inputs differs.
+func (s *Snapshot) render(app *App, task renderTask) {
+	all := &s.loader.renders
+	task.Planner.ClusterAPIs = s.apisOf(app.Cluster)
+	described, _ := json.Marshal([]any{task.Planner, task.Application.Data, app.dir.checkout, task.Dir}) // It is plain data.
+	key := string(described)
+
+	all.mutex.Lock()
+	earlier := all.byTask[key]
+	all.mutex.Unlock()
+	i := slices.IndexFunc(earlier, func(r *Render) bool {
+		return r.Asked.SameAnswers(r.apis, task.Planner.ClusterAPIs) && (r.from == s || s.wouldGive(r))
+	})
+	if i >= 0 {
+		app.Render = earlier[i]
+	} else {
+		r, failure := worker.Ask(s.loader.Pool, task)
+		r.IsWhole, r.failure, r.from, r.apis = failure == nil, failure, s, task.Planner.ClusterAPIs
+		if s.loader.Pool.SetOrigins(r.Objects, again{r.App}); failure != nil {
+			r.Objects = nil
+		}
+		app.Render = &r
+		all.mutex.Lock()
+		all.byTask[key] = append(all.byTask[key], &r)
+		all.mutex.Unlock()
+	}
+	app.Failures = nil
+	app.fail(app.failure)
+}
+
+// wouldGive tells whether this revision has all that another one's render read, and lacks all that it did not find.
+func (s *Snapshot) wouldGive(other *Render) bool {
+	// A worker that died has not said what it read.
+	return (other.IsWhole || other.failure.Cause != finding.Unavailable) && s.ReadsAlike(other.from, other.Reads)
+}
+
+// ReadsAlike tells whether some reads of the work tree would give the same in this revision.
+func (s *Snapshot) ReadsAlike(now *Snapshot, reads []workspace.Read) bool {
+	return !slices.ContainsFunc(reads, func(read workspace.Read) bool {
+		i := now.checkoutAt(read.Root)
+		if i < 0 {
+			return false
+		}
+		same, known := s.loader.renders.sameAtBase.Load(read)
+		if !known {
+			same = read.SameIn(s.checkouts[i].Root)
+			s.loader.renders.sameAtBase.Store(read, same)
+		}
+		return same == false
+	})
+}
+
+// checkoutAt returns the index of the checkout whose files this revision has in a directory, or -1.
+func (s *Snapshot) checkoutAt(dir string) int {
+	return slices.IndexFunc(s.checkouts, func(checkout argocd.Checkout) bool { return checkout.Dir == dir })
+}
+
+// isLacking tells whether the app is skipped for a submodule.
+func (a *App) isLacking() bool {
+	return slices.ContainsFunc(a.Reads, func(read workspace.Read) bool { return read.Lacking != "" })
+}
