@@ -79,6 +79,13 @@ var apiTable = sync.OnceValue(func() []apiEntry {
 			resource{file: "argocd/set", plural: "applicationsets", shortNames: "appset appsets"}},
 		{API{argoCD, "AppProject", "v1alpha1", argoCDRelease},
 			resource{file: "argocd/project", plural: "appprojects", shortNames: "appproj appprojs", noStatusSubresource: true}},
+
+		{API{"neutron.understack.rackspace.net", "NeutronRouterFlavor", "v1alpha1", "understack v0.5.0 and PR 2228"},
+			resource{file: "sync", specFile: "neutron-router-flavor.schema.json", plural: "neutronrouterflavors",
+				shortNames: "nrf"}},
+		{API{"openstack.understack.rackspace.net", "OpenstackPlaceholder", "v1alpha1", "understack v0.5.0"},
+			resource{file: "sync", specFile: "openstack-placeholder.schema.json", plural: "openstackplaceholders",
+				shortNames: "osph"}},
 	}
 })
 
@@ -86,7 +93,9 @@ var apiTable = sync.OnceValue(func() []apiEntry {
 func APIs() []API {
 	var apis []API
 	for _, entry := range apiTable() {
-		apis = append(apis, entry.API)
+		if entry.specFile == "" {
+			apis = append(apis, entry.API)
+		}
 	}
 	return apis
 }

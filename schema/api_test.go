@@ -144,11 +144,6 @@ func TestEveryDefinitionIsUsed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, entry := range specTable() {
-		if _, err := l.expand(entry.file, entry.Kind); err != nil {
-			t.Fatal(err)
-		}
-	}
 	for _, r := range allDefinitions(t) {
 		if _, used := l.read[r]; !used {
 			t.Errorf("%s.%s is not used", r.file, r.name)

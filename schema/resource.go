@@ -11,8 +11,10 @@ import (
 // resource is what a CRD says about a kind apart from its schema.
 type resource struct {
 	// file holds the definition that is named after the kind.
-	file   string
-	plural string
+	file string
+	// specFile is set for a [Spec].
+	specFile string
+	plural   string
 	// shortNames are separated by spaces.
 	shortNames          string
 	category            string

@@ -31,35 +31,33 @@ func Actions() []Action {
 // Deletes tells whether the action always destroys something.
 func (a Action) Deletes() bool { return a == DeleteCluster || a == DeleteMachines || a == DeleteData }
 
-// The finding for an object whose deletion has an effect.
-const (
-	MessagePruned = "is no longer rendered, so Argo CD would prune it"
-)
+// MessagePruned is that of the finding for an object whose deletion has an effect.
+const MessagePruned = "is no longer rendered, so Argo CD would prune it"
 
 // Effect is one consequence of a change.
 type Effect struct {
-	Action Action       `json:"action"`
-	Object manifest.Ref `json:"object"`
+	Action Action
+	Object manifest.Ref
 	// Member is that object in the set after the change or, if it is gone, in the set before.
-	Member *Member `json:"-"`
+	Member *Member
 	// Machines is nil where Git cannot tell how many.
-	Machines *int     `json:"machines,omitempty"`
-	Reasons  []Reason `json:"reasons,omitempty"`
+	Machines *int
+	Reasons  []Reason
 	// Summary says it in words, such as "replaces 5 machines of md-0".
-	Summary string `json:"summary"`
+	Summary string
 	// Note gives the pace, or what cannot be known.
-	Note string `json:"note,omitempty"`
+	Note string
 }
 
 // Reason is a field whose change causes an effect. From and To are decoded YAML, and nil for an absent field.
 type Reason struct {
 	// Label is a short name for the field, such as "flavor". Without one, the path is shown.
-	Label string `json:"-"`
+	Label string
 	// Object holds the field. It may be a template that the effect's object refers to.
-	Object manifest.Ref  `json:"object"`
-	Path   manifest.Path `json:"-"`
-	From   any           `json:"from,omitempty"`
-	To     any           `json:"to,omitempty"`
+	Object manifest.Ref
+	Path   manifest.Path
+	From   any
+	To     any
 }
 
 // NewEffect returns an effect on a member.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -53,4 +54,12 @@ type Server struct {
 	Release *version.Version
 	// Policy is how the object's Application sends it there.
 	Policy *apply.Policy
+}
+
+// DidYouMean returns a hint that names the nearest of the known words, or "" if none is near.
+func DidYouMean(written string, known []string) string {
+	if nearest := suggest.Nearest(written, known); nearest != "" {
+		return "did you mean " + nearest + "?"
+	}
+	return ""
 }

@@ -22,3 +22,9 @@ func SecretValue(secret manifest.Object, key string) (manifest.Path, string) {
 	}
 	return manifest.Keys("data", key), text
 }
+
+// LacksKey tells whether a Secret has data, but not that key. One without any data is there for another tool to fill.
+func LacksKey(secret manifest.Object, key string) bool {
+	path, _ := SecretValue(secret, key)
+	return path == nil && len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) > 0
+}

@@ -49,7 +49,7 @@ func WriteApps(w io.Writer, format Format, listed []Listed) error {
 		}
 	}
 	if format == JSON {
-		return encode(w, list)
+		return Encode(w, list)
 	}
 	var text strings.Builder
 	writeTree(&text, listed)

@@ -30,7 +30,7 @@ func writeJSON(w io.Writer, r Report) error {
 	for _, app := range r.Apps {
 		apps = append(apps, jsonApp{app.Name, app.Parent, jsonSummary{app.Summary, app.UncheckedKinds}, app})
 	}
-	return encode(w, struct {
+	return Encode(w, struct {
 		Version  int               `json:"version"`
 		Failed   bool              `json:"failed"`
 		Summary  jsonSummary       `json:"summary"`
@@ -40,7 +40,8 @@ func writeJSON(w io.Writer, r Report) error {
 	}{1, r.Failed, jsonSummary{r.Summary, r.UncheckedKinds}, r.Findings, apps, r.Ignored})
 }
 
-func encode(w io.Writer, value any) error {
+// Encode writes a value as indented JSON that is safe in a log.
+func Encode(w io.Writer, value any) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -42,12 +42,13 @@ func isPlain(word string) bool {
 	})
 }
 
-// code returns a code span that no text can break out of.
-func code(text string) string {
+func code(text string) string { return CodeSpan(clip(printable(text))) }
+
+// CodeSpan returns a line of text as a Markdown code span that it cannot break out of.
+func CodeSpan(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = clip(printable(text))
 	ticks := longestTicks(text) + "`"
 	if strings.Trim(text, "` ") != text {
 		text = " " + text + " "

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -21,13 +20,7 @@ type PlanFormat struct{ Format }
 func PlanFormats() []string { return slices.Insert(Formats(), 1, string(Markdown)) }
 
 // Set implements pflag.Value.
-func (f *PlanFormat) Set(name string) error {
-	if !slices.Contains(PlanFormats(), name) {
-		return fmt.Errorf("use one of %s", strings.Join(PlanFormats(), ", "))
-	}
-	f.Format = Format(name)
-	return nil
-}
+func (f *PlanFormat) Set(name string) error { return f.choose(name, PlanFormats()) }
 
 // Plan is what a change does to one app.
 type Plan struct {

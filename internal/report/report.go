@@ -31,9 +31,11 @@ func Formats() []string {
 }
 
 // Set implements pflag.Value.
-func (f *Format) Set(name string) error {
-	if !slices.Contains(Formats(), name) {
-		return fmt.Errorf("use one of %s", strings.Join(Formats(), ", "))
+func (f *Format) Set(name string) error { return f.choose(name, Formats()) }
+
+func (f *Format) choose(name string, formats []string) error {
+	if !slices.Contains(formats, name) {
+		return fmt.Errorf("use one of %s", strings.Join(formats, ", "))
 	}
 	*f = Format(name)
 	return nil

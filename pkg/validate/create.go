@@ -22,21 +22,22 @@ func (s *subject) create() {
 		s.checked = s.kind.API != nil || s.kind.Spec != nil
 		faults = slices.Concat(s.kind.faults, s.contentFaults(), faults, s.sendingFaults(), s.repeatFaults())
 	}
-	s.faults = distinct(s.weigh(append(faults, annotationFaults(s.Object)...)))
+	s.faults = s.distinct(s.withSeverities(append(faults, annotationFaults(s.Object)...)))
 }
 
 // contentFaults judges the object by its schemas, and then by its owner's rules.
-func (s *subject) contentFaults() []fault {
+func (s *subject) contentFaults() []finding.Finding {
 	k := s.kind
+	s.meant = map[string][]manifest.Path{}
 	data, found := k.apiLayer(s.Data)
-	faults := k.addHints(append(k.metadataFaults(s.Data), found...), s.Data, k.apiOutline, k.apiRemedy)
+	faults := s.addHints(append(k.metadataFaults(s.Data), found...), k.apiOutline, k.apiRemedy)
 	if k.Spec != nil {
-		faults = append(faults, k.addHints(k.specLayer(s.Object, data), s.Data, k.specOutline, k.specRemedy)...)
+		faults = append(faults, s.addHints(k.specLayer(s.Object, data), k.specOutline, k.specRemedy)...)
 	}
 	if slices.ContainsFunc(faults, spoils) {
 		return faults
 	}
-	return append(faults, fromOwner(owners.Create(manifest.Object{Data: data, Origin: s.Origin}, s.server())...)...)
+	return append(faults, owners.Create(manifest.Object{Data: data, Origin: s.Origin}, s.server())...)
 }
 
 func (s *subject) server() kinds.Server {
@@ -45,7 +46,7 @@ func (s *subject) server() kinds.Server {
 
 // apiLayer returns the faults, and the object as the API server would hold it. Its spec is a copy if there is a spec
 // layer.
-func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
+func (k *kind) apiLayer(original map[string]any) (map[string]any, []finding.Finding) {
 	if crd := k.crd(); crd != nil {
 		data, faults := decode(crd, original)
 		faults = append(faults, schemaFaults(crd, data)...)
@@ -53,7 +54,7 @@ func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 		if k.API.Advisory {
 			advise(faults)
 		}
-		return data, judgedBy(k.API.Label, faults)
+		return data, withSchema(k.API.Label, faults)
 	}
 	data := original
 	if k.API != nil && k.API.JSON != nil {
@@ -66,29 +67,30 @@ func (k *kind) apiLayer(original map[string]any) (map[string]any, []fault) {
 	case k.API == nil:
 		return data, nil
 	case k.API.JSON != nil:
-		return data, judgedBy(k.API.Label, jsonFaults(k.API.JSON, data, nil))
+		return data, withSchema(k.API.Label, jsonFaults(k.API.JSON, data, nil))
 	default:
-		return data, judgedBy(k.API.Label, k.typeLayer(original))
+		return data, withSchema(k.API.Label, k.typeLayer(original))
 	}
 }
 
 // advise marks the faults that an advisory schema has found.
-func advise(faults []fault) {
+func advise(faults []finding.Finding) {
 	for i, f := range faults {
-		faults[i].refusal = finding.AsNew
-		if f.code == finding.UnknownField {
-			faults[i].refusal = finding.ServerSide
+		faults[i].Refusal = finding.AsNew
+		if f.Code == finding.UnknownField {
+			faults[i].Refusal = finding.ServerSide
 		}
 	}
 }
 
 // repeatFaults reports the keys that the author gave twice. Only where a value is lost can that be an error.
-func (s *subject) repeatFaults() []fault {
-	var faults []fault
+func (s *subject) repeatFaults() []finding.Finding {
+	var faults []finding.Finding
 	for _, path := range s.Repeated {
 		restated := slices.ContainsFunc(s.Restated, func(other manifest.Path) bool { return slices.Equal(other, path) })
-		faults = append(faults, fault{code: finding.RepeatedKey, path: path, warning: restated || !s.kind.custom(),
-			message: "key is given more than once, and only the last value would count"})
+		faults = append(faults, finding.Finding{Code: finding.RepeatedKey, Path: path,
+			Severity: warningIf(restated || !s.kind.custom()),
+			Message:  "key is given more than once, and only the last value would count"})
 	}
 	return faults
 }

@@ -12,7 +12,7 @@
 //  5. internal/kinds/owners: Kubernetes' own validation and the rules of webhooks, if all else passed
 //  6. sending.go: what fails in Argo CD, or under one of its ways of applying
 //
-// hint.go then says how to mend what was found, and severity.go whether it is an error.
+// hint.go then says how to fix what was found, and severity.go whether it is an error.
 // updates.go adds the rules for a change, for each object that has an earlier self in [Options].Before.
 //
 // The checks work on copies, so no object is altered. Nothing uses the network, unless a source of schemas is a URL.

@@ -12,66 +12,50 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// fault is a finding that has yet to be placed in a file.
-type fault struct {
-	code          finding.Code
-	path          manifest.Path
-	message, hint string
-	schema        string
-	// warning is set for a fault that every command shows as a warning. The others are weighed by their refusal.
-	warning bool
-	refusal finding.Refusal
-	// meant is the field that a misspelt one was meant to be.
-	meant manifest.Path
-	// other is a second object, whose position ends the message.
-	other manifest.Origin
-}
+func isError(f finding.Finding) bool { return f.Severity == finding.Error }
 
-// isError is for a fault that has been weighed.
-func isError(f fault) bool { return !f.warning }
+// spoils tells whether a finding without a severity leaves an object too broken for its owner's rules.
+func spoils(f finding.Finding) bool { return f.Severity == "" && f.Refusal <= finding.AsNew }
 
-// spoils tells whether a fault that has not been weighed leaves an object too broken for its owner's rules.
-func spoils(f fault) bool { return !f.warning && f.refusal <= finding.AsNew }
-
-func fromOwner(found ...finding.Finding) []fault {
-	var faults []fault
-	for _, f := range found {
-		faults = append(faults, fault{code: f.Code, path: f.Path, message: f.Message, hint: f.Hint, refusal: f.Refusal})
+// warningIf otherwise leaves the severity to the finding's Refusal.
+func warningIf(condition bool) finding.Severity {
+	if condition {
+		return finding.Warning
 	}
-	return faults
+	return ""
 }
 
-func judgedBy(schema string, faults []fault) []fault {
+func withSchema(schema string, faults []finding.Finding) []finding.Finding {
 	for i := range faults {
-		faults[i].schema = schema
+		faults[i].Schema = schema
 	}
 	return faults
 }
 
-func unknownField(path manifest.Path) fault {
-	return fault{code: finding.UnknownField, path: path, message: "unknown field"}
+func unknownField(path manifest.Path) finding.Finding {
+	return finding.Finding{Code: finding.UnknownField, Path: path, Message: "unknown field"}
 }
 
-func missingField(path manifest.Path) fault {
-	return fault{code: finding.MissingField, path: path, message: "required field is missing"}
+func missingField(path manifest.Path) finding.Finding {
+	return finding.Finding{Code: finding.MissingField, Path: path, Message: "required field is missing"}
 }
 
-func invalidValue(path manifest.Path, message string) fault {
-	return fault{code: finding.InvalidValue, path: path, message: message}
+func invalidValue(path manifest.Path, message string) finding.Finding {
+	return finding.Finding{Code: finding.InvalidValue, Path: path, Message: message}
 }
 
 // tooFew and tooMany word a limit on the size of a string, list or map.
-func tooFew(path manifest.Path, limit int, value any) fault {
+func tooFew(path manifest.Path, limit int, value any) finding.Finding {
 	if limit == 1 {
 		return invalidValue(path, mustNotBeEmpty)
 	}
 	return invalidValue(path, "must have at least "+size(limit, value))
 }
 
-func tooMany(path manifest.Path, limit int, value any) fault {
+func tooMany(path manifest.Path, limit int, value any) finding.Finding {
 	f := invalidValue(path, "must have at most "+size(limit, value))
 	if fields, isMap := value.(map[string]any); isMap && limit == 1 && len(fields) <= 4 {
-		f.hint = "keep one of " + strings.Join(sortedKeys(fields), ", ")
+		f.Hint = "keep one of " + strings.Join(sortedKeys(fields), ", ")
 	}
 	return f
 }
@@ -89,24 +73,24 @@ const mustNotBeEmpty = "must not be empty"
 const quoteBoolean = "quote it: YAML reads a bare on, off, yes, no, true or false as a boolean"
 
 // wrongType takes the names that JSON Schema has for types.
-func wrongType(path manifest.Path, wanted []string, value any) fault {
+func wrongType(path manifest.Path, wanted []string, value any) finding.Finding {
 	words := make([]string, len(wanted))
 	for i, name := range wanted {
 		words[i] = typeWord(name)
 	}
 	found := catalog.TypeOf(value)
 	message := "expected " + strings.Join(words, " or ") + ", found " + typeWord(found)
-	f := fault{code: finding.WrongType, path: path, message: message}
+	f := finding.Finding{Code: finding.WrongType, Path: path, Message: message}
 	text, _ := value.(string)
 	_, notNumber := strconv.ParseFloat(text, 64)
 	switch wants := func(name string) bool { return slices.Contains(wanted, name) }; {
 	case wants("string") && found == "boolean":
-		f.hint = quoteBoolean
+		f.Hint = quoteBoolean
 	case wants("string") && (found == "integer" || found == "number"):
-		f.hint = "quote it"
+		f.Hint = "quote it"
 	case wants("boolean") && (text == "true" || text == "false"),
 		(wants("integer") || wants("number")) && notNumber == nil:
-		f.hint = "remove the quotes"
+		f.Hint = "remove the quotes"
 	}
 	return f
 }
@@ -125,7 +109,7 @@ func typeWord(name string) string {
 	return "a " + name
 }
 
-func unsupportedValue(path manifest.Path, allowed []any, value any) fault {
+func unsupportedValue(path manifest.Path, allowed []any, value any) finding.Finding {
 	var names, texts []string
 	for _, one := range allowed {
 		names = append(names, literal(one))
@@ -133,18 +117,20 @@ func unsupportedValue(path manifest.Path, allowed []any, value any) fault {
 			texts = append(texts, text)
 		}
 	}
-	f := fault{code: finding.UnsupportedValue, path: path, message: "must be one of " + strings.Join(names, ", ")}
+	f := finding.Finding{
+		Code: finding.UnsupportedValue, Path: path, Message: "must be one of " + strings.Join(names, ", "),
+	}
 	if len(names) == 1 {
-		f.message = "must be " + names[0]
+		f.Message = "must be " + names[0]
 	}
 	switch value := value.(type) {
 	case string:
 		if nearest := suggest.Nearest(value, texts); nearest != "" {
-			f.hint = "did you mean " + strconv.Quote(nearest) + "?"
+			f.Hint = "did you mean " + strconv.Quote(nearest) + "?"
 		}
 	case bool:
 		if len(texts) > 0 {
-			f.hint = quoteBoolean
+			f.Hint = quoteBoolean
 		}
 	}
 	return f
@@ -152,37 +138,37 @@ func unsupportedValue(path manifest.Path, allowed []any, value any) fault {
 
 // distinct leaves one fault for each mistake. Both layers may see the same one, a value of the wrong type breaks
 // other constraints too, and a misspelt field leaves the right one missing.
-func distinct(faults []fault) []fault {
+func (s *subject) distinct(faults []finding.Finding) []finding.Finding {
 	if len(faults) < 2 {
 		return faults
 	}
 	mistyped, meant, pruned := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, f := range faults {
 		// A warning must not stand in for an error.
-		if f.warning {
+		if !isError(f) {
 			continue
 		}
-		mistyped[f.path.String()] = mistyped[f.path.String()] || f.code == finding.WrongType
-		if f.code == finding.UnknownField {
-			pruned[f.path[:len(f.path)-1].String()] = true
+		mistyped[f.Path.String()] = mistyped[f.Path.String()] || f.Code == finding.WrongType
+		if f.Code == finding.UnknownField {
+			pruned[f.Path[:len(f.Path)-1].String()] = true
 		}
-		if f.meant != nil {
-			meant[f.meant.String()] = true
+		for _, path := range s.meant[f.Path.String()] {
+			meant[path.String()] = true
 		}
 	}
 	type identity struct {
 		path, message string
 		code          finding.Code
-		warning       bool
+		severity      finding.Severity
 	}
 	seen := map[identity]bool{}
-	return slices.DeleteFunc(faults, func(f fault) bool {
-		id := identity{f.path.String(), f.message, f.code, f.warning}
-		if f.code == finding.WrongType {
+	return slices.DeleteFunc(faults, func(f finding.Finding) bool {
+		id := identity{f.Path.String(), f.Message, f.Code, f.Severity}
+		if f.Code == finding.WrongType {
 			id.message = ""
 		}
-		follows := mistyped[id.path] && f.code != finding.WrongType && f.code != finding.RepeatedKey ||
-			meant[id.path] && f.code == finding.MissingField || pruned[id.path] && f.message == mustNotBeEmpty
+		follows := mistyped[id.path] && f.Code != finding.WrongType && f.Code != finding.RepeatedKey ||
+			meant[id.path] && f.Code == finding.MissingField || pruned[id.path] && f.Message == mustNotBeEmpty
 		repeats := seen[id]
 		seen[id] = true
 		return follows || repeats

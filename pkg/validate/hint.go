@@ -14,19 +14,22 @@ import (
 )
 
 // addHints says what to write in place of each unknown field. remedy is for those with no near match.
-func (k *kind) addHints(
-	faults []fault, data map[string]any, outline func() catalog.Outline, remedy func() string,
-) []fault {
+func (s *subject) addHints(
+	faults []finding.Finding, outline func() catalog.Outline, remedy func() string,
+) []finding.Finding {
 	for i := range faults {
 		f := &faults[i]
 		switch {
-		case f.code == finding.WrongType:
-			hint, _ := renamedHint(*f, data)
-			f.hint = cmp.Or(hint, f.hint)
-		case f.code == finding.UnknownField && f.hint == "":
-			k.hint(f, data, outline())
-			if f.hint == "" && f.path[0].Key != "metadata" {
-				f.hint = remedy()
+		case f.Code == finding.WrongType:
+			hint, _ := owners.Renamed(s.Object, *f)
+			f.Hint = cmp.Or(hint, f.Hint)
+		case f.Code == finding.UnknownField && f.Hint == "":
+			var meant manifest.Path
+			if f.Hint, meant = s.hint(*f, outline()); meant != nil {
+				s.meant[f.Path.String()] = append(s.meant[f.Path.String()], meant)
+			}
+			if f.Hint == "" && f.Path[0].Key != "metadata" {
+				f.Hint = remedy()
 			}
 		}
 	}
@@ -34,19 +37,19 @@ func (k *kind) addHints(
 }
 
 // hint tries the explanations from the surest to the least sure.
-func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
-	parent, key := f.path[:len(f.path)-1], f.path[len(f.path)-1].Key
+func (s *subject) hint(f finding.Finding, root catalog.Outline) (hint string, meant manifest.Path) {
+	parent, key := f.Path[:len(f.Path)-1], f.Path[len(f.Path)-1].Key
 	levels := outlinesTo(root, parent)
 	nearest := suggest.Nearest(key, sortedKeys(levels[len(parent)].Properties))
 	if !strings.EqualFold(nearest, key) {
-		if f.hint, f.meant = renamedHint(*f, data); f.hint != "" {
-			return
+		if hint, meant = owners.Renamed(s.Object, f); hint != "" {
+			return hint, meant
 		}
 		reach := 4
 		if nearest != "" {
 			reach = 1
 		}
-		if homes := homesOf(f.path, data, levels, reach); len(homes) > 0 && len(homes) <= 3 {
+		if homes := homesOf(f.Path, s.Data, levels, reach); len(homes) > 0 && len(homes) <= 3 {
 			names := make([]string, len(homes))
 			for i, home := range homes {
 				names[i] = "under " + tree.Pattern(home[:len(home)-1])
@@ -54,13 +57,13 @@ func (k *kind) hint(f *fault, data map[string]any, root catalog.Outline) {
 					names[i] = "at the top level"
 				}
 			}
-			f.hint, f.meant = "it belongs "+strings.Join(names, " or "), homes[0]
-			return
+			return "it belongs " + strings.Join(names, " or "), homes[0]
 		}
 	}
 	if nearest != "" {
-		f.hint, f.meant = "did you mean "+nearest+"?", parent.Key(nearest)
+		return "did you mean " + nearest + "?", parent.Key(nearest)
 	}
+	return "", nil
 }
 
 // outlinesTo returns the flat outline of each prefix of path, the empty one first.
@@ -143,9 +146,4 @@ func (k *kind) specRemedy() string {
 		return "if the field is new, add it to the schema"
 	}
 	return "if the field is new, put a newer schema at schema/openstack-sync/" + k.Spec.FileName
-}
-
-// renamedHint explains an unknown field, or a wrong type, that would be right in another version.
-func renamedHint(f fault, data map[string]any) (hint string, meant manifest.Path) {
-	return owners.Renamed(manifest.Object{Data: data}, finding.Finding{Code: f.code, Path: f.path})
 }

@@ -16,10 +16,10 @@ import (
 )
 
 // identityFaults judges apiVersion and kind.
-func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]fault, error) {
+func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]finding.Finding, error) {
 	isServed := cluster.serves(k.gvk)
 	if k.Other != nil && !k.Other.Advisory {
-		return []fault{k.unknownVersion()}, nil
+		return []finding.Finding{k.unknownVersion()}, nil
 	}
 	if isServed || k.Rendered {
 		return nil, nil
@@ -28,7 +28,7 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 		return faults, nil
 	}
 	if k.Other != nil {
-		return []fault{k.unknownVersion()}, nil
+		return []finding.Finding{k.unknownVersion()}, nil
 	}
 	if k.API == nil && k.Spec == nil {
 		if faults, err := nearMiss(schemas, k.gvk, syncDir); err != nil || faults != nil {
@@ -39,17 +39,17 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 		return nil, nil
 	}
 	// Another app may yet install the kind's CRD.
-	f := fault{code: finding.APINotServed, path: manifest.Keys("apiVersion"), warning: true,
-		message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}
+	f := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion"), Severity: finding.Warning,
+		Message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}
 	if homes := cluster.homesOf(k.gvk.Kind); homes != nil {
-		f.hint = "it serves that kind in " + strings.Join(homes, ", ")
+		f.Hint = "it serves that kind in " + strings.Join(homes, ", ")
 	}
-	return []fault{f}, nil
+	return []finding.Finding{f}, nil
 }
 
 // releaseFaults reports one of Kubernetes' own APIs that the cluster's release lacks. If the release is not known,
 // a list of APIs says more than a guess at it.
-func (k *kind) releaseFaults(cluster cluster) []fault {
+func (k *kind) releaseFaults(cluster cluster) []finding.Finding {
 	if cluster.release == nil && len(cluster.served) > 0 {
 		return nil
 	}
@@ -58,28 +58,29 @@ func (k *kind) releaseFaults(cluster cluster) []fault {
 		t = k.API.Type
 	}
 	if found, lacking := kubernetes.NotServed(k.gvk, t, cluster.release); lacking {
-		return fromOwner(found)
+		return []finding.Finding{found}
 	}
 	return nil
 }
 
-func (k *kind) unknownVersion() fault {
+func (k *kind) unknownVersion() finding.Finding {
 	gvk, other := k.gvk, k.Other
-	f := fault{code: finding.UnknownVersion, path: manifest.Keys("apiVersion"), schema: other.Label, warning: other.Advisory,
-		message: gvk.Kind + " is not known at version " + gvk.Version, hint: "its CRD serves no version"}
+	f := finding.Finding{Code: finding.UnknownVersion, Path: manifest.Keys("apiVersion"), Schema: other.Label,
+		Severity: warningIf(other.Advisory),
+		Message:  gvk.Kind + " is not known at version " + gvk.Version, Hint: "its CRD serves no version"}
 	if len(other.Versions) > 0 {
-		f.hint = "use " + strings.Join(other.Versions, ", ")
+		f.Hint = "use " + strings.Join(other.Versions, ", ")
 	}
 	if k.Rendered {
-		f.hint += ", or have that CRD serve " + gvk.Version
+		f.Hint += ", or have that CRD serve " + gvk.Version
 	} else if other.Label != catalog.KubernetesLabel {
-		f.hint += ", or supply a CRD that serves " + gvk.Version
+		f.Hint += ", or supply a CRD that serves " + gvk.Version
 	}
 	return f
 }
 
 // nearMiss looks for a known kind that differs a little in its name or in its group.
-func nearMiss(schemas *catalog.Catalog, gvk schema.GroupVersionKind, syncDir string) ([]fault, error) {
+func nearMiss(schemas *catalog.Catalog, gvk schema.GroupVersionKind, syncDir string) ([]finding.Finding, error) {
 	var names, groups []string
 	for _, name := range schemas.Kinds(syncDir) {
 		if name != gvk.Kind && !near(gvk.Kind, name) {
@@ -101,19 +102,19 @@ func nearMiss(schemas *catalog.Catalog, gvk schema.GroupVersionKind, syncDir str
 		}
 	}
 	message := "no schema for " + gvk.Kind + " in " + gvk.GroupVersion().String() + ", so it is unchecked"
-	f := fault{code: finding.UnknownKind, warning: true, message: message}
+	f := finding.Finding{Code: finding.UnknownKind, Severity: finding.Warning, Message: message}
 	switch {
 	case len(groups) > 0:
-		f.path, f.hint = manifest.Keys("apiVersion"), "did you mean "+groups[len(groups)-1]+"?"
+		f.Path, f.Hint = manifest.Keys("apiVersion"), "did you mean "+groups[len(groups)-1]+"?"
 	case len(names) > 0:
-		f.path, f.hint = manifest.Keys("kind"), "did you mean "+suggest.Nearest(gvk.Kind, names)+"?"
+		f.Path, f.Hint = manifest.Keys("kind"), "did you mean "+suggest.Nearest(gvk.Kind, names)+"?"
 	default:
 		return nil, nil
 	}
-	return []fault{f}, nil
+	return []finding.Finding{f}, nil
 }
 
-// near takes no digit for a slip, since that is how kinds such as IPv4Pool and IPv6Pool differ.
+// near takes no digit for a typo, since that is how kinds such as IPv4Pool and IPv6Pool differ.
 func near(written, known string) bool {
 	const digits = "0123456789"
 	return strings.ContainsAny(written, digits) == strings.ContainsAny(known, digits) &&
@@ -139,8 +140,8 @@ func markDuplicates(cases []subject, scopes kinds.Scopes, namespace string) {
 		}
 		if earlier := seen[id]; earlier != nil && id.Name != "" && s.level != finding.Off {
 			name := manifest.Keys("metadata", "name")
-			s.faults = append(s.faults, fault{code: finding.DuplicateObject, path: name, warning: true,
-				message: "the same object is also in ", other: earlier.Origin, hint: "Argo CD would apply only the last"})
+			s.faults = append(s.faults, finding.Finding{Code: finding.DuplicateObject, Path: name, Severity: finding.Warning,
+				Message: "the same object is also in ", Other: earlier.Origin, Hint: "Argo CD would apply only the last"})
 		}
 		seen[id] = s
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // jsonFaults judges the value at a path of the object. It changes the value.
-func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []fault {
+func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []finding.Finding {
 	settle(schema.Root, value)
 	if form := schema.Form(value); form != nil && form.Validate(value) == nil {
 		return nil
@@ -28,7 +28,7 @@ func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []fault
 	}
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
-		return []fault{invalidValue(at, "the schema cannot judge it: its references form a loop")}
+		return []finding.Finding{invalidValue(at, "the schema cannot judge it: its references form a loop")}
 	}
 	return jsonError{schema, value, at}.faults(invalid)
 }
@@ -41,13 +41,13 @@ func jsonFaults(schema *catalog.JSONSchema, value any, at manifest.Path) []fault
 func settle(schema *jsonschema.Schema, value any, filling ...*jsonschema.Schema) {
 	switch value := value.(type) {
 	case []any:
-		for _, part := range catalog.Parts(schema, value, nil) {
+		for _, part := range catalog.Parts(schema, value) {
 			for _, item := range value {
 				settle(catalog.Items(part), item, filling...)
 			}
 		}
 	case map[string]any:
-		for _, part := range catalog.Parts(schema, value, nil) {
+		for _, part := range catalog.Parts(schema, value) {
 			if !slices.Contains(filling, part) {
 				settleFields(part, value, filling)
 			}
@@ -91,15 +91,15 @@ type jsonError struct {
 	at     manifest.Path
 }
 
-func (j jsonError) faults(err *jsonschema.ValidationError) []fault {
+func (j jsonError) faults(err *jsonschema.ValidationError) []finding.Finding {
 	inner := pointer(j.value, err.InstanceLocation)
 	value, _ := inner.Get(j.value)
 	path := slices.Concat(j.at, inner)
 	if whole := j.schema.At(err.AbsoluteKeywordLocation); whole != nil && len(err.Causes) == 0 && whole.Always != nil {
 		if len(inner) > 0 && !inner[len(inner)-1].IsIndex {
-			return []fault{unknownField(path)}
+			return []finding.Finding{unknownField(path)}
 		}
-		return []fault{invalidValue(path, "is not allowed")}
+		return []finding.Finding{invalidValue(path, "is not allowed")}
 	}
 	cut := strings.LastIndexByte(err.AbsoluteKeywordLocation, '/')
 	s, keyword := j.schema.At(err.AbsoluteKeywordLocation[:cut]), err.AbsoluteKeywordLocation[cut+1:]
@@ -109,7 +109,7 @@ func (j jsonError) faults(err *jsonschema.ValidationError) []fault {
 	case s != nil && keyword == "anyOf" && len(err.Causes) == len(s.AnyOf):
 		return j.closest(s.AnyOf, err.Causes, value, path)
 	case len(err.Causes) > 0 && keyword != "minContains":
-		var faults []fault
+		var faults []finding.Finding
 		for _, cause := range err.Causes {
 			faults = append(faults, j.faults(cause)...)
 		}
@@ -120,25 +120,25 @@ func (j jsonError) faults(err *jsonschema.ValidationError) []fault {
 		}
 	}
 	if keyword == "format" || keyword == "multipleOf" || strings.HasSuffix(keyword, "imum") {
-		return []fault{invalidValue(path, "breaks the schema's "+keyword)}
+		return []finding.Finding{invalidValue(path, "breaks the schema's "+keyword)}
 	}
-	return []fault{invalidValue(path, err.Message)}
+	return []finding.Finding{invalidValue(path, err.Message)}
 }
 
 // closest speaks only of the alternative that the author meant.
 func (j jsonError) closest(
 	alternatives []*jsonschema.Schema, causes []*jsonschema.ValidationError, value any, path manifest.Path,
-) []fault {
+) []finding.Finding {
 	meant := catalog.Meant(alternatives, value)
 	faults := j.faults(causes[meant])
 	for i, f := range faults {
-		if f.code != finding.UnknownField || len(f.path) != len(path)+1 {
+		if f.Code != finding.UnknownField || len(f.Path) != len(path)+1 {
 			continue
 		}
 		for _, other := range alternatives {
-			hasField := func(s *jsonschema.Schema) bool { return s.Properties[f.path[len(path)].Key] != nil }
-			if slices.ContainsFunc(catalog.Parts(other, value, nil), hasField) {
-				faults[i].hint = "it belongs to " + formName(other, "another form") +
+			hasField := func(s *jsonschema.Schema) bool { return s.Properties[f.Path[len(path)].Key] != nil }
+			if slices.ContainsFunc(catalog.Parts(other, value), hasField) {
+				faults[i].Hint = "it belongs to " + formName(other, "another form") +
 					", which cannot be mixed with " + formName(alternatives[meant], "this one")
 			}
 		}
@@ -153,22 +153,22 @@ func formName(s *jsonschema.Schema, untitled string) string {
 	return "the " + s.Title + " form"
 }
 
-func keywordFaults(s *jsonschema.Schema, keyword string, value any, path manifest.Path) []fault {
-	var faults []fault
+func keywordFaults(s *jsonschema.Schema, keyword string, value any, path manifest.Path) []finding.Finding {
+	var faults []finding.Finding
 	fields, _ := value.(map[string]any)
 	switch keyword {
 	case "type":
-		return []fault{wrongType(path, s.Types, value)}
+		return []finding.Finding{wrongType(path, s.Types, value)}
 	case "enum":
-		return []fault{unsupportedValue(path, s.Enum, value)}
+		return []finding.Finding{unsupportedValue(path, s.Enum, value)}
 	case "const":
-		return []fault{unsupportedValue(path, s.Constant, value)}
+		return []finding.Finding{unsupportedValue(path, s.Constant, value)}
 	case "minLength", "minItems", "minProperties":
 		least := map[string]int{"minLength": s.MinLength, "minItems": s.MinItems, "minProperties": s.MinProperties}
-		return []fault{tooFew(path, least[keyword], value)}
+		return []finding.Finding{tooFew(path, least[keyword], value)}
 	case "maxLength", "maxItems", "maxProperties":
 		most := map[string]int{"maxLength": s.MaxLength, "maxItems": s.MaxItems, "maxProperties": s.MaxProperties}
-		return []fault{tooMany(path, most[keyword], value)}
+		return []finding.Finding{tooMany(path, most[keyword], value)}
 	case "required":
 		for _, name := range s.Required {
 			if _, given := fields[name]; !given {
@@ -183,7 +183,7 @@ func keywordFaults(s *jsonschema.Schema, keyword string, value any, path manifes
 		}
 	default:
 		if message := limitMessage(s, keyword); message != "" {
-			return []fault{invalidValue(path, message)}
+			return []finding.Finding{invalidValue(path, message)}
 		}
 	}
 	return faults

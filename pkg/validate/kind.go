@@ -20,15 +20,15 @@ type kind struct {
 	release  *version.Version
 	versions []string
 	// faults apply to every object of the kind.
-	faults []fault
+	faults []finding.Finding
 	// labels are for Result.Schemas.
 	labels []string
 	// credentials judges a sync plugin's cloudCredentialsRef where a repository's spec schema cannot be relied on to.
 	credentials *catalog.Spec
 	// drifts tells that the spec schema lacks that field.
 	drifts bool
-	// slips are the mistakes in the spec schema, which a sync has no use for.
-	slips []finding.Finding
+	// typos are those in the spec schema or in its name, which a sync has no use for.
+	typos []finding.Finding
 	// goodLabels spares the regular expressions: most objects of a kind have the same labels.
 	goodLabels sync.Map
 
@@ -60,8 +60,12 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, op
 			return nil, err
 		}
 	}
-	if !opts.ForSync {
-		k.slips = slipFindings(schemas, query, k.Spec)
+	switch {
+	case opts.ForSync:
+	case k.Spec != nil && k.Spec.Typos != nil:
+		k.typos = k.Spec.Typos()
+	default:
+		k.typos = schemas.Misnamed(query.Kind, query.SyncDir)
 	}
 	k.specOutline = sync.OnceValue(func() catalog.Outline {
 		if k.Spec == nil {

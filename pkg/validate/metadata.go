@@ -22,25 +22,25 @@ const generatedSuffix = "x7k2p"
 
 func objectMetaType() reflect.Type { return reflect.TypeFor[metav1.ObjectMeta]() }
 
-func badMetadata(path manifest.Path, reasons []string) []fault {
+func badMetadata(path manifest.Path, reasons []string) []finding.Finding {
 	if len(reasons) == 0 {
 		return nil
 	}
 	// What follows is examples and a regular expression.
 	reason, _, _ := strings.Cut(reasons[0], " (e.g.")
-	return []fault{{code: finding.InvalidMetadata, path: path, message: reason}}
+	return []finding.Finding{{Code: finding.InvalidMetadata, Path: path, Message: reason}}
 }
 
 // metadataFaults finds what no cluster would take, whatever the kind.
-func (k *kind) metadataFaults(data map[string]any) []fault {
+func (k *kind) metadataFaults(data map[string]any) []finding.Finding {
 	at := manifest.Keys("metadata")
 	faults := typeFaults(objectMetaType(), data["metadata"], at)
 	for i := range faults {
-		if faults[i].code == finding.UnknownField && k.custom() {
-			faults[i].refusal = finding.Always
+		if faults[i].Code == finding.UnknownField && k.custom() {
+			faults[i].Refusal = finding.Always
 		}
 	}
-	if slices.ContainsFunc(faults, func(f fault) bool { return f.code == finding.InvalidMetadata }) {
+	if slices.ContainsFunc(faults, func(f finding.Finding) bool { return f.Code == finding.InvalidMetadata }) {
 		return faults
 	}
 	meta, _ := data["metadata"].(map[string]any)
@@ -55,7 +55,7 @@ func (k *kind) metadataFaults(data map[string]any) []fault {
 		faults = append(faults, badMetadata(at.Key("generateName"), k.nameRule(generated))...)
 	default:
 		message := "name or generateName is required"
-		faults = append(faults, fault{code: finding.InvalidMetadata, path: at.Key("name"), message: message})
+		faults = append(faults, finding.Finding{Code: finding.InvalidMetadata, Path: at.Key("name"), Message: message})
 	}
 	if namespace, _ := meta["namespace"].(string); namespace != "" && (k.crd() == nil || !k.crd().ClusterScoped) {
 		faults = append(faults, badMetadata(at.Key("namespace"), validation.IsDNS1123Label(namespace))...)
@@ -87,8 +87,8 @@ func (k *kind) nameRule(name string) []string {
 
 // labelFaults judges labels and annotations one by one, since the server's own message would quote a value and not its
 // key.
-func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []fault {
-	var faults []fault
+func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []finding.Finding {
+	var faults []finding.Finding
 	labels, _ := meta["labels"].(map[string]any)
 	for key, value := range labels {
 		text, _ := value.(string)
@@ -120,7 +120,7 @@ func (k *kind) labelFaults(meta map[string]any, at manifest.Path) []fault {
 	return faults
 }
 
-func ownershipFaults(meta, data map[string]any) []fault {
+func ownershipFaults(meta, data map[string]any) []finding.Finding {
 	if meta["ownerReferences"] == nil && meta["finalizers"] == nil {
 		return nil
 	}
@@ -130,7 +130,7 @@ func ownershipFaults(meta, data map[string]any) []fault {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &typed); err != nil {
 		return badMetadata(manifest.Keys("metadata"), []string{err.Error()})
 	}
-	var faults []fault
+	var faults []finding.Finding
 	ofOwners := apivalidation.ValidateOwnerReferences(typed.OwnerReferences, field.NewPath("metadata", "ownerReferences"))
 	ofFinalizers := apivalidation.ValidateFinalizers(typed.Finalizers, field.NewPath("metadata", "finalizers"))
 	for _, err := range append(ofOwners, ofFinalizers...) {
@@ -139,11 +139,11 @@ func ownershipFaults(meta, data map[string]any) []fault {
 	return faults
 }
 
-func annotationFaults(object manifest.Object) []fault {
+func annotationFaults(object manifest.Object) []finding.Finding {
 	keys := []string{"metadata", "annotations", finding.LevelAnnotation}
 	if own := finding.Level(object.Text(keys...)); own == "" || own == finding.Warn || own == finding.Off {
 		return nil
 	}
-	return []fault{{code: finding.InvalidAnnotation, path: manifest.Keys(keys...), warning: true,
-		message: `must be "warn" or "off", so it has no effect`}}
+	return []finding.Finding{{Code: finding.InvalidAnnotation, Path: manifest.Keys(keys...), Severity: finding.Warning,
+		Message: `must be "warn" or "off", so it has no effect`}}
 }

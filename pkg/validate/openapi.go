@@ -7,11 +7,12 @@ import (
 
 	openapi "k8s.io/kube-openapi/pkg/validation/errors"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // openAPIFault rewords an error of the API server's schema validator, whose own words may quote the value.
-func openAPIFault(err error, data map[string]any) fault {
+func openAPIFault(err error, data map[string]any) finding.Finding {
 	invalid, ok := errors.AsType[*openapi.Validation](err)
 	if !ok {
 		return compositeFault(err.Error(), data)
@@ -46,7 +47,7 @@ func openAPIFault(err error, data map[string]any) fault {
 }
 
 // typeOrFormatFault tells apart what the validator reports as one: wanted is a list of types, or a format.
-func typeOrFormatFault(path manifest.Path, wanted string, value any) fault {
+func typeOrFormatFault(path manifest.Path, wanted string, value any) finding.Finding {
 	types := strings.Split(wanted, ",")
 	switch types[0] {
 	case "object", "array", "string", "boolean", "integer", "number":
@@ -63,7 +64,7 @@ func typeOrFormatFault(path manifest.Path, wanted string, value any) fault {
 }
 
 // compositeFault reads the errors that give their path only in their text.
-func compositeFault(text string, data map[string]any) fault {
+func compositeFault(text string, data map[string]any) finding.Finding {
 	if quoted, err := strconv.QuotedPrefix(text); err == nil {
 		name, _ := strconv.Unquote(quoted)
 		reason := text[len(quoted)+1:]

@@ -1,8 +1,6 @@
 package validate
 
 import (
-	"io/fs"
-
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
@@ -10,15 +8,7 @@ import (
 )
 
 // Files is the tree that a repository's schemas are read from. Its names are slash-separated and its root is ".".
-type Files interface {
-	// ReadText returns a file as UTF-8 without a byte-order mark.
-	ReadText(name string) ([]byte, error)
-	List(dir string) ([]fs.DirEntry, error)
-	// Stat follows links.
-	Stat(name string) (fs.FileInfo, error)
-	// Display returns a name as messages give it.
-	Display(name string) string
-}
+type Files = catalog.Files
 
 // Options says where schemas come from and what findings do. The zero value enforces the built-in schemas.
 type Options struct {

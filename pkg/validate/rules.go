@@ -17,14 +17,14 @@ import (
 //
 // A rule may rely on the schema, so the server runs none once that is broken. Here only the rules that enclose a
 // fault are left out: the verdict is the same, and the author learns more in one run.
-func ruleFaults(crd *catalog.CRD, data map[string]any, earlier []fault) []fault {
+func ruleFaults(crd *catalog.CRD, data map[string]any, earlier []finding.Finding) []finding.Finding {
 	if crd.Rules == nil {
 		return nil
 	}
 	walk := ruleWalk{budget: celconfig.RuntimeCELCostBudget, spoiled: map[string]bool{}}
 	for _, f := range earlier {
-		for length := range len(f.path) + 1 {
-			walk.spoiled[f.path[:length].String()] = true
+		for length := range len(f.Path) + 1 {
+			walk.spoiled[f.Path[:length].String()] = true
 		}
 	}
 	walk.visit(crd.Rules, data, nil)
@@ -34,7 +34,7 @@ func ruleFaults(crd *catalog.CRD, data map[string]any, earlier []fault) []fault 
 type ruleWalk struct {
 	budget  int64
 	spoiled map[string]bool
-	faults  []fault
+	faults  []finding.Finding
 }
 
 func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
@@ -46,7 +46,7 @@ func (w *ruleWalk) visit(rules *catalog.Rules, value any, path manifest.Path) {
 		errs, w.budget = rules.Validator().Validate(context.Background(), nil, nil, value, nil, w.budget)
 		for _, err := range errs {
 			at := slices.Concat(path, resolve(value, err.Field))
-			w.faults = append(w.faults, fault{code: finding.RuleFailed, path: at, message: ruleMessage(err)})
+			w.faults = append(w.faults, finding.Finding{Code: finding.RuleFailed, Path: at, Message: ruleMessage(err)})
 		}
 	}
 	switch value := value.(type) {

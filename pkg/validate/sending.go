@@ -13,7 +13,7 @@ import (
 )
 
 // foreignFaults refuses a document that configures one of the Carvel tools, which often lies beside ytt templates.
-func foreignFaults(ref manifest.Ref) []fault {
+func foreignFaults(ref manifest.Ref) []finding.Finding {
 	tool := ""
 	switch ref.Group() {
 	case "kapp.k14s.io":
@@ -27,28 +27,28 @@ func foreignFaults(ref manifest.Ref) []fault {
 	default:
 		return nil
 	}
-	f := fault{code: finding.APINotServed, path: manifest.Keys("apiVersion"),
-		message: "this is a document for " + tool + ", which no cluster takes",
-		hint:    "move it out of the app, since Argo CD does not run " + tool}
+	f := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion"),
+		Message: "this is a document for " + tool + ", which no cluster takes",
+		Hint:    "move it out of the app, since Argo CD does not run " + tool}
 	if ref.Name != "" {
 		// With a name, Argo CD can at least show the app, and sync its other objects one by one.
-		f.refusal = finding.AsNew
+		f.Refusal = finding.AsNew
 	}
-	return []fault{f}
+	return []finding.Finding{f}
 }
 
 // nullFaults finds what keeps Argo CD from marking an object as its own, which fails the whole app. It marks all but
 // CRDs, even those that it never applies. The mark is an annotation, unless it is set up to use a label.
-func nullFaults(object manifest.Object) []fault {
+func nullFaults(object manifest.Object) []finding.Finding {
 	if object.Text("kind") == "CustomResourceDefinition" {
 		return nil
 	}
-	var faults []fault
+	var faults []finding.Finding
 	add := func(field, message string, refusal finding.Refusal) {
 		for key, value := range tree.Map(object.Data, "metadata", field) {
 			if value == nil {
-				faults = append(faults, fault{code: finding.InvalidMetadata, path: manifest.Keys("metadata", field, key),
-					message: message, hint: `write "", or remove it`, refusal: refusal})
+				faults = append(faults, finding.Finding{Code: finding.InvalidMetadata, Path: manifest.Keys("metadata", field, key),
+					Message: message, Hint: `write "", or remove it`, Refusal: refusal})
 			}
 		}
 	}
@@ -58,18 +58,18 @@ func nullFaults(object manifest.Object) []fault {
 }
 
 // sendingFaults finds what fails under one way of applying only.
-func (s *subject) sendingFaults() []fault {
-	var faults []fault
+func (s *subject) sendingFaults() []finding.Finding {
+	var faults []finding.Finding
 	if isTooLargeToAnnotate(s.Data) {
-		faults = append(faults, fault{code: finding.InvalidMetadata, refusal: finding.ClientSide,
-			message: "is too large for client-side apply, which copies it into an annotation of at most 256 KiB",
-			hint:    "add the annotation " + apply.OptionsAnnotation + ": ServerSideApply=true"})
+		faults = append(faults, finding.Finding{Code: finding.InvalidMetadata, Refusal: finding.ClientSide,
+			Message: "is too large for client-side apply, which copies it into an annotation of at most 256 KiB",
+			Hint:    "add the annotation " + apply.OptionsAnnotation + ": ServerSideApply=true"})
 	}
 	if apply.Forced(s.Object) && s.opts.Policy.Way(s.Object) == apply.ServerSide {
-		faults = append(faults, fault{code: finding.InvalidAnnotation, refusal: finding.ServerSide,
-			path:    manifest.Keys("metadata", "annotations", apply.OptionsAnnotation),
-			message: "Force=true cannot be used with server-side apply",
-			hint:    "add Replace=true, or ServerSideApply=false"})
+		faults = append(faults, finding.Finding{Code: finding.InvalidAnnotation, Refusal: finding.ServerSide,
+			Path:    manifest.Keys("metadata", "annotations", apply.OptionsAnnotation),
+			Message: "Force=true cannot be used with server-side apply",
+			Hint:    "add Replace=true, or ServerSideApply=false"})
 	}
 	return faults
 }

@@ -22,7 +22,7 @@ import (
 
 // decode returns a copy of the object as the API server has it when validation begins, and its unknown fields.
 // The order is the server's: a field is unknown even if it is null, or part of a status that is then dropped.
-func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault) {
+func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []finding.Finding) {
 	data := make(map[string]any, len(original))
 	for key, value := range original {
 		if key != "metadata" {
@@ -32,13 +32,13 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault)
 	unknown := pruning.PruneWithOptions(data, crd.Structural, true,
 		structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(data, crd.Structural)
-	var faults []fault
+	var faults []finding.Finding
 	if crd.Embeds {
 		err, more := objectmeta.CoerceWithOptions(nil, data, crd.Structural, false,
 			objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 		if unknown = append(unknown, more...); err != nil {
-			faults = append(faults, fault{code: finding.InvalidMetadata, path: resolve(data, err.Field),
-				message: "is not valid for an embedded resource"})
+			faults = append(faults, finding.Finding{Code: finding.InvalidMetadata, Path: resolve(data, err.Field),
+				Message: "is not valid for an embedded resource"})
 		}
 	}
 	for _, text := range unknown {
@@ -64,8 +64,8 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []fault)
 }
 
 // schemaFaults runs all of the server's validation but that of metadata and CEL.
-func schemaFaults(crd *catalog.CRD, data map[string]any) []fault {
-	var faults []fault
+func schemaFaults(crd *catalog.CRD, data map[string]any) []finding.Finding {
+	var faults []finding.Finding
 	if result := crd.Validator.Validate(data); !result.IsValid() {
 		for _, err := range result.Errors {
 			faults = append(faults, openAPIFault(err, data))
@@ -92,15 +92,15 @@ func schemaFaults(crd *catalog.CRD, data map[string]any) []fault {
 	return faults
 }
 
-func listFault(err *field.Error, data map[string]any) fault {
+func listFault(err *field.Error, data map[string]any) finding.Finding {
 	path := resolve(data, err.Field)
 	if err.Type != field.ErrorTypeDuplicate {
 		value, _ := path.Get(data)
 		return wrongType(path, []string{"object"}, value)
 	}
-	f := fault{code: finding.DuplicateItem, path: path, message: "repeats an earlier item"}
+	f := finding.Finding{Code: finding.DuplicateItem, Path: path, Message: "repeats an earlier item"}
 	if keys, isMap := err.BadValue.(map[string]any); isMap && len(keys) > 0 {
-		f.message = "has the same " + strings.Join(sortedKeys(keys), " and ") + " as an earlier item"
+		f.Message = "has the same " + strings.Join(sortedKeys(keys), " and ") + " as an earlier item"
 	}
 	return f
 }

@@ -6,13 +6,12 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 )
 
-// weigh makes each fault an error or a warning, or drops it, by what the sync would do.
+// withSeverities makes each fault an error or a warning, or drops it, by what the sync would do.
 // docs/validation.md gives the same as a table.
-func (s *subject) weigh(faults []fault) []fault {
-	var kept []fault
+func (s *subject) withSeverities(faults []finding.Finding) []finding.Finding {
+	var kept []finding.Finding
 	for _, f := range faults {
-		if severity := s.severity(f); severity != "" {
-			f.warning = severity == finding.Warning
+		if f.Severity = s.severity(f); f.Severity != "" {
 			kept = append(kept, f)
 		}
 	}
@@ -20,28 +19,28 @@ func (s *subject) weigh(faults []fault) []fault {
 }
 
 // severity is empty for a fault that is not worth reporting.
-func (s *subject) severity(f fault) finding.Severity {
+func (s *subject) severity(f finding.Finding) finding.Severity {
 	way, forSync := s.opts.Policy.Way(s.Object), s.opts.ForSync
 	switch {
-	case f.warning:
+	case f.Severity == finding.Warning:
 		return finding.Warning
-	case f.refusal == finding.Never && forSync:
+	case f.Refusal == finding.Never && forSync:
 		return ""
-	case f.refusal == finding.ClientSide && (way == apply.ServerSide || way == apply.Replace):
+	case f.Refusal == finding.ClientSide && (way == apply.ServerSide || way == apply.Replace):
 		return ""
-	case f.refusal == finding.Always && (!forSync || !apply.OnlyOnDeletion(s.Object)):
+	case f.Refusal == finding.Always && (!forSync || !apply.OnlyOnDeletion(s.Object)):
 		return finding.Error
 	case forSync:
 		return finding.Warning
-	case f.refusal == finding.AsNew,
-		f.refusal == finding.ClientSide && way == apply.ClientSide,
-		f.refusal == finding.ServerSide && way == apply.ServerSide && !s.mayBeNewField(f):
+	case f.Refusal == finding.AsNew,
+		f.Refusal == finding.ClientSide && way == apply.ClientSide,
+		f.Refusal == finding.ServerSide && way == apply.ServerSide && !s.mayBeNewField(f):
 		return finding.Error
 	}
 	return finding.Warning
 }
 
 // mayBeNewField tells whether a field that the linked types lack may be one that the cluster has.
-func (s *subject) mayBeNewField(f fault) bool {
-	return f.code == finding.UnknownField && s.kind.isKubernetes() && kubernetes.IsNewerThanLinked(s.kind.release)
+func (s *subject) mayBeNewField(f finding.Finding) bool {
+	return f.Code == finding.UnknownField && s.kind.isKubernetes() && kubernetes.IsNewerThanLinked(s.kind.release)
 }

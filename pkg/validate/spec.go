@@ -11,7 +11,7 @@ import (
 )
 
 // specLayer judges the spec in data, which is the API layer's copy of the object.
-func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
+func (k *kind) specLayer(object manifest.Object, data map[string]any) []finding.Finding {
 	at, spec := manifest.Keys("spec"), data["spec"]
 	if spec == nil {
 		if crd := k.crd(); crd != nil && crd.Structural.ValueValidation != nil &&
@@ -20,7 +20,7 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
 		}
 		spec = map[string]any{}
 	}
-	var faults []fault
+	var faults []finding.Finding
 	if fields, isMap := spec.(map[string]any); isMap && k.credentials != nil {
 		faults = k.credentialFaults(fields)
 		if k.drifts {
@@ -29,36 +29,36 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []fault {
 			spec = fields
 		}
 	}
-	faults = authored(append(judgedBy(k.Spec.Label, jsonFaults(k.Spec.JSONSchema, spec, at)), faults...), object.Data)
+	faults = authored(append(withSchema(k.Spec.Label, jsonFaults(k.Spec.JSONSchema, spec, at)), faults...), object.Data)
 	if openstack.IsSyncPlugin(k.gvk.Group) {
 		for _, path := range object.Unquoted {
 			if within(path, at) {
-				faults = append(faults, fault{code: finding.UnquotedScalar, path: path, hint: "quote it",
-					message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean"})
+				faults = append(faults, finding.Finding{Code: finding.UnquotedScalar, Path: path, Hint: "quote it",
+					Message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean"})
 			}
 		}
 	}
 	return faults
 }
 
-func (k *kind) credentialFaults(spec map[string]any) []fault {
+func (k *kind) credentialFaults(spec map[string]any) []finding.Finding {
 	at := manifest.Keys("spec", catalog.CredentialsField)
 	if spec[catalog.CredentialsField] == nil {
-		return judgedBy(k.credentials.Label, []fault{missingField(at)})
+		return withSchema(k.credentials.Label, []finding.Finding{missingField(at)})
 	}
 	faults := jsonFaults(k.credentials.JSONSchema, spec[catalog.CredentialsField], at)
 	if !k.drifts {
 		// A repository's schema that has the field may know more of its inside.
-		faults = slices.DeleteFunc(faults, func(f fault) bool { return f.code == finding.UnknownField })
+		faults = slices.DeleteFunc(faults, func(f finding.Finding) bool { return f.Code == finding.UnknownField })
 	}
-	return judgedBy(k.credentials.Label, faults)
+	return withSchema(k.credentials.Label, faults)
 }
 
 // authored drops the unknown fields that are the CRD's defaults, which the author did not write and cannot remove.
-func authored(faults []fault, original map[string]any) []fault {
-	return slices.DeleteFunc(faults, func(f fault) bool {
-		_, written := f.path.Get(original)
-		return !written && f.code == finding.UnknownField
+func authored(faults []finding.Finding, original map[string]any) []finding.Finding {
+	return slices.DeleteFunc(faults, func(f finding.Finding) bool {
+		_, written := f.Path.Get(original)
+		return !written && f.Code == finding.UnknownField
 	})
 }
 
@@ -72,7 +72,7 @@ func schemaFindings(cases []subject) []finding.Finding {
 			continue
 		}
 		seen[k] = true
-		for _, f := range append(k.driftFindings(), k.slips...) {
+		for _, f := range append(k.driftFindings(), k.typos...) {
 			if !slices.ContainsFunc(findings, f.Equal) {
 				findings = append(findings, f)
 			}
@@ -91,19 +91,4 @@ func (k *kind) driftFindings() []finding.Finding {
 		Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + k.gvk.Kind + " requires",
 		Hint:    "the field is checked all the same; add it so that editors accept it",
 	}}
-}
-
-// slipFindings warns of the keywords that a kind's spec schema misspells, or else of a file that was meant to be one.
-func slipFindings(schemas *catalog.Catalog, query catalog.Query, spec *catalog.Spec) []finding.Finding {
-	code, slips := finding.UnusedFile, schemas.Misnamed(query.Kind, query.SyncDir)
-	if spec != nil && spec.Slips != nil {
-		code, slips = finding.SchemaDrift, spec.Slips()
-	}
-	var findings []finding.Finding
-	for _, slip := range slips {
-		findings = append(findings, finding.Finding{
-			Severity: finding.Warning, Code: code, File: slip.File, Line: slip.Line, Message: slip.Message, Hint: slip.Hint,
-		})
-	}
-	return findings
 }

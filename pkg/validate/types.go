@@ -20,23 +20,23 @@ import (
 const mustFit32Bits = "must fit in 32 bits"
 
 // typeLayer judges all but the metadata of an object whose kind is known by its Go type.
-func (k *kind) typeLayer(data map[string]any) []fault {
+func (k *kind) typeLayer(data map[string]any) []finding.Finding {
 	rest := maps.Clone(data)
 	delete(rest, "metadata")
 	faults := typeFaults(k.API.Type, rest, nil)
 	for i, f := range faults {
 		// A cluster cannot decode a wrong type. But it drops a field that it is too old to know, whatever that holds.
 		// A patch, unlike a new object, has its numbers cut to size.
-		undecodable := f.refusal == finding.AsNew && f.message != mustFit32Bits
-		if undecodable && k.isKubernetes() && kubernetes.SurelyKnows(k.API.Type, f.path, k.release) {
-			faults[i].refusal = finding.Always
+		undecodable := f.Refusal == finding.AsNew && f.Message != mustFit32Bits
+		if undecodable && k.isKubernetes() && kubernetes.SurelyKnows(k.API.Type, f.Path, k.release) {
+			faults[i].Refusal = finding.Always
 		}
 	}
 	return faults
 }
 
 // typeFaults finds every unknown field and wrong type, where a decoder would stop at the first.
-func typeFaults(t reflect.Type, value any, path manifest.Path) []fault {
+func typeFaults(t reflect.Type, value any, path manifest.Path) []finding.Finding {
 	walk := typeWalk{path: append(make(manifest.Path, 0, 6), path...)}
 	walk.visit(catalog.StructField{Type: t}, value)
 	return walk.faults
@@ -47,7 +47,7 @@ type typeWalk struct {
 	path manifest.Path
 	// inMetadata is set within an ObjectMeta, where no cluster takes a wrong type.
 	inMetadata bool
-	faults     []fault
+	faults     []finding.Finding
 }
 
 func (w *typeWalk) enter(step manifest.Step, field catalog.StructField, value any) {
@@ -55,7 +55,7 @@ func (w *typeWalk) enter(step manifest.Step, field catalog.StructField, value an
 	if field.Type == nil {
 		// Client-side apply drops it.
 		f := unknownField(slices.Clone(w.path))
-		f.refusal = finding.ServerSide
+		f.Refusal = finding.ServerSide
 		w.faults = append(w.faults, f)
 	} else {
 		w.visit(field, value)
@@ -77,9 +77,9 @@ func (w *typeWalk) visit(field catalog.StructField, value any) {
 	}
 	name, format := catalog.JSONType(t)
 	if f := scalarFault(name, format, value); f != nil {
-		f.path, f.refusal = slices.Clone(w.path), finding.AsNew
+		f.Path, f.Refusal = slices.Clone(w.path), finding.AsNew
 		if w.inMetadata {
-			f.code, f.refusal = finding.InvalidMetadata, finding.Always
+			f.Code, f.Refusal = finding.InvalidMetadata, finding.Always
 		}
 		w.faults = append(w.faults, *f)
 		return
@@ -88,7 +88,7 @@ func (w *typeWalk) visit(field catalog.StructField, value any) {
 	case name == "array":
 		items := value.([]any)
 		if len(items) > 1 {
-			w.faults = append(w.faults, fromOwner(kubernetes.RepeatedKeys(field.MergeKey, items, w.path)...)...)
+			w.faults = append(w.faults, kubernetes.RepeatedKeys(field.MergeKey, items, w.path)...)
 		}
 		for i, item := range items {
 			w.enter(manifest.Step{Index: i, IsIndex: true}, catalog.StructField{Type: t.Elem()}, item)
@@ -106,7 +106,7 @@ func (w *typeWalk) visit(field catalog.StructField, value any) {
 }
 
 // scalarFault judges a value without looking inside it. The fault has no path yet.
-func scalarFault(name, format string, value any) *fault {
+func scalarFault(name, format string, value any) *finding.Finding {
 	found := catalog.TypeOf(value)
 	switch {
 	case format == "int-or-string" && found != "integer" && found != "string":

@@ -21,7 +21,7 @@ import (
 )
 
 // update returns what a cluster that holds the object's earlier self would refuse, and create has not found.
-func (s *subject) update() []fault {
+func (s *subject) update() []finding.Finding {
 	if s.old == nil || s.old.Data == nil || apply.Skipped(s.Object) || s.opts.Policy.Recreates(s.Object) {
 		return nil
 	}
@@ -29,11 +29,11 @@ func (s *subject) update() []fault {
 	if reflect.DeepEqual(old, data) {
 		return nil
 	}
-	var faults []fault
+	var faults []finding.Finding
 	if crd := s.kind.crd(); crd != nil && s.old.ref.APIVersion == s.ref.APIVersion {
 		old, _ = decode(crd, old)
 		data, _ = decode(crd, data)
-		faults = judgedBy(s.kind.API.Label, transitionFaults(crd, s.kind.transitions(), old, data))
+		faults = withSchema(s.kind.API.Label, transitionFaults(crd, s.kind.transitions(), old, data))
 	} else if crd != nil {
 		// Rules compare like with like, and only the cluster can convert between versions.
 		data, _ = decode(crd, data)
@@ -45,14 +45,14 @@ func (s *subject) update() []fault {
 		advise(faults)
 	}
 	before, after := manifest.Object{Data: old, Origin: s.old.Origin}, manifest.Object{Data: data, Origin: s.Origin}
-	for _, f := range fromOwner(owners.Update(before, after, s.server())...) {
+	for _, f := range owners.Update(before, after, s.server()) {
 		// A webhook may guard the very field that a rule does.
-		atSameField := func(rule fault) bool { return rule.schema != "" && slices.Equal(rule.path, f.path) }
+		atSameField := func(rule finding.Finding) bool { return rule.Schema != "" && slices.Equal(rule.Path, f.Path) }
 		if !slices.ContainsFunc(faults, atSameField) {
 			faults = append(faults, f)
 		}
 	}
-	return distinct(s.weigh(faults))
+	return s.distinct(s.withSeverities(faults))
 }
 
 // pair gives each subject its earlier self, which has the CRDs of its own revision.
@@ -70,7 +70,7 @@ func pair(cases []subject, opts Options) error {
 	return err
 }
 
-func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[string]any) []fault {
+func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[string]any) []finding.Finding {
 	if rules == nil {
 		return nil
 	}
@@ -89,12 +89,13 @@ func transitionFaults(crd *catalog.CRD, rules *cel.Validator, old, data map[stri
 	}
 	// A rule with optionalOldSelf also runs on create.
 	onCreate, _ := rules.Validate(context.Background(), nil, crd.Structural, data, nil, celconfig.RuntimeCELCostBudget)
-	var faults []fault
+	var faults []finding.Finding
 	for _, err := range errs {
 		same := func(other *field.Error) bool { return other.Field == err.Field && other.Detail == err.Detail }
 		if !slices.ContainsFunc(onCreate, same) {
-			faults = append(faults, fault{code: finding.ImmutableField, path: resolve(data, err.Field), message: ruleMessage(err),
-				hint: "undo the change, or replace the object"})
+			faults = append(faults, finding.Finding{Code: finding.ImmutableField, Path: resolve(data, err.Field),
+				Message: ruleMessage(err),
+				Hint:    "undo the change, or replace the object"})
 		}
 	}
 	return faults

@@ -34,7 +34,7 @@ func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 	if err := pair(cases, opts); err != nil {
 		return Inspection{}, err
 	}
-	if err := judgeAll(cases); err != nil {
+	if err := validateAll(cases); err != nil {
 		return Inspection{}, err
 	}
 	markDuplicates(cases, kinds.ScopesOf(objects), opts.Namespace)
@@ -55,9 +55,11 @@ type subject struct {
 	// load is shared by the objects of a kind. Its result is kept in kind, unless the level is Off.
 	load   func() (*kind, error)
 	kind   *kind
-	faults []fault
+	faults []finding.Finding
 	// updateFaults do not make the object invalid.
-	updateFaults []fault
+	updateFaults []finding.Finding
+	// meant holds, by the path of an unknown field, the fields that it may have been meant to be.
+	meant map[string][]manifest.Path
 	// checked tells that a schema judged the object.
 	checked bool
 	// old is the object's earlier self, if the options have any.
@@ -107,7 +109,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 }
 
 // judgeAll validates every subject that is not switched off. The error does not depend on timing.
-func judgeAll(cases []subject) error {
+func validateAll(cases []subject) error {
 	_, err := parallel.Map(schedule(cases), func(i int) (none struct{}, err error) {
 		if cases[i].kind, err = cases[i].load(); err == nil {
 			cases[i].create()
@@ -135,7 +137,7 @@ func schedule(cases []subject) []int {
 	return append(first, rest...)
 }
 
-// collect counts the subjects, and turns their faults into drafts.
+// collect counts the subjects, and gives each finding its object.
 func collect(cases []subject) Inspection {
 	result := Inspection{Summary: Summary{Objects: len(cases)}}
 	for i := range cases {
@@ -157,14 +159,8 @@ func collect(cases []subject) Inspection {
 			}
 		}
 		for _, f := range slices.Concat(s.faults, s.updateFaults) {
-			severity := finding.Error
-			if f.warning {
-				severity = finding.Warning
-			}
-			result.Findings = append(result.Findings, finding.Finding{
-				Severity: severity, Code: f.code, Object: new(s.ref), Path: f.path, Message: f.message, Hint: f.hint,
-				Schema: f.schema, Origin: s.Origin, Other: f.other, Level: s.level,
-			})
+			f.Object, f.Origin, f.Level = new(s.ref), s.Origin, s.level
+			result.Findings = append(result.Findings, f)
 		}
 	}
 	return result

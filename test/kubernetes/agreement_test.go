@@ -13,10 +13,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 var (

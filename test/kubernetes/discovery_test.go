@@ -12,8 +12,8 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 const anySchema = "schema: {openAPIV3Schema: {type: object}}"

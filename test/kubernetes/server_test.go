@@ -20,9 +20,9 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 	"github.com/argocdcmp/argocd-cmp/test/kubetest"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestEffects(t *testing.T) {

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -26,7 +25,7 @@ func APIsOf(kubeVersion string, crds []manifest.Object) []string {
 		add(kind.GroupVersion().String(), kind.Kind)
 	}
 	for _, crd := range crds {
-		if crd.Text("kind") != crdKind || !strings.HasPrefix(crd.Text("apiVersion"), "apiextensions.k8s.io/") {
+		if !isCRD(crd) {
 			continue
 		}
 		for _, item := range tree.List(crd.Data, "spec", "versions") {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -127,15 +128,12 @@ func parseCRDs(file string, text []byte) ([]offer, error) {
 // offersOf returns nothing for a CRD that does not say what it defines.
 func offersOf(object manifest.Object, label string) []offer {
 	kind := kinds.GroupKind{Group: object.Text("spec", "group"), Kind: object.Text("spec", "names", "kind")}
-	list, _ := manifest.Keys("spec", "versions").Get(object.Data)
-	versions, _ := list.([]any)
 	if kind.Group == "" || kind.Kind == "" || object.Ref().Version() != "v1" {
 		return nil
 	}
 	var offers []offer
-	for _, item := range versions {
-		fields, _ := item.(map[string]any)
-		name, _ := fields["name"].(string)
+	for _, item := range tree.List(object.Data, "spec", "versions") {
+		fields, name := tree.Map(item), tree.Text(item, "name")
 		offers = append(offers, offer{
 			GroupVersionKind: kind.WithVersion(name), label: label, supplied: true, unserved: fields["served"] == false,
 			load: sync.OnceValues(func() (*API, error) {

@@ -55,7 +55,7 @@ func (j *JSONSchema) At(location string) *jsonschema.Schema { return j.byLocatio
 
 // Property returns the schema that the top level, or any of its alternatives, declares for a field, or nil.
 func (j *JSONSchema) Property(name string) *jsonschema.Schema {
-	for _, part := range everyPart(j.Root, nil) {
+	for _, part := range everyPart(j.Root) {
 		if property := part.Properties[name]; property != nil {
 			return property
 		}

@@ -39,33 +39,38 @@ func Field(s *jsonschema.Schema, key string) *jsonschema.Schema {
 	return Values(s)
 }
 
-// everyPart appends s and whatever it refers to or combines, alternatives included.
-func everyPart(s *jsonschema.Schema, parts []*jsonschema.Schema) []*jsonschema.Schema {
+type schemas = []*jsonschema.Schema
+
+// gather appends s and whatever it refers to or combines, with those of its alternatives that choose returns.
+func gather(parts schemas, s *jsonschema.Schema, choose func(alternatives schemas) schemas) schemas {
 	if s == nil || slices.Contains(parts, s) {
 		return parts
 	}
-	parts = everyPart(s.Ref, append(parts, s))
-	for _, inner := range slices.Concat(s.AllOf, s.OneOf, s.AnyOf) {
-		parts = everyPart(inner, parts)
+	parts = gather(append(parts, s), s.Ref, choose)
+	for _, inner := range slices.Concat(s.AllOf, choose(s.OneOf), choose(s.AnyOf)) {
+		parts = gather(parts, inner, choose)
 	}
 	return parts
 }
 
-// Parts appends s and whatever it refers to or combines, with only the alternatives that value was meant to match.
-func Parts(s *jsonschema.Schema, value any, parts []*jsonschema.Schema) []*jsonschema.Schema {
-	if s == nil || slices.Contains(parts, s) {
-		return parts
-	}
-	parts = Parts(s.Ref, value, append(parts, s))
-	for _, inner := range s.AllOf {
-		parts = Parts(inner, value, parts)
-	}
-	for _, alternatives := range [][]*jsonschema.Schema{s.OneOf, s.AnyOf} {
-		if len(alternatives) > 0 {
-			parts = Parts(alternatives[Meant(alternatives, value)], value, parts)
+// everyPart returns s and all its parts, alternatives included.
+func everyPart(s *jsonschema.Schema) schemas {
+	return gather(nil, s, func(all schemas) schemas { return all })
+}
+
+// conjunction returns s and the schemas that a value must match with it.
+func conjunction(s *jsonschema.Schema) schemas {
+	return gather(nil, s, func(schemas) schemas { return nil })
+}
+
+// Parts returns s and its parts, with only the alternatives that value was meant to match.
+func Parts(s *jsonschema.Schema, value any) []*jsonschema.Schema {
+	return gather(nil, s, func(all schemas) schemas {
+		if len(all) == 0 {
+			return nil
 		}
-	}
-	return parts
+		return schemas{all[Meant(all, value)]}
+	})
 }
 
 // Meant returns the index of the alternative that value comes closest to, going by its type and keys.
@@ -89,7 +94,7 @@ func misfit(s *jsonschema.Schema, value any, spelling bool) int {
 		return misfitOfScalar(s, value)
 	}
 	score := 0
-	for _, part := range conjunction(s, nil) {
+	for _, part := range conjunction(s) {
 		if len(part.Types) > 0 && !slices.Contains(part.Types, "object") {
 			return otherType
 		}
@@ -126,7 +131,7 @@ func misfitOfScalar(s *jsonschema.Schema, value any) int {
 	if s.Validate(value) == nil {
 		return 0
 	}
-	for _, part := range conjunction(s, nil) {
+	for _, part := range conjunction(s) {
 		name := TypeOf(value)
 		allowed := slices.Contains(part.Types, name) || name == "integer" && slices.Contains(part.Types, "number")
 		if len(part.Types) > 0 && !allowed {
@@ -134,18 +139,6 @@ func misfitOfScalar(s *jsonschema.Schema, value any) int {
 		}
 	}
 	return 1
-}
-
-// conjunction appends s and the schemas that a value must match with it.
-func conjunction(s *jsonschema.Schema, parts []*jsonschema.Schema) []*jsonschema.Schema {
-	if s == nil || slices.Contains(parts, s) {
-		return parts
-	}
-	parts = conjunction(s.Ref, append(parts, s))
-	for _, inner := range s.AllOf {
-		parts = conjunction(inner, parts)
-	}
-	return parts
 }
 
 // TypeOf returns JSON Schema's name for the type of a decoded value.

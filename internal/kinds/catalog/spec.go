@@ -9,6 +9,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
 const (
@@ -26,8 +28,8 @@ type Spec struct {
 	File string
 	// FileName is the name of the file that would replace a built-in schema.
 	FileName string
-	// Slips returns the misspelt keywords. It is nil if the schema is built in.
-	Slips func() []Slip
+	// Typos returns the misspelt keywords. It is nil if the schema is built in.
+	Typos func() []finding.Finding
 }
 
 // specIndex holds, for a folded kind, its spec schemas in order of authority.
@@ -59,8 +61,8 @@ func (index specIndex) add(files Files, name string) error {
 		if inner := specWithin(compiled.Root); inner != nil {
 			compiled = newJSONSchema(inner)
 		}
-		slips := func() []Slip { return misspeltKeywords(files.Display(name), text) }
-		return &Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name), Slips: slips}, nil
+		typos := func() []finding.Finding { return misspeltKeywords(files.Display(name), text) }
+		return &Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name), Typos: typos}, nil
 	})}
 	for word := range strings.SplitSeq(words, "-") {
 		file.kind += strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]
@@ -88,7 +90,7 @@ func (c *Catalog) findSpec(gvk kinds.GroupVersionKind, syncDir string) (specFile
 // specWithin returns the schema of spec if s is an editor's schema: one of the whole object, or a choice between
 // that and spec alone.
 func specWithin(s *jsonschema.Schema) *jsonschema.Schema {
-	for _, part := range everyPart(s, nil) {
+	for _, part := range everyPart(s) {
 		spec, envelope := part.Properties["spec"], true
 		for name := range part.Properties {
 			envelope = envelope && slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, name)

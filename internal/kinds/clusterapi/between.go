@@ -29,7 +29,7 @@ func between(before, after *kinds.Set) []finding.Finding {
 	return findings
 }
 
-// versionSkew holds a group of workers against Kubernetes' policy for a kubelet and its API server.
+// versionSkew compares a group of workers with Kubernetes' policy for a kubelet and its API server.
 func versionSkew(set *kinds.Set, workers *kinds.Member) (finding.Finding, bool) {
 	own := parseVersion(workers.Text("spec", "template", "spec", "version"))
 	plane, version := controlPlaneVersion(set, ClusterOf(set, workers))
@@ -40,7 +40,9 @@ func versionSkew(set *kinds.Set, workers *kinds.Member) (finding.Finding, bool) 
 	if own.Minor() < 25 {
 		allowed = 2
 	}
-	fault := finding.Finding{Code: finding.VersionSkew, Path: tree.Path("spec.template.spec.version"), Refusal: finding.Never}
+	fault := finding.Finding{
+		Code: finding.VersionSkew, Path: tree.Path("spec.template.spec.version"), Refusal: finding.Never,
+	}
 	switch {
 	case own.Minor() > version.Minor():
 		fault.Message = "is a newer minor version than " + plane.ID.String() + " has, so no machine will join"

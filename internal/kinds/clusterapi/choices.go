@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 )
 
 // choices judges the fields that take one of a few words. The CRDs say so, but the Go types do not. A newer release
@@ -20,12 +20,10 @@ func (v *verdict) choices() {
 			if !isText || slices.Contains(words, word) {
 				continue
 			}
-			fault := finding.Finding{Code: finding.UnsupportedValue, Path: path, Refusal: finding.AsNew}
-			fault.Message = "must be one of " + strings.Join(words, ", ")
-			if nearest := suggest.Nearest(word, words); nearest != "" {
-				fault.Hint = "did you mean " + nearest + "?"
-			}
-			v.faults = append(v.faults, fault)
+			v.faults = append(v.faults, finding.Finding{
+				Code: finding.UnsupportedValue, Path: path, Refusal: finding.AsNew,
+				Message: "must be one of " + strings.Join(words, ", "), Hint: kinds.DidYouMean(word, words),
+			})
 		}
 	}
 }

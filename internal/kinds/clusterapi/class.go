@@ -67,7 +67,8 @@ func (v *verdict) class(class *clusterv1.ClusterClassSpec) {
 	for _, workers := range workerClasses(class) {
 		v.require(workers.path.Key("class"), workers.name)
 		if first, _ := findWorkerClass(class, workers.sort, workers.name); !slices.Equal(first.path, workers.path) {
-			v.refuse(finding.WebhookClusterClass, workers.path.Key("class"), "must be unique, but "+first.path.String()+" has the same", "")
+			v.refuse(finding.WebhookClusterClass, workers.path.Key("class"),
+				"must be unique, but "+first.path.String()+" has the same", "")
 		}
 		v.templateRef(workers.path.Key("bootstrap"), workers.bootstrap)
 		v.templateRef(workers.path.Key("infrastructure"), workers.infrastructure)
@@ -93,7 +94,8 @@ func (v *verdict) controlPlaneClass(path manifest.Path, plane *clusterv1.Control
 	if plane.MachineInfrastructure.TemplateRef.IsDefined() {
 		v.templateRef(path.Key("machineInfrastructure"), plane.MachineInfrastructure.TemplateRef)
 	} else if plane.HealthCheck.IsDefined() {
-		v.refuse(finding.WebhookHealthCheck, path.Key("healthCheck"), "needs machineInfrastructure, or there is no machine to check", "")
+		v.refuse(finding.WebhookHealthCheck, path.Key("healthCheck"),
+			"needs machineInfrastructure, or there is no machine to check", "")
 	}
 	v.metadata(path.Key("metadata"), plane.Metadata)
 	v.taints(path, plane.Taints)

@@ -8,13 +8,15 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // patches judges the patches of a ClusterClass.
 func (v *verdict) patches(class *clusterv1.ClusterClassSpec) {
 	list := manifest.Keys("spec", "patches")
-	unique(v, finding.WebhookClusterClass, list, "name", class.Patches, func(p clusterv1.ClusterClassPatch) string { return p.Name })
+	unique(v, finding.WebhookClusterClass, list, "name", class.Patches,
+		func(p clusterv1.ClusterClassPatch) string { return p.Name })
 	for i, patch := range class.Patches {
 		path := list.Index(i)
 		if patch.Name == clusterv1.VariableDefinitionFromInline {
@@ -25,7 +27,8 @@ func (v *verdict) patches(class *clusterv1.ClusterClassSpec) {
 		case (patch.Definitions == nil) == (external == nil):
 			v.refuse(finding.WebhookClusterClass, path, "must have either definitions or external", "")
 		case external != nil && external.GeneratePatchesExtension == "" && external.ValidateTopologyExtension == "":
-			v.refuse(finding.WebhookClusterClass, path.Key("external"), "must name an extension that generates patches or that validates", "")
+			v.refuse(finding.WebhookClusterClass, path.Key("external"),
+				"must name an extension that generates patches or that validates", "")
 		}
 		for j, definition := range patch.Definitions {
 			own := path.Key("definitions").Index(j)
@@ -42,7 +45,8 @@ func (v *verdict) goTemplate(path manifest.Path, text string) {
 		return
 	}
 	if _, err := parseTemplate(text); err != nil {
-		v.refuse(finding.WebhookClusterClass, path, "must be a Go template that parses, with sprig's repeatable functions", "")
+		v.refuse(finding.WebhookClusterClass, path,
+			"must be a Go template that parses, with sprig's repeatable functions", "")
 	}
 }
 
@@ -87,7 +91,8 @@ func (v *verdict) operation(
 	}
 	for step := range strings.SplitSeq(operation.Path, "/") {
 		if index, err := strconv.Atoi(step); err == nil && (operation.Op != "add" || index != 0) {
-			v.refuse(finding.WebhookClusterClass, path.Key("path"), "can only add to a list, at its start (0) or at its end (-)", "")
+			v.refuse(finding.WebhookClusterClass, path.Key("path"),
+				"can only add to a list, at its start (0) or at its end (-)", "")
 			break
 		}
 	}
@@ -102,13 +107,14 @@ func (v *verdict) operation(
 	case from.Template != "":
 		v.goTemplate(at(path, "valueFrom.template"), from.Template)
 	case !isDefined(from.Variable, variables):
-		v.refuse(finding.WebhookClusterClass, at(path, "valueFrom.variable"), "names no variable of this class, and no built-in one", "")
+		v.refuse(finding.WebhookClusterClass, at(path, "valueFrom.variable"),
+			"names no variable of this class, and no built-in one", "")
 	}
 }
 
 func isDefined(reference string, variables []clusterv1.ClusterClassVariable) bool {
 	if builtin, isBuiltin := strings.CutPrefix(reference, "builtin."); isBuiltin {
-		_, found := variablePath(builtin).Get(everyBuiltin())
+		_, found := tree.Path(builtin).Get(everyBuiltin())
 		return found
 	}
 	name, _, _ := strings.Cut(strings.ReplaceAll(reference, "[", "."), ".")

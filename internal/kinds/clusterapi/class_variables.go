@@ -22,7 +22,8 @@ import (
 // variableDefinitions judges the variables that a ClusterClass defines.
 func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable) {
 	list := manifest.Keys("spec", "variables")
-	unique(v, finding.WebhookClusterClass, list, "name", variables, func(v clusterv1.ClusterClassVariable) string { return v.Name })
+	unique(v, finding.WebhookClusterClass, list, "name", variables,
+		func(v clusterv1.ClusterClassVariable) string { return v.Name })
 	for i, variable := range variables {
 		if variable.Name == "builtin" || strings.Contains(variable.Name, ".") {
 			v.refuse(finding.WebhookClusterClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
@@ -61,7 +62,7 @@ func (d *definition) hasBrokenDefault() bool {
 	return err != nil || len(errs) > 0
 }
 
-// schemaValues holds the examples and enums at each level of a schema against that level.
+// schemaValues validates the examples and enums at each level of a schema against that level.
 func (v *verdict) schemaValues(path manifest.Path, props clusterv1.JSONSchemaProps) {
 	v.metadata(path.Key("x-metadata"), clusterv1.ObjectMeta(props.XMetadata))
 	if props.Example != nil {

@@ -77,7 +77,8 @@ func (v *verdict) workerTopology(path manifest.Path, workers *clusterv1.MachineD
 		remediation.TriggerIf.UnhealthyLessThanOrEqualTo)
 	v.countOrPercentage(finding.WebhookRollout, at(path, "healthCheck.remediation.maxInFlight"), remediation.MaxInFlight)
 	if workers.Replicas != nil && mentionsAutoscaler(workers.Metadata.Annotations) {
-		v.refuse(finding.WebhookReplicas, path.Key("replicas"), "cannot be set beside the autoscaler's annotations", "remove either")
+		v.refuse(finding.WebhookReplicas, path.Key("replicas"),
+			"cannot be set beside the autoscaler's annotations", "remove either")
 	}
 }
 

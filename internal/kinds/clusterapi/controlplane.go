@@ -67,7 +67,8 @@ func (v *verdict) controlPlaneRollout(
 	days := cluster.CertificateValidityPeriodDays
 	if days > cmp.Or(cluster.CACertificateValidityPeriodDays, 3650) {
 		const message = "must not exceed caCertificateValidityPeriodDays, which is 3650 unless it is set"
-		v.refuse(finding.WebhookKubeadmConfig, at(path, "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays"), message, "")
+		period := at(path, "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays")
+		v.refuse(finding.WebhookKubeadmConfig, period, message, "")
 	}
 	if early := rollout.Before.CertificatesExpiryDays; days != 0 && early != 0 && early >= days {
 		const message = "must be less than certificateValidityPeriodDays, or every new machine would be due at once"
@@ -80,7 +81,8 @@ func (v *verdict) controlPlaneKubeadm(path manifest.Path, config *bootstrapv1.Ku
 	v.kubeadm(path, config)
 	cluster, clusterPath := &config.ClusterConfiguration, path.Key("clusterConfiguration")
 	if tag := cluster.DNS.ImageTag; tag != "" && (!isImageTag(tag) || tagVersion(tag) == nil) {
-		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "dns.imageTag"), "must be an image tag that is a version, such as v1.12.0", "")
+		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "dns.imageTag"),
+			"must be an image tag that is a version, such as v1.12.0", "")
 	}
 	if !isImageTag(cluster.Etcd.Local.ImageTag) {
 		const message = "must have only letters, digits, dots, hyphens and underscores"

@@ -61,7 +61,7 @@ func (v *verdict) deploymentReference(path manifest.Path, ref clusterv1.Contract
 	}
 }
 
-// deploymentSelector holds the selector against the machines' labels. The webhook first adds the cluster's name
+// deploymentSelector compares the selector with the machines' labels. The webhook first adds the cluster's name
 // to both.
 func (v *verdict) deploymentSelector(deployment *clusterv1.MachineDeployment) {
 	spec := &deployment.Spec

@@ -46,7 +46,7 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 	return found
 }
 
-// touchedGroups returns the groups of both revisions, apart from those that are as they were. In a fleet nearly all are.
+// touchedGroups returns the groups of both revisions, apart from the unchanged ones. In a fleet nearly all are.
 func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
 	untouched := map[manifest.ID]bool{}
 	for _, g := range groupsOf(after, nil) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 type effectCase struct {

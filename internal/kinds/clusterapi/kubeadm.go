@@ -16,7 +16,8 @@ const healthCheckTimeout = "controlPlaneComponentHealthCheckSeconds"
 
 // kubeadm judges the kubeadm config at a path.
 func (v *verdict) kubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigSpec) {
-	unique(v, finding.WebhookKubeadmConfig, path.Key("files"), "path", config.Files, func(f bootstrapv1.File) string { return f.Path })
+	unique(v, finding.WebhookKubeadmConfig, path.Key("files"), "path", config.Files,
+		func(f bootstrapv1.File) string { return f.Path })
 	for i, file := range config.Files {
 		if file.ContentFrom.IsDefined() {
 			v.fromSecret(path.Key("files").Index(i), "content", file.Content, file.ContentFrom.Secret)

@@ -87,7 +87,7 @@ func patchValue(step clusterv1.JSONPatch, variables map[string]any) (any, error)
 	case from.Template != "":
 		return evaluate(from.Template, variables)
 	}
-	value := tree.At(variables, variablePath(step.ValueFrom.Variable))
+	value := tree.At(variables, tree.Path(step.ValueFrom.Variable))
 	if value == nil {
 		return nil, errors.New("the variable has no value")
 	}
@@ -140,7 +140,7 @@ func classPatterns(match clusterv1.PatchSelectorMatch, sort string) []string {
 	return nil
 }
 
-// matchesClass holds a name against a pattern, which may begin or end with a star.
+// matchesClass compares a name with a pattern, which may begin or end with a star.
 func matchesClass(pattern, name string) bool {
 	if suffix, found := strings.CutPrefix(pattern, "*"); found {
 		return strings.HasSuffix(name, suffix)

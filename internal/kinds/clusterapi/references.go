@@ -25,18 +25,12 @@ func references(member *kinds.Member) []kinds.Reference {
 			found = append(found, kinds.Reference{Path: path.Key("name"), To: to})
 		}
 	}
-	// byName adds a field that holds a name alone.
-	byName := func(pattern, group, kind string) {
-		for path, name := range tree.Match(member.Data, pattern) {
-			to := manifest.ID{Group: group, Kind: kind, Namespace: member.ID.Namespace, Name: tree.Text(name)}
-			found = append(found, kinds.Reference{Path: path, To: to, External: kind == "Secret"})
-		}
-	}
-	byName("spec.clusterName", coreGroup, clusterKind)
-	byName("spec.template.spec.bootstrap.dataSecretName", "", "Secret")
+	secret := member.Beside("", "Secret", "")
+	found = append(found, member.References(member.Beside(coreGroup, clusterKind, ""), "spec.clusterName")...)
+	found = append(found, member.References(secret, "spec.template.spec.bootstrap.dataSecretName")...)
 	for _, root := range kubeadmRoots() {
 		for _, source := range secretSources() {
-			byName(root+source+".name", "", "Secret")
+			found = append(found, member.References(secret, root+source+".name")...)
 		}
 	}
 	if member.Is(coreGroup, clusterKind) {

@@ -86,7 +86,8 @@ func (v *verdict) rollingUpdate(path manifest.Path, surge, unavailable *intstr.I
 	v.countOrPercentage(finding.WebhookRollout, path.Key("maxSurge"), surge)
 	v.countOrPercentage(finding.WebhookRollout, path.Key("maxUnavailable"), unavailable)
 	if none := intstr.FromInt32(0); surge != nil && unavailable != nil && *surge == none && *unavailable == none {
-		v.refuse(finding.WebhookRollout, path, "maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
+		v.refuse(finding.WebhookRollout, path,
+			"maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
 	}
 }
 
@@ -96,7 +97,8 @@ func (v *verdict) healthLimits(path manifest.Path, startupSeconds *int32, unheal
 		const message = "must be at least 30 seconds, or 0 to turn it off"
 		v.refuse(finding.WebhookHealthCheck, at(path, "checks.nodeStartupTimeoutSeconds"), message, "")
 	}
-	v.countOrPercentage(finding.WebhookHealthCheck, at(path, "remediation.triggerIf.unhealthyLessThanOrEqualTo"), unhealthy)
+	limit := at(path, "remediation.triggerIf.unhealthyLessThanOrEqualTo")
+	v.countOrPercentage(finding.WebhookHealthCheck, limit, unhealthy)
 }
 
 // taints judges the taints that Cluster API is to keep on the nodes of the group at a path.

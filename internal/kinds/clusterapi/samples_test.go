@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 // test/clusterapi holds the rules and the rollouts against Cluster API's own code. The tests here pin what that code

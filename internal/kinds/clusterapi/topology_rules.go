@@ -9,7 +9,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -50,7 +49,8 @@ func (v *verdict) topologyUpdate(old, t topology) {
 	}
 	for _, path := range changedKinds(&old.class.Spec, &t.class.Spec) {
 		message := "cannot change to a class that has another kind in " + authored(t.classMember.Object, path).String()
-		v.refuse(finding.WebhookTopology, tree.Path("spec.topology.classRef.name"), message, "make the change in a new cluster")
+		v.refuse(finding.WebhookTopology, tree.Path("spec.topology.classRef.name"),
+			message, "make the change in a new cluster")
 	}
 }
 
@@ -97,7 +97,7 @@ func (v *verdict) workerClassExists(path manifest.Path, t topology, sort, name s
 	}
 	if !slices.Contains(names, name) {
 		message := "names no class of workers in " + t.classMember.ID.String()
-		v.refuse(finding.WebhookTopology, path.Key("class"), message, didYouMean(name, names))
+		v.refuse(finding.WebhookTopology, path.Key("class"), message, kinds.DidYouMean(name, names))
 	}
 }
 
@@ -132,15 +132,8 @@ func (v *verdict) values(list manifest.Path, t topology, variables []clusterv1.C
 		case d != nil:
 			v.value(finding.WebhookTopology, list.Index(i).Key("value"), d, plain(variable.Value))
 		case !defined && !extended:
-			hint := didYouMean(variable.Name, slices.Sorted(maps.Keys(t.definitions)))
+			hint := kinds.DidYouMean(variable.Name, slices.Sorted(maps.Keys(t.definitions)))
 			v.refuse(finding.WebhookTopology, list.Index(i).Key("name"), "names no variable of "+t.classMember.ID.String(), hint)
 		}
 	}
-}
-
-func didYouMean(written string, known []string) string {
-	if nearest := suggest.Nearest(written, known); nearest != "" {
-		return "did you mean " + nearest + "?"
-	}
-	return ""
 }

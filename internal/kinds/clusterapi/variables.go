@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -75,7 +74,7 @@ func (v *verdict) value(code finding.Code, path manifest.Path, d *definition, va
 		return
 	}
 	refuse := func(field, message string) {
-		inner := variablePath(field)
+		inner := tree.Path(field)
 		v.refuse(code, slices.Concat(path, inner[min(1, len(inner)):]), message, "")
 	}
 	wrapped := map[string]any{"value": d.defaulted(value)}
@@ -94,18 +93,4 @@ func (v *verdict) value(code finding.Code, path manifest.Path, d *definition, va
 			refuse(err.Field, "breaks a rule of the variable's schema: "+err.Detail)
 		}
 	}
-}
-
-// variablePath reads a reference to a variable or to a part of one, such as disks[0].size.
-func variablePath(reference string) manifest.Path {
-	var path manifest.Path
-	for step := range strings.FieldsFuncSeq(reference, func(r rune) bool { return r == '.' || r == '[' }) {
-		key, bracketed := strings.CutSuffix(step, "]")
-		if index, err := strconv.Atoi(key); bracketed && err == nil {
-			path = path.Index(index)
-		} else {
-			path = path.Key(key)
-		}
-	}
-	return path
 }

@@ -16,7 +16,9 @@ type verdict struct {
 
 // refuse notes a fault. A rule may be newer than the cluster's Cluster API, so none is sure to hold always.
 func (v *verdict) refuse(code finding.Code, path manifest.Path, message, hint string) {
-	fault := finding.Finding{Code: code, Path: authored(v.object, path), Message: message, Hint: hint, Refusal: finding.AsNew}
+	fault := finding.Finding{
+		Code: code, Path: authored(v.object, path), Message: message, Hint: hint, Refusal: finding.AsNew,
+	}
 	v.faults = append(v.faults, fault)
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestFaultsAreAtTheAuthorsPaths(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // between applies the webhooks' rules that look at other objects. They hold only when an object is created.
@@ -21,14 +20,16 @@ func between(before, after *kinds.Set) []finding.Finding {
 	ledgers := map[string]*ledger{}
 	for _, quota := range oldestFirst(before, after.OfKind(group, quotaKind)) {
 		if first := ledgers[quota.ID.Namespace]; first != nil {
-			refuse(quota, finding.WebhookQuota, "metadata.name", "a namespace takes one quota, and it has "+first.quota.ID.String())
+			refuse(quota, finding.WebhookQuota, "metadata.name",
+				"a namespace takes one quota, and it has "+first.quota.ID.String())
 			continue
 		}
 		ledgers[quota.ID.Namespace] = &ledger{quota: quota, counts: map[string]int{}}
 	}
 	for _, instance := range oldestFirst(before, after.OfKind(group, instanceKind)) {
 		template, l := templateOf(instance), ledgers[instance.ID.Namespace]
-		if template.Kind == setupKind && lacksKubeconfig(after, instance) {
+		secret := after.Resolve(instance.Beside("", "Secret", instance.Text("spec", "kubeconfigSecretRef")))
+		if secret != nil && kinds.LacksKey(secret.Object, "kubeconfig") {
 			refuse(instance, finding.WebhookReference, "spec.kubeconfigSecretRef", "names a Secret that has no key kubeconfig")
 		}
 		if template.Kind == templateKind && l != nil {
@@ -45,17 +46,6 @@ func oldestFirst(before *kinds.Set, members []*kinds.Member) []*kinds.Member {
 	isNew := func(member *kinds.Member) bool { return before.Get(member.ID) == nil }
 	existed := func(member *kinds.Member) bool { return !isNew(member) }
 	return append(slices.DeleteFunc(slices.Clone(members), isNew), slices.DeleteFunc(slices.Clone(members), existed)...)
-}
-
-// lacksKubeconfig passes over a Secret without any data, which another tool may fill in.
-func lacksKubeconfig(set *kinds.Set, instance *kinds.Member) bool {
-	name := instance.Text("spec", "kubeconfigSecretRef")
-	secret := set.Resolve(manifest.ID{Kind: "Secret", Namespace: instance.ID.Namespace, Name: name})
-	if secret == nil || len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) == 0 {
-		return false
-	}
-	path, _ := kinds.SecretValue(secret.Object, "kubeconfig")
-	return path == nil
 }
 
 // ledger is what the instances of one namespace have used of its quota.

@@ -52,25 +52,17 @@ func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
 // references leaves the namespace open for a template, which has none, and for an ApplicationSet, which lies in
 // whichever namespace the operator is told that Argo CD has.
 func references(member *kinds.Member) []kinds.Reference {
-	var found []kinds.Reference
-	add := func(pattern string, to manifest.ID) {
-		for path, name := range tree.Match(member.Data, pattern) {
-			to.Name = tree.Text(name)
-			found = append(found, kinds.Reference{Path: path, To: to, External: to.Kind == "Secret"})
-		}
-	}
 	switch member.ID.Kind {
 	case templateKind, setupKind:
 		applicationSet := manifest.ID{Group: "argoproj.io", Kind: "ApplicationSet"}
-		add("spec.clusterDefinition", applicationSet)
-		add("spec.clusterSetup[]", applicationSet)
+		return member.References(applicationSet, "spec.clusterDefinition", "spec.clusterSetup[]")
 	case quotaKind:
-		add("spec.allowedTemplates[].name", manifest.ID{Group: group, Kind: templateKind})
+		return member.References(manifest.ID{Group: group, Kind: templateKind}, "spec.allowedTemplates[].name")
 	case instanceKind:
-		add("spec.clusterTemplateRef", templateOf(member))
-		add("spec.kubeconfigSecretRef", manifest.ID{Kind: "Secret", Namespace: member.ID.Namespace})
+		return append(member.References(templateOf(member), "spec.clusterTemplateRef"),
+			member.References(member.Beside("", "Secret", ""), "spec.kubeconfigSecretRef")...)
 	}
-	return found
+	return nil
 }
 
 // templateOf names an instance's template. An instance for a cluster that exists already only sets it up.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 const version = "apiVersion: clustertemplate.openshift.io/v1alpha1, "

@@ -30,7 +30,7 @@ func create(object manifest.Object, server kinds.Server) []finding.Finding {
 	var faults []finding.Finding
 	for _, err := range answer.Errors {
 		fault := reword(err, object)
-		if partial && restMayMend(err, tree.At(object.Data, fault.Path)) {
+		if partial && restMayFix(err, tree.At(object.Data, fault.Path)) {
 			// Argo CD's manual pairs these two options for an object that is meant as a patch.
 			if server.Policy.Option(object, "Validate") == "false" {
 				continue
@@ -65,9 +65,9 @@ func isTooNew(err *field.Error, object manifest.Object, release *version.Version
 
 func isRequired(err *field.Error) bool { return err.Type == field.ErrorTypeRequired }
 
-// restMayMend tells whether an error in a partial object may vanish once the rest of the object is merged in.
-// The rest cannot mend a single value that is wrong in itself.
-func restMayMend(err *field.Error, written any) bool {
+// restMayFix tells whether an error in a partial object may vanish once the rest of the object is merged in.
+// The rest cannot fix a single value that is wrong in itself.
+func restMayFix(err *field.Error, written any) bool {
 	_, isMap := written.(map[string]any)
 	_, isList := written.([]any)
 	return written == nil || isMap || isList || err.Type == field.ErrorTypeNotFound || err.Type == field.ErrorTypeForbidden

@@ -10,8 +10,9 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 const (
@@ -120,7 +121,7 @@ func TestSurelyKnows(t *testing.T) {
 		{"spec.template.spec.hostUsers", version.MajorMinor(1, 34), false},
 		{"spec.template.spec.hostUsers", version.MajorMinor(1, 37), true},
 	} {
-		if got := SurelyKnows(deployment, appendNames(nil, test.path), test.release); got != test.want {
+		if got := SurelyKnows(deployment, tree.Path(test.path), test.release); got != test.want {
 			t.Errorf("%s at %v: got %t", test.path, test.release, got)
 		}
 	}

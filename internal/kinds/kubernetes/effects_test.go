@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestRestartedPods(t *testing.T) {

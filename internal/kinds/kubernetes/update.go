@@ -59,7 +59,7 @@ func update(before, after manifest.Object, server kinds.Server) []finding.Findin
 		}
 	}
 	for i := range faults {
-		// If the mended object is valid and the earlier one was not, the cluster may never have held that one.
+		// If the fixed object is valid and the earlier one was not, the cluster may never have held that one.
 		if len(old.Errors) > 0 && len(asNew.Errors) == 0 {
 			faults[i].Refusal = finding.Never
 		}
@@ -152,7 +152,8 @@ func (c *change) culprits(err *field.Error) []manifest.Path {
 // told key by key, and a Secret's data may have been written as stringData.
 func (c *change) asWritten(difference manifest.Difference) []manifest.Path {
 	paths := []manifest.Path{difference.Path}
-	if keys := manifest.KeysOf(tree.Map(difference.From), tree.Map(difference.To)); len(difference.Path) == 1 && len(keys) > 0 {
+	keys := manifest.KeysOf(tree.Map(difference.From), tree.Map(difference.To))
+	if len(difference.Path) == 1 && len(keys) > 0 {
 		paths = nil
 		for _, key := range keys {
 			paths = append(paths, difference.Path.Key(key))

@@ -120,26 +120,5 @@ func pathOf(err *field.Error, object manifest.Object) manifest.Path {
 			return plain
 		}
 	}
-	return appendNames(path, rest)
-}
-
-// appendNames adds the steps of a path that leads beyond what the object has.
-func appendNames(path manifest.Path, text string) manifest.Path {
-	for text != "" {
-		var name string
-		if inner, bracketed := strings.CutPrefix(text, "["); bracketed {
-			name, text, _ = strings.Cut(inner, "]")
-		} else if end := strings.IndexAny(text, ".["); end >= 0 {
-			name, text = text[:end], text[end:]
-		} else {
-			name, text = text, ""
-		}
-		if index, err := strconv.Atoi(name); err == nil && index >= 0 {
-			path = path.Index(index)
-		} else {
-			path = path.Key(name)
-		}
-		text = strings.TrimPrefix(text, ".")
-	}
-	return path
+	return append(path, tree.Path(rest)...)
 }

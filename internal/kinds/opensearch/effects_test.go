@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/opensearch"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestDeletingAClusterDeletesData(t *testing.T) {

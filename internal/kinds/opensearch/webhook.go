@@ -48,7 +48,9 @@ func poolNames(object manifest.Object) []finding.Finding {
 func certificates(object manifest.Object) []finding.Finding {
 	var faults []finding.Finding
 	refuse := func(path manifest.Path, message, hint string) {
-		faults = append(faults, finding.Finding{Code: finding.WebhookTLS, Path: path, Message: message, Hint: hint, Refusal: finding.AsNew})
+		faults = append(faults, finding.Finding{
+			Code: finding.WebhookTLS, Path: path, Message: message, Hint: hint, Refusal: finding.AsNew,
+		})
 	}
 	path := manifest.Keys("spec", "security", "tls")
 	layers := tree.At(object.Data, path)
@@ -106,10 +108,7 @@ func references(member *kinds.Member) []kinds.Reference {
 		"dashboards.opensearchCredentialsSecret", "dashboards.tls.secret", "dashboards.tls.caSecret",
 		"general.keystore[].secret",
 	} {
-		for path, name := range tree.Match(member.Data, "spec."+pattern+".name") {
-			to := manifest.ID{Kind: "Secret", Namespace: member.ID.Namespace, Name: tree.Text(name)}
-			found = append(found, kinds.Reference{Path: path, To: to, External: true})
-		}
+		found = append(found, member.References(member.Beside("", "Secret", ""), "spec."+pattern+".name")...)
 	}
 	return found
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 const sample = `apiVersion: opensearch.org/v1, kind: OpenSearchCluster,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -35,22 +36,18 @@ func createCluster(version string, data map[string]any) []finding.Finding {
 	}
 	var found []finding.Finding
 	for _, list := range lists {
-		path := manifest.Keys("spec", "managedSecurityGroups", list)
-		value, _ := path.Get(data)
-		rules, _ := value.([]any)
-		for i, rule := range rules {
-			fields, _ := rule.(map[string]any)
+		for path, rule := range tree.Match(data, "spec.managedSecurityGroups."+list+"[]") {
 			var remotes []string
 			for _, key := range []string{"remoteGroupID", "remoteIPPrefix", "remoteManagedGroups"} {
 				// An empty string or list counts: the webhook asks only whether the field was given.
-				if fields[key] != nil {
+				if tree.Get(rule, key) != nil {
 					remotes = append(remotes, key)
 				}
 			}
 			if len(remotes) > 1 {
 				found = append(found, finding.Finding{
 					Code:    finding.WebhookSecurityGroupRemote,
-					Path:    path.Index(i),
+					Path:    path,
 					Message: "a rule takes one kind of remote, but this one has " + strings.Join(remotes, " and "),
 					Hint:    "write one rule for each remote",
 				})

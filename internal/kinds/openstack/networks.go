@@ -47,7 +47,7 @@ func nodeNetworks(member *kinds.Member) iter.Seq2[manifest.Path, string] {
 	return texts(member, "nodeCidr", "subnet.cidr", "managedSubnets[].cidr", "subnets[].filter.cidr")
 }
 
-// overlaps holds each Cluster's pod and service networks against the network of its nodes.
+// overlaps compares each Cluster's pod and service networks with the network of its nodes.
 func overlaps(set *kinds.Set) []finding.Finding {
 	var findings []finding.Finding
 	for _, cluster := range clusterapi.Clusters(set) {
@@ -81,7 +81,9 @@ func overlap(cluster clusterapi.Cluster, nodes manifest.Path, network clusterapi
 func malformedAddresses(member *kinds.Member) []finding.Finding {
 	var faults []finding.Finding
 	warn := func(path manifest.Path, message, hint string) {
-		fault := finding.Finding{Code: finding.NetworkOverlap, Path: path, Message: message, Hint: hint, Refusal: finding.Never}
+		fault := finding.Finding{
+			Code: finding.NetworkOverlap, Path: path, Message: message, Hint: hint, Refusal: finding.Never,
+		}
 		faults = append(faults, fault)
 	}
 	for path, text := range nodeNetworks(member) {

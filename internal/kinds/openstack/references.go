@@ -96,9 +96,7 @@ func (i identity) fault(set *kinds.Set) (finding.Finding, bool) {
 		return finding.Finding{}, false
 	}
 	fault := finding.Finding{Code: finding.DanglingReference, Refusal: finding.Never, Target: &secret.ID}
-	// A Secret without any data is there to be filled in by another tool.
-	isFilled := len(tree.Map(secret.Data, "data"))+len(tree.Map(secret.Data, "stringData")) > 0
-	if path, _ := kinds.SecretValue(secret.Object, "clouds.yaml"); path == nil && isFilled {
+	if kinds.LacksKey(secret.Object, "clouds.yaml") {
 		fault.Path, fault.Message = i.holder.Path, "leads to "+secret.ID.String()+", which has no key clouds.yaml"
 		return fault, true
 	}

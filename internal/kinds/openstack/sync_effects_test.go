@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestEffectsOfSyncPlugins(t *testing.T) {

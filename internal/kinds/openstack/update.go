@@ -94,7 +94,7 @@ func orEmpty(viewed any, written manifest.Object, path manifest.Path) map[string
 func (c change) compareAcrossVersions(spec pair) []finding.Finding {
 	var faults []finding.Finding
 	for _, f := range c.fields {
-		if f.mutability != immutable {
+		if f.mutability != immutable || f.name(c.oldVersion) == "" || f.name(c.version) == "" {
 			continue
 		}
 		oldPath, path := tree.Path(f.name(c.oldVersion)), tree.Path(f.name(c.version))

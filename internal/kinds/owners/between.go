@@ -6,7 +6,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -69,8 +68,5 @@ func nearby(to manifest.ID, set *kinds.Set) string {
 	if len(affixed) == 1 {
 		return "did you mean " + affixed[0] + "?"
 	}
-	if nearest := suggest.Nearest(to.Name, names); nearest != "" {
-		return "did you mean " + nearest + "?"
-	}
-	return ""
+	return kinds.DidYouMean(to.Name, names)
 }

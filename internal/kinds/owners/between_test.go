@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestDanglingReferences(t *testing.T) {

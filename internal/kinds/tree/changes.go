@@ -22,8 +22,8 @@ type Change struct {
 	Reordered bool
 }
 
-// Changes is [manifest.Differences] for people. Where a webhook compares lists index by index, this matches their items by
-// their keys or else by their content, so that one new item is one change. A null counts as absent.
+// Changes is [manifest.Differences] for people. Where a webhook compares lists index by index, this matches their
+// items by their keys or else by their content, so that one new item is one change. A null counts as absent.
 func Changes(at manifest.Path, from, to any) []Change {
 	return changes(Change{Difference: manifest.Difference{Path: at, From: from, To: to}, Name: at.String()})
 }
@@ -72,7 +72,8 @@ func (c Change) field(key string) Change {
 }
 
 func (c Change) item(index int, key string, from, to any) Change {
-	return Change{Difference: manifest.Difference{Path: c.Path.Index(index), From: from, To: to}, Name: c.Name + "[" + key + "]"}
+	inner := manifest.Difference{Path: c.Path.Index(index), From: from, To: to}
+	return Change{Difference: inner, Name: c.Name + "[" + key + "]"}
 }
 
 // itemKeys are the fields that may tell a list's items apart, the likeliest first.

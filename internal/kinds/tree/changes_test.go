@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 func TestChanges(t *testing.T) {

@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"cmp"
 	"iter"
+	"strconv"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -47,15 +49,23 @@ func Pattern(path manifest.Path) string {
 	return text.String()
 }
 
-// Path returns the path that a pattern leads to through the first item of each list.
-func Path(pattern string) manifest.Path {
+// Path reads a path such as spec.ports[0].name or data[key], as far as the text alone can tell. The brackets of a
+// pattern lead to the first item.
+func Path(text string) manifest.Path {
 	var path manifest.Path
-	for step := range strings.SplitSeq(pattern, ".") {
-		key, isList := strings.CutSuffix(step, "[]")
-		path = path.Key(key)
-		if isList {
-			path = path.Index(0)
+	for text != "" {
+		inner, bracketed := strings.CutPrefix(text, "[")
+		end := strings.IndexAny(text+".", ".[")
+		name, rest := text[:end], text[end:]
+		if bracketed {
+			name, rest, _ = strings.Cut(inner, "]")
 		}
+		if index, err := strconv.Atoi(cmp.Or(name, "0")); bracketed && err == nil && index >= 0 {
+			path = path.Index(index)
+		} else {
+			path = path.Key(name)
+		}
+		text = strings.TrimPrefix(rest, ".")
 	}
 	return path
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 )
 
 // writeJSONSchema writes draft 7 for yaml-language-server. An editor sees the object before nulls are dropped and
@@ -23,10 +24,7 @@ func (s Subject) writeJSONSchema(w io.Writer) error {
 			fields["apiVersion"] = map[string]any{"type": "string", "enum": []string{apiVersion(s.gvk)}}
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(schema)
+	return report.Encode(w, schema)
 }
 
 func editorSchema(o catalog.Outline) map[string]any {

@@ -42,6 +42,13 @@ type Request struct {
 	Dir string
 }
 
+func (r Request) open() (schemas *catalog.Catalog, syncDir string, err error) {
+	if schemas, err = catalog.Open(r.Sources); err == nil {
+		syncDir, err = schemas.SyncDir(r.Dir)
+	}
+	return schemas, syncDir, err
+}
+
 // Subject is a kind, or one of its fields.
 type Subject struct {
 	gvk kinds.GroupVersionKind
@@ -55,11 +62,7 @@ type Subject struct {
 
 // Find loads the schemas of a kind. Every error is a fault of the request.
 func Find(request Request) (Subject, error) {
-	schemas, err := catalog.Open(request.Sources)
-	if err != nil {
-		return Subject{}, err
-	}
-	syncDir, err := schemas.SyncDir(request.Dir)
+	schemas, syncDir, err := request.open()
 	if err != nil {
 		return Subject{}, err
 	}

@@ -9,17 +9,11 @@ import (
 	"text/tabwriter"
 
 	"k8s.io/apimachinery/pkg/version"
-
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 )
 
 // List writes a table of the kinds that have a schema. It does not look at the request's target.
 func List(out io.Writer, request Request) error {
-	schemas, err := catalog.Open(request.Sources)
-	if err != nil {
-		return err
-	}
-	syncDir, err := schemas.SyncDir(request.Dir)
+	schemas, syncDir, err := request.open()
 	if err != nil {
 		return err
 	}

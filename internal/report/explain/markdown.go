@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 )
 
 // markdown is an API reference with a table for each object.
@@ -73,16 +74,8 @@ func prose(text string) string {
 	return out.String()
 }
 
-func code(text string) string {
-	if text == "" {
-		return ""
-	}
-	fence, pad := "`", ""
-	for strings.Contains(text, fence) {
-		fence, pad = fence+"`", " "
-	}
-	return fence + pad + strings.ReplaceAll(oneLine(text), "|", `\|`) + pad + fence
-}
+// code is for a cell, which a bar would end.
+func code(text string) string { return strings.ReplaceAll(report.CodeSpan(oneLine(text)), "|", `\|`) }
 
 // anchor is the fragment that GitHub gives a heading.
 func anchor(heading string) string {

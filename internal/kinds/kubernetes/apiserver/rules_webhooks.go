@@ -11,7 +11,7 @@ import (
 )
 
 // The rules in this file are the only ones that we state ourselves, because Kubernetes' package for them imports
-// the whole admission chain. They leave out the CEL of matchConditions, and a test holds them against a real server.
+// the whole admission chain. They leave out the CEL of matchConditions, and a test compares them with a real server.
 
 func validatingWebhooks() rules[admission.ValidatingWebhookConfiguration] {
 	return webhookRules(func(c *admission.ValidatingWebhookConfiguration) field.ErrorList {

@@ -6,15 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// Slip is a mistake in a spec schema, or in its name, that makes it check less than its author meant.
-type Slip struct {
-	manifest.Position
-	Message, Hint string
-}
 
 // The keywords of JSON Schema, by what they hold.
 const (
@@ -28,10 +23,10 @@ const (
 )
 
 // misspeltKeywords finds the keys that are nearly keywords. JSON Schema ignores what it does not know.
-func misspeltKeywords(file string, text []byte) []Slip {
+func misspeltKeywords(file string, text []byte) []finding.Finding {
 	docs, _ := manifest.Decode(file, text) // the text has been compiled
 	keywords := strings.Fields(holdSchemas + " " + holdNamedSchemas + " " + holdValues)
-	var slips []Slip
+	var typos []finding.Finding
 	var visit func(schema any, at manifest.Path)
 	visit = func(schema any, at manifest.Path) {
 		items, _ := schema.([]any)
@@ -50,10 +45,11 @@ func misspeltKeywords(file string, text []byte) []Slip {
 				}
 			case !slices.Contains(keywords, key) && !strings.HasPrefix(key, "x-"):
 				if meant := suggest.Nearest(key, keywords); meant != "" {
-					slips = append(slips, Slip{
-						Position: docs[0].Origin.Locate(at.Key(key)),
-						Message:  key + " is no keyword of JSON Schema, so it checks nothing",
-						Hint:     "did you mean " + meant + "?",
+					place := docs[0].Origin.Locate(at.Key(key))
+					typos = append(typos, finding.Finding{
+						Severity: finding.Warning, Code: finding.SchemaDrift, File: place.File, Line: place.Line,
+						Message: key + " is no keyword of JSON Schema, so it checks nothing",
+						Hint:    "did you mean " + meant + "?",
 					})
 				}
 			}
@@ -62,28 +58,28 @@ func misspeltKeywords(file string, text []byte) []Slip {
 	if len(docs) > 0 {
 		visit(docs[0].Value, nil)
 	}
-	return slips
+	return typos
 }
 
 // Misnamed returns the files in a schema/openstack-sync that are named after a kind, but not as a spec schema is.
-func (c *Catalog) Misnamed(kind, syncDir string) []Slip {
+func (c *Catalog) Misnamed(kind, syncDir string) []finding.Finding {
 	if syncDir == "" {
 		return nil
 	}
-	var slips []Slip
+	var typos []finding.Finding
 	// The directory has been indexed, so it can be read.
 	_ = walk(c.files, syncDir, nil, func(name string) error {
 		words, _, _ := strings.Cut(path.Base(name), ".")
 		words = strings.TrimRight(strings.TrimSuffix(strings.ReplaceAll(words, "_", "-"), "schema"), "-")
 		isData := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 		if isData && !IsSpecOf(name, kind) && fold(words) == fold(kind) {
-			slips = append(slips, Slip{
-				Position: manifest.Position{File: c.files.Display(name)},
-				Message:  "is not read, though it is named after " + kind,
-				Hint:     "a spec schema is JSON, and its name would be " + words + specSuffix,
+			typos = append(typos, finding.Finding{
+				Severity: finding.Warning, Code: finding.UnusedFile, File: c.files.Display(name),
+				Message: "is not read, though it is named after " + kind,
+				Hint:    "a spec schema is JSON, and its name would be " + words + specSuffix,
 			})
 		}
 		return nil
 	})
-	return slips
+	return typos
 }
