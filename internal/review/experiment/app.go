@@ -75,7 +75,7 @@ const (
 	ItsChange
 )
 
-// QuestionOf returns the question that a finding raises, if another value in its field could mend it.
+// QuestionOf returns the question that a finding raises, if another value in its field could fix it.
 func QuestionOf(f finding.Finding) (Question, bool) {
 	if f.Object == nil || len(f.Path) == 0 {
 		return Question{}, false

@@ -104,7 +104,7 @@ func (r *Reader) Elsewhere(key manifest.Path) manifest.Path {
 }
 
 // differByLevels tells whether one key is the other with a run of levels put in. A bare name is weak evidence, so it
-// may slip by only one level, and not even that if it is as common as enabled. A subchart's name is never in doubt.
+// may be off by only one level, and not even that if it is as common as enabled. A subchart's name is never in doubt.
 func (r *Reader) differByLevels(a, b manifest.Path) bool {
 	short, long := a, b
 	if len(a) > len(b) {

@@ -2,11 +2,13 @@ package experiment
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -25,38 +27,33 @@ type Field struct {
 	Path   manifest.Path
 }
 
-// touches tells whether the change lies at a field, within it, or around it.
-func (c Change) touches(field Field) bool {
-	if c.Object.Ref() != field.Object {
-		return false
+// at tells whether the change lies at a field, within it, or around it, and whether the field is there afterwards.
+func (c Change) at(field Field) (differs, remains bool) {
+	switch {
+	case c.Object.Ref() != field.Object:
+	case values.Within(field.Path, c.Path):
+		from, had := field.Path[len(c.Path):].Get(c.From)
+		to, has := field.Path[len(c.Path):].Get(c.To)
+		return len(c.Path) == len(field.Path) || had != has || !reflect.DeepEqual(from, to), to != nil
+	case values.Within(c.Path, field.Path):
+		return true, true
 	}
-	if values.Within(c.Path, field.Path) {
-		return true
-	}
-	if !values.Within(field.Path, c.Path) {
-		return false
-	}
-	from, had := field.Path[len(c.Path):].Get(c.From)
-	to, has := field.Path[len(c.Path):].Get(c.To)
-	return had != has || !reflect.DeepEqual(from, to)
+	return false, false
 }
 
 // Touches tells whether a field differs in the outcome, if only because it is gone.
 func (o Outcome) Touches(field Field) bool {
-	return slices.ContainsFunc(o.Changes, func(c Change) bool { return c.touches(field) })
+	return slices.ContainsFunc(o.Changes, func(c Change) bool {
+		differs, _ := c.at(field)
+		return differs
+	})
 }
 
 // Rewrites tells whether a field is still there in the outcome, and differs.
 func (o Outcome) Rewrites(field Field) bool {
 	return slices.ContainsFunc(o.Changes, func(c Change) bool {
-		if !c.touches(field) {
-			return false
-		}
-		if len(c.Path) > len(field.Path) {
-			return true
-		}
-		to, _ := field.Path[len(c.Path):].Get(c.To)
-		return to != nil
+		differs, remains := c.at(field)
+		return differs && remains
 	})
 }
 
@@ -166,4 +163,31 @@ func (o Outcome) Equal(other Outcome) bool {
 	return slices.EqualFunc(o.Changes, other.Changes, func(a, b Change) bool {
 		return slices.Equal(a.Path, b.Path) && reflect.DeepEqual(a.From, b.From) && reflect.DeepEqual(a.To, b.To)
 	})
+}
+
+const unstableHint = "Argo CD will find the app out of sync after each render; give a fixed value"
+
+// Unstable reports the fields in which two renders of one app differ.
+func Unstable(first, second []manifest.Object) []finding.Finding {
+	if !slices.EqualFunc(first, second, func(a, b manifest.Object) bool { return a.Ref().Kind == b.Ref().Kind }) {
+		return []finding.Finding{{Severity: finding.Warning, Code: finding.UnstableOutput, Hint: unstableHint,
+			Message: fmt.Sprintf("two renders gave different sets of objects, %d and %d", len(first), len(second))}}
+	}
+	var findings []finding.Finding
+	for i, object := range first {
+		ref := object.Ref()
+		if ref.Name != second[i].Ref().Name {
+			ref.Name = ""
+		}
+		for _, difference := range manifest.Differences(nil, object.Data, second[i].Data) {
+			path := difference.Path
+			at := object.Origin.Locate(path)
+			findings = append(findings, finding.Finding{
+				Severity: finding.Warning, Code: finding.UnstableOutput, Object: &ref, Path: path,
+				File: at.File, Line: at.Line,
+				Message: "differs between two renders", Hint: unstableHint,
+			})
+		}
+	}
+	return findings
 }

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -81,13 +80,7 @@ func (s *Subject) Vary(v Value) (Edit, Outcome) {
 }
 
 // EditAll returns the trial that makes one kind of edit to all of some values.
-func EditAll(all []Value, edit func(Value) Edit) Trial {
-	trial := make(Trial, len(all))
-	for i, v := range all {
-		trial[i] = edit(v)
-	}
-	return trial
-}
+func EditAll(all []Value, edit func(Value) Edit) Trial { return transform(all, edit) }
 
 // overrides returns the trial as the engines take it. Values are merged by key, so an edit inside a list replaces
 // the whole list.
@@ -111,11 +104,6 @@ func (t Trial) overrides() []values.Override {
 	}
 	slices.Reverse(all)
 	return all
-}
-
-func keyOf(overrides []values.Override) string {
-	key, _ := json.Marshal(overrides) // Decoded YAML always encodes.
-	return string(key)
 }
 
 // applied returns a copy of data with the edit made at a path. A removal takes along the maps that it leaves empty.
@@ -161,11 +149,7 @@ func alter(data any) any {
 		if len(data) == 0 {
 			return []any{"x"}
 		}
-		items := make([]any, len(data))
-		for i, item := range data {
-			items[i] = alter(item)
-		}
-		return items
+		return transform(data, alter)
 	case map[string]any:
 		if len(data) == 0 {
 			return map[string]any{"x": "x"}

@@ -26,7 +26,11 @@ const few = 5
 // depends on that candidate, which is thereby settled. The rest go round again, until no render differs.
 func withoutEffect(open []int, try trials) []int {
 	for len(open) > few {
-		codes, groups := groupsOf(open)
+		codes, rounds := codesFor(len(open))
+		groups := make([][]int, rounds)
+		for round := range groups {
+			groups[round] = pick(open, func(i int) bool { return codes[i]>>round&1 == 1 })
+		}
 		var differing uint
 		failed := false
 		signatures := map[string]uint{}
@@ -72,11 +76,7 @@ func singly(open []int, try trials) []int {
 // breaking returns the candidates whose change makes the render fail, which would hide what the others do.
 func breaking(open []int, try trials) []int {
 	return halving(open, func(groups [][]int) []bool {
-		failed := make([]bool, len(groups))
-		for i, result := range try(groups...) {
-			failed[i] = result.failed
-		}
-		return failed
+		return transform(try(groups...), func(result effect) bool { return result.failed })
 	})
 }
 
@@ -97,15 +97,6 @@ func halving[T any](items []T, test func(groups [][]T) []bool) []T {
 		groups = halves
 	}
 	return found
-}
-
-// groupsOf gives each candidate a code, and returns for each bit the candidates that have it.
-func groupsOf(open []int) (codes []uint, groups [][]int) {
-	codes, rounds := codesFor(len(open))
-	for round := range rounds {
-		groups = append(groups, pick(open, func(i int) bool { return codes[i]>>round&1 == 1 }))
-	}
-	return codes, groups
 }
 
 // codesFor returns n sets of rounds, all of one size. So no union of two is a third, and none holds another.

@@ -12,7 +12,11 @@ import (
 
 // setBy returns the supplied value that a field comes from. It is nil unless exactly one does.
 func (s *Subject) setBy(q Question) *finding.SetBy {
-	data, found := s.dataAt(q.Field)
+	i := slices.IndexFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == q.Object })
+	if i < 0 {
+		return nil
+	}
+	data, found := q.Path.Get(s.Objects[i].Data)
 	if !found || len(q.Path) == 0 {
 		return nil
 	}
@@ -63,29 +67,19 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 
 // Influences returns the values whose change alters or removes a field.
 func (s *Subject) Influences(among []Value, field Field) []Value {
-	suspects := s.touching(EditAll(among, Value.Altered), field)
-	var found []Value
-	for _, suspect := range suspects {
-		if _, outcome := s.Vary(suspect.Value); outcome.Touches(field) {
-			found = append(found, suspect.Value)
-		}
-	}
-	return found
+	suspects := transform(s.touching(EditAll(among, Value.Altered), field), func(e Edit) Value { return e.Value })
+	return filter(suspects, func(v Value) bool {
+		_, outcome := s.Vary(v)
+		return outcome.Touches(field)
+	})
 }
 
 // touching returns the edits that, each on its own, touch a field or make the render fail. It halves the same groups
 // for every field, so the second field of an app needs few renders.
 func (s *Subject) touching(edits []Edit, field Field) []Edit {
 	return halving(edits, func(groups [][]Edit) []bool {
-		trials := make([]Trial, len(groups))
-		for i, group := range groups {
-			trials[i] = group
-		}
-		touches := make([]bool, len(groups))
-		for i, outcome := range s.Try(trials...) {
-			touches[i] = outcome.Err != nil || outcome.Touches(field)
-		}
-		return touches
+		outcomes := s.Try(transform(groups, func(group []Edit) Trial { return group })...)
+		return transform(outcomes, func(o Outcome) bool { return o.Err != nil || o.Touches(field) })
 	})
 }
 
@@ -197,14 +191,5 @@ func (s *Subject) hasValues() bool {
 
 // Has tells whether the baseline has an object.
 func (s *Subject) Has(ref manifest.Ref) bool {
-	_, found := s.dataAt(Field{Object: ref})
-	return found
-}
-
-func (s *Subject) dataAt(field Field) (any, bool) {
-	i := slices.IndexFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == field.Object })
-	if i < 0 {
-		return nil, false
-	}
-	return field.Path.Get(s.Objects[i].Data)
+	return slices.ContainsFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == ref })
 }

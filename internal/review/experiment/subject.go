@@ -72,7 +72,7 @@ func (s *Subject) Try(trials ...Trial) []Outcome {
 	keys := make([]string, len(trials))
 	for i, trial := range trials {
 		overrides := trial.overrides()
-		keys[i] = keyOf(overrides)
+		keys[i] = encoded(overrides)
 		if _, known := s.outcomes[keys[i]]; !known {
 			s.outcomes[keys[i]] = Outcome{}
 			pending = append(pending, &attempt{key: keys[i], overrides: overrides})
@@ -81,11 +81,7 @@ func (s *Subject) Try(trials ...Trial) []Outcome {
 	for batch := range slices.Chunk(pending, runtime.GOMAXPROCS(0)) {
 		s.attempt(batch)
 	}
-	outcomes := make([]Outcome, len(trials))
-	for i, key := range keys {
-		outcomes[i] = s.outcomes[key]
-	}
-	return outcomes
+	return transform(keys, func(key string) Outcome { return s.outcomes[key] })
 }
 
 // attempt is a trial under way.

@@ -26,10 +26,7 @@ func (s *Subject) Unused() []finding.Finding {
 type candidate []Value
 
 func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
-	var open []candidate
-	for _, leaf := range reader.supplied().leaves() {
-		open = append(open, candidate{leaf})
-	}
+	open := transform(reader.supplied().leaves(), func(leaf Value) candidate { return candidate{leaf} })
 	printed := s.printed(reader)
 	unused := map[string]bool{}
 	// Each pass goes one list deeper, into the lists that have an effect.
@@ -64,11 +61,7 @@ func (c candidate) itemKeys() []candidate {
 			}
 		}
 	}
-	var inner []candidate
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		inner = append(inner, byKey[key])
-	}
-	return inner
+	return transform(slices.Sorted(maps.Keys(byKey)), func(key string) candidate { return byKey[key] })
 }
 
 // idleAmong returns the positions of the candidates for which neither altering nor taking back makes a difference:
@@ -91,11 +84,9 @@ func (s *Subject) idleAmong(candidates []candidate, printed map[string]bool) []i
 					all[i] = append(all[i], EditAll(candidates[position], edit)...)
 				}
 			}
-			effects := make([]effect, len(groups))
-			for i, outcome := range s.Try(all...) {
-				effects[i] = effect{failed: outcome.Err != nil, differs: outcome.Differs(), atoms: atomsOf(outcome)}
-			}
-			return effects
+			return transform(s.Try(all...), func(outcome Outcome) effect {
+				return effect{failed: outcome.Err != nil, differs: outcome.Differs(), atoms: atomsOf(outcome)}
+			})
 		}
 	}
 	open = withoutEffect(open, with(Value.Altered))
@@ -146,10 +137,7 @@ func eachText(change Change, side any, visit func(below manifest.Path, text stri
 		if isBlock(data) {
 			return
 		}
-		text, isText := data.(string)
-		if !isText {
-			text = fmt.Sprint(data)
-		}
+		text := fmt.Sprint(data)
 		if isSecret {
 			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
 				text = string(decoded)

@@ -82,6 +82,13 @@ func (v Value) Scalars() []Value {
 	return scalars
 }
 
+// Parts returns the scalars within v that are not empty. Switches are tried apart from the others, whose effect they
+// may hide.
+func (v Value) Parts() (plain, switches []Value) {
+	scalars := v.Scalars()
+	return filter(scalars, func(v Value) bool { return !v.IsSwitch() && !v.IsEmpty() }), filter(scalars, Value.IsSwitch)
+}
+
 // MayShow tells whether the value may be printed, as far as its own key and data can tell.
 func (v Value) MayShow() bool { return redact.MayShow(v.Reader.Final, v.Key) && !v.IsStandIn() }
 
@@ -154,12 +161,21 @@ func (v Value) Winner() (values.Layer, bool) {
 }
 
 // sameData compares decoded values. Helm's numbers are floats where an object's are integers.
-func sameData(a, b any) bool {
-	first, _ := json.Marshal(a) // Decoded YAML always encodes.
-	second, _ := json.Marshal(b)
-	return string(first) == string(second)
+func sameData(a, b any) bool { return encoded(a) == encoded(b) }
+
+func encoded(data any) string {
+	text, _ := json.Marshal(data) // Decoded YAML always encodes.
+	return string(text)
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}
+
+func transform[In, Out any](all []In, each func(In) Out) []Out {
+	results := make([]Out, len(all))
+	for i, item := range all {
+		results[i] = each(item)
+	}
+	return results
 }

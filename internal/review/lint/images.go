@@ -10,6 +10,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -134,5 +135,5 @@ func imageHint(name string, images []string) string {
 		}
 		names = append(names, other)
 	}
-	return didYouMean(name, names)
+	return suggest.Hint(name, names)
 }

@@ -21,7 +21,8 @@ func Warnings(s *experiment.Subject) []finding.Finding {
 		unusedFiles(s),
 		inertMarkup(s),
 		suspiciousValues(s),
-		rendererDifferences(s),
+		claimLabels(s),
+		chartNamespaces(s),
 	)
 }
 
@@ -31,7 +32,7 @@ func warning(code finding.Code, at manifest.Position, message, hint string) find
 	}
 }
 
-// ownKustomizations leaves out those of remote bases, which the user cannot mend.
+// ownKustomizations leaves out those of remote bases, which the user cannot fix.
 func ownKustomizations(s *experiment.Subject) []probe.Kustomization {
 	return slices.DeleteFunc(slices.Clone(s.Kustomizations), func(k probe.Kustomization) bool {
 		return k.Workspace != s.Kustomizations[0].Workspace

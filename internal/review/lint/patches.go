@@ -17,9 +17,7 @@ import (
 )
 
 // kustomize itself refuses a patch without a target that matches nothing, and such an entry of replicas.
-const (
-	mark = "cmp-ytt-mark-"
-)
+const mark = "cmp-ytt-mark-"
 
 // entry is an item in one of a kustomization's lists.
 type entry struct {
@@ -175,17 +173,10 @@ func targetHint(s *experiment.Subject, target map[string]any) string {
 		}
 	}
 	if len(names) == 0 {
-		return didYouMean(kind, kinds)
+		return suggest.Hint(kind, kinds)
 	}
 	if slices.Contains(names, name) {
 		return ""
 	}
-	return didYouMean(name, names)
-}
-
-func didYouMean(name string, candidates []string) string {
-	if near := suggest.Nearest(name, candidates); near != "" {
-		return "did you mean " + near + "?"
-	}
-	return ""
+	return suggest.Hint(name, names)
 }

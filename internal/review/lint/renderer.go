@@ -12,11 +12,8 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// rendererDifferences reports where the kustomize in Argo CD would give other objects than the linked one. Each check
+// The checks in this file report where the kustomize in Argo CD would give other objects than the linked one. Each
 // edits a kustomization so that the linked release does what the older one did, and compares the objects.
-func rendererDifferences(s *experiment.Subject) []finding.Finding {
-	return slices.Concat(claimLabels(s), chartNamespaces(s))
-}
 
 func changesWith(s *experiment.Subject, edited edits) []experiment.Change {
 	objects, err := edited.build(s)

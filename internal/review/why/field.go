@@ -69,19 +69,11 @@ func Field(subjects []*experiment.Subject, name string, path manifest.Path) (Fie
 	return answer, nil
 }
 
-// influences returns the values that a field depends on, ytt's first. Switches are tried apart from the others,
-// whose effect they may hide.
+// influences returns the values that a field depends on, ytt's first.
 func influences(subject *experiment.Subject, field experiment.Field) []experiment.Value {
 	var found []experiment.Value
 	for _, reader := range slices.Backward(subject.Readers) {
-		var plain, switches []experiment.Value
-		for _, v := range reader.At(nil).Scalars() {
-			if v.IsSwitch() {
-				switches = append(switches, v)
-			} else if !v.IsEmpty() {
-				plain = append(plain, v)
-			}
-		}
+		plain, switches := reader.At(nil).Parts()
 		found = slices.Concat(found, subject.Influences(plain, field), subject.Influences(switches, field))
 	}
 	return found
@@ -113,11 +105,11 @@ func findObject(subjects []*experiment.Subject, name string) (*experiment.Subjec
 	case len(matches) > 1:
 		return nil, 0, fmt.Errorf("%s is in several namespaces; name one of %s", name, strings.Join(matches, ", "))
 	case len(names) == 0:
-		return nil, 0, fmt.Errorf("the app has no %s%s", kind, didYouMean(kind, kinds))
+		return nil, 0, fmt.Errorf("the app has no %s%s", kind, suggest.Clause(kind, kinds))
 	}
 	const listed = 10
 	if len(names) > listed {
-		return nil, 0, fmt.Errorf("the app has no %s%s", name, didYouMean(rest, names))
+		return nil, 0, fmt.Errorf("the app has no %s%s", name, suggest.Clause(rest, names))
 	}
 	return nil, 0, fmt.Errorf("the app has no %s; of that kind it has %s", name, strings.Join(names, ", "))
 }
@@ -127,15 +119,8 @@ func nearestField(object manifest.Object, path manifest.Path) string {
 	for depth := len(path) - 1; depth >= 0; depth-- {
 		if parent, found := path[:depth].Get(object.Data); found {
 			fields, _ := parent.(map[string]any)
-			return didYouMean(path[depth].Key, slices.Collect(maps.Keys(fields)))
+			return suggest.Clause(path[depth].Key, slices.Collect(maps.Keys(fields)))
 		}
-	}
-	return ""
-}
-
-func didYouMean(name string, candidates []string) string {
-	if near := suggest.Nearest(name, candidates); near != "" {
-		return "; did you mean " + near + "?"
 	}
 	return ""
 }

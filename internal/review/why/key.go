@@ -80,10 +80,10 @@ func readersOf(subjects []*experiment.Subject, key manifest.Path) []*trail {
 			}
 		}
 	}
-	for _, found := range [][]*trail{set, inSubchart} {
-		if len(found) > 0 {
-			return found
-		}
+	if len(set) > 0 {
+		return set
+	} else if len(inSubchart) > 0 {
+		return inSubchart
 	}
 	return all
 }
@@ -108,15 +108,7 @@ func withSubchart(reader *experiment.Reader, key manifest.Path) manifest.Path {
 
 // follow renders with other data under the key. In a block each switch is tried alone, since it may hide the rest.
 func (t *trail) follow() {
-	var plain, switches []experiment.Value
-	for _, v := range t.Scalars() {
-		switch {
-		case v.IsSwitch():
-			switches = append(switches, v)
-		case !v.IsEmpty():
-			plain = append(plain, v)
-		}
-	}
+	plain, switches := t.Parts()
 	if len(plain)+len(switches) == 0 {
 		plain = []experiment.Value{t.Value}
 	}
@@ -211,10 +203,9 @@ func (t *trail) describeFeeds() []Layer {
 }
 
 func reachOf(change experiment.Change) Reach {
-	reach := Reach{Object: change.Object.Ref(), Path: change.Path.String(), Absent: change.From == nil}
-	if _, isThere := change.Path.Get(change.Object.Data); isThere && len(change.Path) > 0 {
-		reach.Absent = false
-	}
+	_, isThere := change.Path.Get(change.Object.Data)
+	reach := Reach{Object: change.Object.Ref(), Path: change.Path.String()}
+	reach.Absent = change.From == nil && (!isThere || len(change.Path) == 0)
 	reach.Place = Place(change.Object.Origin.Locate(change.Path))
 	return reach
 }

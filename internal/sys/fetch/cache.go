@@ -35,8 +35,6 @@ type cacheEntry struct {
 	archive []byte
 }
 
-func newCache(dir string) cache { return cache{dir: under(dir, "charts"), limit: maxCache} }
-
 func seal(key string, payload []byte) []byte {
 	hash := sha256.New()
 	hash.Write([]byte(key))

@@ -10,8 +10,14 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
@@ -68,8 +74,13 @@ func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 			}
 		}
 	}
-	if err := c.rules.reach(endpointOf(base)); err != nil {
-		return Archive{}, c.explainMiss(err, chart)
+	switch err := c.rules.reach(endpointOf(base)); {
+	case c.rules.offline && chart.isPinned():
+		return Archive{}, fmt.Errorf("it is not in the cache, and %w", err)
+	case c.rules.offline:
+		return Archive{}, fmt.Errorf("only an exact version is served from the cache, and %w", err)
+	case err != nil:
+		return Archive{}, err
 	}
 	return c.askRepository(ctx, base, chart)
 }
@@ -147,16 +158,6 @@ func (c *Client) locate(chart *Chart) (*url.URL, error) {
 	return parseURL(address)
 }
 
-func (c *Client) explainMiss(err error, chart Chart) error {
-	switch {
-	case !c.rules.offline:
-		return err
-	case chart.isPinned():
-		return fmt.Errorf("it is not in the cache, and %w", err)
-	}
-	return fmt.Errorf("only an exact version is served from the cache, and %w", err)
-}
-
 // cached holds back an archive that came by way of a host which this run may not reach. Offline, the cache holds only
 // what the operator put there, so a private host need not be listed.
 func (c *Client) cached(key string) ([]byte, bool) {
@@ -192,4 +193,45 @@ func checkArchive(archive []byte) error {
 		return err
 	}
 	return nil
+}
+
+// Check refuses a chart of another name or version than the one asked for.
+func (chart Chart) Check(found *helmchart.Metadata) error {
+	// In a registry, a name may have a path before it and a digest after it.
+	name, _, _ := strings.Cut(path.Base(chart.Name), "@")
+	switch {
+	case found.Name != name:
+		return fmt.Errorf("%s is wanted, but the chart there is %s %s", name, found.Name, found.Version)
+	case chart.Version != "" && !chartutil.IsCompatibleRange(chart.Version, found.Version):
+		return fmt.Errorf("version %s is wanted, but the chart there is %s %s", chart.Version, name, found.Version)
+	}
+	return nil
+}
+
+// Unpack returns a chart's files as Argo CD unpacks them, so that a source's paths can name files in it.
+func (c *Client) Unpack(ctx context.Context, chart Chart) (Checkout, error) {
+	archive, err := c.Chart(ctx, chart)
+	if err != nil {
+		return Checkout{}, err
+	}
+	dir, err := c.store.Dir(fmt.Sprintf("chart %x", sha256.Sum256(archive.Data)), func(dir string) error {
+		return chartutil.Expand(dir, bytes.NewReader(archive.Data))
+	})
+	if err != nil {
+		return Checkout{}, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil || len(entries) != 1 {
+		return Checkout{}, errors.Join(errors.New("the archive does not hold one chart"), err)
+	}
+	dir = filepath.Join(dir, entries[0].Name())
+	found, err := chartutil.LoadChartfile(filepath.Join(dir, chartutil.ChartfileName))
+	if err == nil {
+		err = chart.Check(found)
+	}
+	if err != nil {
+		return Checkout{}, err
+	}
+	label := found.Name + "-" + found.Version + ".tgz//"
+	return Checkout{Dir: dir, Commit: found.Version, Label: label, Warning: archive.Warning}, nil
 }

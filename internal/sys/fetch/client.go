@@ -74,7 +74,7 @@ func New(config Config) *Client {
 		store:        kept,
 		rules:        newRules(config),
 		env:          env,
-		cache:        newCache(config.CacheDir),
+		cache:        cache{dir: under(config.CacheDir, "charts"), limit: maxCache},
 		stall:        stallTimeout,
 		proxy:        proxies.ProxyFunc(),
 		lookup:       net.DefaultResolver.LookupNetIP,
@@ -110,7 +110,7 @@ func (c *Client) Get(ctx context.Context, address string) ([]byte, error) {
 func (g guard) download(ctx context.Context, u *url.URL, header http.Header) ([]byte, error) {
 	// Some servers label a .tgz as gzip-encoded, and Go would then unpack it.
 	header.Set("Accept-Encoding", "identity")
-	return g.once(ctx, []any{"file", u.String(), header, g.settings(u)}, func() ([]byte, error) {
+	return once(ctx, g, []any{"file", u.String(), header, g.settings(u)}, func() ([]byte, error) {
 		var body bytes.Buffer
 		err := g.get(ctx, u, header, &body)
 		return body.Bytes(), err

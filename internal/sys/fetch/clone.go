@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
@@ -33,19 +35,18 @@ type Checkout struct {
 func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
 	key := fmt.Sprintf("%#v", []any{"clone", base.URL, base.Ref, base.Ranges, base.TagPrefix, base.Submodules})
 	// A base that allows more time tries again.
-	dir, err := c.guard().once(ctx, []any{key, base.Timeout}, func() ([]byte, error) {
+	clone, err := once(ctx, c.guard(), []any{key, base.Timeout}, func() (Checkout, error) {
 		dir, err := c.store.Dir(key, func(dir string) error { return c.cloneInto(ctx, base, dir) })
-		return []byte(dir), err
+		if err != nil {
+			return Checkout{}, err
+		}
+		commit, err := os.ReadFile(filepath.Join(dir, "commit"))
+		return Checkout{Dir: filepath.Join(dir, "tree"), Commit: string(commit), Label: redact.URL(base.URL) + "//"}, err
 	})
-	var commit []byte
-	if err == nil {
-		commit, err = os.ReadFile(filepath.Join(string(dir), "commit"))
-	}
 	if err != nil {
 		return Checkout{}, fmt.Errorf("git base %s: %w", base, err)
 	}
-	tree := filepath.Join(string(dir), "tree")
-	return Checkout{Dir: tree, Commit: string(commit), Label: redact.URL(base.URL) + "//"}, nil
+	return clone, nil
 }
 
 // cloneInto puts the files in dir/tree, and the name of their commit in dir/commit.
@@ -118,11 +119,14 @@ func (r gitRepo) run(ctx context.Context, args ...string) (string, error) {
 
 func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, error) {
 	mirrored := c.client.mirrors.apply(address)
-	if to, err := parseRemote(mirrored); err != nil {
+	// Only the user's insteadOf settings may lead to the disk. A repository's own settings may name a mirror.
+	switch to, err := parseRemote(mirrored); {
+	case err != nil:
 		return gitRepo{}, err
-	} else if to.scheme == "file" && mirrored != address {
-		// A repository's own settings may name a mirror.
+	case to.scheme == "file" && mirrored != address:
 		return gitRepo{}, errors.New("a mirror may not be a path on this machine")
+	case to.scheme == "file":
+		return gitRepo{}, errors.New("a repository may not name another on this machine's disk")
 	}
 	dir, err := os.MkdirTemp(c.scratch, "git-")
 	if err = errors.Join(err, os.MkdirAll(tree, 0o700)); err != nil {
@@ -132,4 +136,54 @@ func (c cloner) newRepo(ctx context.Context, address, tree string) (gitRepo, err
 	repo := gitRepo{git: runner, dir: dir, tree: tree, timeout: c.timeout}
 	_, err = repo.run(ctx, "init", "--quiet", "--template=")
 	return repo, err
+}
+
+// isTagRange tells whether Argo CD takes a git revision for a range of versions. To it, unlike Helm, 1.2 is a tag.
+func isTagRange(revision string) bool {
+	_, noVersion := semver.NewVersion(revision)
+	_, noRange := semver.NewConstraint(revision)
+	return noVersion != nil && noRange == nil
+}
+
+// HighestTag returns the highest of some tags in a range of versions.
+func HighestTag(tags []string, prefix, revision string) (string, error) {
+	if !isTagRange(revision) {
+		return "", errors.New("the revision is no range")
+	}
+	var releases []release
+	for _, tag := range tags {
+		if version, found := strings.CutPrefix(tag, prefix); found {
+			releases = append(releases, release{Version: version})
+		}
+	}
+	highest, err := choose(releases, revision)
+	return prefix + highest.Version, err
+}
+
+// resolveRange returns the highest tag in a base's range of versions. If the revision is no range, or no tag lies in
+// it, it is returned as it is: a branch may be named 1.x.
+func (c cloner) resolveRange(ctx context.Context, base GitBase, tree string) (string, error) {
+	if !isTagRange(base.Ref) {
+		return base.TagPrefix + base.Ref, nil
+	}
+	repo, err := c.newRepo(ctx, base.URL, tree)
+	if err != nil {
+		return "", err
+	}
+	// git fails where a repository has no tag, so that counts only if the revision cannot be a branch.
+	failure := c.client.fetch(ctx, repo, "refs/tags/*:refs/tags/*")
+	if errors.Is(failure, ErrUnavailable) || errors.Is(failure, ErrForbidden) {
+		return "", failure
+	}
+	listed, err := repo.run(ctx, "tag", "--list")
+	if err != nil {
+		return "", err
+	}
+	switch tag, err := HighestTag(strings.Fields(listed), base.TagPrefix, base.Ref); {
+	case err == nil:
+		return "refs/tags/" + tag, nil
+	case strings.ContainsAny(base.Ref, "*<>=^~ "):
+		return "", cmp.Or(failure, err)
+	}
+	return base.Ref, nil
 }

@@ -55,7 +55,9 @@ func TestCloneRefs(t *testing.T) {
 	if _, err := os.Stat(users); err == nil {
 		t.Error("git wrote the user's index")
 	}
-	check(t, cloneHas(t, newClient(t, Config{Offline: true}), "file://"+remote.Root+"/"+app, "f", "two"))
+	wantError(t, cloneHas(t, c, "file://"+remote.Root+"/"+app, "", ""), "on this machine's disk")
+	toDisk := []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url." + remote.Root + ".insteadOf", "GIT_CONFIG_VALUE_0=" + remote.URL}
+	check(t, cloneHas(t, newClient(t, Config{Offline: true}, toDisk...), url, "f", "two"))
 	wantError(t, cloneHas(t, c, url+"//dir?ref=v9", "", ""), "git base "+url+"//dir at v9: ", "couldn't find remote ref v9")
 	wantError(t, cloneHas(t, c, remote.LoginURL(fetchtest.Password)+"/org/absent.git", "", ""), "answered 404 Not Found")
 	for _, ref := range []string{"--version", "main:other", "refs/heads/*", "a%20b"} {
@@ -113,7 +115,6 @@ func TestSubmodules(t *testing.T) {
 	remote.Submodule("org/top.git", "../middle.git", remote.Submodule("org/middle.git", "../app.git", commit))
 	c := newClient(t, Config{})
 	check(t, cloneHas(t, c, remote.URL+"/org/top.git", "sub/sub/f", "one"))
-	check(t, cloneHas(t, c, "file://"+remote.Root+"/org/top.git", "sub/sub/f", "one"))
 	for url, want := range map[string]string{
 		"file://" + remote.Root + "/" + app: "on this machine's disk",
 		remote.Root + "/" + app:             "on this machine's disk",
@@ -162,10 +163,19 @@ func TestArgoCredentialsReachOnlyTheSourceHost(t *testing.T) {
 func TestATokenForAnyHostReachesOnlyChosenOnes(t *testing.T) {
 	const url = "http://git.example/" + app
 	header := []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + basicToken()}
-	for _, variables := range [][]string{fetchtest.ArgoGitCredentials(t, "")[1:], header} {
+	helper := []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=credential.helper",
+		"GIT_CONFIG_VALUE_0=!echo username=" + fetchtest.Username + "; echo password='" + fetchtest.Password + "'; :"}
+	home := t.TempDir()
+	fetchtest.WriteFile(t, filepath.Join(home, ".netrc"), "default login "+fetchtest.Username+" password "+fetchtest.Password+"\n")
+	for _, variables := range [][]string{fetchtest.ArgoGitCredentials(t, "")[1:], header, helper, {"HOME=" + home}} {
 		remote, _, _ := newApp(t, secret)
 		variables = append(variables, "HTTP_PROXY="+fetchtest.NewProxy(t, remote.Server).LoginURL(fetchtest.Password))
 		wantError(t, cloneHas(t, newClient(t, Config{}, variables...), url, "", ""), "wants a login")
+		chosen := fetchtest.NewGitRemote(t, open)
+		chosen.Break(app, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			http.Redirect(w, r, "http://git.example"+r.RequestURI, http.StatusFound)
+		})
+		wantError(t, cloneHas(t, newClient(t, Config{}, variables...), chosen.URL+"/"+app, "", ""), "wants a login")
 		if remote.SawCredentials() {
 			t.Error("the token reached a host that nobody chose")
 		}

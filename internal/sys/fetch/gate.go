@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -125,9 +126,7 @@ func (c *Client) connect(ctx context.Context, target endpoint) (net.Conn, error)
 	}
 	if via.Scheme == "https" {
 		config, _ := c.tlsConfig(host.host, tlsFiles{})
-		if config == nil {
-			config = &tls.Config{}
-		}
+		config = cmp.Or(config, &tls.Config{})
 		config.ServerName = host.host
 		conn = tls.Client(conn, config)
 	}

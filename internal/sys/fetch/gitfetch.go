@@ -78,26 +78,45 @@ func (c *Client) fetch(ctx context.Context, repo gitRepo, ref string) error {
 	}
 	if sourceURL := c.env.Get("ARGOCD_APP_SOURCE_REPO_URL"); sourceURL != "" && c.env.Get(argoCredentials()...) != "" {
 		if source, err := parseRemote(sourceURL); err == nil && source == target {
+			own := repo
+			if header := c.env.Get("ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER"); header != "" {
+				own.git = own.git.Setting("http.extraHeader", header)
+			}
 			// Git follows a redirect with its credentials in hand, so it is held to this host, and starts again without them.
-			err := c.fetchFrom(ctx, c.withArgoHeader(repo), ref, target, func(e endpoint) bool { return e == target.endpoint })
+			err := c.fetchFrom(ctx, own, ref, target, func(e endpoint) bool { return e == target.endpoint })
 			if !errors.Is(err, errLeftSource) {
 				return err
 			}
 		}
 		repo.git = repo.git.Without(argoCredentials()...)
 	}
-	if strings.HasPrefix(target.scheme, "http") && !c.rules.trusts(target.endpoint) {
-		// CI servers give git its token in these ways, which would hand it to any host that a change names.
-		repo.git = repo.git.With("GIT_ASKPASS=").Setting("http.extraHeader", "")
+	if !strings.HasPrefix(target.scheme, "http") || c.rules.trusts(target.endpoint) {
+		if err := c.fetchFrom(ctx, repo, ref, target, c.rules.trusts); !errors.Is(err, errLeftSource) {
+			return err
+		}
+	}
+	if repo, err = c.withoutLogins(repo); err != nil {
+		return err
 	}
 	return c.fetchFrom(ctx, repo, ref, target, func(endpoint) bool { return true })
 }
 
-func (c *Client) withArgoHeader(repo gitRepo) gitRepo {
-	if header := c.env.Get("ARGOCD_GIT_AUTH_HEADER", "ARGOCD_GIT_BEARER_AUTH_HEADER"); header != "" {
-		repo.git = repo.git.Setting("http.extraHeader", header)
+// withoutLogins closes the ways in which git would hand a login to any host that a change names.
+func (c *Client) withoutLogins(repo gitRepo) (gitRepo, error) {
+	repo.git = repo.git.With("GIT_ASKPASS=").Setting("http.extraHeader", "").Setting("credential.helper", "")
+	if matches(`(?i)(?:^|\s)(default)\s`, under(home(c.env), ".netrc")) == nil {
+		return repo, nil
 	}
-	return repo
+	// Git has no setting against .netrc, so it gets a home with links to all the rest.
+	entries, _ := os.ReadDir(home(c.env))
+	linked, err := os.MkdirTemp(repo.dir, "home-")
+	for _, entry := range entries {
+		if name := entry.Name(); err == nil && name != ".netrc" {
+			err = os.Symlink(filepath.Join(home(c.env), name), filepath.Join(linked, name))
+		}
+	}
+	repo.git = repo.git.With("HOME=" + linked)
+	return repo, err
 }
 
 func (c *Client) fetchFrom(
@@ -157,7 +176,7 @@ func (c *Client) explainGit(err error, target gitRemote) error {
 	switch {
 	case says("could not read Username", "could not read Password", "Authentication failed",
 		"returned error: 401", "returned error: 403"):
-		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME",
+		return fmt.Errorf("%s wants a login that it accepts (401 or 403): %s a .netrc or .gitconfig in $HOME that names it",
 			target.endpoint, advice)
 	case says("/' not found", "returned error: 404"):
 		return fmt.Errorf("%s answered 404 Not Found: the repository is not there, or is hidden from this login",

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,40 +23,27 @@ type indexed struct {
 }
 
 // resolve keeps its choice for the run, since a large index takes a while to scan.
-func (s indexed) resolve(ctx context.Context, version string) (chosen release, err error) {
+func (s indexed) resolve(ctx context.Context, version string) (release, error) {
 	key := []any{"release", s.base.String(), s.guard.settings(s.base), s.name, version}
-	encoded, err := s.guard.once(ctx, key, func() ([]byte, error) {
-		found, err := s.search(ctx, version)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(release{Version: found.Version, URLs: found.URLs, Digest: found.Digest})
-	})
-	if err == nil {
-		err = json.Unmarshal(encoded, &chosen)
-	}
-	return chosen, err
+	return once(ctx, s.guard, key, func() (release, error) { return s.search(ctx, version) })
 }
 
 func (s indexed) search(ctx context.Context, version string) (release, error) {
 	address, g := s.at(&url.URL{Path: "index.yaml"}), s.guard
 	g.limit = maxIndex
 	// Two entries may list one URL with different accounts, which see different charts.
-	stored, err := g.once(ctx, []any{"index", address.String(), g.settings(address)}, func() ([]byte, error) {
+	stored, err := once(ctx, g, []any{"index", address.String(), g.settings(address)}, func() (index, error) {
 		return packIndex(func(to io.Writer) error { return g.get(ctx, address, http.Header{}, to) })
 	})
 	if err != nil {
 		return release{}, s.explain(err)
 	}
-	found, err := index(stored).find(s.name)
+	found, err := stored.find(s.name)
 	if err != nil {
 		return release{}, fmt.Errorf("%s is not a chart index: %w", display(address), err)
 	}
 	if !slices.Contains(found.charts, s.name) {
-		if nearest := suggest.Nearest(s.name, found.charts); nearest != "" {
-			return release{}, fmt.Errorf("%s has no such chart; did you mean %s?", display(s.base), nearest)
-		}
-		return release{}, fmt.Errorf("%s has no such chart", display(s.base))
+		return release{}, fmt.Errorf("%s has no such chart%s", display(s.base), suggest.Clause(s.name, found.charts))
 	}
 	// An entry that Helm calls invalid still serves whoever asks for that very version.
 	usable := slices.DeleteFunc(found.releases, func(r release) bool {
@@ -67,7 +53,7 @@ func (s indexed) search(ctx context.Context, version string) (release, error) {
 	if err != nil {
 		return release{}, fmt.Errorf("%s: %w", display(s.base), err)
 	}
-	return chosen, nil
+	return release{Version: chosen.Version, URLs: chosen.URLs, Digest: chosen.Digest}, nil
 }
 
 func (s indexed) pull(ctx context.Context, r release) ([]byte, error) {
@@ -76,7 +62,12 @@ func (s indexed) pull(ctx context.Context, r release) ([]byte, error) {
 		return nil, fmt.Errorf("the index of %s gives an invalid URL for version %s", display(s.base), r.Version)
 	}
 	if reference.Scheme == "oci" {
-		return s.pullFromRegistry(ctx, reference, r.Version)
+		// Some indexes only point into a registry, as Bitnami's does.
+		from, err := newRegistry(s.guard, reference, "")
+		if err != nil {
+			return nil, err
+		}
+		return from.pull(ctx, r)
 	}
 	archive, err := s.download(ctx, s.at(reference))
 	if reference.Host == "" && strings.HasPrefix(reference.Path, "/") && (err != nil || checkArchive(archive) != nil) {
@@ -101,15 +92,6 @@ func (s indexed) download(ctx context.Context, address *url.URL) ([]byte, error)
 		}
 	}
 	return g.download(ctx, address, http.Header{"Accept": {"application/gzip,application/octet-stream"}})
-}
-
-// pullFromRegistry serves the indexes that only point into a registry, as Bitnami's does.
-func (s indexed) pullFromRegistry(ctx context.Context, reference *url.URL, version string) ([]byte, error) {
-	from, err := newRegistry(s.guard, reference, "")
-	if err != nil {
-		return nil, err
-	}
-	return from.pull(ctx, release{Version: version})
 }
 
 // at resolves a URL of the index as Helm does: a relative one inherits the repository's query.

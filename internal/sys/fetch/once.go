@@ -11,8 +11,8 @@ import (
 
 // outcome is what the store keeps of a request. A failure is kept too, so that a hundred apps do not each wait for one
 // dead host.
-type outcome struct {
-	Data []byte
+type outcome[T any] struct {
+	Data T
 	// Hosts were contacted on the way.
 	Hosts []string
 	// Message is empty unless the request failed. Classes and Status are what callers may ask of its error.
@@ -23,8 +23,8 @@ type outcome struct {
 
 func classes() []error { return []error{ErrForbidden, ErrUnavailable, fs.ErrNotExist} }
 
-func (o *outcome) fail(err error) {
-	o.Data, o.Message = nil, err.Error()
+func (o *outcome[T]) fail(err error) {
+	o.Data, o.Message = *new(T), err.Error()
 	for i, class := range classes() {
 		if errors.Is(err, class) {
 			o.Classes = append(o.Classes, i)
@@ -35,7 +35,7 @@ func (o *outcome) fail(err error) {
 	}
 }
 
-func (o *outcome) err() error {
+func (o *outcome[T]) err() error {
 	if o.Message == "" {
 		return nil
 	}
@@ -50,11 +50,11 @@ func (o *outcome) err() error {
 }
 
 // once runs a request once in a run. The key must hold all that decides the answer, credentials included.
-func (g guard) once(ctx context.Context, key []any, request func() ([]byte, error)) ([]byte, error) {
+func once[T any](ctx context.Context, g guard, key []any, request func() (T, error)) (T, error) {
 	stored, err := g.client.store.Bytes(fmt.Sprintf("%#v", key), func() ([]byte, error) {
 		before := len(*g.visited)
 		data, err := request()
-		result := outcome{Data: data, Hosts: (*g.visited)[before:]}
+		result := outcome[T]{Data: data, Hosts: (*g.visited)[before:]}
 		if err != nil && ctx.Err() != nil {
 			// This caller has run out of time, which the next may not.
 			return nil, err
@@ -65,13 +65,13 @@ func (g guard) once(ctx context.Context, key []any, request func() ([]byte, erro
 		err = gob.NewEncoder(&encoded).Encode(result)
 		return encoded.Bytes(), err
 	})
-	var result outcome
+	var result outcome[T]
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(stored)).Decode(&result)
 	}
 	if err != nil {
 		// The cause is left out of the class, so that a missing store cannot pass for a missing schema.
-		return nil, unavailable(errors.New(err.Error()))
+		return *new(T), unavailable(errors.New(err.Error()))
 	}
 	*g.visited = append(*g.visited, result.Hosts...)
 	return result.Data, result.err()

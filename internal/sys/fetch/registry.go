@@ -174,7 +174,7 @@ func (r *registry) manifest(ctx context.Context, reference string) (manifest man
 // call runs the requests for a tag, or for the list of tags, once, and words their error.
 // A registry on this machine may speak plain HTTP, as Docker allows.
 func (r *registry) call(ctx context.Context, tag string, requests func() ([]byte, error)) ([]byte, error) {
-	return r.guard.once(ctx, []any{r.name(), tag, r.listed}, func() ([]byte, error) {
+	return once(ctx, r.guard, []any{r.name(), tag, r.listed}, func() ([]byte, error) {
 		data, err := requests()
 		speaksPlainHTTP := errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))
 		if r.host.loopback() && !r.remote.PlainHTTP && speaksPlainHTTP {

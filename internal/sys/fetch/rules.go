@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net"
 	"net/netip"
@@ -177,19 +176,15 @@ func (c *Client) LookupHost(ctx context.Context, name string) (string, error) {
 
 // resolve returns the lowest address of a target, if all of them may be reached. name is its host as it was written.
 func (c *Client) resolve(ctx context.Context, target endpoint, name string) (string, error) {
-	answer, err := c.guard().once(ctx, []any{"addresses", name}, func() ([]byte, error) {
+	addresses, err := once(ctx, c.guard(), []any{"addresses", name}, func() ([]netip.Addr, error) {
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 		defer cancel()
 		addresses, err := c.lookup(ctx, "ip", name)
 		if err != nil {
 			return nil, unavailable(err)
 		}
-		return json.Marshal(addresses)
+		return addresses, nil
 	})
-	var addresses []netip.Addr
-	if err == nil {
-		err = json.Unmarshal(answer, &addresses)
-	}
 	if err != nil {
 		return "", err
 	}

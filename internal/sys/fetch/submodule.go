@@ -41,14 +41,14 @@ func (c cloner) checkoutSubmodules(ctx context.Context, repo gitRepo, parent str
 			continue
 		}
 		address := resolveSubmodule(parent, values[section+".url"])
-		if err := c.checkoutSubmodule(ctx, parent, address, submodule.Commit, tree, depth+1); err != nil {
+		if err := c.checkoutSubmodule(ctx, address, submodule.Commit, tree, depth+1); err != nil {
 			return fmt.Errorf("submodule %s: %w", submodule.Path, err)
 		}
 	}
 	return nil
 }
 
-func (c cloner) checkoutSubmodule(ctx context.Context, parent, address, commit, tree string, depth int) error {
+func (c cloner) checkoutSubmodule(ctx context.Context, address, commit, tree string, depth int) error {
 	if address == "" {
 		return errors.New(".gitmodules gives no URL for it")
 	}
@@ -59,14 +59,7 @@ func (c cloner) checkoutSubmodule(ctx context.Context, parent, address, commit, 
 	if resolved, err := filepath.EvalSymlinks(tree); err != nil || resolved != tree {
 		return errors.New("its path is not a plain directory")
 	}
-	to, err := parseRemote(address)
-	if err != nil {
-		return err
-	}
-	if from, _ := parseRemote(parent); to.scheme == "file" && from.scheme != "file" {
-		return errors.New("a remote repository may not name a submodule on this machine's disk")
-	}
-	_, err = c.checkout(ctx, address, commit, tree, depth)
+	_, err := c.checkout(ctx, address, commit, tree, depth)
 	return err
 }
 
@@ -98,8 +91,5 @@ func splitRemote(address string) (server, dir string) {
 		return scheme + "://" + host + "/", dir
 	}
 	end := strings.Index(address, ":") + 1
-	if end == 0 {
-		return "/", strings.TrimPrefix(address, "/")
-	}
 	return address[:end], address[end:]
 }

@@ -3,7 +3,6 @@ package fetch
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -69,13 +68,6 @@ func concatenate(files []string) []byte {
 		}
 	}
 	return all
-}
-
-func (c *Client) explainTLS(host endpoint, err error) error {
-	if errors.As(err, new(x509.UnknownAuthorityError)) {
-		return fmt.Errorf("the certificate of %s is signed by an unknown authority; %s", host, c.adviseCA(host))
-	}
-	return err
 }
 
 func (c *Client) adviseCA(host endpoint) string {

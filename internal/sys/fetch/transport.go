@@ -3,12 +3,17 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"time"
+
+	"oras.land/oras-go/v2/registry/remote/retry"
 )
 
 const (
@@ -52,8 +57,10 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		defer body.release()
 		if ctx.Err() != nil {
 			return nil, unavailable(context.Cause(ctx))
+		} else if errors.As(err, new(x509.UnknownAuthorityError)) {
+			err = fmt.Errorf("the certificate of %s is signed by an unknown authority; %s", host, g.client.adviseCA(host))
 		}
-		return nil, unavailable(g.client.explainTLS(host, err))
+		return nil, unavailable(err)
 	}
 	*g.visited = append(*g.visited, host.address())
 	if _, isPrivate := g.client.rules.private.Load(host); isPrivate {
@@ -124,13 +131,10 @@ type transportKey struct {
 }
 
 func (c *Client) transport(key transportKey) (*http.Transport, error) {
-	return c.transports.Get(key, func() (*http.Transport, error) {
+	return c.transports.Get(key, func() (_ *http.Transport, err error) {
 		var config *tls.Config
 		if key.host != "" {
-			var err error
-			if config, err = c.tlsConfig(key.host, key.tlsFiles); err != nil {
-				return nil, err
-			}
+			config, err = c.tlsConfig(key.host, key.tlsFiles)
 		}
 		return &http.Transport{
 			Proxy:                  func(r *http.Request) (*url.URL, error) { return c.proxyFor(r.Context(), r.URL) },
@@ -141,7 +145,7 @@ func (c *Client) transport(key transportKey) (*http.Transport, error) {
 			IdleConnTimeout:        stallTimeout,
 			MaxResponseHeaderBytes: 1 << 20,
 			ForceAttemptHTTP2:      true,
-		}, nil
+		}, err
 	})
 }
 
@@ -191,4 +195,40 @@ func (b *watchedBody) release() {
 
 func (b *watchedBody) tooLarge() error {
 	return fmt.Errorf("the answer from %s is larger than the limit of %d MiB", b.host, b.limit>>20)
+}
+
+const (
+	maxRetries = 2
+	// maxRetryWait lets both retries fit in the minute that Argo CD gives a render.
+	maxRetryWait = 20 * time.Second
+)
+
+// httpClient tries a busy server again, because Argo CD keeps a failed render's error for a while.
+func (g guard) httpClient() *http.Client {
+	return &http.Client{Transport: &retry.Transport{Base: g, Policy: func() retry.Policy { return whenBusy{} }}}
+}
+
+// whenBusy waits as long as a server asks, and gives up at once if that is too long.
+type whenBusy struct{}
+
+// Retry implements retry.Policy, to which a negative wait means no further attempt.
+func (whenBusy) Retry(attempt int, response *http.Response, _ error) (time.Duration, error) {
+	const never = -1
+	busy := []int{
+		http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+	}
+	if response == nil || attempt >= maxRetries || !slices.Contains(busy, response.StatusCode) {
+		return never, nil
+	}
+	wait := retry.DefaultBackoff(attempt, nil)
+	asked := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(asked, 10, 32); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	} else if date, err := http.ParseTime(asked); err == nil {
+		wait = max(time.Until(date), 0)
+	}
+	if wait > maxRetryWait {
+		return never, nil
+	}
+	return wait, nil
 }

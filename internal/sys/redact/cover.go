@@ -211,18 +211,15 @@ func Uncover(from, to any) Change {
 }
 
 func masked(value any) any {
-	return mapLeaves(value, func(leaf any) any {
-		if c, isCovered := leaf.(covered); isCovered {
-			return c.text(c.credentials())
-		}
-		return leaf
-	})
+	return unwrap(value, func(c covered) any { return c.text(c.credentials()) })
 }
 
-func bare(value any) any {
+func bare(value any) any { return unwrap(value, func(c covered) any { return c.value }) }
+
+func unwrap(value any, show func(covered) any) any {
 	return mapLeaves(value, func(leaf any) any {
 		if c, isCovered := leaf.(covered); isCovered {
-			return c.value
+			return show(c)
 		}
 		return leaf
 	})

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"iter"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -42,10 +43,6 @@ func (r *Redactor) learnFile(name string, text []byte) {
 	}
 }
 
-func schemaTypes() []string {
-	return []string{"object", "array", "string", "integer", "number", "boolean"}
-}
-
 func isText(value any) bool {
 	_, is := value.(string)
 	return is
@@ -58,13 +55,13 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 		// This block is public, and an error must be free to list the recipients in it.
 		delete(fields, "sops")
 	}
-	kind := object.Text("kind")
+	kind, schemaTypes := object.Text("kind"), []string{"object", "array", "string", "integer", "number", "boolean"}
 	switch {
 	case strings.HasPrefix(strings.ToLower(fileName), "kustomization"), kind == "Kustomization", kind == "Component":
 		r.learnKustomization(fields)
 	case slices.Contains([]string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, fileName):
 		r.learnChartNames(fields)
-	case path.Ext(fileName) == ".json" && slices.Contains(schemaTypes(), object.Text("type")):
+	case path.Ext(fileName) == ".json" && slices.Contains(schemaTypes, object.Text("type")):
 		// This is a part of a chart's schema, whose patterns and limits a message must be free to give.
 	case kind != "" && object.Text("apiVersion") != "":
 		r.learnName(object)
@@ -74,13 +71,29 @@ func (r *Redactor) learnDocument(fileName string, document any) {
 	}
 }
 
-// learnChartNames keeps the names of charts out of the masking, though values often repeat them.
+// learnChartNames keeps the names and hosts of charts out of the masking, though values often repeat them.
 func (r *Redactor) learnChartNames(fields map[string]any) {
 	manifest.Walk(fields, func(at manifest.Path, value any) {
-		if name, isText := value.(string); isText && slices.Contains([]string{"name", "alias"}, lastKey(at)) {
-			r.public[lowerASCII(name)] = true
+		switch text, _ := value.(string); lastKey(at) {
+		case "name", "alias":
+			r.learnPublic(text)
+		case "repository":
+			r.learnHost(text)
 		}
 	})
+}
+
+// learnPublic takes a name's words too, since a message is also searched for the pieces of a value.
+func (r *Redactor) learnPublic(name string) {
+	for _, part := range append(words(name), name) {
+		r.public[lowerASCII(part)] = true
+	}
+}
+
+func (r *Redactor) learnHost(address string) {
+	if u, err := url.Parse(URL(address)); err == nil {
+		r.learnPublic(u.Hostname())
+	}
 }
 
 func (r *Redactor) learnKustomization(fields map[string]any) {
@@ -88,7 +101,9 @@ func (r *Redactor) learnKustomization(fields map[string]any) {
 		text, isText := value.(string)
 		switch {
 		case isText && len(at) == 3 && at[0].Key == "helmCharts" && at[2].Key == "name":
-			r.public[lowerASCII(text)] = true
+			r.learnPublic(text)
+		case len(at) == 3 && at[2].Key == "repo", len(at) == 2 && at[1].IsIndex && urlPrefix().MatchString(text):
+			r.learnHost(text)
 		case len(at) == 3 && at[2].Key == "valuesInline":
 			r.learnValues(value)
 		case isText && len(at) == 4 && at[0].Key == "secretGenerator" && at[2].Key == "literals":

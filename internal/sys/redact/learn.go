@@ -31,9 +31,14 @@ func (r *Redactor) AddPairs(pairs map[string]string) {
 	})
 }
 
-// AddURLs tells of the logins and queries of all addresses in a text.
+// AddURLs tells of the logins and queries of all addresses in a text, and that their hosts are no secret.
 func (r *Redactor) AddURLs(text string) {
-	r.later(func() { r.learnURLs(text) })
+	r.later(func() {
+		r.learnURLs(text)
+		for address := range strings.FieldsSeq(text) {
+			r.learnHost(address)
+		}
+	})
 }
 
 // AddObjects tells of the values of the Secrets among some objects, and of the objects' names.

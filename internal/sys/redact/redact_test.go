@@ -81,3 +81,20 @@ func TestExcerpt(t *testing.T) {
 		}
 	}
 }
+
+func TestHostsAndChartNamesAreNoCredentials(t *testing.T) {
+	const text = "1password-connect: CMP_OFFLINE forbids contacting 1password.github.io"
+	for name, file := range map[string]string{
+		"Chart.yaml":         "dependencies: [{name: connect, repository: 'https://me:hunter2@1password.github.io/a'}]",
+		"requirements.yaml":  "dependencies: [{name: 1password-connect}]",
+		"kustomization.yaml": "helmCharts: [{name: connect, repo: 'https://1password.github.io/a'}]",
+		"kustomization.yml":  "resources: ['https://1password.github.io/a.yaml']",
+	} {
+		r := &Redactor{}
+		r.AddFile(name, []byte(file))
+		r.AddFile("values.yaml", []byte("credentialsKey: 1password-credentials.json\npassword: hunter2\n"))
+		if got := r.LibraryText(text + " hunter2 1password-credentials.json"); got != text+" *** ***" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,9 +44,9 @@ func findCredentials(text string) []match {
 		if name = ""; key != "name" && !credentialKey().MatchString(normalKey(key)) && key != "sig" {
 			continue
 		}
-		value, isSet := firstGroup(assigned(), rest)
-		switch {
-		case !isSet || groups[2] >= 0 && rest[0] == '-':
+		valueGroups := assigned().FindStringSubmatchIndex(rest)
+		switch value := groupOf(valueGroups); {
+		case valueGroups == nil || groups[2] >= 0 && rest[0] == '-':
 		case key == "name":
 			name = rest[value.start:value.end]
 		case key == "sig" || isPassword(manifest.Keys(key), rest[value.start:value.end]):
@@ -82,11 +81,6 @@ func findInLines(text string) []match {
 		}
 	}
 	return found
-}
-
-func firstGroup(pattern *regexp.Regexp, text string) (match, bool) {
-	groups := pattern.FindStringSubmatchIndex(text)
-	return groupOf(groups), groups != nil
 }
 
 // groupOf returns the stretch of the first group that took part in a match.

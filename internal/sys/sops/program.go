@@ -10,12 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/environ"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 )
 
 // timeout bounds one run of sops, which may wait for a key service.
@@ -38,20 +38,13 @@ type Program struct {
 	Allow func(service *url.URL) error
 
 	// done holds the Plaintext of each encrypted text, since one file may be read many times.
-	done sync.Map
+	done store.Memo[string, Plaintext]
 }
 
 // Decrypt returns a file's plaintext, which passes through pipes only.
 // An error leaves it to the caller to name the file.
 func (p *Program) Decrypt(ctx context.Context, file File) (Plaintext, error) {
-	if plain, found := p.done.Load(string(file.text)); found {
-		return plain.(Plaintext), nil
-	}
-	plain, err := p.run(ctx, file)
-	if err == nil {
-		p.done.Store(string(file.text), plain)
-	}
-	return plain, err
+	return p.done.Get(string(file.text), func() (Plaintext, error) { return p.run(ctx, file) })
 }
 
 func (p *Program) run(ctx context.Context, file File) (Plaintext, error) {

@@ -48,12 +48,8 @@ func Blame(err error) error {
 	if err == nil || !IsStandIn(err.Error()) {
 		return err
 	}
-	return blamed{err}
+	return fmt.Errorf("%w%.0w", err, ErrStandIn)
 }
-
-type blamed struct{ error }
-
-func (b blamed) Unwrap() []error { return []error{b.error, ErrStandIn} }
 
 // Variant chooses one set of stand-ins. What differs between two renders with different sets depends on them.
 type Variant int

@@ -26,4 +26,17 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
+// Hint asks whether the nearest candidate was meant. It is empty if none is close.
+func Hint(name string, candidates []string) string {
+	if near := Nearest(name, candidates); near != "" {
+		return "did you mean " + near + "?"
+	}
+	return ""
+}
+
+// Clause is Hint for the end of a message.
+func Clause(name string, candidates []string) string {
+	return strings.TrimSuffix("; "+Hint(name, candidates), "; ")
+}
+
 func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
