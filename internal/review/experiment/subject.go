@@ -149,6 +149,3 @@ func objectsOf(docs []helm.Document) []manifest.Object {
 	}
 	return objects
 }
-
-// Err tells whether the Subject's work was cut short, so that its answers must not be trusted.
-func (s *Subject) Err() error { return s.ctx.Err() }

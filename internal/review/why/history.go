@@ -81,7 +81,7 @@ func (r replay) after(count int) state {
 	if err != nil {
 		return state{}
 	}
-	partner := experiment.Pair(r.subject.Objects, again.Objects)[r.index]
+	partner := manifest.Pair(r.subject.Objects, again.Objects)[r.index]
 	if partner < 0 {
 		return state{isKnown: true}
 	}

@@ -58,7 +58,7 @@ func isBareCiphertext(text string) bool {
 // fields that differ or that show a stand-in. The empty path says that the second render lacks the object.
 func Dependent(first, second []manifest.Object) map[manifest.Ref][]manifest.Path {
 	dependent := map[manifest.Ref][]manifest.Path{}
-	for i, partner := range pair(first, second) {
+	for i, partner := range partners(first, second) {
 		if paths := differences(first[i].Data, partner, nil); len(paths) > 0 {
 			dependent[first[i].Ref()] = append(dependent[first[i].Ref()], paths...)
 		}
@@ -70,7 +70,7 @@ func Dependent(first, second []manifest.Object) map[manifest.Ref][]manifest.Path
 // and no string in the second. Their type depends on what the encrypted value holds.
 func Retyped(first, digits []manifest.Object) map[manifest.Ref][]manifest.Path {
 	retyped := map[manifest.Ref][]manifest.Path{}
-	for i, partner := range pair(first, digits) {
+	for i, partner := range partners(first, digits) {
 		manifest.Walk(first[i].Data, func(at manifest.Path, value any) {
 			other, found := at.Get(partner)
 			if _, isText := other.(string); found && !isText && IsStandIn(value) {
@@ -81,27 +81,15 @@ func Retyped(first, digits []manifest.Object) map[manifest.Ref][]manifest.Path {
 	return retyped
 }
 
-// pair returns the partner of each object of the first render. A name may itself depend on a stand-in, so objects
-// without a namesake are paired in their order.
-func pair(first, second []manifest.Object) []map[string]any {
-	named := map[manifest.Ref]map[string]any{}
-	for _, object := range second {
-		named[object.Ref()] = object.Data
-	}
-	partners := make([]map[string]any, len(first))
-	taken := map[manifest.Ref]bool{}
-	for i, object := range first {
-		partners[i], taken[object.Ref()] = named[object.Ref()], true
-	}
-	left := slices.DeleteFunc(slices.Clone(second), func(object manifest.Object) bool { return taken[object.Ref()] })
-	for i, object := range first {
-		sameKind := func(other manifest.Object) bool { return other.Text("kind") == object.Text("kind") }
-		if at := slices.IndexFunc(left, sameKind); partners[i] == nil && at >= 0 {
-			partners[i] = left[at].Data
-			left = slices.Delete(left, at, at+1)
+// partners returns the data of each object's partner, or nil. A name may itself depend on a stand-in.
+func partners(first, second []manifest.Object) []map[string]any {
+	all := make([]map[string]any, len(first))
+	for i, j := range manifest.Pair(first, second) {
+		if j >= 0 {
+			all[i] = second[j].Data
 		}
 	}
-	return partners
+	return all
 }
 
 // differences returns the deepest paths at which two values differ. A map with other keys differs as a whole.
