@@ -62,7 +62,6 @@ func (r *Renderer) Render(ctx context.Context, source Source) (Result, error) {
 
 // Probe is Render for an experiment, which watches the render and may change what goes into it.
 func (r *Renderer) Probe(ctx context.Context, source Source, p *probe.Probe) (Result, error) {
-	p.Reset()
 	return r.render(ctx, source, p, r.secrets(ctx))
 }
 
@@ -143,6 +142,7 @@ func (r *Renderer) newJob(source Source, p *probe.Probe, secrets *input.Secrets)
 	j.ytt = &ytt.App{Workspace: j.ws, Dir: j.dir, Values: j.YttValues, Env: j.Env, Facts: j.Facts}
 	j.ytt.Disk.Secrets = secrets
 	if p != nil {
+		p.Reset()
 		j.ytt.Disk.Intercept, j.ytt.Overrides = p.Read, values.For(values.Ytt, p.Overrides)
 	}
 	if j.ytt.Files, err = j.resolve("ytt-files", j.YttFiles); err != nil {

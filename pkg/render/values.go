@@ -26,7 +26,6 @@ func (r *Renderer) Values(ctx context.Context, source Source) ([]values.Set, err
 
 func (r *Renderer) values(ctx context.Context, source Source, secrets *input.Secrets) ([]values.Set, error) {
 	p := &probe.Probe{ListValues: true}
-	p.Reset()
 	j, err := r.newJob(source, p, secrets)
 	if err != nil {
 		return nil, err

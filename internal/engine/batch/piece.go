@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // separator is the one spelling of the line between documents at which a file is cut.
@@ -17,6 +18,9 @@ const separator = "\n---\n"
 const ownKey = "config.k"
 
 var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDefaultDepProvider().GetResourceFactory() })
+
+// Nodes reads a file of resources as the library does.
+func Nodes(text []byte) ([]*yaml.RNode, error) { return factory().RNodesFromBytes(text) }
 
 // piece is some whole documents of a file, and most often one.
 type piece struct {
@@ -47,7 +51,7 @@ func (f *file) cut() {
 
 // identify asks the library which objects the piece holds.
 func (p *piece) identify() error {
-	nodes, err := factory().RNodesFromBytes(p.text)
+	nodes, err := Nodes(p.text)
 	for _, node := range nodes {
 		for key := range node.GetAnnotations() {
 			if strings.Contains(key, ownKey) {

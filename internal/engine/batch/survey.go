@@ -50,54 +50,48 @@ func survey(files filesys.FileSystem, dir string) (*tree, bool) {
 		kustomizations: map[string]*kustomization{}, files: map[string]*file{},
 	}
 	root, _, err := t.CleanedAbs(dir)
-	if err != nil {
-		return nil, false
-	}
-	if _, ok := t.visit(string(root)); !ok {
+	if err != nil || t.visit(string(root)) == nil {
 		return nil, false
 	}
 	_, err = parallel.Map(t.suspects(), func(p *piece) (struct{}, error) { return struct{}{}, p.identify() })
-	return t, err == nil && !t.hasDualUse() && (!t.drops || !t.mayCollide())
-}
-
-// hasDualUse tells whether a file of resources is also a patch or a generator's input, which must be read whole.
-func (t *tree) hasDualUse() bool {
-	return slices.ContainsFunc(t.inputs, func(name string) bool { return t.files[name] != nil })
+	// A file of resources that is also a patch or a generator's input must be read whole.
+	hasDualUse := slices.ContainsFunc(t.inputs, func(name string) bool { return t.files[name] != nil })
+	return t, err == nil && !hasDualUse && (!t.drops || !t.mayCollide())
 }
 
 func isKustomization(name string) bool { return detect.IsKustomization(path.Base(name)) }
 
-// visit reads the kustomization in a directory, and all that it lists.
-func (t *tree) visit(dir string) (*kustomization, bool) {
+// visit reads the kustomization in a directory, and all that it lists. It returns nil if batches are ruled out.
+func (t *tree) visit(dir string) *kustomization {
 	name, text, ok := t.find(dir)
 	if !ok {
-		return nil, false
+		return nil
 	}
 	if k, seen := t.kustomizations[name]; seen {
 		// If this is a circle, the library will say so.
 		t.repeats = true
-		return k, true
+		return k
 	}
 	k := &kustomization{}
 	t.kustomizations[name] = k
 	if k.Unmarshal(text) != nil {
-		return nil, false
+		return nil
 	}
 	k.FixKustomization()
 	if k.CheckEmpty() != nil || !actsOnEachAlone(k.Kustomization) || !t.note(k, dir) {
-		return nil, false
+		return nil
 	}
 	for i, entry := range k.Resources {
 		if !t.follow(dir, entry, listing{k, i}) {
-			return nil, false
+			return nil
 		}
 	}
 	for _, entry := range k.Components {
 		if !t.follow(dir, entry, listing{k, -1}) {
-			return nil, false
+			return nil
 		}
 	}
-	return k, true
+	return k
 }
 
 // find returns a directory's one kustomization.
@@ -137,11 +131,11 @@ func (t *tree) follow(dir, entry string, from listing) bool {
 		return false
 	}
 	if base == "" {
-		inner, ok := t.visit(string(parent))
-		if ok {
+		inner := t.visit(string(parent))
+		if inner != nil {
 			inner.listings = append(inner.listings, from)
 		}
-		return ok
+		return inner != nil
 	}
 	name := parent.Join(base)
 	f, seen := t.files[name]

@@ -37,17 +37,15 @@ type traits struct {
 
 // note adds a kustomization's traits. It reports false if a patch could turn an object into another.
 func (t *tree) note(k *kustomization, dir string) bool {
-	if !t.noteGenerators(k, dir) {
-		return false
-	}
 	t.setsNamespace = t.setsNamespace || k.Namespace != ""
 	t.addsAffix = t.addsAffix || k.NamePrefix+k.NameSuffix != ""
-	if strings.Contains(strings.Join(slices.Collect(maps.Keys(k.CommonAnnotations)), " "), ownKey) {
+	annotations := strings.Join(slices.Collect(maps.Keys(k.CommonAnnotations)), " ")
+	if !t.noteGenerators(k, dir) || strings.Contains(annotations, ownKey) {
 		return false
 	}
 	patches := slices.Concat(k.Patches, k.PatchesJson6902) //nolint:staticcheck // Deprecated fields still work.
 	for _, entry := range k.PatchesStrategicMerge {        //nolint:staticcheck // As above.
-		if _, err := factory().RNodesFromBytes([]byte(entry)); err == nil {
+		if _, err := Nodes([]byte(entry)); err == nil {
 			patches = append(patches, types.Patch{Patch: string(entry)})
 		} else {
 			patches = append(patches, types.Patch{Path: string(entry)})
@@ -89,7 +87,7 @@ func (t *tree) notePatch(patch types.Patch, dir string) bool {
 	if patch.Options != nil && *patch.Options != (types.PatchArgs{}) || bytes.Contains(text, []byte(ownKey)) {
 		return false
 	}
-	nodes, err := factory().RNodesFromBytes(text)
+	nodes, err := Nodes(text)
 	if err != nil || len(nodes) == 0 {
 		return keepsIdentity(text)
 	}

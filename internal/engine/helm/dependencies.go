@@ -20,11 +20,12 @@ import (
 )
 
 // complete stands in for `helm dependency build`, which Argo CD runs only if a dependency is missing by name.
-func (l Loader) complete(
-	ctx context.Context, c *Chart, loaded *chart.Chart, ws *workspace.Workspace, dir string, parents []string,
+func (c *Chart) complete(
+	ctx context.Context, loaded *chart.Chart, ws *workspace.Workspace, dir string, parents []string,
 ) error {
 	vendored := loaded.Dependencies()
-	if missing(loaded) == nil {
+	isMissing := func(d *chart.Dependency) bool { return !holds(loaded, d.Name) }
+	if !slices.ContainsFunc(loaded.Metadata.Dependencies, isMissing) {
 		return nil
 	}
 	wanted, err := c.pinned(loaded)
@@ -44,7 +45,7 @@ func (l Loader) complete(
 		var sub *chart.Chart
 		if i := slices.IndexFunc(vendored, func(sub *chart.Chart) bool { return stays(sub, dependency) }); i >= 0 {
 			sub = vendored[i]
-		} else if sub, err = l.obtain(ctx, c, dependency, ws, dir, parents); err == nil {
+		} else if sub, err = c.obtain(ctx, dependency, ws, dir, parents); err == nil {
 			err = asChart(dependency).Check(sub.Metadata)
 		}
 		if err != nil {
@@ -82,8 +83,8 @@ func byNameThenNewest(a, b *chart.Chart) int {
 	return cmp.Or(strings.Compare(a.Name(), b.Name()), newestFirst)
 }
 
-func (l Loader) obtain(
-	ctx context.Context, c *Chart, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string,
+func (c *Chart) obtain(
+	ctx context.Context, dependency *chart.Dependency, ws *workspace.Workspace, dir string, parents []string,
 ) (*chart.Chart, error) {
 	written, local := strings.CutPrefix(dependency.Repository, "file://")
 	switch {
@@ -105,17 +106,7 @@ func (l Loader) obtain(
 	if parents = append(slices.Clip(parents), dir); slices.Contains(parents, name) {
 		return nil, fmt.Errorf("%s depends on itself", ws.Display(name))
 	}
-	return l.load(ctx, c, ws, name, parents)
-}
-
-// missing returns the first dependency that Chart.yaml names and the chart does not hold.
-func missing(of *chart.Chart) *chart.Dependency {
-	for _, dependency := range of.Metadata.Dependencies {
-		if !holds(of, dependency.Name) {
-			return dependency
-		}
-	}
-	return nil
+	return c.load(ctx, ws, name, parents)
 }
 
 func holds(of *chart.Chart, name string) bool {
@@ -174,4 +165,12 @@ func (c *Chart) pinned(of *chart.Chart) ([]*chart.Dependency, error) {
 			"the lock file is out of date; run `helm dependency update` and commit it")
 	}
 	return of.Lock.Dependencies, nil
+}
+
+// charts returns a chart's dependencies at any depth, and then the chart.
+func charts(of *chart.Chart) (all []*chart.Chart) {
+	for _, sub := range of.Dependencies() {
+		all = append(all, charts(sub)...)
+	}
+	return append(all, of)
 }

@@ -83,7 +83,7 @@ func (r *rendering) decode(p piece) (piece, error) {
 	if err != nil {
 		return p, input.InOutput(err, p.Text)
 	}
-	// The user cannot mend a chart that came as an archive. Its repeated keys are warned of.
+	// The user cannot fix a chart that came as an archive. Its repeated keys are warned of.
 	if !strings.Contains(file, "//") {
 		if err := input.CheckSeparators(docs); err != nil {
 			return p, input.InOutput(err, p.Text)

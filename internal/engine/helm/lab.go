@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"text/template/parse"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -14,7 +15,7 @@ import (
 )
 
 // Lab renders charts again and again, to compare the results. Random functions give what they gave before, and the
-// clock stands still, so its output is never for deploying.
+// clock is stopped, so its output is never for deploying.
 //
 // Two renders of a chart have most of their work in common. A Lab parses each template once, and remembers the YAML
 // that was written and read. It is safe for concurrent use.
@@ -23,25 +24,20 @@ type Lab struct {
 	lookups sync.Mutex
 	draws   *Draws
 
-	templates memo[parsedTemplate]
+	templates memo[[]*parse.Tree]
 	written   memo[string]
 	read      memo[map[string]any]
-	documents memo[decodedText]
+	documents memo[[]manifest.Document]
 }
 
 // NewLab returns a Lab with draws of its own.
 func NewLab() *Lab { return &Lab{draws: OtherDraws()} }
 
-type decodedText struct {
-	docs []manifest.Document
-	err  error
-}
-
 // Render is Chart.Render with some values replaced. It leaves the chart as it is, so one chart serves many renders.
 // The chart's schema is not enforced on replaced values.
 func (l *Lab) Render(ctx context.Context, c *Chart, release Release, overrides []values.Override) ([]Document, error) {
 	copied := *c
-	copied.root = cloneChart(c.root)
+	copied.root = copyCharts(c.root, detach)
 	release.Values.merged = values.Merge(map[string]any{}, release.Values.merged)
 	for _, override := range overrides {
 		if override.Remove {
@@ -69,32 +65,61 @@ func typedLike(replaced, value any) any {
 	return value
 }
 
-// cloneChart copies the parts of a chart that Helm changes when it applies conditions, aliases and imports.
-func cloneChart(original *chart.Chart) *chart.Chart {
-	copied, metadata := *original, *original.Metadata
-	copied.Metadata = &metadata
-	copied.Values = values.Merge(map[string]any{}, original.Values)
-	metadata.Dependencies = slices.Clone(metadata.Dependencies)
-	for i, dependency := range metadata.Dependencies {
-		metadata.Dependencies[i] = new(*dependency)
-	}
+// copyCharts returns a shallow copy of a chart and of its dependencies, each changed by edit.
+func copyCharts(original *chart.Chart, edit func(copied *chart.Chart)) *chart.Chart {
+	copied := new(*original)
+	edit(copied)
 	var subcharts []*chart.Chart
 	for _, sub := range original.Dependencies() {
-		subcharts = append(subcharts, cloneChart(sub))
+		subcharts = append(subcharts, copyCharts(sub, edit))
 	}
 	copied.SetDependencies(subcharts...)
-	return &copied
+	return copied
+}
+
+// detach copies the parts of a chart that Helm changes when it applies conditions, aliases and imports.
+func detach(of *chart.Chart) {
+	of.Values = values.Merge(nil, of.Values)
+	of.Metadata = new(*of.Metadata)
+	of.Metadata.Dependencies = slices.Clone(of.Metadata.Dependencies)
+	for i, dependency := range of.Metadata.Dependencies {
+		of.Metadata.Dependencies[i] = new(*dependency)
+	}
 }
 
 // decode is manifest.Decode. Each caller gets its own copy of the values.
 func (l *Lab) decode(file string, text []byte) ([]manifest.Document, error) {
-	decoded := l.documents.of(file+"\n"+string(text), func() decodedText {
-		docs, err := manifest.Decode(file, text)
-		return decodedText{docs, err}
-	})
-	docs := slices.Clone(decoded.docs)
+	decode := func() ([]manifest.Document, error) { return manifest.Decode(file, text) }
+	docs, err := l.documents.of(file+"\n"+string(text), decode)
+	docs = slices.Clone(docs)
 	for i := range docs {
 		docs[i].Value = values.Copy(docs[i].Value)
 	}
-	return docs, decoded.err
+	return docs, err
+}
+
+// maxRemembered bounds the text that one memo keeps results for.
+const maxRemembered = 16 << 20
+
+// memo keeps the results of a pure function of a text. It is safe for concurrent use, and its zero value is ready.
+type memo[T any] struct {
+	mu      sync.Mutex
+	results map[string]func() (T, error)
+	size    int
+}
+
+// of returns what compute gave for the same text before, or else calls it.
+func (m *memo[T]) of(text string, compute func() (T, error)) (T, error) {
+	m.mu.Lock()
+	result, known := m.results[text]
+	if !known {
+		if m.results == nil || m.size > maxRemembered {
+			m.results, m.size = map[string]func() (T, error){}, 0
+		}
+		result = sync.OnceValues(compute)
+		m.results[text] = result
+		m.size += len(text)
+	}
+	m.mu.Unlock()
+	return result()
 }

@@ -48,12 +48,6 @@ var guardedFunctions = sync.OnceValue(func() template.FuncMap {
 	return functions
 })
 
-// parsedTemplate is a file's own template and those that it defines.
-type parsedTemplate struct {
-	trees map[string]*parse.Tree
-	err   error
-}
-
 // execute gives what Helm's engine would give.
 func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]string, err error) {
 	defer func() {
@@ -70,12 +64,12 @@ func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]str
 		return nil, err
 	}
 	for _, file := range files {
-		parsed := l.templates.of(file.name+"\n"+file.text, file.parse)
-		if parsed.err != nil {
-			return nil, parseError(file.name, parsed.err)
+		trees, err := l.templates.of(file.name+"\n"+file.text, file.parse)
+		if err != nil {
+			return nil, parseError(file.name, err)
 		}
-		for name, tree := range parsed.trees {
-			if _, err := set.AddParseTree(name, tree); err != nil {
+		for _, tree := range trees {
+			if _, err := set.AddParseTree(tree.Name, tree); err != nil {
 				return nil, err
 			}
 		}
@@ -106,10 +100,12 @@ func (l *Lab) functions(r *rendering) template.FuncMap {
 		if err != nil {
 			return toYAML(value)
 		}
-		return l.written.of(string(text), func() string { return toYAML(json.RawMessage(text)) })
+		written, _ := l.written.of(string(text), func() (string, error) { return toYAML(json.RawMessage(text)), nil })
+		return written
 	}
 	functions["fromYaml"] = func(text string) map[string]any {
-		return values.Copy(l.read.of(text, func() map[string]any { return fromYAML(text) }))
+		read, _ := l.read.of(text, func() (map[string]any, error) { return fromYAML(text), nil })
+		return values.Copy(read)
 	}
 	functions["getHostByName"] = func(host string) (string, error) {
 		l.lookups.Lock()
@@ -125,16 +121,16 @@ type templateFile struct {
 	data                 chartutil.Values
 }
 
-func (f templateFile) parse() parsedTemplate {
+// parse returns a file's own template and those that it defines.
+func (f templateFile) parse() (trees []*parse.Tree, err error) {
 	alone, err := template.New(f.name).Funcs(plainFunctions()).Parse(f.text)
 	if err != nil {
-		return parsedTemplate{err: err}
+		return nil, err
 	}
-	parsed := parsedTemplate{trees: map[string]*parse.Tree{}}
 	for _, defined := range alone.Templates() {
-		parsed.trees[defined.Name()] = defined.Tree
+		trees = append(trees, defined.Tree)
 	}
-	return parsed
+	return trees, nil
 }
 
 // templateFiles lists a chart's templates in the engine's order, which decides between two of one name.
@@ -144,7 +140,7 @@ func templateFiles(root *chart.Chart, top map[string]any) ([]templateFile, error
 		return nil, err
 	}
 	byName := map[string]templateFile{}
-	eachChart(root, func(of *chart.Chart) {
+	for _, of := range charts(root) {
 		dir := of.ChartFullPath()
 		for _, file := range of.Templates {
 			if strings.EqualFold(of.Metadata.Type, "library") && !strings.HasPrefix(path.Base(file.Name), "_") {
@@ -153,7 +149,7 @@ func templateFiles(root *chart.Chart, top map[string]any) ([]templateFile, error
 			name := path.Join(dir, file.Name)
 			byName[name] = templateFile{name, path.Join(dir, "templates"), string(file.Data), data[dir]}
 		}
-	})
+	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b templateFile) int {
 		return cmp.Or(strings.Count(b.name, "/")-strings.Count(a.name, "/"), strings.Compare(b.name, a.name))
 	}), nil
@@ -171,29 +167,13 @@ func templateData(root *chart.Chart, top map[string]any) (map[string]chartutil.V
 	}
 	defer delete(release, hook)
 
-	var standIn func(of *chart.Chart) *chart.Chart
-	standIn = func(of *chart.Chart) *chart.Chart {
-		copied := *of
+	standIn := copyCharts(root, func(of *chart.Chart) {
 		// A library chart's templates do not run, and never need a dot of their own.
-		copied.Templates = []*chart.File{{
+		of.Templates = []*chart.File{{
 			Name: "templates/dot",
 			Data: fmt.Appendf(nil, "{{ call .Release.%s %q . }}", hook, of.ChartFullPath()),
 		}}
-		var subcharts []*chart.Chart
-		for _, sub := range of.Dependencies() {
-			subcharts = append(subcharts, standIn(sub))
-		}
-		copied.SetDependencies(subcharts...)
-		return &copied
-	}
-	_, err := engine.Render(standIn(root), top)
+	})
+	_, err := engine.Render(standIn, top)
 	return data, err
-}
-
-// eachChart visits a chart's dependencies, and then the chart.
-func eachChart(of *chart.Chart, visit func(*chart.Chart)) {
-	for _, sub := range of.Dependencies() {
-		eachChart(sub, visit)
-	}
-	visit(of)
 }

@@ -44,14 +44,11 @@ type Loader struct {
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	// Renderer, if set, renders the charts in place of Helm's engine.
-	Renderer Renderer
+	Renderer func(context.Context, *Chart, Release) ([]Document, error)
 	// Draws, if set, takes the place of the clock and of chance. Asked, which must be set with it, is filled in.
 	Draws *Draws
 	Asked *Asked
 }
-
-// Renderer turns a loaded chart into documents.
-type Renderer func(context.Context, *Chart, Release) ([]Document, error)
 
 // Chart is a chart with its dependencies. Rendering changes it, so it serves one release.
 type Chart struct {
@@ -73,7 +70,7 @@ type Chart struct {
 func (l Loader) Dir(ctx context.Context, ws *workspace.Workspace, dir string) (*Chart, error) {
 	c := l.newChart()
 	var err error
-	c.root, err = l.load(ctx, c, ws, dir, nil)
+	c.root, err = c.load(ctx, ws, dir, nil)
 	return c, err
 }
 
@@ -96,10 +93,8 @@ func (l Loader) newChart() *Chart {
 func (c *Chart) OwnValues() input.File { return c.own }
 
 // load reads a directory. parents are the charts that led to it through file:// dependencies.
-func (l Loader) load(
-	ctx context.Context, c *Chart, ws *workspace.Workspace, dir string, parents []string,
-) (*chart.Chart, error) {
-	l.Uses(ws, dir)
+func (c *Chart) load(ctx context.Context, ws *workspace.Workspace, dir string, parents []string) (*chart.Chart, error) {
+	c.loader.Uses(ws, dir)
 	files, err := c.readDir(ws, dir)
 	if err != nil {
 		return nil, err
@@ -108,7 +103,7 @@ func (l Loader) load(
 		if _, found := files[base]; !found {
 			continue
 		}
-		if files[base], err = l.Opener.OpenYAML(ws, path.Join(dir, base)); err != nil {
+		if files[base], err = c.loader.Opener.OpenYAML(ws, path.Join(dir, base)); err != nil {
 			return nil, input.AskedBy("Helm", err)
 		}
 	}
@@ -116,7 +111,7 @@ func (l Loader) load(
 	if err != nil {
 		return nil, err
 	}
-	return loaded, l.complete(ctx, c, loaded, ws, dir, parents)
+	return loaded, c.complete(ctx, loaded, ws, dir, parents)
 }
 
 // tree holds a chart's files under the names that Helm knows them by.

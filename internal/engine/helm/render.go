@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -27,7 +30,7 @@ type Release struct {
 	APIVersions                  []string
 	Values                       Values
 	IncludeCRDs                  bool
-	// SkipSchema does not hold the values against values.schema.json.
+	// SkipSchema does not validate the values with values.schema.json.
 	SkipSchema           bool
 	SkipTests, SkipHooks bool
 }
@@ -107,17 +110,12 @@ func (r *rendering) prepare() error {
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
 		return input.Errorf(at, "%v", err)
 	}
-	r.index(r.root)
+	for _, of := range charts(r.root) {
+		for _, template := range of.Templates {
+			r.templates[of.ChartFullPath()+"/"+template.Name] = template
+		}
+	}
 	return r.checkEnabled(r.root)
-}
-
-func (r *rendering) index(of *chart.Chart) {
-	for _, template := range of.Templates {
-		r.templates[of.ChartFullPath()+"/"+template.Name] = template
-	}
-	for _, sub := range of.Dependencies() {
-		r.index(sub)
-	}
 }
 
 // renderValues returns a new copy each time, since templates may change it.
@@ -142,4 +140,31 @@ func (r *rendering) runEngine(top chartutil.Values) (output map[string]string, e
 		return err
 	}, sandbox.TemplateFunctions(r.setFunctions))
 	return output, err
+}
+
+// explain condenses the engine's chain of includes to the innermost place and its reason.
+// It drops the strings that were given to tpl, which are values.
+func (r *rendering) explain(err error) error {
+	var (
+		quoted = regexp.MustCompile(
+			`(?:error during tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*": `)
+		place = regexp.MustCompile(`(?:template: |(?:parse|execution) error (?:at|in) \()` +
+			`([^\n:()]+)(?::(\d+))?(?::\d+)?\)?: (?:executing "[^"]*" )?`)
+	)
+	text := quoted.ReplaceAllString(err.Error(), "")
+	at := r.at(r.root, chartFile)
+	reason := text
+	for _, match := range place.FindAllStringSubmatchIndex(text, -1) {
+		reason = text[match[1]:]
+		if file, known := r.templates[text[match[2]:match[3]]]; known {
+			at.File, at.Line = r.names[file], 0
+			if match[4] >= 0 {
+				at.Line, _ = strconv.Atoi(text[match[4]:match[5]])
+			}
+		}
+	}
+	if strings.Contains(reason, "rendering template has a nested reference name") {
+		reason = "a template includes itself without end"
+	}
+	return input.Errorf(at, "%s", strings.Join(strings.Fields(reason), " "))
 }

@@ -37,15 +37,13 @@ func (r *rendering) checkValues(
 		compiler.UseLoader(references{ctx, r.loader.Remote, of})
 		schema, err := compiler.Compile("file:///" + schemaFile)
 		if err != nil {
-			var failed *jsonschema.LoadURLError
-			if errors.As(err, &failed) {
+			if failed, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 				err = failed.Err
 			}
 			return input.Errorf(at, "%s", strings.Join(strings.Fields(redact.URLs(err.Error())), " "))
 		}
 		var faults []string
-		var invalid *jsonschema.ValidationError
-		if errors.As(schema.Validate(merged), &invalid) {
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(merged)); ok {
 			faults = slices.Compact(slices.Sorted(slices.Values(r.faults(invalid, merged, prefix))))
 		}
 		if len(faults) > 0 {

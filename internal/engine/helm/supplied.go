@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
@@ -140,23 +141,43 @@ func defaultsOf(of *chart.Chart) map[string]any {
 }
 
 // Unevaluated returns the chart's YAML files that ytt never sees: its templates and CRDs. It leaves out archives.
-func (c *Chart) Unevaluated() []input.File {
-	var files []input.File
-	var add func(of *chart.Chart)
-	add = func(of *chart.Chart) {
-		if c.packed[of] {
-			return
-		}
-		for _, file := range slices.Concat(of.Templates, of.Files) {
-			dir, _, _ := strings.Cut(file.Name, "/")
-			if (dir == "templates" || dir == "crds") && !strings.HasSuffix(file.Name, ".txt") {
-				files = append(files, input.File{Name: c.names[file], Text: file.Data})
-			}
-		}
-		for _, sub := range of.Dependencies() {
-			add(sub)
+func (c *Chart) Unevaluated() []input.File { return c.unevaluated(c.root) }
+
+func (c *Chart) unevaluated(of *chart.Chart) (files []input.File) {
+	if c.packed[of] {
+		return nil
+	}
+	for _, file := range slices.Concat(of.Templates, of.Files) {
+		dir, _, _ := strings.Cut(file.Name, "/")
+		if (dir == "templates" || dir == "crds") && !strings.HasSuffix(file.Name, ".txt") {
+			files = append(files, input.File{Name: c.names[file], Text: file.Data})
 		}
 	}
-	add(c.root)
+	for _, sub := range of.Dependencies() {
+		files = append(files, c.unevaluated(sub)...)
+	}
 	return files
+}
+
+// LikelyKinds returns the kinds that the templates spell out on the line after an apiVersion. It is a guess: a
+// template may be switched off, or may compute its kind.
+func (c *Chart) LikelyKinds() []manifest.Ref {
+	var kinds []manifest.Ref
+	for _, of := range charts(c.root) {
+		for _, template := range of.Templates {
+			var previous []byte
+			for line := range bytes.Lines(template.Data) {
+				line = bytes.TrimRight(line, "\r\n ")
+				apiVersion, followsVersion := bytes.CutPrefix(previous, []byte("apiVersion: "))
+				if name, isKind := bytes.CutPrefix(line, []byte("kind: ")); isKind && followsVersion {
+					kind := manifest.Ref{APIVersion: string(apiVersion), Kind: string(name)}
+					if !slices.Contains(kinds, kind) {
+						kinds = append(kinds, kind)
+					}
+				}
+				previous = line
+			}
+		}
+	}
+	return kinds
 }

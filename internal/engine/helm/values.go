@@ -37,18 +37,12 @@ func (v *Values) AddFile(file input.File) error {
 
 // Add adds decoded values.
 func (v *Values) Add(fields map[string]any, origin manifest.Origin) {
-	if v.merged == nil {
-		v.merged = map[string]any{}
-	}
-	values.Merge(v.merged, asHelmReads(fields).(map[string]any))
+	v.merged = values.Merge(v.merged, asHelmReads(fields).(map[string]any))
 	v.layers = append(v.layers, manifest.Document{Value: fields, Origin: origin})
 }
 
 // Merged returns the values. The caller must not change them.
 func (v *Values) Merged() map[string]any { return v.merged }
-
-// Origin tells where each value was written.
-func (v *Values) Origin() manifest.Origin { return v.layers }
 
 // asHelmReads copies a value with its numbers as floats, which templates print and compare differently.
 func asHelmReads(value any) any {
@@ -73,27 +67,36 @@ func asHelmReads(value any) any {
 	return value
 }
 
-// AddParameters adds what Argo CD would pass as --set and --set-string.
-func (v *Values) AddParameters(typed, text map[string]string) error {
-	if err := v.set("helm-parameters", typed, strvals.ParseInto); err != nil {
-		return err
+// AddParameters adds what Argo CD would pass as --set or --set-string. setting names them in messages.
+func (v *Values) AddParameters(setting string, parameters map[string]string, parse Parser) error {
+	for _, key := range slices.Sorted(maps.Keys(parameters)) {
+		if err := v.set(key, escapeCommas(parameters[key]), setting, parse); err != nil {
+			return fmt.Errorf("%s: %w", setting, err)
+		}
 	}
-	return v.set("helm-string-parameters", text, strvals.ParseIntoString)
+	return nil
 }
 
-func (v *Values) set(setting string, parameters map[string]string, parse func(string, map[string]any) error) error {
-	for _, key := range slices.Sorted(maps.Keys(parameters)) {
-		if v.merged == nil {
-			v.merged = map[string]any{}
-		}
-		line, alone := key+"="+escapeCommas(parameters[key]), map[string]any{}
-		// The parser's own message quotes the value.
-		if parse(line, alone) != nil || parse(line, v.merged) != nil {
-			return fmt.Errorf("%s: cannot set %s; check its dots and brackets, and that each parent is a map or list",
-				setting, key)
-		}
-		v.layers = append(v.layers, manifest.Document{Value: alone, Origin: manifest.Position{File: setting}})
+// AddText sets one value to a file's text, as --set-file does.
+func (v *Values) AddText(key string, file input.File) error {
+	read := func([]rune) (any, error) { return string(file.Text), nil }
+	parse := func(line string, into map[string]any) error { return strvals.ParseIntoFile(line, into, read) }
+	return v.set(key, "file", file.Name, parse)
+}
+
+// Parser is one of those in Helm's package strvals.
+type Parser func(line string, into map[string]any) error
+
+func (v *Values) set(key, value, from string, parse Parser) error {
+	if v.merged == nil {
+		v.merged = map[string]any{}
 	}
+	line, alone := key+"="+value, map[string]any{}
+	// The parser's own message quotes the value.
+	if parse(line, alone) != nil || parse(line, v.merged) != nil {
+		return fmt.Errorf("cannot set %s; check its dots and brackets, and that each parent is a map or list", key)
+	}
+	v.layers = append(v.layers, manifest.Document{Value: alone, Origin: manifest.Position{File: from}})
 	return nil
 }
 

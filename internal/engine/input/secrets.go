@@ -14,7 +14,7 @@ import (
 
 // Secrets opens the encrypted files of one render, and tells its Redactor of all that the render reads.
 // A file is decrypted only when a stage is about to parse it, so one that nothing uses needs no key.
-// Secrets is safe for concurrent use. If it is nil, every file stays as it is.
+// Secrets is safe for concurrent use.
 type Secrets struct {
 	Redactor *redact.Redactor
 	// Decrypt is nil if the files get stand-ins of the Variant instead.
@@ -28,11 +28,9 @@ type Secrets struct {
 
 // Note tells the Redactor of a file.
 func (s *Secrets) Note(file File) {
-	if s != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.Redactor.AddFile(file.Name, file.Text)
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Redactor.AddFile(file.Name, file.Text)
 }
 
 // Reveal returns a file of values or objects as plaintext, if SOPS encrypted it. A file of custom resources stays
@@ -57,7 +55,7 @@ func (s *Secrets) RevealDataValues(file File) (File, error) {
 
 func (s *Secrets) reveal(file File, adaptStandIn func(sops.Plaintext) sops.Plaintext) (File, error) {
 	encrypted, isEncrypted := sops.Parse(workspace.Text(file.Text))
-	if s == nil || !isEncrypted || encrypted.IsForOperator() {
+	if !isEncrypted || encrypted.IsForOperator() {
 		return file, nil
 	}
 	var plain sops.Plaintext
@@ -102,9 +100,6 @@ func (s *Secrets) Opened() []string {
 
 // IsStandIn tells whether a value is made up, so that only its type may be judged.
 func (s *Secrets) IsStandIn(value any) bool {
-	if s == nil {
-		return false
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return sops.IsStandIn(value) || len(s.standIns) > 0 && s.standIns[fmt.Sprint(value)]

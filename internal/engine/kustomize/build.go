@@ -14,31 +14,18 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// Charts loads the charts that helmCharts names.
-type Charts interface {
-	Dir(ctx context.Context, ws *workspace.Workspace, dir string) (*helm.Chart, error)
-	Pull(ctx context.Context, wanted fetch.Chart) (*helm.Chart, error)
-}
-
-// Remote fetches the files and the git bases that a kustomization names by URL.
-type Remote interface {
-	Get(ctx context.Context, url string) ([]byte, error)
-	Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error)
-}
 
 // Build is one kustomization to build.
 type Build struct {
 	Workspace *workspace.Workspace
 	Dir       string
 	Opener    input.Opener
-	Charts    Charts
-	Remote    Remote
+	Charts    helm.Loader
+	Remote    *input.Remote
 	Sandbox   *sandbox.Sandbox
 	// Secrets decrypts the remote files. The Opener decrypts the others.
 	Secrets *input.Secrets
@@ -65,7 +52,7 @@ type Build struct {
 // Run returns the objects in kustomize's order.
 func (b *Build) Run(ctx context.Context) ([]manifest.Object, error) {
 	b.inflated = map[string]input.File{}
-	run := newRun(ctx, b, unmarked{})
+	run := newRun(ctx, b, nil)
 	resources, err := run.execute()
 	if err != nil {
 		return nil, input.AskedBy("kustomize", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -115,7 +116,8 @@ func newBuild(t *testing.T, root string, files map[string]string) *Build {
 	}
 	t.Cleanup(func() { ws.Close() })
 	return &Build{
-		Workspace: ws, Dir: "top/app", Opener: input.Disk{}, Sandbox: &sandbox.Sandbox{},
+		Workspace: ws, Dir: "top/app", Sandbox: &sandbox.Sandbox{},
+		Opener: input.Disk{Secrets: &input.Secrets{Redactor: &redact.Redactor{}}},
 		Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
 		Uses:   func(*workspace.Workspace, string) {}, Warn: func(finding.Finding) {},
 	}

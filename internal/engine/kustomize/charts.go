@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -74,7 +75,7 @@ func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at
 	if len(entry.ApiVersions) > 0 {
 		release.APIVersions = entry.ApiVersions
 	}
-	if release.Values, err = r.chartValues(k, entry, chart, below{k.doc.Origin, at.Key("valuesInline")}); err != nil {
+	if release.Values, err = r.chartValues(k, entry, chart, below(k.doc.Origin, at.Key("valuesInline"))); err != nil {
 		return input.File{}, err
 	}
 	docs, err := chart.Render(r.ctx, release)
@@ -126,7 +127,7 @@ func (r *run) chartFile(name string, docs []helm.Document, annotate yaml.Filter)
 				text = append(append(text, "---\n"...), encoded...)
 			}
 		}
-		nodes, err := factory().RNodesFromBytes(text)
+		nodes, err := batch.Nodes(text)
 		if err != nil {
 			unreadable := input.Errorf(at, "a chart's output: %s", scrub(err.Error()))
 			return file, cmp.Or(diagnoseObjects(doc.Objects), unreadable)

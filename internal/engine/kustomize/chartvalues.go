@@ -61,10 +61,7 @@ func mergeInline(entry types.HelmChart, file input.File, decoded map[string]any)
 	switch {
 	case !slices.Contains([]string{"", "override", "merge", "replace"}, entry.ValuesMerge):
 		return nil, errors.New("valuesMerge must be override, merge or replace")
-	case entry.ValuesMerge == "replace":
-		return entry.ValuesInline, nil
-	}
-	if decoded == nil {
+	case entry.ValuesMerge == "replace", decoded == nil:
 		// The library refuses a values file without a document, so there is no result to agree with.
 		return entry.ValuesInline, nil
 	}
@@ -125,12 +122,7 @@ func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 	return r.build.Opener.OpenYAML(k.ws, name)
 }
 
-// below is the Origin of a part of a document.
-type below struct {
-	whole  manifest.Origin
-	prefix manifest.Path
-}
-
-func (b below) Locate(path manifest.Path) manifest.Position {
-	return b.whole.Locate(slices.Concat(b.prefix, path))
+// below returns the Origin of a part of a document.
+func below(whole manifest.Origin, prefix manifest.Path) manifest.OriginFunc {
+	return func(path manifest.Path) manifest.Position { return whole.Locate(slices.Concat(prefix, path)) }
 }

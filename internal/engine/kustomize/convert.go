@@ -4,18 +4,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-var factory = sync.OnceValue(func() *resource.Factory { return provider.NewDefaultDepProvider().GetResourceFactory() })
 
 // convert returns the object that Argo CD would read from kustomize's output. It has no origin yet.
 func convert(r *resource.Resource) (manifest.Object, error) {

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -21,12 +22,8 @@ func (r *run) startCheckingEnds(file input.File) {
 
 // checkedEnds waits for those checks, and returns the fault of the file that was read first.
 func (r *run) checkedEnds() error {
-	for _, result := range r.ends {
-		if err := result(); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := parallel.Map(r.ends, func(result func() error) (any, error) { return nil, result() })
+	return err
 }
 
 // checkEnds refuses text between a document's end and the next ---, which the library drops in silence.

@@ -41,7 +41,7 @@ func (r *run) explain(err error) error {
 		}
 		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), reason)
 	}
-	dir := r.mounts.path(r.build.Workspace, r.build.Dir)
+	dir := r.top()
 	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {
 		last := matches[len(matches)-1]
 		dir, text = text[last[2]:last[3]], text[last[1]:]

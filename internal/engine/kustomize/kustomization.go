@@ -33,8 +33,7 @@ type kustomization struct {
 	releaseNamespace string
 }
 
-// openKustomization fills in the file and its document.
-func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
+func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
 	k := &kustomization{ws: ws, dir: path.Dir(name)}
 	b.Uses(ws, k.dir)
 	err := b.Opener.Enter(ws, k.dir)
@@ -60,14 +59,8 @@ func (b *Build) openKustomization(ws *workspace.Workspace, name string) (*kustom
 		return nil, input.Errorf(docs[0].Origin.Locate(repeated),
 			"%s is given twice, and kustomize would ignore the first", repeated)
 	}
-	k.doc = docs[0]
-	return k, nil
-}
-
-func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustomization, error) {
-	k, err := b.openKustomization(ws, name)
-	if err != nil || k.doc.Value == nil {
-		return k, err
+	if k.doc = docs[0]; k.doc.Value == nil {
+		return k, nil
 	}
 	// The decoded value has no directives or empty documents before it, which the library would stop at.
 	text, err := json.Marshal(k.doc.Value)
@@ -88,8 +81,7 @@ func (b *Build) readKustomization(ws *workspace.Workspace, name string) (*kustom
 }
 
 func (k *kustomization) invalid(err error) error {
-	var mistyped *json.UnmarshalTypeError
-	if errors.As(err, &mistyped) {
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		found, _, _ := strings.Cut(mistyped.Value, " ")
 		at := manifest.Keys(strings.Split(mistyped.Field, ".")...)
 		field := cmp.Or(mistyped.Field, "a kustomization")

@@ -1,11 +1,13 @@
 package kustomize
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -24,17 +26,17 @@ func (o tracedOrigin) Roughly() manifest.Position {
 }
 
 func (o tracedOrigin) Locate(path manifest.Path) manifest.Position {
-	if at, known := o.written.locate(o.object, path); known {
+	final, found := path.Get(o.object.Data)
+	for !found {
+		path = path[:len(path)-1]
+		final, found = path.Get(o.object.Data)
+	}
+	if at, known := o.written.locate(o.object.Ref(), path, final); known {
 		return at
 	}
 	layers := o.layersOf(o.object.Ref())
 	if len(layers) == 0 {
 		return o.top
-	}
-	final, found := path.Get(o.object.Data)
-	for !found {
-		path = path[:len(path)-1]
-		final, found = path.Get(o.object.Data)
 	}
 	base := layers[max(0, slices.IndexFunc(layers, func(l layer) bool { return !l.isPatch }))]
 	_, isMap := final.(map[string]any)
@@ -117,4 +119,64 @@ func follow(written, final any, at, path manifest.Path) (manifest.Path, any, boo
 		at = append(slices.Clip(at), step)
 	}
 	return at, written, written != nil || len(path) > 0
+}
+
+// written finds a field in the files of resources, where that needs no second build: the object has kept its name,
+// and the field its value.
+type written struct {
+	files []input.File
+	// parsed holds the objects of the files that have been searched, by the file's index.
+	parsed map[int]map[manifest.Ref]manifest.Document
+	// untouched is set if no kustomization has anything but resources.
+	untouched bool
+}
+
+func newWritten(r *run) *written {
+	w := &written{parsed: map[int]map[manifest.Ref]manifest.Document{}}
+	// With a prefix or suffix, one object may come to have the name that another was written with.
+	if !slices.ContainsFunc(r.read, func(k *kustomization) bool { return k.NamePrefix+k.NameSuffix != "" }) {
+		w.files = r.resources
+	}
+	w.untouched = !slices.ContainsFunc(r.read, func(k *kustomization) bool {
+		rest := k.Kustomization
+		rest.Resources = nil
+		return rest.CheckEmpty() == nil
+	})
+	return w
+}
+
+// locate reports false if it takes a build to tell.
+func (w *written) locate(ref manifest.Ref, path manifest.Path, final any) (manifest.Position, bool) {
+	doc, found := w.find(ref)
+	if !found {
+		return manifest.Position{}, false
+	}
+	if value, found := path.Get(doc.Value); !w.untouched && (!found || !reflect.DeepEqual(value, final)) {
+		return manifest.Position{}, false
+	}
+	return doc.Origin.Locate(path), true
+}
+
+// find returns the one document that has an object's name. Only an untouched object's namespace is known.
+func (w *written) find(wanted manifest.Ref) (doc manifest.Document, found bool) {
+	count := 0
+	for i, file := range w.files {
+		if !bytes.Contains(file.Text, []byte(wanted.Name)) {
+			continue
+		}
+		if w.parsed[i] == nil {
+			docs, _ := file.Documents() // The library has read this file. What we cannot read is left to a build.
+			w.parsed[i] = index(docs)
+		}
+		for ref, candidate := range w.parsed[i] {
+			if !w.untouched {
+				ref.Namespace = wanted.Namespace
+			}
+			if ref == wanted {
+				doc = candidate
+				count++
+			}
+		}
+	}
+	return doc, count == 1
 }

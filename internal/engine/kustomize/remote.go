@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -83,7 +84,7 @@ func (r *run) download(url string) (input.File, error) {
 		return file, err
 	}
 	// A forge answers a repository's URL with a web page.
-	if _, err := factory().RNodesFromBytes(file.Text); err != nil {
+	if _, err := batch.Nodes(file.Text); err != nil {
 		return file, cmp.Or(diagnose(file), fmt.Errorf("%s holds no Kubernetes objects", file.Name))
 	}
 	return file, nil

@@ -82,7 +82,9 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.
 		r.listed[k.path(string(patch))] = asPatch
 	}
-	r.marker.markInline(k)
+	if r.trace != nil {
+		r.trace.markInline(k)
+	}
 	if k.doc.Value == nil && len(k.Resources) == 0 {
 		return nil, input.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
@@ -33,9 +34,10 @@ const commandVersion = "v5.8.2"
 
 // run is one run of the library. It records what the library has asked for, to serve it and to explain its errors.
 type run struct {
-	ctx    context.Context
-	build  *Build
-	marker marker
+	ctx   context.Context
+	build *Build
+	// trace, unless it is nil, marks the inputs so that they can be told apart in the output.
+	trace  *trace
 	mounts mounts
 	// made holds the files that are not on any disk.
 	made map[string]input.File
@@ -49,7 +51,7 @@ type run struct {
 	// ends gives the result of checkEnds for each file so far.
 	ends []func() error
 	// infos spares the disk, which is asked about each file several times.
-	infos map[place]fs.FileInfo
+	infos *store.Memo[place, fs.FileInfo]
 	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
 	fault, missing error
 }
@@ -69,24 +71,10 @@ const (
 	asConfig
 )
 
-// marker may change a run's inputs on their way to the library, so that they can be told apart in its output.
-type marker interface {
-	// mark returns the text of a file of resources or patches.
-	mark(file input.File, as use) []byte
-	// markInline changes the patches and generators that stand in a kustomization itself.
-	markInline(k *kustomization)
-}
-
-// unmarked is the marker of the run whose objects are printed.
-type unmarked struct{}
-
-func (unmarked) mark(file input.File, _ use) []byte { return file.Text }
-func (unmarked) markInline(*kustomization)          {}
-
-func newRun(ctx context.Context, b *Build, marker marker) *run {
+func newRun(ctx context.Context, b *Build, trace *trace) *run {
 	return &run{
-		ctx: ctx, build: b, marker: marker, mounts: newMounts(b.Workspace),
-		made: map[string]input.File{}, listed: map[string]use{}, infos: map[place]fs.FileInfo{},
+		ctx: ctx, build: b, trace: trace, mounts: newMounts(b.Workspace),
+		made: map[string]input.File{}, listed: map[string]use{}, infos: &store.Memo[place, fs.FileInfo]{},
 	}
 }
 
@@ -113,20 +101,13 @@ func (r *run) execute() ([]*resource.Resource, error) {
 // restart forgets what the library has asked for.
 func (r *run) restart() {
 	infos := r.infos
-	*r = *newRun(r.ctx, r.build, r.marker)
+	*r = *newRun(r.ctx, r.build, r.trace)
 	r.infos = infos
 }
 
 // stat is Workspace.Stat.
 func (r *run) stat(ws *workspace.Workspace, name string) (fs.FileInfo, error) {
-	if info, known := r.infos[place{ws, name}]; known {
-		return info, nil
-	}
-	info, err := ws.Stat(name)
-	if err == nil {
-		r.infos[place{ws, name}] = info
-	}
-	return info, err
+	return r.infos.Get(place{ws, name}, func() (fs.FileInfo, error) { return ws.Stat(name) })
 }
 
 func (r *run) files() filesys.FileSystem {

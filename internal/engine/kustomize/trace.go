@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -40,14 +41,10 @@ type layer struct {
 }
 
 func (t *trace) layersOf(ref manifest.Ref) []layer {
-	if t.found == nil {
-		t.found = map[manifest.Ref][]layer{}
-		t.run()
+	if t.found != nil {
+		return t.found[ref]
 	}
-	return t.found[ref]
-}
-
-func (t *trace) run() {
+	t.found = map[manifest.Ref][]layer{}
 	// A patch may depend on the annotations as they were. If this run fails, the origins are just unknown.
 	resources, _ := newRun(t.ctx, t.build, t).execute()
 	for _, r := range resources {
@@ -59,11 +56,12 @@ func (t *trace) run() {
 			}
 		}
 		slices.Sort(numbers)
-		ref := nameOf(&r.RNode)
+		name := nameOf(&r.RNode)
 		for _, number := range numbers {
-			t.found[ref] = append(t.found[ref], t.layers[number])
+			t.found[name] = append(t.found[name], t.layers[number])
 		}
 	}
+	return t.found[ref]
 }
 
 func (t *trace) add(doc manifest.Document, as use) (annotation string) {
@@ -83,7 +81,7 @@ func (t *trace) mark(file input.File, as use) []byte {
 		return text
 	}
 	byName := index(docs)
-	nodes, err := factory().RNodesFromBytes(file.Text)
+	nodes, err := batch.Nodes(file.Text)
 	if err != nil {
 		return file.Text
 	}
@@ -115,7 +113,7 @@ func index(docs []manifest.Document) map[manifest.Ref]manifest.Document {
 		byName[manifest.Object{Data: fields}.Ref()] = doc
 		items, _ := fields["items"].([]any)
 		for i, item := range items {
-			inner := manifest.Document{Value: item, Origin: below{doc.Origin, manifest.Keys("items").Index(i)}}
+			inner := manifest.Document{Value: item, Origin: below(doc.Origin, manifest.Keys("items").Index(i))}
 			maps.Copy(byName, index([]manifest.Document{inner}))
 		}
 	}

@@ -16,16 +16,15 @@ type Files struct{ input.Disk }
 
 // OpenYAML implements input.Opener.
 func (f Files) OpenYAML(ws *workspace.Workspace, name string) (input.File, error) {
-	file, err := f.Disk.OpenYAML(ws, name)
-	if err != nil {
-		return file, err
-	}
-	return file, RefuseTemplate(file)
+	return unlessTemplate(f.Disk.OpenYAML(ws, name))
 }
 
 // OpenText implements input.Opener.
 func (f Files) OpenText(name, text string) (input.File, error) {
-	file, err := f.Disk.OpenText(name, text)
+	return unlessTemplate(f.Disk.OpenText(name, text))
+}
+
+func unlessTemplate(file input.File, err error) (input.File, error) {
 	if err != nil {
 		return file, err
 	}
@@ -39,17 +38,15 @@ func RefuseTemplate(file input.File) error {
 		return nil
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(file.Text))
-	for {
-		var document yaml.Node
-		if decoder.Decode(&document) != nil {
-			return nil //nolint:nilerr // The reader of the file reports broken YAML.
-		}
-		if line := expressionLine(&document); line > 0 {
+	// The reader of the file reports broken YAML.
+	for doc := new(yaml.Node); decoder.Decode(doc) == nil; doc = new(yaml.Node) {
+		if line := expressionLine(doc); line > 0 {
 			return input.Errorf(manifest.Position{File: file.Name, Line: line},
 				"Argo CD renders this source by itself, and would leave the ytt markup in %s unevaluated; "+
 					"give the source `plugin: {name: cmp-ytt}` as its only tool section", file.Name)
 		}
 	}
+	return nil
 }
 
 // expressionLine returns the line of the first key that has a ytt expression in place of its value, or 0.

@@ -53,22 +53,18 @@ func (p *Probe) file(ws *workspace.Workspace, name string) *File {
 func (p *Probe) Opener(inner input.Opener) input.Opener { return opener{inner, p} }
 
 type opener struct {
-	inner input.Opener
-	*Probe
+	input.Opener
+	probe *Probe
 }
-
-func (o opener) Enter(ws *workspace.Workspace, dir string) error { return o.inner.Enter(ws, dir) }
-
-func (o opener) OpenText(name, text string) (input.File, error) { return o.inner.OpenText(name, text) }
 
 func (o opener) Open(ws *workspace.Workspace, name string) (input.File, error) {
 	o.opened(ws, name)
-	return o.inner.Open(ws, name)
+	return o.Opener.Open(ws, name)
 }
 
 func (o opener) OpenYAML(ws *workspace.Workspace, name string) (input.File, error) {
 	seen := o.opened(ws, name)
-	file, err := o.inner.OpenYAML(ws, name)
+	file, err := o.Opener.OpenYAML(ws, name)
 	if err != nil || !detect.IsKustomization(path.Base(name)) {
 		return file, err
 	}
@@ -77,13 +73,13 @@ func (o opener) OpenYAML(ws *workspace.Workspace, name string) (input.File, erro
 	if len(docs) != 1 {
 		return file, nil
 	}
-	o.files.Lock()
-	defer o.files.Unlock()
+	o.probe.files.Lock()
+	defer o.probe.files.Unlock()
 	fields, isMap := docs[0].Value.(map[string]any)
-	if isMap && !slices.ContainsFunc(o.Kustomizations, func(k Kustomization) bool { return k.File == seen }) {
-		o.Kustomizations = append(o.Kustomizations, Kustomization{seen, fields, docs[0].Origin})
+	if isMap && !slices.ContainsFunc(o.probe.Kustomizations, func(k Kustomization) bool { return k.File == seen }) {
+		o.probe.Kustomizations = append(o.probe.Kustomizations, Kustomization{seen, fields, docs[0].Origin})
 	}
-	if edited, found := o.Edited[seen.Display]; found {
+	if edited, found := o.probe.Edited[seen.Display]; found {
 		file.Origins = []manifest.Origin{docs[0].Origin}
 		file.Text, err = json.Marshal(edited)
 	}
@@ -91,9 +87,9 @@ func (o opener) OpenYAML(ws *workspace.Workspace, name string) (input.File, erro
 }
 
 func (o opener) opened(ws *workspace.Workspace, name string) *File {
-	o.files.Lock()
-	defer o.files.Unlock()
-	file := o.file(ws, name)
+	o.probe.files.Lock()
+	defer o.probe.files.Unlock()
+	file := o.probe.file(ws, name)
 	file.Opened = true
 	return file
 }

@@ -41,8 +41,8 @@ func nextStep(text string) (step manifest.Step, rest string, ok bool) {
 	return manifest.Step{Key: strings.ReplaceAll(text[:end], `\.`, ".")}, text[end:], end > 0
 }
 
-// Rejoin mends a path in which a name with dots was written bare, as in labels.example.com/team. It returns the
-// path as it is unless the document has the mended one.
+// Rejoin fixes a path in which a name with dots was written bare, as in labels.example.com/team. It returns the
+// path as it is unless the document has the fixed one.
 func Rejoin(path manifest.Path, document any) manifest.Path {
 	if _, found := path.Get(document); found {
 		return path

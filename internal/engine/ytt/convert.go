@@ -3,13 +3,12 @@ package ytt
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"carvel.dev/ytt/pkg/filepos"
+	"carvel.dev/ytt/pkg/orderedmap"
 	"carvel.dev/ytt/pkg/schema"
 	"carvel.dev/ytt/pkg/yamlmeta"
 
@@ -108,22 +107,7 @@ func convertList(text string, item schema.Type) (any, error) {
 
 // astOf turns decoded YAML into ytt's nodes.
 func astOf(value any) any {
-	at := filepos.NewUnknownPosition()
-	switch value := value.(type) {
-	case map[string]any:
-		fields := &yamlmeta.Map{Position: at}
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			fields.Items = append(fields.Items, &yamlmeta.MapItem{Key: key, Value: astOf(value[key]), Position: at})
-		}
-		return fields
-	case []any:
-		list := &yamlmeta.Array{Position: at}
-		for _, item := range value {
-			list.Items = append(list.Items, &yamlmeta.ArrayItem{Value: astOf(item), Position: at})
-		}
-		return list
-	}
-	return value
+	return yamlmeta.NewASTFromInterface(orderedmap.Conversion{Object: value}.FromUnorderedMaps())
 }
 
 // plainOf turns a data values document into JSON types.

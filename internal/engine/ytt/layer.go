@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"slices"
 
-	"carvel.dev/ytt/pkg/yamlmeta"
-
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -129,13 +127,4 @@ func (l *Layer) settled() (r *run, err error) {
 		return l.run, nil
 	}
 	return l.app.start(l.members, nil, l.app.ownValues)
-}
-
-// dataValues returns the app's final data values.
-func (l *Layer) dataValues() (*yamlmeta.Document, error) {
-	r, err := l.settled()
-	if err != nil {
-		return nil, err
-	}
-	return r.values.Doc, nil
 }

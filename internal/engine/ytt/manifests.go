@@ -12,6 +12,24 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
+// Manifests evaluates an app that has neither a chart nor a kustomization. Layer.Objects returns its objects.
+func (a *App) Manifests() (*Layer, error) {
+	members, err := a.tree(a.Workspace, a.Dir).forOutput()
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseNestedApps(members); err != nil {
+		return nil, err
+	}
+	if members, err = a.withFiles(members); err != nil {
+		return nil, err
+	}
+	if err := a.pickManifests(members); err != nil {
+		return nil, err
+	}
+	return a.evaluate(members, a.ownValues)
+}
+
 // refuseNestedApps finds a chart or kustomization in a subdirectory, whose objects would be left out or go unpatched.
 func refuseNestedApps(members []*member) error {
 	for _, m := range members {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"carvel.dev/ytt/pkg/cmd/ui"
+	"carvel.dev/ytt/pkg/filepos"
 	"carvel.dev/ytt/pkg/files"
 	ytttemplate "carvel.dev/ytt/pkg/template"
 	"carvel.dev/ytt/pkg/version"
@@ -17,6 +18,7 @@ import (
 	_ "carvel.dev/ytt/pkg/yttlibraryext" // Registers @ytt:toml.
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 func init() { version.Version = Version }
@@ -174,4 +176,51 @@ func recoverTo(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("ytt failed: %v", cause)
 	}
+}
+
+// origin reads positions off ytt's own nodes, which keep them through functions, libraries and overlays.
+type origin struct {
+	run  *run
+	doc  *yamlmeta.Document
+	file string
+}
+
+func (o origin) Locate(path manifest.Path) manifest.Position {
+	at := manifest.Position{File: o.file}
+	value := o.doc.Value
+	if fields, ok := value.(*yamlmeta.Map); ok && len(path) == 0 && len(fields.Items) > 0 {
+		return o.position(fields.Items[0].Position, at)
+	}
+	for _, step := range path {
+		node := child(value, step)
+		if node == nil {
+			break
+		}
+		// A node that code built has no position. It stands at that of the expression, which is its parent's.
+		at, value = o.position(node.GetPosition(), at), node.GetValues()[0]
+	}
+	return at
+}
+
+func (o origin) position(pos *filepos.Position, parent manifest.Position) manifest.Position {
+	if !pos.IsKnown() || o.run.members[pos.GetFile()] == nil {
+		return parent
+	}
+	return manifest.Position{File: o.run.display(pos.GetFile()), Line: pos.LineNum()}
+}
+
+func child(value any, step manifest.Step) yamlmeta.Node {
+	switch parent := value.(type) {
+	case *yamlmeta.Map:
+		for _, item := range parent.Items {
+			if !step.IsIndex && fmt.Sprint(item.Key) == step.Key {
+				return item
+			}
+		}
+	case *yamlmeta.Array:
+		if step.IsIndex && step.Index < len(parent.Items) {
+			return parent.Items[step.Index]
+		}
+	}
+	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"carvel.dev/ytt/pkg/yamlmeta"
-
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -17,9 +15,10 @@ type Stack struct {
 	mu  sync.Mutex
 	top *Layer
 	// roots are the directories whose whole trees have a layer.
-	roots     []location
-	held      map[location]held
-	appValues func() (*yamlmeta.Document, error)
+	roots []location
+	held  map[location]held
+	// appRun gives the app's final data values.
+	appRun func() (*run, error)
 }
 
 type location struct {
@@ -34,7 +33,7 @@ type held struct {
 
 // Stack returns a stack that starts with the app's layer.
 func (l *Layer) Stack() *Stack {
-	s := &Stack{top: l, held: map[location]held{}, appValues: sync.OnceValues(l.dataValues)}
+	s := &Stack{top: l, held: map[location]held{}, appRun: sync.OnceValues(l.settled)}
 	if l.isWholeTree {
 		s.roots = []location{{l.app.Workspace, l.app.Dir}}
 	}
@@ -60,7 +59,7 @@ func (s *Stack) add(members []*member) (*Layer, error) {
 			}
 		}
 	}
-	layer, err := s.top.app.evaluate(members, inherit(s.appValues))
+	layer, err := s.top.app.evaluate(members, inherit(s.appRun))
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +148,7 @@ func (s *Stack) unitAround(m *member) ([]*member, error) {
 func (s *Stack) OpenText(name, text string) (input.File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m := &member{name: name, path: name, raw: []byte(text), isYAML: true}
+	m := &member{disk: s.top.app.Disk, name: name, path: name, raw: []byte(text), isYAML: true}
 	if err := m.classifyAsked(); err != nil {
 		return input.File{}, err
 	}

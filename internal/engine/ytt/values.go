@@ -81,13 +81,14 @@ func (a *App) valuesFiles() ([]input.File, error) {
 func envPath(name string) manifest.Path { return manifest.Keys(strings.Split(name, "__")...) }
 
 // inherit supplies a unit other than the app's with the app's final values, as far as its schema takes them.
-func inherit(appValues func() (*yamlmeta.Document, error)) supplier {
+func inherit(appRun func() (*run, error)) supplier {
 	return func(declared *datavalues.Schema) ([]*datavalues.Envelope, error) {
-		doc, err := appValues()
+		app, err := appRun()
 		if err != nil {
 			return nil, err
 		}
-		value, err := fit(yamlmeta.NewASTFromInterface(doc.AsInterface()), declared.GetDocumentType().ValueType, nil)
+		final := yamlmeta.NewASTFromInterface(app.values.Doc.AsInterface())
+		value, err := fit(final, declared.GetDocumentType().ValueType, nil)
 		if err != nil {
 			return nil, err
 		}

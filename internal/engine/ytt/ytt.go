@@ -36,52 +36,27 @@ type App struct {
 	AsksForAPIs func()
 }
 
-// Manifests evaluates an app that has neither a chart nor a kustomization. Layer.Objects returns its objects.
-func (a *App) Manifests() (*Layer, error) {
-	members, err := a.tree(a.Workspace, a.Dir).forOutput()
-	if err != nil {
-		return nil, err
-	}
-	if err := refuseNestedApps(members); err != nil {
-		return nil, err
-	}
-	if members, err = a.withFiles(members); err != nil {
-		return nil, err
-	}
-	if err := a.pickManifests(members); err != nil {
-		return nil, err
-	}
-	return a.evaluate(members, a.ownValues)
-}
-
 // Tree evaluates the app's whole tree for kustomize, together with the values files of a chart beside it.
 func (a *App) Tree(helmValuesFiles []string) (*Layer, error) {
-	own := a.tree(a.Workspace, a.Dir)
-	members, err := own.forLaterStage()
-	if err != nil {
-		return nil, err
+	layer, err := a.evaluateWith(tree.forLaterStage, helmValuesFiles)
+	if err == nil {
+		layer.isWholeTree = true
 	}
-	layer, err := a.evaluateWith(own, members, helmValuesFiles)
-	if err != nil {
-		return nil, err
-	}
-	layer.isWholeTree = true
-	return layer, nil
+	return layer, err
 }
 
 // Chart evaluates the values files of an app that is a chart.
 func (a *App) Chart(helmValuesFiles []string) (*Layer, error) {
+	return a.evaluateWith(func(t tree) ([]*member, error) { return t.forChart(helmValuesFiles) }, helmValuesFiles)
+}
+
+func (a *App) evaluateWith(list func(tree) ([]*member, error), named []string) (*Layer, error) {
 	own := a.tree(a.Workspace, a.Dir)
-	members, err := own.forChart(helmValuesFiles)
+	members, err := list(own)
 	if err != nil {
 		return nil, err
 	}
-	return a.evaluateWith(own, members, helmValuesFiles)
-}
-
-func (a *App) evaluateWith(own tree, members []*member, named []string) (*Layer, error) {
-	members, err := own.withNamed(members, named)
-	if err != nil {
+	if members, err = own.withNamed(members, named); err != nil {
 		return nil, err
 	}
 	if members, err = a.withFiles(members); err != nil {
