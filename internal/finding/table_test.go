@@ -68,7 +68,7 @@ func TestCheckRuleRefusesAnUnknownCode(t *testing.T) {
 	for written, want := range map[string]string{
 		"unused-value:lab/*": "<nil>",
 		"webhook-tls":        "<nil>",
-		"unsed-value:lab/*":  `no finding has the code "unsed-value"; did you mean unused-value?`,
+		"unused-valve:lab/*": `no finding has the code "unused-valve"; did you mean unused-value?`,
 		"everything":         `no finding has the code "everything"`,
 	} {
 		if err := finding.CheckRule(written); fmt.Sprint(err) != want {

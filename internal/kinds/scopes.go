@@ -71,13 +71,3 @@ var clusterScopedKinds = sync.OnceValue(func() map[string][]string {
 		"storagemigration.k8s.io": {"StorageVersionMigration"},
 	}
 })
-
-// scopesOrApp lets a call of NewSet leave out the Scopes. New code passes them.
-type scopesOrApp interface {
-	withApps(apps []App) (Scopes, []App)
-}
-
-func (s Scopes) withApps(apps []App) (Scopes, []App) { return s, apps }
-func (a App) withApps(apps []App) (Scopes, []App) {
-	return ScopesOf(a.Objects), append([]App{a}, apps...)
-}

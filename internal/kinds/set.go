@@ -7,9 +7,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// ID is [manifest.ID], which new code uses.
-type ID = manifest.ID
-
 // App is the objects of one app, with the namespace that Argo CD gives to those that name none.
 type App struct {
 	Name, Namespace string
@@ -53,8 +50,7 @@ type groupKind struct{ group, kind string }
 
 // NewSet gathers the objects of the apps. Of two with the same ID it keeps the later, as Argo CD does within an app.
 // An object without a name is left out, since nothing can refer to it.
-func NewSet(first scopesOrApp, apps ...App) *Set {
-	scopes, apps := first.withApps(apps)
+func NewSet(scopes Scopes, apps ...App) *Set {
 	set := &Set{byID: map[manifest.ID]*Member{}, byKind: map[groupKind][]*Member{}}
 	for _, app := range apps {
 		for _, object := range app.Objects {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -116,19 +115,5 @@ func labelled(fields []field, label string) (field, bool) {
 
 // since returns a reason for each part of the field that differs from an earlier value.
 func (f field) since(earlier any) []kinds.Reason {
-	var reasons []kinds.Reason
-	for _, change := range tree.Changes(nil, earlier, f.value) {
-		label := f.label + "." + change.Name
-		if f.label == "" || change.Name == "" || change.Name[0] == '[' {
-			label = f.label + change.Name
-		}
-		reasons = append(reasons, kinds.Reason{
-			Label:  label,
-			Object: f.member.Ref(),
-			Path:   slices.Concat(f.path, change.Path),
-			From:   change.From,
-			To:     change.To,
-		})
-	}
-	return reasons
+	return kinds.FieldReasons(f.member.Ref(), f.path, f.label, earlier, f.value)
 }

@@ -70,7 +70,7 @@ func overlap(cluster clusterapi.Cluster, nodes manifest.Path, network clusterapi
 	if cluster.Infrastructure.ID.Kind == clusterTemplateKind {
 		fault.Path = network.Path
 		fault.Message = fmt.Sprintf("overlaps the node network in %s of %s", nodes, cluster.Infrastructure.ID)
-		return cluster.Member.Attach(fault)
+		return cluster.Attach(fault)
 	}
 	fault.Path = nodes
 	fault.Message = fmt.Sprintf("overlaps the %s network in %s of %s", network.Use, network.Path, cluster.ID)
