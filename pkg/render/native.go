@@ -66,7 +66,8 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 		objects, err := native.Objects(file)
 		if passed, ok := errors.AsType[*native.PassedOver](err); ok {
 			if manifestfile.Judge(name, file.Text) == manifestfile.Yes {
-				j.warn(finding.RendererDifference, passed.Position, "Argo CD passes over this whole file without a word: "+passed.Reason)
+				const reason = "Argo CD passes over this whole file without a word: "
+				j.warn(finding.RendererDifference, passed.Position, reason+passed.Reason)
 			}
 			continue
 		}

@@ -228,9 +228,8 @@ func (j *job) charts() helm.Loader {
 func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Object, error) {
 	j.renderer.Stage("kustomize")
 	build := kustomize.Build{
-		Workspace: j.ws, Dir: j.dir, Opener: j.files, Charts: j.charts(), Remote: j.renderer.remote, Sandbox: j.sandbox,
-		Secrets: j.secrets, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
-		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, Uses: j.use,
+		Loader: j.charts(), Workspace: j.ws, Dir: j.dir, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
 		Warn: func(warning finding.Finding) { j.result.Warnings = append(j.result.Warnings, warning) },
 	}
 	j.mode.configure(&build)

@@ -42,11 +42,6 @@ func noteSupplied(redactor *redact.Redactor, source Source) {
 	redactor.AddURLs(strings.Join(append(addresses, source.Facts.RepoURL), " "))
 }
 
-// inheritsStandIn tells whether the app's settings were made by a render with stand-ins, as its parent's may be.
-func (r Source) inheritsStandIn() bool {
-	return sops.IsStandIn(fmt.Sprint(r.Settings, r.Env, r.Facts.Name, r.Facts.Namespace))
-}
-
 // conclude is the one exit of a render: whatever it has to say is masked here.
 func (j *job) conclude(err error) (Result, error) {
 	redactor := j.secrets.Redactor
@@ -93,12 +88,14 @@ func refuseCiphertext(object manifest.Object) error {
 // Hidden lists, for each object of a result, the fields that depend on a stand-in. An empty path is the whole object.
 // It renders again with other stand-ins, unless the result has none.
 func (r *Renderer) Hidden(ctx context.Context, source Source, result Result) map[manifest.Ref][]manifest.Path {
-	if len(result.StoodIn) == 0 && source.inheritsStandIn() {
-		return sops.Dependent(result.Objects, result.Objects)
-	} else if len(result.StoodIn) == 0 {
-		return nil
+	if len(result.StoodIn) > 0 {
+		return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Second))
 	}
-	return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Second))
+	// The app's settings may have been made by a render with stand-ins, as its parent's may be.
+	if sops.IsStandIn(fmt.Sprint(source.Settings, source.Env, source.Facts.Name, source.Facts.Namespace)) {
+		return sops.Dependent(result.Objects, result.Objects)
+	}
+	return nil
 }
 
 // Retyped lists the fields of a result whose type depends on what an encrypted string holds, because a template

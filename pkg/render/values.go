@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
@@ -32,7 +33,11 @@ func (r *Renderer) values(ctx context.Context, source Source, secrets *input.Sec
 	}
 	err = j.guarded(func() (err error) {
 		if j.result.Pipeline.Helm {
-			err = j.listHelmValues(ctx)
+			var chart *helm.Chart
+			var release helm.Release
+			if chart, release, err = j.loadChart(ctx); err == nil {
+				p.AddSet(chart.Supplied(release))
+			}
 		} else if source.Native.Tool == "" {
 			j.layer, err = j.ytt.Tree(nil)
 		}
@@ -42,14 +47,6 @@ func (r *Renderer) values(ctx context.Context, source Source, secrets *input.Sec
 		return errors.Join(err, j.listYttValues())
 	})
 	return p.Sets, err
-}
-
-func (j *job) listHelmValues(ctx context.Context) error {
-	chart, release, err := j.loadChart(ctx)
-	if err == nil {
-		j.probe.AddSet(chart.Supplied(release))
-	}
-	return err
 }
 
 func (j *job) listYttValues() error {

@@ -70,20 +70,17 @@ func boundSizes(functions map[string]any) {
 			return plain(count, text), nil
 		}
 	}
-	for _, name := range []string{"randAlpha", "randAlphaNum", "randAscii", "randNumeric"} {
-		plain := functions[name].(func(int) string)
-		functions[name] = func(count int) (string, error) {
-			if err := check(count, 4); err != nil {
+	bounded := func(each int, draw func(int) (string, error)) any {
+		return func(count int) (string, error) {
+			if err := check(count, each); err != nil {
 				return "", err
 			}
-			return plain(count), nil
+			return draw(count)
 		}
 	}
-	randBytes := functions["randBytes"].(func(int) (string, error))
-	functions["randBytes"] = func(count int) (string, error) {
-		if err := check(count, 2); err != nil {
-			return "", err
-		}
-		return randBytes(count)
+	for _, name := range []string{"randAlpha", "randAlphaNum", "randAscii", "randNumeric"} {
+		plain := functions[name].(func(int) string)
+		functions[name] = bounded(4, func(count int) (string, error) { return plain(count), nil })
 	}
+	functions["randBytes"] = bounded(2, functions["randBytes"].(func(int) (string, error)))
 }

@@ -38,7 +38,7 @@ func NewLab() *Lab { return &Lab{draws: OtherDraws()} }
 func (l *Lab) Render(ctx context.Context, c *Chart, release Release, overrides []values.Override) ([]Document, error) {
 	copied := *c
 	copied.root = copyCharts(c.root, detach)
-	release.Values.merged = values.Merge(map[string]any{}, release.Values.merged)
+	release.Values.merged = values.Merge(nil, release.Values.merged)
 	for _, override := range overrides {
 		if override.Remove {
 			values.Remove(release.Values.merged, override.Path)

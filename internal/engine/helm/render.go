@@ -106,7 +106,7 @@ func (r *rendering) prepare() error {
 	r.capabilities.KubeVersion = *version
 	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
 
-	r.user = values.Merge(map[string]any{}, r.Values.merged)
+	r.user = values.Merge(nil, r.Values.merged)
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
 		return input.Errorf(at, "%v", err)
 	}

@@ -63,9 +63,11 @@ func (r *rendering) checkValues(
 
 func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[string]any, prefix manifest.Path) []string {
 	var faults []string
+	_, isAnyOf := invalid.ErrorKind.(*kind.AnyOf)
+	_, isOneOf := invalid.ErrorKind.(*kind.OneOf)
 	for _, cause := range invalid.Causes {
 		found := r.faults(cause, merged, prefix)
-		if found == nil && isChoice(invalid.ErrorKind) {
+		if found == nil && (isAnyOf || isOneOf) {
 			// Only stand-ins kept this alternative from fitting.
 			return nil
 		}
@@ -108,14 +110,6 @@ func (r *rendering) faults(invalid *jsonschema.ValidationError, merged map[strin
 		reason += " (" + at.String() + ")"
 	}
 	return []string{path.String() + ": " + reason}
-}
-
-func isChoice(fault jsonschema.ErrorKind) bool {
-	switch fault.(type) {
-	case *kind.AnyOf, *kind.OneOf:
-		return true
-	}
-	return false
 }
 
 // references loads what a $ref names: a file of the same chart, or a URL that the host rules allow.

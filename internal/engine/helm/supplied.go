@@ -93,7 +93,7 @@ func dotted(key string) manifest.Path { return manifest.Keys(strings.Split(key, 
 type subchart struct {
 	*chart.Chart
 	key string
-	// declared is nil for a chart in charts/ that Chart.yaml does not name.
+	// declared is empty for a chart in charts/ that Chart.yaml does not name.
 	declared *chart.Dependency
 }
 
@@ -101,15 +101,14 @@ type subchart struct {
 func subcharts(of *chart.Chart) []subchart {
 	byKey := map[string]subchart{}
 	for _, sub := range of.Dependencies() {
-		declared := false
 		for _, dependency := range of.Metadata.Dependencies {
 			if dependency.Name == sub.Name() {
 				key := cmp.Or(dependency.Alias, dependency.Name)
-				byKey[key], declared = subchart{sub, key, dependency}, true
+				byKey[key] = subchart{sub, key, dependency}
 			}
 		}
-		if !declared {
-			byKey[sub.Name()] = subchart{Chart: sub, key: sub.Name()}
+		if !names(of.Metadata.Dependencies, sub) {
+			byKey[sub.Name()] = subchart{sub, sub.Name(), &chart.Dependency{}}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b subchart) int { return strings.Compare(a.key, b.key) })
@@ -117,9 +116,6 @@ func subcharts(of *chart.Chart) []subchart {
 
 // switches returns the keys that can turn the dependency off. parent is the key that holds its parent's values.
 func (s subchart) switches(parent manifest.Path) []manifest.Path {
-	if s.declared == nil {
-		return nil
-	}
 	var keys []manifest.Path
 	for condition := range strings.SplitSeq(strings.TrimSpace(s.declared.Condition), ",") {
 		if condition != "" {

@@ -7,28 +7,25 @@ package kustomize
 
 import (
 	"context"
+	"io/fs"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Build is one kustomization to build.
 type Build struct {
+	// Loader gives the charts that helmCharts names. Kustomizations are read by the same means.
+	helm.Loader
 	Workspace *workspace.Workspace
 	Dir       string
-	Opener    input.Opener
-	Charts    helm.Loader
-	Remote    *input.Remote
-	Sandbox   *sandbox.Sandbox
-	// Secrets decrypts the remote files. The Opener decrypts the others.
-	Secrets *input.Secrets
 	// LoadAnywhere lets a kustomization read files that do not lie below it.
 	LoadAnywhere bool
 	// LoadAdvice, if set, tells how to allow such a file, in place of the plugin's own setting.
@@ -41,12 +38,12 @@ type Build struct {
 	Chart       []helm.Document
 	KubeVersion string
 	APIVersions []string
-	// Uses is told of each directory that serves the app.
-	Uses func(ws *workspace.Workspace, dir string)
-	Warn func(finding.Finding)
+	Warn        func(finding.Finding)
 
 	// inflated keeps the charts' output for the run that finds origins.
 	inflated map[string]input.File
+	// infos spares the disk, which is asked about each file several times.
+	infos store.Memo[place, fs.FileInfo]
 }
 
 // Run returns the objects in kustomize's order.

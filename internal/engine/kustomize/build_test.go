@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -115,12 +116,12 @@ func newBuild(t *testing.T, root string, files map[string]string) *Build {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { ws.Close() })
-	return &Build{
-		Workspace: ws, Dir: "top/app", Sandbox: &sandbox.Sandbox{},
-		Opener: input.Disk{Secrets: &input.Secrets{Redactor: &redact.Redactor{}}},
-		Remote: input.NewRemote(fetch.New(fetch.Config{Offline: true})),
-		Uses:   func(*workspace.Workspace, string) {}, Warn: func(finding.Finding) {},
+	loader := helm.Loader{
+		Opener:  input.Disk{Secrets: &input.Secrets{Redactor: &redact.Redactor{}}},
+		Remote:  input.NewRemote(fetch.New(fetch.Config{Offline: true})),
+		Sandbox: &sandbox.Sandbox{}, Uses: func(*workspace.Workspace, string) {},
 	}
+	return &Build{Loader: loader, Workspace: ws, Dir: "top/app", Warn: func(finding.Finding) {}}
 }
 
 func dataOf(objects []manifest.Object) (data []map[string]any) {

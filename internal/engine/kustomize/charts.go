@@ -104,11 +104,11 @@ func (r *run) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, e
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
 		wanted := fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel}
-		return r.build.Charts.Pull(r.ctx, wanted)
+		return r.build.Pull(r.ctx, wanted)
 	case err != nil:
 		return nil, err
 	}
-	return r.build.Charts.Dir(r.ctx, k.ws, dir)
+	return r.build.Loader.Dir(r.ctx, k.ws, dir)
 }
 
 // chartFile joins a chart's output into a file that the library can read, which a repeated key would prevent.

@@ -24,7 +24,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
@@ -50,8 +49,6 @@ type run struct {
 	resources  []input.File
 	// ends gives the result of checkEnds for each file so far.
 	ends []func() error
-	// infos spares the disk, which is asked about each file several times.
-	infos *store.Memo[place, fs.FileInfo]
 	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
 	fault, missing error
 }
@@ -74,7 +71,7 @@ const (
 func newRun(ctx context.Context, b *Build, trace *trace) *run {
 	return &run{
 		ctx: ctx, build: b, trace: trace, mounts: newMounts(b.Workspace),
-		made: map[string]input.File{}, listed: map[string]use{}, infos: &store.Memo[place, fs.FileInfo]{},
+		made: map[string]input.File{}, listed: map[string]use{},
 	}
 }
 
@@ -85,7 +82,8 @@ func (r *run) execute() ([]*resource.Resource, error) {
 	if !gauge.IsLarge() {
 		return resources, err
 	}
-	r.restart()
+	// Each attempt forgets what the library has asked for.
+	*r = *newRun(r.ctx, r.build, r.trace)
 	var ok bool
 	err = r.build.Sandbox.Run(func() error {
 		resources, ok = batch.Build(r.files(), r.top(), *r.options())
@@ -94,20 +92,13 @@ func (r *run) execute() ([]*resource.Resource, error) {
 	if ok && err == nil && r.fault == nil && r.checkedEnds() == nil {
 		return resources, nil
 	}
-	r.restart()
-	return r.buildWhole(r.files())
-}
-
-// restart forgets what the library has asked for.
-func (r *run) restart() {
-	infos := r.infos
 	*r = *newRun(r.ctx, r.build, r.trace)
-	r.infos = infos
+	return r.buildWhole(r.files())
 }
 
 // stat is Workspace.Stat.
 func (r *run) stat(ws *workspace.Workspace, name string) (fs.FileInfo, error) {
-	return r.infos.Get(place{ws, name}, func() (fs.FileInfo, error) { return ws.Stat(name) })
+	return r.build.infos.Get(place{ws, name}, func() (fs.FileInfo, error) { return ws.Stat(name) })
 }
 
 func (r *run) files() filesys.FileSystem {

@@ -16,10 +16,7 @@ func Merge(base, over map[string]any) map[string]any {
 	}
 	for key, value := range over {
 		if inner, ok := value.(map[string]any); ok {
-			under, ok := base[key].(map[string]any)
-			if !ok {
-				under = map[string]any{}
-			}
+			under, _ := base[key].(map[string]any)
 			value = Merge(under, inner)
 		}
 		base[key] = value

@@ -14,7 +14,7 @@ import (
 
 // Manifests evaluates an app that has neither a chart nor a kustomization. Layer.Objects returns its objects.
 func (a *App) Manifests() (*Layer, error) {
-	members, err := a.tree(a.Workspace, a.Dir).forOutput()
+	members, err := tree{disk: a.Disk, ws: a.Workspace, dir: a.Dir, isOutput: true}.members()
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // forChart returns the members of a chart's directory. Helm reads only the named files, so the others just serve them.
 // A subdirectory that holds a named file is taken for that of all sites' values, and gives only libraries and data.
 func (t tree) forChart(named []string) ([]*member, error) {
-	members, err := t.forLaterStage()
+	members, err := t.members()
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (a *App) filesAt(name string) ([]*member, error) {
 		return nil, fmt.Errorf("ytt-files: %w", err)
 	}
 	if info.IsDir() {
-		return a.tree(a.Workspace, name).forOutput()
+		return tree{disk: a.Disk, ws: a.Workspace, dir: name, isOutput: true}.members()
 	}
 	m := a.tree(a.Workspace, path.Dir(name)).member(name)
 	return []*member{m}, m.classifyAsked()

@@ -41,9 +41,7 @@ type run struct {
 	libraryValues  []*datavalues.Envelope
 }
 
-func loaderOptions() yttworkspace.TemplateLoaderOpts {
-	return yttworkspace.TemplateLoaderOpts{IgnoreUnknownComments: true}
-}
+var loaderOptions = yttworkspace.TemplateLoaderOpts{IgnoreUnknownComments: true}
 
 func silentUI() ui.UI { return ui.NewCustomWriterTTY(false, io.Discard, io.Discard) }
 
@@ -67,7 +65,7 @@ func (a *App) start(members []*member, exposed map[*member]exposure, supply supp
 	// A value that is only being tried need not pass the schema's validations.
 	skipValidation := len(a.Overrides) > 0
 	r.root = yttworkspace.NewRootLibrary(files.NewSortedFiles(list))
-	r.factory = yttworkspace.NewLibraryExecutionFactory(silentUI(), loaderOptions(), skipValidation)
+	r.factory = yttworkspace.NewLibraryExecutionFactory(silentUI(), loaderOptions, skipValidation)
 	r.library = r.factory.New(yttworkspace.LibraryExecutionContext{Current: r.root, Root: r.root})
 
 	var err error
@@ -115,7 +113,7 @@ func (r *run) givesOverlay(m *member) (bool, error) {
 	all := r.root.ListAccessibleFiles()
 	at := slices.IndexFunc(all, func(other *yttworkspace.FileInLibrary) bool { return other.File == file })
 	loader := yttworkspace.NewTemplateLoader(
-		r.values, r.libraryValues, r.librarySchemas, loaderOptions(), r.factory, silentUI())
+		r.values, r.libraryValues, r.librarySchemas, loaderOptions, r.factory, silentUI())
 	_, docs, err := loader.EvalYAML(yttworkspace.LibraryExecutionContext{Current: all[at].Library, Root: r.root}, file)
 	if err != nil {
 		return false, err

@@ -76,7 +76,7 @@ func (s *Stack) Enter(ws *workspace.Workspace, dir string) error {
 	}) {
 		return nil
 	}
-	members, err := s.top.app.tree(ws, dir).forLaterStage()
+	members, err := s.top.app.tree(ws, dir).members()
 	if err != nil {
 		return err
 	}

@@ -30,14 +30,8 @@ func (a *App) tree(ws *workspace.Workspace, dir string) tree {
 	return tree{disk: a.Disk, ws: ws, dir: dir}
 }
 
-// forOutput returns the members of a tree whose objects go straight to the output.
-func (t tree) forOutput() ([]*member, error) {
-	t.isOutput = true
-	return t.forLaterStage()
-}
-
-// forLaterStage returns the tree's members with their roles, in ytt's order.
-func (t tree) forLaterStage() ([]*member, error) {
+// members returns the tree's members with their roles, in ytt's order.
+func (t tree) members() ([]*member, error) {
 	members, err := t.list(t.dir)
 	if err != nil {
 		return nil, err

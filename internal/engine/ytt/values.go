@@ -63,19 +63,14 @@ func (a *App) valuesFiles() ([]input.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("ytt-values-files: %w", err)
 		}
-		file, err := a.Disk.Secrets.Reveal(input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
+		file, err := a.Disk.Secrets.AsYAML(input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, file)
 	}
-	files = append(files, input.File{Name: "ytt-values", Text: []byte(a.Values)})
-	for _, file := range files {
-		if err := input.CheckAliases(file.Name, file.Text); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	inline := input.File{Name: "ytt-values", Text: []byte(a.Values)}
+	return append(files, inline), input.CheckAliases(inline.Name, inline.Text)
 }
 
 func envPath(name string) manifest.Path { return manifest.Keys(strings.Split(name, "__")...) }

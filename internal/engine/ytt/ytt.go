@@ -38,7 +38,7 @@ type App struct {
 
 // Tree evaluates the app's whole tree for kustomize, together with the values files of a chart beside it.
 func (a *App) Tree(helmValuesFiles []string) (*Layer, error) {
-	layer, err := a.evaluateWith(tree.forLaterStage, helmValuesFiles)
+	layer, err := a.evaluateWith(tree.members, helmValuesFiles)
 	if err == nil {
 		layer.isWholeTree = true
 	}
