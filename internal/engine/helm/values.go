@@ -79,7 +79,7 @@ func (v *Values) AddParameters(setting string, parameters map[string]string, par
 
 // AddText sets one value to a file's text, as --set-file does.
 func (v *Values) AddText(key string, file input.File) error {
-	read := func([]rune) (any, error) { return string(file.Text), nil }
+	read := strvals.RunesValueReader(func([]rune) (any, error) { return string(file.Text), nil })
 	parse := func(line string, into map[string]any) error { return strvals.ParseIntoFile(line, into, read) }
 	return v.set(key, "file", file.Name, parse)
 }
