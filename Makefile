@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin/tools:$(PATH)
 
-.PHONY: help build test lint generate parity clusterapi e2e image-test bench dist install
+.PHONY: help build test race lint generate parity clusterapi e2e image-test bench dist install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-11s %s\n", $$1, $$2 }' Makefile
@@ -11,6 +11,10 @@ build: ## Build bin/cmp
 
 test: ## Run the tests, which need only Go and git
 	go test $(TESTFLAGS) ./...
+
+race: ## Run the concurrent packages, and the binary's checks, under the race detector, which needs a C compiler
+	CGO_ENABLED=1 go test -race ./internal/sys/... ./internal/argocd/... ./internal/review/... ./pkg/validate
+	CGO_ENABLED=1 GOFLAGS=-race GORACE=halt_on_error=1 go test -run 'TestScripts/(fleet|plan|snapshot)|AsksOnce' ./cmd/cmp
 
 lint: ## Run go vet and golangci-lint on every module
 	go vet ./...
