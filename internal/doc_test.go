@@ -14,7 +14,7 @@ import (
 // groups is the list of doc.go, with the public faces in their places.
 var groups = []string{
 	"pkg/manifest", "pkg/detect", "internal/sys", "internal/finding", "internal/engine", "pkg/render",
-	"internal/argocd/apply", "internal/kinds", "pkg/validate", "internal/settings", "internal/argocd",
+	"internal/argocd/release", "internal/argocd/apply", "internal/kinds", "pkg/validate", "internal/settings", "internal/argocd",
 	"internal/pipeline", "internal/report", "internal/snapshot", "internal/review",
 }
 
@@ -45,7 +45,7 @@ func TestImportsFollowTheMap(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if call := touchesFiles.Find(text); call != nil && !strings.HasPrefix(name, "internal/kinds/catalog") && groupOf(name) != groupOf("internal/sys") {
+			if call := touchesFiles.Find(text); call != nil && groupOf(name) != groupOf("internal/sys") {
 				t.Errorf("%s calls %s, and only sys touches files", name, call)
 			}
 			file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)

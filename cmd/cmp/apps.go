@@ -17,7 +17,7 @@ func appsCommand() *cobra.Command {
 		Use:   "apps [DIR]",
 		Short: "List the tree of Applications, with each one's sources and destination",
 		Long: "List the tree of Applications, with each one's sources and destination.\n" +
-			"Without --app, the tree starts at all the Applications and ApplicationSets below DIR.",
+			"Without --app, the tree starts at the roots that are found in the repository, or below DIR.",
 		Example: "  cmp apps --app clusters/ --output json",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -26,14 +26,14 @@ func appsCommand() *cobra.Command {
 	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
 	settings.Complete(command, "output", []string{"text", "json"})
 	command.RunE = func(command *cobra.Command, dirs []string) error {
-		if err := applyDefaults(command, dirs); err != nil {
+		if _, err := applyDefaults(command, apps, dirs); err != nil {
 			return err
 		}
 		if format != "text" && format != "json" {
 			return errors.New("--output: use text or json")
 		}
-		if len(apps.Applications) == 0 {
-			apps.Applications = []string{directory(dirs)}
+		if len(apps.Applications) == 0 && len(dirs) > 0 {
+			apps.Applications = dirs
 		}
 		progress := newProgress()
 		apps.Progress = progress.show
@@ -41,6 +41,9 @@ func appsCommand() *cobra.Command {
 			now, _, err := loader.Load()
 			if progress.clear(); err != nil {
 				return err
+			}
+			if !loader.HasApplications {
+				return errors.New("the repository holds no Argo CD Application or ApplicationSet")
 			}
 			listed, isPartial := now.List()
 			if err := report.WriteApps(command.OutOrStdout(), report.Format(format), listed); err != nil || !isPartial {

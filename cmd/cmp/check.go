@@ -29,7 +29,8 @@ func checkCommand() *cobra.Command {
 	flags.BoolVarP(&verbose, "verbose", "v", false, "Tell each app's cluster, pipeline, values, schemas and time.")
 	addOutputFlag(command, &format)
 	command.RunE = func(command *cobra.Command, dirs []string) error {
-		if err := applyDefaults(command, dirs); err != nil {
+		loosened, err := applyDefaults(command, apps, dirs)
+		if err != nil {
 			return err
 		}
 		result, err := runCheck(command, *apps, dirs, options)
@@ -38,9 +39,10 @@ func checkCommand() *cobra.Command {
 		}
 		if verbose {
 			for _, line := range result.Details {
-				fmt.Fprintln(stderr, report.Printable(line))
+				fmt.Fprintln(stderr, report.PrintableLines(line))
 			}
 		}
+		result.Report.Loosened = append(loosened, result.Report.Loosened...)
 		if err := report.Write(command.OutOrStdout(), format, result.Report, styleFor(os.Stdout)); err != nil {
 			return err
 		}

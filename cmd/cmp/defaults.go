@@ -16,6 +16,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -34,71 +35,82 @@ type defaults struct {
 	hasOwnDir bool
 }
 
-// applyDefaults sets the flags that were not given from the file of the repository that holds the first of dirs.
-func applyDefaults(command *cobra.Command, dirs []string) error {
-	dir, err := workspace.Physical(directory(dirs))
-	if err != nil {
-		return nil //nolint:nilerr // the command itself reports a missing directory
-	}
-	found, _ := workspace.FindRoot(dir) // dir exists
-	root, err := workspace.Physical(cmp.Or(command.Flags().Lookup("repo-root").Value.String(), found, "."))
-	if err != nil {
-		return nil //nolint:nilerr // and a missing root
-	}
-	entries, err := readDefaults(root)
-	if err != nil {
-		return err
-	}
-	d := defaults{command: command, root: root, hasOwnDir: len(dirs) > 0 && dir != root}
-	// The command's own section comes first, and so wins.
-	if section, found := entries[command.Name()]; found {
-		var own map[string]yaml.Node
-		if section.Decode(&own) != nil {
-			return fmt.Errorf("%s:%d: %s: expected a map of flags", defaultsFile, section.Line, command.Name())
-		}
-		if err := d.apply(own, []string{command.Name()}); err != nil {
-			return err
-		}
-	}
-	maps.DeleteFunc(entries, func(key string, _ yaml.Node) bool { return slices.Contains(readsDefaults(), key) })
-	return d.apply(entries, readsDefaults())
-}
+// entries are the values of flags, by their names.
+type entries map[string]yaml.Node
 
-func readDefaults(root string) (map[string]yaml.Node, error) {
-	ws, err := workspace.Confined(root)
+// applyDefaults sets the flags that were not given from the file of the repository that holds the first of dirs.
+// It returns what the change would relax in that file, and has not been allowed to.
+func applyDefaults(command *cobra.Command, request *snapshot.Request, dirs []string) (loosened []string, err error) {
+	root, err := workspace.RootOf(directory(dirs), request.RepoRoot)
 	if err != nil {
-		return nil, nil // The command itself reports a root that is no directory.
-	}
-	defer ws.Close()
-	text, err := ws.ReadText(defaultsFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
 		return nil, err
 	}
-	var entries map[string]yaml.Node
-	if err := yaml.Unmarshal(text, &entries); err != nil {
-		return nil, fmt.Errorf("%s must be a map from the names of flags to their values: %w", defaultsFile, err)
+	name, _ := workspace.NameIn(root, directory(dirs)) // The command itself reports a directory outside.
+	d := defaults{command: command, root: root, hasOwnDir: len(dirs) > 0 && name != "."}
+	files, err := workspace.Confined(root)
+	if err != nil {
+		return nil, err
 	}
-	return entries, nil
+	defer files.Close()
+	text, err := files.ReadText(defaultsFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	own, err := d.read(text)
+	if err != nil {
+		return nil, err
+	}
+	isOpen := func(file entries) bool {
+		return len(dirs)+len(request.Applications)+len(request.Directories) == 0 && file.lacks("app") && file.lacks("dir")
+	}
+	request.Discover = isOpen(own)
+	if earlier, isKnown := d.atBase(cmp.Or(request.Base, own["base"].Value)); isKnown {
+		request.Discover = request.Discover || isOpen(earlier)
+		own, loosened = d.stricter(own, earlier, request)
+	}
+	for _, key := range slices.Sorted(maps.Keys(own)) {
+		if err := d.set(key, own[key]); err != nil {
+			return nil, fmt.Errorf("%s:%d: %s: %w", defaultsFile, own[key].Line, key, err)
+		}
+	}
+	return loosened, nil
 }
 
-// apply sets the flags. Each key must be a flag of one of the named commands, but need not be one of this.
-func (d defaults) apply(entries map[string]yaml.Node, commands []string) error {
+// read returns a file's entries for the command. Those of its own section win.
+func (d defaults) read(text []byte) (entries, error) {
+	all, own := entries{}, entries{}
+	if err := yaml.Unmarshal(text, (*map[string]yaml.Node)(&all)); err != nil {
+		return nil, fmt.Errorf("%s must be a map from the names of flags to their values: %w", defaultsFile, err)
+	}
+	name := d.command.Name()
+	if section, found := all[name]; found && section.Decode((*map[string]yaml.Node)(&own)) != nil {
+		return nil, fmt.Errorf("%s:%d: %s: expected a map of flags", defaultsFile, section.Line, name)
+	}
+	maps.DeleteFunc(all, func(key string, _ yaml.Node) bool { return slices.Contains(readsDefaults(), key) })
+	if err := cmp.Or(d.checkKeys(own, []string{name}), d.checkKeys(all, readsDefaults())); err != nil {
+		return nil, err
+	}
+	merged := entries{}
+	maps.Copy(merged, all)
+	maps.Copy(merged, own)
+	if !own.lacks("ignore") {
+		merged["ignore"] = listOf(slices.Concat(own.list("ignore"), all.list("ignore")))
+	}
+	return merged, nil
+}
+
+// checkKeys requires each key to be a flag of one of the named commands.
+func (d defaults) checkKeys(file entries, commands []string) error {
 	known := d.flagsOf(commands)
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		node := entries[key]
-		var err error
+	for _, key := range slices.Sorted(maps.Keys(file)) {
 		if slices.Contains(known, key) {
-			err = d.set(key, node)
-		} else if near := suggest.Nearest(key, slices.Concat(known, commands)); near != "" {
-			err = fmt.Errorf("there is no such flag; did you mean %s?", near)
-		} else {
-			err = fmt.Errorf("it is no flag of %s", strings.Join(commands, ", "))
+			continue
 		}
-		if err != nil {
-			return fmt.Errorf("%s:%d: %s: %w", defaultsFile, node.Line, key, err)
+		reason := "it is no flag of " + strings.Join(commands, ", ")
+		if near := suggest.Nearest(key, slices.Concat(known, commands)); near != "" {
+			reason = "there is no such flag; did you mean " + near + "?"
 		}
+		return fmt.Errorf("%s:%d: %s: %s", defaultsFile, file[key].Line, key, reason)
 	}
 	return nil
 }
@@ -118,7 +130,7 @@ func (d defaults) flagsOf(commands []string) []string {
 func (d defaults) set(name string, node yaml.Node) error {
 	flag := d.command.Flags().Lookup(name)
 	switch {
-	case flag == nil || flag.Changed && name != "ignore" || d.hasOwnDir && (name == "app" || name == "name"):
+	case flag == nil || flag.Changed && name != "ignore" || d.hasOwnDir && (name == "app" || name == "name" || name == "dir"):
 		return nil
 	case name == "output" && d.command.Name() != "plan" && !d.takes(node.Value):
 		// One format may be meant for the commands that have it.
@@ -175,7 +187,7 @@ func flagValues(node yaml.Node, flag *pflag.Flag) ([]string, error) {
 func (d defaults) resolve(name, value string) (string, error) {
 	url, written := "", value
 	switch name {
-	case "app", "clusters":
+	case "app", "dir", "clusters":
 	case "repo":
 		var found bool
 		if url, written, found = strings.Cut(value, "="); !found {
@@ -190,6 +202,8 @@ func (d defaults) resolve(name, value string) (string, error) {
 	}
 	target, err := workspace.Physical(path)
 	switch {
+	case name == "repo" && target != d.root && argocd.NewCheckout(d.root).StandsFor(url):
+		return "", errors.New("only the command line can name another checkout of this repository")
 	case err != nil && name == "repo":
 		// Not everybody has the checkout. Those who lack it find out from the apps that need it.
 	case err != nil:

@@ -54,9 +54,10 @@ func groupedFlags(command *cobra.Command) string {
 func subjectOf(flag string) string {
 	among := func(names ...string) bool { return slices.Contains(names, flag) }
 	switch {
-	case among("app", "name", "repo", "repo-base", "repo-root", "clusters"):
+	case among("app", "dir", "name", "repo", "repo-base", "repo-root", "clusters"):
 		return "Choosing apps"
-	case among("env", "namespace", "kube-version", "api-versions", "kustomize-build-options"):
+	case among("env", "namespace", "kube-version", "mirror", "api-versions", "kustomize-build-options"),
+		among("argocd-version", "argocd-namespace", "plugin"):
 		return "In place of Argo CD"
 	case strings.HasPrefix(flag, "helm-") || among(helmFlagNames()...):
 		return "Helm"

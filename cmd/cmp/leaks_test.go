@@ -295,7 +295,7 @@ func TestNoPlanHoldsACredential(t *testing.T) {
 		test.now.write(t, dir)
 		for _, format := range report.PlanFormats() {
 			environ := []string{"PATH=" + os.Getenv("PATH"), "CMP_OFFLINE=true"}
-			got := runIn(t, dir, environ, "plan", "--base", "HEAD", "--output", format)
+			got := runIn(t, dir, environ, "plan", "--base", "HEAD", "--output", format, ".")
 			if got.status > 1 {
 				t.Errorf("%s as %s: status %d\n%s", name, format, got.status, got.stdout+got.stderr)
 			}

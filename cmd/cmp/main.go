@@ -17,6 +17,7 @@ import (
 	_ "github.com/argocdcmp/argocd-cmp/cmd/cmp/internal/heap"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
@@ -78,5 +79,8 @@ func exit(err error) {
 	}
 	words := strings.FieldsFunc(redact.URLs(err.Error()), unicode.IsControl)
 	fmt.Fprintf(stderr, "%s: %s\n", label, strings.Join(words, " "))
+	if isFailure && failure.Advice != "" {
+		fmt.Fprintln(stderr, report.PrintableLines(failure.Advice))
+	}
 	os.Exit(status)
 }

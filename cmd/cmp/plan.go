@@ -36,7 +36,8 @@ func planCommand() *cobra.Command {
 	settings.Complete(command, "fail-on", actionNames())
 	settings.Complete(command, "output", report.PlanFormats())
 	command.RunE = func(command *cobra.Command, dirs []string) error {
-		if err := applyDefaults(command, dirs); err != nil {
+		loosened, err := applyDefaults(command, apps, dirs)
+		if err != nil {
 			return err
 		}
 		if apps.Base == "" {
@@ -45,11 +46,11 @@ func planCommand() *cobra.Command {
 		if err := checkActions(failOn); err != nil {
 			return err
 		}
-		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true})
+		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true, FailOn: failOn})
 		if err != nil {
 			return err
 		}
-		result.Report.StopOn(failOn)
+		result.Report.Loosened = append(loosened, result.Report.Loosened...)
 		if err := report.WritePlan(command.OutOrStdout(), format.Format, result.Report, styleFor(os.Stdout)); err != nil {
 			return err
 		}

@@ -63,6 +63,7 @@ func planDirectory(ctx context.Context, request snapshot.Request, operator *sett
 	for _, name := range request.Names {
 		planner.Name = name
 	}
+	operator.Network.Mirrors = request.Mirrors
 	// What Argo CD sends may hold a .git that the repository's author wrote.
 	if !planner.Variables.FromArgoCD() {
 		operator.Network.OwnRepositories = slices.Collect(maps.Values(git.Remotes(root)))

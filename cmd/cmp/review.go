@@ -6,17 +6,22 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review/check"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 )
 
 const workerName = "check-worker"
@@ -27,14 +32,38 @@ func addFleetFlags(command *cobra.Command) *snapshot.Request {
 	flags := command.Flags()
 	name := flags.Lookup("name")
 	name.Value = appended{&request.Names}
-	name.Usage = "With --app, select apps by `NAME` or glob. Else the app's name, which is by default the directory's."
+	name.Usage = "Select Applications by `NAME` or glob. For a directory, the app's name, which is by default its own."
 	flags.StringArrayVar(&request.Applications, "app", nil,
 		"Follow the Applications and ApplicationSets in `PATH`, a file or a directory. Repeatable.")
 	flags.StringArrayVar(&request.Repos, "repo", nil,
-		"With --app, the checkout of another repository, as `URL=DIR`. Repeatable.")
+		"The checkout of another repository, as `URL=DIR`. Repeatable.")
 	flags.StringArrayVar(&request.Clusters, "clusters", nil,
-		"With --app, a `FILE` of cluster Secrets for the clusters generator. Repeatable.")
-	flags.Func("kustomize-build-options", "With --app, kustomize.buildOptions of argocd-cm, as `TEXT`.",
+		"A `FILE` of cluster Secrets for the clusters generator. Repeatable.")
+	flags.Func("mirror", "Fetch all whose URL starts with FROM from TO, as `FROM=TO`. Repeatable.", func(entry string) error {
+		from, to, _ := strings.Cut(entry, "=")
+		if request.Mirrors = append(request.Mirrors, fetch.Mirror{From: from, To: to}); from == "" || to == "" {
+			return errors.New("want FROM=TO")
+		}
+		return nil
+	})
+	flags.Func("argocd-version", "The `VERSION` of Argo CD. By default the one that the repository deploys, else the newest.",
+		func(version string) (err error) {
+			request.Planner.Release, err = release.Parse(version)
+			return err
+		})
+	flags.StringVar(&request.Planner.ControlPlane, "argocd-namespace", "",
+		"The `NAMESPACE` of Argo CD. By default where the repository deploys it, else that of the roots.")
+	request.Planner.Plugins = map[string]native.Tool{}
+	flags.Func("plugin", "Another plugin only wraps kustomize, helm or directory, as `NAME=TYPE`. Repeatable.",
+		func(entry string) error {
+			name, tool, _ := strings.Cut(entry, "=")
+			if !slices.Contains([]native.Tool{native.Kustomize, native.Helm, native.Directory}, native.Tool(tool)) {
+				return errors.New("want NAME=kustomize, NAME=helm or NAME=directory")
+			}
+			request.Planner.Plugins[name] = native.Tool(tool)
+			return nil
+		})
+	flags.Func("kustomize-build-options", "The setting kustomize.buildOptions of argocd-cm, as `TEXT`.",
 		func(options string) error {
 			request.Planner.KustomizeBuildOptions = argocd.Setting{Text: options, IsKnown: true}
 			return nil
@@ -57,6 +86,8 @@ func (appended) Type() string   { return "string" }
 
 // addBaseFlags adds the flags that name the revisions to compare with.
 func addBaseFlags(command *cobra.Command, request *snapshot.Request) {
+	command.Flags().StringArrayVar(&request.Directories, "dir", nil,
+		"Also check the charts and kustomizations below `DIR` as apps of their own. Repeatable.")
 	command.Flags().StringVar(&request.Base, "base", "", "Judge each app's change since HEAD left the git revision `REF`.")
 	command.Flags().StringArrayVar(&request.RepoBases, "repo-base", nil,
 		"The base of a --repo checkout, as `URL=REF`. By default the branch of --base. Repeatable.")

@@ -38,7 +38,7 @@ func whyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := applyDefaults(command, asked.dirs); err != nil {
+		if _, err := applyDefaults(command, apps, asked.dirs); err != nil {
 			return err
 		}
 		if format != "text" && format != "json" {

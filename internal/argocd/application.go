@@ -106,7 +106,8 @@ func (a Application) Failure(field manifest.Path, err error) *finding.Failure {
 	if len(field) > 0 {
 		reason += field.String() + ": "
 	}
-	return &finding.Failure{Field: field, Reason: reason + err.Error(), Cause: finding.FailureOf(err, finding.Malformed).Cause}
+	inner := finding.FailureOf(err, finding.Malformed)
+	return &finding.Failure{Field: field, Reason: reason + err.Error(), Cause: inner.Cause, Need: inner.Need}
 }
 
 // refs lists the names by which a path could try to reach another source.
@@ -144,6 +145,9 @@ func GitSourcesIn(object manifest.Object) (sources []SourceAddress) {
 		}
 		if i := strings.IndexAny(source.Path, "{*?["); i >= 0 {
 			source.Path = path.Dir(source.Path[:i])
+		}
+		if strings.Contains(source.TargetRevision, "{{") {
+			source.TargetRevision = ""
 		}
 		if source.IsGit() {
 			sources = append(sources, source)

@@ -18,6 +18,7 @@ import (
 func (s *site) readNative(ctx context.Context, source *render.Source) (err error) {
 	options := &source.Native
 	source.AllowEmpty, options.Tool = true, s.nativeTool()
+	options.HelmVersion = s.planner.Release.Helm()
 	switch options.Tool {
 	case native.Helm:
 		err = s.readHelm(ctx, source)

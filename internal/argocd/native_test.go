@@ -74,7 +74,7 @@ func TestHelmOptionsBecomeSettingsWhereThePluginHasThem(t *testing.T) {
 		t.Errorf("got the facts %+v, and (-want +got):\n%s", sources[0].Facts, diff)
 	}
 	want := native.Options{
-		Tool: native.Helm, ReleaseNamespace: "other", KubeVersion: "1.30.1", APIVersions: []string{"x/v1"},
+		Tool: native.Helm, HelmVersion: "4.2.1", ReleaseNamespace: "other", KubeVersion: "1.30.1", APIVersions: []string{"x/v1"},
 		FileParameters: map[string]string{"e": "f"}, Refs: map[string]workspace.Root{},
 	}
 	if diff := cmp.Diff(want, sources[0].Native); diff != "" {

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -46,6 +48,11 @@ type Planner struct {
 	Discover detect.Mode
 	// KustomizeBuildOptions is that setting of argocd-cm.
 	KustomizeBuildOptions Setting
+	// Release and ControlPlane are the instance's release and namespace.
+	Release      release.Release
+	ControlPlane string
+	// Plugins holds the tool that each of some other plugins only wraps, by the plugin's name.
+	Plugins map[string]native.Tool
 	// ClusterAPIs are those that the destination is taken to have.
 	ClusterAPIs []string `json:"-"`
 

@@ -60,6 +60,12 @@ func (c Checkout) StandsFor(repoURL string) bool {
 	return found
 }
 
+// IsAt tells whether Root holds a source's repository at its revision.
+func (c Checkout) IsAt(source SourceAddress) bool {
+	revision := strings.TrimPrefix(cmp.Or(source.TargetRevision, "HEAD"), "refs/heads/")
+	return c.StandsFor(source.RepoURL) && (c.Branches == nil || revision == "HEAD" || slices.Contains(c.Branches, revision))
+}
+
 // RepositoryKey is equal for two URLs of one repository. It equates what Argo CD equates: case, a final .git, and the
 // two forms of an SSH address. It also ignores credentials and the protocol, since people clone over SSH what
 // Argo CD fetches over HTTPS.
@@ -104,14 +110,13 @@ func (r Repositories) Checkout(ctx context.Context, source SourceAddress) (Check
 		if !own.StandsFor(source.RepoURL) {
 			continue
 		}
-		revision := strings.TrimPrefix(cmp.Or(source.TargetRevision, "HEAD"), "refs/heads/")
-		if own.Branches == nil || revision == "HEAD" || slices.Contains(own.Branches, revision) {
+		if own.IsAt(source) {
 			return own, nil
 		}
 		if pinned, err := r.pinned(ctx, own, source); pinned.Dir != "" || err != nil {
 			return pinned, err
 		}
-		advice = "the checkout lacks " + revision + " too, so fetch that into it"
+		advice = "the checkout lacks " + source.TargetRevision + " too, so fetch that into it"
 		break
 	}
 	base := fetch.GitBase{

@@ -3,6 +3,7 @@ package finding
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
@@ -16,8 +17,15 @@ type Failure struct {
 	// Field is the field of the Application or ApplicationSet that is at fault, if there is no Position.
 	Field  manifest.Path
 	Reason string
+	// Advice is further lines, such as those to write in a file.
+	Advice string
 	Cause  Cause
+	// Need is what a skipped app lacks. The apps that lack the same are reported together.
+	Need string
 }
+
+// NeedsHost is the Need of an app for which the host rules refuse a download.
+const NeedsHost = "a host that the rules refuse"
 
 // Cause says what kind of failure an app met. A later one is graver.
 type Cause int
@@ -37,19 +45,19 @@ func (f *Failure) Error() string {
 	if f.File == "" {
 		return f.Reason
 	}
-	return f.Position.String() + ": " + f.Reason
+	return f.String() + ": " + f.Reason
 }
 
 // Skip returns the error of something that may well be right, but cannot be rendered here.
 func Skip(format string, args ...any) error {
-	return &Failure{Reason: fmt.Sprintf(format, args...), Cause: Skipped}
+	return &Failure{Reason: fmt.Sprintf(format, args...), Cause: Skipped, Need: fmt.Sprintf(format, args...)}
 }
 
 // FailureOf describes an error. It has the given cause unless it shows another.
 func FailureOf(err error, cause Cause) *Failure {
 	failure := Failure{Reason: err.Error(), Cause: cause}
 	if inner, ok := errors.AsType[*Failure](err); ok {
-		failure.Field, failure.Cause = inner.Field, inner.Cause
+		failure.Field, failure.Cause, failure.Need = inner.Field, inner.Cause, inner.Need
 		if inner.File != "" {
 			failure = *inner
 		}
@@ -60,7 +68,7 @@ func FailureOf(err error, cause Cause) *Failure {
 	case errors.Is(err, fetch.ErrUnavailable):
 		failure.Cause = Unavailable
 	case errors.Is(err, fetch.ErrForbidden):
-		failure.Cause = Skipped
+		failure.Cause, failure.Need = Skipped, NeedsHost
 	case errors.Is(err, sops.ErrStandIn):
 		failure.Cause = Skipped
 		failure.Reason = "it does not render with a stand-in for an encrypted value: " + failure.Reason
@@ -71,7 +79,7 @@ func FailureOf(err error, cause Cause) *Failure {
 // Finding returns the failure as reports list it.
 func (f *Failure) Finding() Finding {
 	if f.Cause == Skipped {
-		return Finding{Severity: Warning, Code: CheckIncomplete, Message: "not checked: " + f.Reason, File: f.File, Line: f.Line}
+		return Finding{Severity: Warning, Code: CheckIncomplete, Need: f.Need, Message: "not checked: " + f.Reason, File: f.File, Line: f.Line}
 	}
-	return Finding{Severity: Error, Code: RenderFailed, Message: f.Reason, File: f.File, Line: f.Line}
+	return Finding{Severity: Error, Code: RenderFailed, Message: strings.TrimSpace(f.Reason + "\n" + f.Advice), File: f.File, Line: f.Line}
 }

@@ -38,6 +38,11 @@ type Finding struct {
 	// Existing tells that the base revision has the same finding.
 	Existing bool `json:"existing,omitempty"`
 
+	// Apps lists all the apps that share the finding, if a report gives it once for several. App is the first.
+	Apps []string `json:"apps,omitempty"`
+
+	// Need is what a skipped app lacks.
+	Need string `json:"-"`
 	// Origin is that of the object, until [Locate] has turned it and Path into File and Line.
 	Origin manifest.Origin `json:"-"`
 	// Other is the origin of a second object. [Locate] ends the message with its position.

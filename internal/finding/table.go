@@ -17,7 +17,9 @@ type Entry struct {
 }
 
 // Table returns an entry for each code.
-func Table() []Entry { return slices.Concat(objectCodes(), reviewCodes(), webhookCodes()) }
+func Table() []Entry {
+	return slices.Concat(objectCodes(), reviewCodes(), argoCodes(), ruleCodes(), valuesCodes(), cloudCodes(), webhookCodes())
+}
 
 // Entry returns the code's entry in the [Table].
 func (c Code) Entry() (Entry, bool) {

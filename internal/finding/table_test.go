@@ -3,6 +3,7 @@ package finding_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -22,7 +23,11 @@ func read(t *testing.T, name string) string {
 }
 
 func TestEveryCodeHasOneEntry(t *testing.T) {
-	constants := regexp.MustCompile(`Code = "(.*)"`).FindAllStringSubmatch(read(t, "code.go"), -1)
+	var constants [][]string
+	files, _ := filepath.Glob("code*.go")
+	for _, file := range files {
+		constants = append(constants, regexp.MustCompile(`\w +Code = "(.*)"`).FindAllStringSubmatch(read(t, file), -1)...)
+	}
 	if len(constants) != len(finding.Table()) {
 		t.Errorf("%d codes have %d entries", len(constants), len(finding.Table()))
 	}

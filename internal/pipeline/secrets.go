@@ -130,3 +130,6 @@ func (d *Draft) Screen() {
 		}
 	}
 }
+
+// UnseenChange says why stand-ins cannot show what has changed since an earlier render. It is empty if they can.
+func (d Draft) UnseenChange(Draft) string { return "" }

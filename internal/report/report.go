@@ -61,6 +61,14 @@ type Report struct {
 	Ignored int
 	// StoppedOn lists the actions of --fail-on that a plan has.
 	StoppedOn []string
+	// Unread lists the manifests and values files that have changed, and that no app reads.
+	Unread []string
+	// Footnotes say what the run assumed, or could not look at. Every format for people ends with them.
+	Footnotes []string
+	// Clouds has what the change needs of each cloud.
+	Clouds []Cloud
+	// Loosened names the rules that the change relaxes. They hold only once it is merged.
+	Loosened []string
 }
 
 // App is the outcome for one app. Its findings are those whose App is its Name.
@@ -75,6 +83,8 @@ type App struct {
 	// Skipped says why the app was not checked. Such an app has not passed, even if it has not failed.
 	Skipped string `json:"skipped,omitempty"`
 	Ignored int    `json:"ignored,omitempty"`
+	// Untouched tells that the change leaves the Application alone, and all that the app read or may read.
+	Untouched bool `json:"untouched,omitempty"`
 	// StoodIn lists the encrypted files whose values were made up for the render.
 	StoodIn []string `json:"stoodIn,omitempty"`
 	// Changes is nil unless the app was compared with another revision.

@@ -33,6 +33,9 @@ const (
 
 // lines shows a field's change.
 func (f Field) lines() []line {
+	if f.Unstable {
+		f.Path += " (unstable)"
+	}
 	from, wasText := f.From.(string)
 	to, isText := f.To.(string)
 	switch {

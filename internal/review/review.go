@@ -32,8 +32,11 @@ type App struct {
 	Now, Base *snapshot.App
 	// Unknown and UnknownAtBase say why nobody can tell whether the app exists where it was not found.
 	Unknown, UnknownAtBase string
-	// Levels are those of the app's latest settings.
-	Levels finding.Levels
+	// hider is the app that keeps either from being known.
+	hider *snapshot.App
+	// IsTouched tells that the change adds or removes the app, or changes its Application or a file that it may read.
+	IsTouched bool
+	Rules
 
 	// Before and After are the objects that Argo CD applies. Before is empty unless the app can be compared.
 	Before, After []*kinds.Member
@@ -62,16 +65,55 @@ func (a *App) Warn(warning finding.Finding) {
 	a.Findings = append(a.Findings, warning)
 }
 
-// New pairs the apps, and then their objects. levelsOf gives an app's levels.
-func New(now, base *snapshot.Snapshot, levelsOf func(*snapshot.App) finding.Levels) *Review {
+// Rules say what an app's findings do.
+type Rules struct {
+	Levels finding.Levels
+	Ignore []string
+	// Loosened names what the change relaxes, and what therefore holds only after it.
+	Loosened []string
+}
+
+// stricter returns the rules that hold for a change, which does not choose its own judge.
+func stricter(now, base Rules) Rules {
+	rules := Rules{Levels: now.Levels}
+	if rules.Levels.Level = now.Levels.OfApp().AtLeast(base.Levels.OfApp()); rules.Levels.OfApp() != now.Levels.OfApp() {
+		rules.Loosened = append(rules.Loosened, "validation: "+string(now.Levels.OfApp()))
+	}
+	for _, rule := range now.Ignore {
+		if slices.Contains(base.Ignore, rule) {
+			rules.Ignore = append(rules.Ignore, rule)
+		} else {
+			rules.Loosened = append(rules.Loosened, "ignore: "+rule)
+		}
+	}
+	return rules
+}
+
+// Unavailable returns the failure of the app, or of what hides it, that says nothing about the app. It is nil if
+// neither revision met one.
+func (a *App) Unavailable() *finding.Failure {
+	for _, app := range []*snapshot.App{a.Now, a.Base, a.hider} {
+		if app != nil && app.Cause() == finding.Unavailable {
+			return app.Failures[slices.IndexFunc(app.Failures, func(f *finding.Failure) bool { return f.Cause == finding.Unavailable })]
+		}
+	}
+	return nil
+}
+
+// New pairs the apps, and then their objects. rulesOf gives those of an app's own settings.
+func New(now, base *snapshot.Snapshot, rulesOf func(*snapshot.App) Rules) *Review {
 	r := &Review{Now: now, Base: base}
 	r.pairApps()
 	byName := map[string]*App{}
 	for _, a := range r.Apps {
-		a.Name, a.Levels = a.Latest().Name, levelsOf(a.Latest())
+		a.Name, a.Rules = a.Latest().Name, rulesOf(a.Latest())
 		byName[a.Name] = a
 		if base != nil {
 			a.NotCompared = a.whyNotCompared()
+			a.IsTouched = a.Now == nil || a.Base == nil || base.Touches(now, a.Now, a.Base)
+		}
+		if a.Now != nil && a.Base != nil {
+			a.Rules = stricter(a.Rules, rulesOf(a.Base))
 		}
 	}
 	slices.SortFunc(r.Apps, func(a, b *App) int { return strings.Compare(a.Name, b.Name) })
@@ -101,7 +143,7 @@ func (r *Review) pairApps() {
 		}
 		a := &App{Now: app, Base: earlier[app.ID]}
 		if r.Base != nil && a.Base == nil {
-			_, a.UnknownAtBase = r.Base.MayHide(app, earlier)
+			a.hider, a.UnknownAtBase = r.Base.MayHide(app, earlier)
 		}
 		r.Apps = append(r.Apps, a)
 	}
@@ -111,7 +153,7 @@ func (r *Review) pairApps() {
 	for _, app := range r.Base.Apps {
 		if current[app.ID] == nil && wasApp(app) {
 			a := &App{Base: app}
-			_, a.Unknown = r.Now.MayHide(app, current)
+			a.hider, a.Unknown = r.Now.MayHide(app, current)
 			r.Apps = append(r.Apps, a)
 		}
 	}
@@ -131,6 +173,8 @@ func (a *App) whyNotCompared() string {
 		return "not rendered at the base: " + a.Base.Trouble()
 	case a.UnknownAtBase != "":
 		return "not rendered at the base: " + a.UnknownAtBase
+	case a.Now != nil && a.Base != nil:
+		return a.Now.UnseenChange(a.Base.Draft)
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
@@ -27,33 +29,57 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 		}
 		fleets = append(fleets, s.fleet)
 	}
-	if l.selector.renames(fleets) {
+	if len(l.Applications) > 0 && l.selector.renames(fleets) {
 		l.Planner.Name, l.selector = l.Names[0], nil
 		return l.followAll(enough, all...)
 	}
 	fleet.Settle(fleets...)
-	var apps []*App
+	if len(all) == 2 && slices.Contains([]bool{all[0].dropUndeployed(all[1]), all[1].dropUndeployed(all[0])}, true) {
+		return l.followAll(enough, all...)
+	}
 	for _, s := range all {
 		s.Apps = s.appsOf(s.fleet)
 		for _, app := range s.Apps {
+			app.Render = cmp.Or(s.failedStarts[app.Node.Start], app.Render)
 			app.fail(app.Node.Failure)
 			app.fail(app.Node.Limit)
 		}
 		s.gather(s.Apps)
-		apps = append(apps, s.Apps...)
 	}
-	return l.selector.requireMatches(apps)
+	return nil
 }
 
-func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) error {
-	l := s.loader
-	roots, err := s.roots()
-	if err != nil {
-		return err
+// dropUndeployed finds the roots that an app deploys in the other revision, and not in this one. Their files are
+// still there, but Argo CD has no such Application.
+func (s *Snapshot) dropUndeployed(other *Snapshot) (hasDropped bool) {
+	rendered, deployers := map[string]bool{}, map[string]*fleet.Node{}
+	for _, node := range s.fleet.Nodes {
+		rendered[node.ID] = s.appOf(node).IsRendered()
 	}
-	l.guessRepository(s, roots)
+	for _, node := range other.fleet.Nodes {
+		deployers[node.ID] = node.Deployer()
+	}
+	for _, root := range s.fleet.Roots {
+		deployer := deployers[root.ID]
+		if deployer != nil && rendered[deployer.ID] && deployer.ID != root.ID && len(root.Children) == 0 && !s.removed[root.File] {
+			s.removed[root.File], hasDropped = true, true
+		}
+	}
+	return hasDropped
+}
+
+// walk follows the roots that are written in files, and then also those of the kustomizations and charts that no app
+// has turned out to render.
+func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
+	l := s.loader
+	if s.rootFiles == nil {
+		if s.roots, s.starts, err = s.search(); err != nil {
+			return err
+		}
+		s.givesRootValues = slices.ContainsFunc(s.starts, func(at start) bool { return at.isNamed && at.IsChart })
+	}
 	walk := fleet.Walk{
-		Follow: s.follow, Enough: enough,
+		Follow: s.follow, Enough: enough, Removed: s.removed,
 		Planned: func(calls int) { l.progress.expect(s.phase(), calls) },
 		Stale: func(all *fleet.Fleet) (nodes []*fleet.Node) {
 			for _, app := range s.gather(s.appsOf(all)) {
@@ -66,10 +92,44 @@ func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) error {
 	if walk.Given.Clusters, err = s.givenClusters(); err != nil {
 		return err
 	}
-	if s.fleet, err = walk.Run(roots); err != nil {
-		return pipeline.RenderError{Err: err}
+	for {
+		l.guessRepository(s, s.roots)
+		if s.fleet, err = walk.Run(s.roots); err != nil {
+			return pipeline.RenderError{Err: err}
+		}
+		named, rendered := s.dirsOfApps(s.appsOf(s.fleet))
+		starts := slices.DeleteFunc(s.starts, func(at start) bool {
+			return rendered[l.onDisk(at.dir)] || at.IsChart && named[l.onDisk(at.dir)]
+		})
+		if s.starts = nil; len(starts) == 0 {
+			return l.ctx.Err()
+		}
+		s.roots = append(s.roots, s.renderStarts(starts)...)
 	}
-	return l.ctx.Err()
+}
+
+// dirsOfApps returns the directories that some apps name or build on, and those of the apps that are rendered.
+func (s *Snapshot) dirsOfApps(apps []*App) (named, rendered map[string]bool) {
+	named, rendered = map[string]bool{}, map[string]bool{}
+	for _, app := range apps {
+		for _, dir := range s.dirsOf(app) {
+			named[dir], rendered[dir] = true, rendered[dir] || app.IsRendered()
+		}
+	}
+	return named, rendered
+}
+
+func (s *Snapshot) dirsOf(app *App) (dirs []string) {
+	for _, source := range app.Node.Application.Sources() {
+		for i, checkout := range s.checkouts {
+			if source.Chart == "" && source.Path != "" && checkout.StandsFor(source.RepoURL) {
+				for _, name := range append([]string{source.Path}, app.Uses...) {
+					dirs = append(dirs, s.loader.onDisk(location{checkout: i, name: name}))
+				}
+			}
+		}
+	}
+	return dirs
 }
 
 // appsOf returns the app of each node, with the node's present names.
@@ -97,7 +157,10 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 	if !s.loader.NoRender {
 		s.render(app, renderTask{Planner: s.plannerOf(node, instance), Application: node.Object})
 	}
-	return fleet.Output{Deploys: app.deploys(), Objects: app.Objects}
+	return fleet.Output{
+		Deploys: app.deploys(), Objects: app.Objects, Dirs: s.dirsOf(app),
+		IsWhole: app.IsWhole, IsSkipped: s.loader.NoRender || app.Cause() == finding.Skipped || app.Cause() == finding.Unavailable,
+	}
 }
 
 // plannerOf takes away the flags that are meant for one app, and would break the apps above and below it.
@@ -107,9 +170,17 @@ func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.P
 	if node.Parent != nil {
 		planner.Name = ""
 	}
-	if s.loader.isAskedFor(node) {
+	if s.loader.isAskedFor(node) && !s.givesRootValues {
 		return planner
 	}
+	return withoutValues(planner)
+}
+
+func hasValues(planner argocd.Planner) bool {
+	return len(planner.Env) > 0 || len(withoutValues(planner).Parameters) < len(planner.Parameters)
+}
+
+func withoutValues(planner argocd.Planner) argocd.Planner {
 	planner.Env, planner.Namespace = nil, ""
 	planner.Parameters = slices.DeleteFunc(slices.Clone(planner.Parameters), func(parameter settings.Parameter) bool {
 		name := parameter.Name
@@ -173,7 +244,9 @@ func (t expandTask) Run(ctx context.Context, s *worker.Session, answer *expansio
 		}
 		return checkout.Open()
 	}
-	answer.Result = appset.Expand(t.Set, appset.Inputs{Open: open, Clusters: t.Clusters})
+	if answer.Result = appset.Expand(t.Set, appset.Inputs{Open: open, Clusters: t.Clusters}); len(answer.Failures) > 0 {
+		mayRead(ctx, t.Repositories, t.Set)
+	}
 	return nil
 }
 

@@ -24,6 +24,11 @@ type location struct {
 	name     string
 }
 
+func (at location) with(name string) location {
+	at.name = name
+	return at
+}
+
 // root returns the directory below which this revision has a path.
 func (s *Snapshot) root(at location) workspace.Root {
 	if at.checkout < 0 {
@@ -122,9 +127,16 @@ func (l *Loader) git(checkout argocd.Checkout) git.Runner {
 	return runner
 }
 
+func (l *Loader) newSnapshot(name string) *Snapshot {
+	return &Snapshot{
+		loader: l, name: name, checkouts: slices.Clone(l.checkouts),
+		Clusters: map[string]*Cluster{}, removed: map[string]bool{}, failedStarts: map[string]*Render{},
+	}
+}
+
 // workTree returns what Argo CD would see after a commit of the work tree. Without git, that is the disk.
 func (l *Loader) workTree() (*Snapshot, error) {
-	s := &Snapshot{loader: l, checkouts: slices.Clone(l.checkouts), Clusters: map[string]*Cluster{}}
+	s := l.newSnapshot("")
 	for i, checkout := range l.checkouts {
 		if l.OnDisk || !l.git(checkout).Tracks(l.ctx) {
 			continue
@@ -151,7 +163,7 @@ func (l *Loader) base(now *Snapshot) (*Snapshot, error) {
 			return nil, fmt.Errorf("--repo-base takes URL=REF, with a URL that --repo names, and not %s", redact.URL(entry))
 		}
 	}
-	s := &Snapshot{loader: l, name: l.Base, checkouts: slices.Clone(l.checkouts), Clusters: map[string]*Cluster{}}
+	s := l.newSnapshot(l.Base)
 	for i, checkout := range l.checkouts {
 		runner, isOwn := l.git(checkout), slices.ContainsFunc(l.dirs, func(dir location) bool { return dir.checkout == i })
 		if root, _ := workspace.FindRoot(checkout.Clone); root == "" && isOwn {
@@ -167,6 +179,11 @@ func (l *Loader) base(now *Snapshot) (*Snapshot, error) {
 		commit, err := runner.MergeBase(l.ctx, cmp.Or(refs[i], l.Base))
 		if err != nil {
 			return nil, err
+		}
+		if i == 0 {
+			if l.changed, err = runner.Changed(l.ctx, commit); err != nil {
+				return nil, err
+			}
 		}
 		tree, err := runner.Export(l.ctx, commit, l.Planner.Network.Store)
 		if err == nil {

@@ -50,7 +50,10 @@ func (s *Snapshot) gather(apps []*App) (stale []*App) {
 			clusters[app.Cluster] = &Cluster{crds: map[schema.GroupKind]ownedCRD{}}
 		}
 		cluster := clusters[app.Cluster]
-		cluster.specDirs = append(cluster.specDirs, app.SpecDirs...)
+		for _, dir := range app.SpecDirs {
+			dir.Root = s.Relocate(app, dir.Root)
+			cluster.specDirs = append(cluster.specDirs, dir)
+		}
 		for _, object := range app.Objects {
 			if ref := object.Ref(); ref.Kind == "CustomResourceDefinition" && ref.Group() == "apiextensions.k8s.io" {
 				kind := schema.GroupKind{Group: object.Text("spec", "group"), Kind: object.Text("spec", "names", "kind")}

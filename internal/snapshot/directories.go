@@ -17,29 +17,50 @@ import (
 
 func init() { worker.Register[directoriesTask]() }
 
-// findDirectories renders each app below the directories that were named. A directory with none is itself one.
-func (s *Snapshot) findDirectories() error {
-	l, named, seen := s.loader, map[string]bool{}, map[string]bool{}
-	for _, top := range l.dirs {
-		if s.lacks(top) {
-			continue
-		}
+// findDirectories renders each app below some directories. A directory with none is itself one. Where the roots
+// were discovered, it adds each directory with .ytt that no Application reaches.
+func (s *Snapshot) findDirectories(tops []location) error {
+	l, named := s.loader, map[string]bool{}
+	seen, _ := s.dirsOfApps(s.Apps)
+	var apps []*App
+	search := func(top location, onlyYtt bool) error {
 		found, failure := worker.Ask(l.Pool, directoriesTask{s.root(top), top.name})
 		if failure != nil {
 			return failure
 		}
-		if named[l.onDisk(top)] = true; len(found) == 0 {
+		if named[l.onDisk(top)] = !onlyYtt; len(found) == 0 && !onlyYtt {
 			found = []string{top.name}
 		}
 		for _, name := range found {
-			if app := s.directory(location{checkout: top.checkout, name: name}); !seen[app.ID] {
-				seen[app.ID], s.Apps = true, append(s.Apps, app)
+			app := s.directory(top.with(name))
+			if !seen[app.ID] && (!onlyYtt || s.hasMarker(app) && !s.rootFiles[app.ID]) {
+				seen[app.ID], apps = true, append(apps, app)
+			}
+		}
+		return nil
+	}
+	for _, top := range tops {
+		if !s.lacks(top) {
+			if err := search(top, false); err != nil {
+				return err
 			}
 		}
 	}
-	s.renderDirectories(s.Apps)
-	s.markParts(named)
+	if l.Discover && l.HasApplications && !l.NoRender {
+		if err := search(location{name: "."}, true); err != nil {
+			return err
+		}
+	}
+	s.renderDirectories(apps)
+	s.markParts(apps, named)
+	s.Apps = append(s.Apps, apps...)
+	s.gather(s.Apps)
 	return nil
+}
+
+// hasMarker tells whether a directory asks for the plugin, which no mere base needs to do.
+func (s *Snapshot) hasMarker(app *App) bool {
+	return !s.lacks(app.dir.with(path.Join(app.dir.name, ".ytt")))
 }
 
 func (s *Snapshot) directory(dir location) *App {
@@ -49,10 +70,19 @@ func (s *Snapshot) directory(dir location) *App {
 
 // renderDirectories renders one again if it asked for an API of its own CRDs. APIs are only ever added, so that ends.
 func (s *Snapshot) renderDirectories(apps []*App) {
-	for pending := apps; len(pending) > 0; pending = s.gather(apps) {
+	for pending := apps; len(pending) > 0; pending = s.gather(append(slices.Clip(s.Apps), apps...)) {
+		if pending = slices.DeleteFunc(slices.Clone(pending), func(app *App) bool { return app.Node != nil }); len(pending) == 0 {
+			return
+		}
 		Each(s.loader, s.phase(), pending, func(app *App) {
 			planner := s.loader.Planner
-			planner.Checkouts = []argocd.Checkout{s.checkouts[app.dir.checkout]}
+			if s.loader.HasApplications {
+				planner = withoutValues(planner)
+			}
+			planner.Checkouts = []argocd.Checkout{{Root: app.dir.outside}}
+			if app.dir.checkout >= 0 {
+				planner.Checkouts[0] = s.checkouts[app.dir.checkout]
+			}
 			s.render(app, renderTask{Planner: planner, Dir: app.dir.name})
 		})
 	}
@@ -106,15 +136,15 @@ func marksAPart(files *workspace.Workspace, name string) bool {
 
 // markParts marks the directories that only serve another. Of a circle of them that serve each other, one stays.
 // A directory counts as an app all the same if it was named, or if it has .ytt and renders by itself.
-func (s *Snapshot) markParts(named map[string]bool) {
-	byID, used, served := s.ByID(), map[string]bool{}, map[string]bool{}
+func (s *Snapshot) markParts(apps []*App, named map[string]bool) {
+	byID, used, served := (&Snapshot{Apps: apps}).ByID(), map[string]bool{}, map[string]bool{}
 	uses := func(app *App) (ids []string) {
 		for _, name := range app.Uses {
-			ids = append(ids, s.loader.onDisk(location{checkout: app.dir.checkout, name: name}))
+			ids = append(ids, s.loader.onDisk(app.dir.with(name)))
 		}
 		return ids
 	}
-	for _, app := range s.Apps {
+	for _, app := range apps {
 		app.IsPart = true
 		for _, id := range uses(app) {
 			used[id] = true
@@ -130,17 +160,13 @@ func (s *Snapshot) markParts(named map[string]bool) {
 		}
 	}
 	keep := func(isApp func(*App) bool) {
-		for _, app := range s.Apps {
+		for _, app := range apps {
 			if app.IsPart && isApp(app) {
 				app.IsPart = false
 				serve(app)
 			}
 		}
 	}
-	keep(func(app *App) bool {
-		// No mere base needs to ask for the plugin.
-		marker := location{checkout: app.dir.checkout, name: path.Join(app.dir.name, ".ytt")}
-		return named[app.ID] || !used[app.ID] || app.IsRendered() && !s.lacks(marker)
-	})
+	keep(func(app *App) bool { return named[app.ID] || !used[app.ID] || app.IsRendered() && s.hasMarker(app) })
 	keep(func(app *App) bool { return !served[app.ID] })
 }

@@ -10,10 +10,14 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 )
 
@@ -24,6 +28,10 @@ type Request struct {
 	Operator settings.Operator
 	// Dirs hold the apps. If there are Applications, the first is in their checkout.
 	Dirs, Applications []string
+	// Discover has the whole repository searched for roots too. Directories are checked as apps beside the
+	// Applications.
+	Discover    bool
+	Directories []string
 	// Names are globs that select among the Applications. For directories, the last is the name that they render with.
 	Names []string
 	// Clusters are files of cluster Secrets.
@@ -31,6 +39,7 @@ type Request struct {
 	// RepoRoot is the repository's root, or empty. Repos gives the checkouts of other repositories, as URL=DIR.
 	RepoRoot string
 	Repos    []string
+	Mirrors  []fetch.Mirror
 	// Base is a git revision to compare with, or empty. RepoBases gives other ones for Repos, as URL=REF.
 	Base      string
 	RepoBases []string
@@ -50,18 +59,22 @@ type Request struct {
 type Loader struct {
 	Request
 	Pool *worker.Pool
+	// HasApplications is false, after Load, if all apps are directories.
+	HasApplications bool
 	// Notes are for the user, and belong to no app.
 	Notes []string
 
 	ctx context.Context
 	// checkouts are as the disk has them.
-	checkouts                    []argocd.Checkout
-	dirs, applications, clusters []location
+	checkouts                                 []argocd.Checkout
+	dirs, directories, applications, clusters []location
 	// builtInAPIs are those of a cluster without CRDs. They are nil if a flag gives all of them.
 	builtInAPIs []string
-	selector    selector
-	renders     renders
-	progress    progress
+	// changed lists the files of the first checkout that differ from the base's.
+	changed  []string
+	selector selector
+	renders  renders
+	progress progress
 }
 
 // Open checks a request. An error is a fault of usage.
@@ -71,11 +84,16 @@ func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 	if len(l.Applications) > 0 && len(l.Dirs) > 1 {
 		return nil, errors.New("with --app, give at most one DIR: the checkout")
 	}
-	if len(l.Applications) == 0 && len(l.Names) > 0 {
+	if len(l.Applications) == 0 && !l.Discover && len(l.Names) > 0 {
 		l.Planner.Name, l.Names = l.Names[len(l.Names)-1], nil
 	}
 	if l.selector, err = newSelector(l.Names); cmp.Or(l.Planner.Check(), err) != nil {
 		return nil, cmp.Or(l.Planner.Check(), err)
+	}
+	for _, rule := range l.Planner.Flags().Ignore() {
+		if err := finding.CheckRule(rule); err != nil && !l.OnDisk {
+			return nil, fmt.Errorf("ignore: %w", err)
+		}
 	}
 	if !l.Planner.KnowsAllAPIs() {
 		l.builtInAPIs = catalog.APIsOf(l.Planner.KubeVersion, nil)
@@ -85,6 +103,7 @@ func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 	}
 	network := &l.Planner.Network
 	*network = l.Operator.Network
+	network.Mirrors = l.Mirrors
 	for _, checkout := range l.checkouts {
 		network.OwnRepositories = slices.AppendSeq(network.OwnRepositories, maps.Values(git.Remotes(checkout.Clone)))
 	}
@@ -96,9 +115,15 @@ func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 	if l.applications, err = l.locate(l.Applications); err == nil {
 		l.clusters, err = l.locate(l.Clusters)
 	}
+	if err == nil {
+		l.directories, err = l.locate(l.Directories)
+	}
 	if err != nil {
 		l.Close()
 		return nil, err
+	}
+	if l.Discover {
+		l.applications = append(l.applications, location{name: "."})
 	}
 	return l, nil
 }
@@ -124,14 +149,64 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 		}
 		all = append(all, base)
 	}
+	if err := l.findApps(nil, all...); err != nil {
+		return nil, nil, cmp.Or(l.ctx.Err(), err)
+	}
+	return now, base, l.ctx.Err()
+}
+
+// findApps follows the Applications, and adds the directories that are apps beside them or for want of any.
+func (l *Loader) findApps(enough func(*fleet.Fleet) bool, all ...*Snapshot) error {
 	if len(l.applications) > 0 {
-		err = l.followAll(nil, all...)
-	} else {
-		for _, s := range all {
-			err = cmp.Or(err, s.findDirectories())
+		if err := l.followAll(enough, all...); err != nil {
+			return err
 		}
 	}
-	return now, base, cmp.Or(l.ctx.Err(), err)
+	var apps []*App
+	for _, s := range all {
+		apps = append(apps, s.Apps...)
+	}
+	if l.HasApplications = len(apps) > 0; l.HasApplications {
+		if err := cmp.Or(l.selector.requireMatches(apps), all[0].requireOwnSources()); err != nil {
+			return err
+		}
+	} else if len(l.Names) > 0 {
+		l.Planner.Name, l.selector = l.Names[len(l.Names)-1], nil
+	}
+	for _, s := range all {
+		tops := l.directories
+		if !l.HasApplications && len(l.Applications)+len(tops) == 0 {
+			tops = l.dirs
+		}
+		if err := s.findDirectories(tops); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requireOwnSources refuses to pass a repository whose charts and kustomizations no Application in it deploys.
+func (s *Snapshot) requireOwnSources() error {
+	l, urls := s.loader, map[string]bool{}
+	if len(l.Applications)+len(l.directories) > 0 || !s.hasOtherApps || l.NoRender {
+		return nil
+	}
+	for _, app := range s.Apps {
+		for _, source := range argocd.GitSourcesIn(app.Node.Object) {
+			if urls[redact.URL(source.RepoURL)] = true; s.checkouts[0].StandsFor(source.RepoURL) {
+				return nil
+			}
+		}
+	}
+	failure := &finding.Failure{
+		Reason: "the repository has charts or kustomizations, and none of its Applications deploys from it",
+		Advice: "To check them as directories, write in .cmp.yaml:\n  dir: .", Cause: finding.Broken,
+	}
+	if len(urls) > 0 {
+		failure.Advice += "\nIf this checkout is a fork of the repository that its Applications name, write instead:\n" +
+			"  repo: {" + slices.Min(slices.Collect(maps.Keys(urls))) + ": .}"
+	}
+	return failure
 }
 
 // phase names the rendering of a revision.

@@ -22,7 +22,15 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 		return planned, false, err
 	}
 	defer l.Pool.Close()
-	if len(l.applications) == 0 {
+	if len(l.applications) > 0 {
+		if err := l.followAll(s.hasFoundOne, s); err != nil {
+			return planned, false, err
+		}
+	}
+	if len(s.Apps) == 0 && len(l.Applications) == 0 {
+		for _, name := range l.Names {
+			l.Planner.Name = name
+		}
 		app := s.directory(l.dirs[0])
 		s.renderDirectories([]*App{app})
 		if len(app.App.Sources) == 0 {
@@ -31,7 +39,7 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 		return app.App, false, nil
 	}
 
-	if err := l.followAll(s.hasFoundOne, s); err != nil {
+	if err := l.selector.requireMatches(s.Apps); err != nil {
 		return planned, false, err
 	}
 	meant := l.meant(s.fleet)
@@ -71,7 +79,7 @@ func (l *Loader) meant(all *fleet.Fleet) []*fleet.Node {
 // or install an API that it asks for.
 func (s *Snapshot) hasFoundOne(all *fleet.Fleet) bool {
 	l, meant := s.loader, s.loader.meant(all)
-	if len(meant) == 0 {
+	if len(meant) == 0 || len(s.starts) > 0 {
 		return false
 	}
 	if app := s.appOf(meant[0]); !l.OnDisk && (app.from == nil || !app.Asked.IsAnsweredBy(app.apis)) {

@@ -54,6 +54,13 @@ type renderTask struct {
 func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) (err error) {
 	defer s.Watch()()
 	defer recordReads(&answer.Reads, &err)()
+	defer func() {
+		if err != nil && t.Application.Data == nil {
+			mayReadBelow(t.Planner.Checkouts[0].Root, []string{t.Dir})
+		} else if err != nil {
+			mayRead(ctx, t.Planner.Repositories, t.Application)
+		}
+	}()
 	s.Stage("reading the sources")
 	if t.Application.Data == nil {
 		answer.App, err = t.Planner.Directory(ctx, t.Dir)
@@ -113,7 +120,7 @@ type renders struct {
 func (s *Snapshot) render(app *App, task renderTask) {
 	all := &s.loader.renders
 	task.Planner.ClusterAPIs = s.apisOf(app.Cluster)
-	described, _ := json.Marshal([]any{task.Planner, task.Application.Data, app.dir.checkout, task.Dir}) // It is plain data.
+	described, _ := json.Marshal([]any{task.Planner, task.Application.Data, s.loader.onDisk(app.dir)}) // It is plain data.
 	key := string(described)
 
 	all.mutex.Lock()

@@ -1,17 +1,20 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -29,7 +32,7 @@ type findTask struct {
 	Name string
 }
 
-func (t findTask) Run(_ context.Context, s *worker.Session, found *[]fleet.Found) (err error) {
+func (t findTask) Run(_ context.Context, s *worker.Session, found *fleet.Search) (err error) {
 	defer s.Watch()()
 	s.Stage("reading " + t.Root.Label + t.Name)
 	*found, err = fleet.Find(t.Root, t.Name)
@@ -38,7 +41,7 @@ func (t findTask) Run(_ context.Context, s *worker.Session, found *[]fleet.Found
 
 func (t findTask) Objects(context.Context, *worker.Session) ([]manifest.Object, error) {
 	found, err := fleet.Find(t.Root, t.Name)
-	return objectsOf(found), err
+	return objectsOf(found.Found), err
 }
 
 func objectsOf(found []fleet.Found) []manifest.Object {
@@ -49,37 +52,141 @@ func objectsOf(found []fleet.Found) []manifest.Object {
 	return objects
 }
 
-// roots returns what the named paths hold.
-func (s *Snapshot) roots() ([]fleet.Found, error) {
-	var roots []fleet.Found
-	seen := map[string]bool{}
-	for _, at := range s.loader.applications {
+// start is a kustomization or a chart of Applications.
+type start struct {
+	fleet.Start
+	dir location
+	// isNamed is set for the very directory that --app names.
+	isNamed bool
+	// inputs are its Applications as their files have them.
+	inputs []fleet.Found
+}
+
+// search returns what the named paths hold, or else the whole repository.
+func (s *Snapshot) search() (roots []fleet.Found, starts []start, err error) {
+	l, seen := s.loader, map[string]bool{}
+	for i, at := range l.applications {
 		if s.name != "" && s.lacks(at) {
 			continue
 		}
 		task := findTask{s.root(at), at.name}
-		found, failure := worker.Ask(s.loader.Pool, task)
+		search, failure := worker.Ask(l.Pool, task)
 		if failure != nil {
-			return nil, failure
+			return nil, nil, failure
 		}
-		if len(found) == 0 && s.name == "" {
-			return nil, fmt.Errorf("%s holds no Argo CD Application or ApplicationSet", path.Join(task.Root.Label, at.name))
+		if len(search.Found)+len(search.Starts) == 0 && s.name == "" && i < len(l.Applications) {
+			return nil, nil, fmt.Errorf("%s holds no Argo CD Application or ApplicationSet", path.Join(task.Root.Label, at.name))
 		}
-		objects := objectsOf(found)
-		s.loader.Pool.SetOrigins(objects, task)
-		for i := range found {
-			at.name = found[i].File
-			found[i].Object, found[i].File = objects[i], s.loader.onDisk(at)
+		if s.hasOtherApps = s.hasOtherApps || search.HasOtherApps; s.name == "" && len(search.LeftOut) > 0 {
+			l.Notes = append(l.Notes, "the Applications in "+strings.Join(search.LeftOut, ", ")+" are taken for examples; --app adds them")
+		}
+		objects, inFile := objectsOf(search.Found), map[string][]fleet.Found{}
+		l.Pool.SetOrigins(objects, task)
+		for j, found := range search.Found {
+			name := found.File
+			found.Object, found.File, found.IsNamed = objects[j], l.onDisk(at.with(name)), name == at.name
 			// Two paths may lead to one file.
-			if !seen[found[i].File] {
-				roots = append(roots, found[i])
+			if inFile[name] = append(inFile[name], found); !seen[found.File] && !found.IsInput {
+				roots = append(roots, found)
 			}
 		}
-		for _, root := range found {
-			seen[root.File] = true
+		for name := range inFile {
+			seen[l.onDisk(at.with(name))] = true
+		}
+		for _, found := range search.Starts {
+			next := start{Start: found, dir: at.with(found.Dir()), isNamed: found.Dir() == at.name && i < len(l.Applications)}
+			for _, name := range found.Inputs {
+				next.inputs = append(next.inputs, inFile[name]...)
+			}
+			if !seen[l.onDisk(next.dir)] {
+				seen[l.onDisk(next.dir)], starts = true, append(starts, next)
+			}
 		}
 	}
-	return roots, nil
+	s.rootFiles = seen
+	return roots, starts, nil
+}
+
+// renderStarts returns the roots that some kustomizations and charts make.
+func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
+	type attempt struct {
+		start
+		values string
+		app    *App
+	}
+	var attempts []attempt
+	for _, next := range starts {
+		// Each values file of a chart is taken for an environment of its own, unless the user has given the values.
+		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.loader.Planner) {
+			next.ValuesFiles = []string{""}
+		} else if s.name == "" {
+			const note = "the chart %s is rendered once for each of its %d values files; --app %[1]s -f FILE gives other values"
+			s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, next.Dir(), len(next.ValuesFiles)))
+		}
+		for _, file := range next.ValuesFiles {
+			attempts = append(attempts, attempt{next, file, s.directory(next.dir)})
+		}
+	}
+	Each(s.loader, s.phase(), attempts, func(a attempt) {
+		s.render(a.app, renderTask{Planner: s.plannerOfStart(a.start, a.values), Dir: a.dir.name})
+	})
+	taken := map[string]bool{}
+	for _, a := range attempts {
+		s.startReads = append(s.startReads, a.app.Reads...)
+		shown := s.root(a.dir).Label + cmp.Or(a.values, a.File)
+		found := a.app.deploys()
+		switch {
+		case !a.app.IsRendered() && a.IsPlain && len(a.inputs) > 0 && a.app.Cause() != finding.Unavailable:
+			// What fails is most often the remote base that installs Argo CD, beside a root Application.
+			fresh := slices.DeleteFunc(slices.Clone(a.inputs), func(input fleet.Found) bool { return taken[input.File] })
+			for _, input := range fresh {
+				roots, taken[input.File] = append(roots, input), true
+			}
+			continue
+		case !a.app.IsRendered():
+			failure := s.loader.undecided(a.start, a.app.Failures[0])
+			found = []fleet.Found{{At: manifest.Position{File: shown}, File: s.loader.onDisk(a.dir), Failure: failure}}
+			s.failedStarts[shown] = a.app.Render
+		case len(found) > 0:
+			found[0].Beside = a.app.Objects
+		}
+		for _, root := range found {
+			root.Dir, root.Start = s.loader.onDisk(a.dir), shown
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// plannerOfStart renders as `kubectl apply -k` or `helm install` would, in Argo CD's namespace.
+func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
+	planner := s.loader.Planner
+	if !at.isNamed || !at.IsChart {
+		planner = withoutValues(planner)
+	}
+	planner.Checkouts = []argocd.Checkout{{Root: s.root(at.dir), Revision: s.checkouts[0].Revision, Origin: s.checkouts[0].Origin}}
+	planner.Name, planner.Namespace = "root", cmp.Or(planner.Namespace, "argocd")
+	planner.Parameters = append(slices.Clip(planner.Parameters),
+		settings.Parameter{Name: "allow-empty", String: new("true")},
+		settings.Parameter{Name: "kustomize-load-restrictor", String: new("repo")})
+	if valuesFile != "" {
+		planner.Parameters = append(planner.Parameters, settings.Parameter{Name: "helm-values-files", Array: []string{"/" + valuesFile}})
+	}
+	return planner
+}
+
+// undecided words the failure of a root. A chart that the user has said nothing about may only lack its values.
+func (l *Loader) undecided(at start, failure *finding.Failure) *finding.Failure {
+	if !at.IsChart || failure.Cause == finding.Skipped || at.isNamed && hasValues(l.Planner) {
+		return failure
+	}
+	if len(l.Applications) > 0 && l.Discover {
+		// The change has named the roots that its base left open.
+		return &finding.Failure{Position: failure.Position, Reason: failure.Reason, Cause: finding.Skipped}
+	}
+	const advice = "The chart %s makes Applications, and no Application gives it values. Say in .cmp.yaml how it is " +
+		"installed, or name the other roots there:\n  app: %[1]s\n  helm-values-files: [FILE]"
+	return &finding.Failure{Position: failure.Position, Reason: failure.Reason, Advice: fmt.Sprintf(advice, at.Dir()), Cause: finding.Unavailable}
 }
 
 // guessRepository settles what a checkout stands for if it has no remote to say so: the repositories of the roots'

@@ -44,7 +44,12 @@ func (s selector) matches(node *fleet.Node) bool {
 }
 
 // Selects tells whether --name lets an app into the report. The others are there for what they tell about it.
-func (l *Loader) Selects(app *App) bool { return l.selector.matches(app.Node) }
+func (l *Loader) Selects(app *App) bool {
+	if app.Node == nil {
+		return len(l.selector) == 0 || slices.ContainsFunc(l.selector, func(p pattern) bool { return p.whole.Match(app.Name) })
+	}
+	return l.selector.matches(app.Node)
+}
 
 // mayMatch does not need the node's Name, which can change as more apps are found.
 func (s selector) mayMatch(node *fleet.Node) bool {

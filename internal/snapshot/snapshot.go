@@ -34,6 +34,18 @@ type Snapshot struct {
 	checkouts []argocd.Checkout
 	// fleet is nil if the apps are directories.
 	fleet *fleet.Fleet
+	// roots are where the walk starts, and starts are the kustomizations and charts that are yet to add to them.
+	roots  []fleet.Found
+	starts []start
+	// rootFiles holds the paths that the search for them has found, and removed those that are no longer deployed.
+	rootFiles, removed map[string]bool
+	// startReads is what the renders of starts have read. failedStarts has those that failed, by their files.
+	startReads   []workspace.Read
+	failedStarts map[string]*Render
+	// givesRootValues tells that the flags with values are for a root chart.
+	givesRootValues bool
+	// hasOtherApps tells that the search came upon charts or kustomizations that make no Applications.
+	hasOtherApps bool
 	// byNode holds the *App of each *fleet.Node that has been followed.
 	byNode sync.Map
 }
@@ -166,7 +178,7 @@ func (s *Snapshot) MayHide(other *App, own map[string]*App) (hider *App, reason 
 		}
 	}
 	for _, app := range s.Apps {
-		if root := app.Node; root != nil && root.Failure != nil && workspace.Below(other.Node.Root().File, root.File) {
+		if root := app.Node; root != nil && root.Failure != nil && (workspace.Below(other.Node.Root().File, root.File) || root.Dir != "" && root.Dir == other.Node.Root().Dir) {
 			return app, "it comes from " + root.At.File + ", which has a fault"
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
@@ -16,8 +15,9 @@ const (
 )
 
 // arrange builds the fleet from what has been followed so far.
-func arrange(tops []*Node) *Fleet {
-	fleet := &Fleet{Roots: withoutDeployed(tops)}
+func arrange(tops []*Node, removed map[string]bool) *Fleet {
+	isRemoved := func(top *Node) bool { return removed[top.File] && top.Dir == "" && !top.IsNamed }
+	fleet := &Fleet{Roots: withoutDeployed(slices.DeleteFunc(slices.Clone(tops), isRemoved))}
 	// The roots share one queue, so that a tree without end cannot use up the limit before the others are reached.
 	fleet.Nodes = spread(fleet.Roots)
 	fleet.clashes = clashesIn(fleet)
@@ -81,54 +81,4 @@ func (n *Node) exceeds(known int) *finding.Failure {
 	}
 	reason = n.Object.Ref().String() + ": " + reason + "; look for apps that deploy each other under ever new names"
 	return &finding.Failure{Position: n.At, Reason: reason, Cause: finding.Unavailable}
-}
-
-// mark is a sign that a tree deploys something that was found in a file as well: it has an object from that line
-// or with that content, or, for a file that cannot be read by itself, any object from the file or its chart.
-type mark struct {
-	file    string
-	line    int
-	content [sha256.Size]byte
-}
-
-func (n *Node) marks() []mark {
-	marks := []mark{{file: n.File, line: n.At.Line}, {content: n.content}}
-	if n.Parent != nil || n.Failure != nil {
-		marks = append(marks, mark{file: n.File})
-	}
-	if i := strings.LastIndex(n.File, "/templates/"); i >= 0 && n.Parent != nil {
-		marks = append(marks, mark{file: n.File[:i]})
-	}
-	return marks
-}
-
-// withoutDeployed leaves out the tops that another one deploys. Such a file is only the material for the object that
-// Argo CD gets, which a kustomization may have patched. Of tops that deploy each other, the first stays.
-func withoutDeployed(tops []*Node) []*Node {
-	deployers := map[mark][]*Node{}
-	for _, top := range tops {
-		for _, node := range spread([]*Node{top}) {
-			for _, child := range node.deploys {
-				for _, mark := range child.marks() {
-					if list := deployers[mark]; len(list) == 0 || list[len(list)-1] != top {
-						deployers[mark] = append(list, top)
-					}
-				}
-			}
-		}
-	}
-	dropped := map[*Node]bool{}
-	isDeployed := func(top *Node) bool {
-		return slices.ContainsFunc(top.marks(), func(mark mark) bool {
-			return slices.ContainsFunc(deployers[mark], func(other *Node) bool { return other != top && !dropped[other] })
-		})
-	}
-	for _, top := range slices.Backward(tops) {
-		dropped[top] = isDeployed(top)
-	}
-	// A top whose only deployer was dropped after it comes back.
-	for _, top := range tops {
-		dropped[top] = dropped[top] && isDeployed(top)
-	}
-	return slices.DeleteFunc(slices.Clone(tops), func(top *Node) bool { return dropped[top] })
 }

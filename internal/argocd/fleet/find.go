@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,19 +26,8 @@ var declaresApp = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
 })
 
-// Find returns the Applications and ApplicationSets in a file, or in the files below a directory. What was meant to
-// be one but cannot be read is among them, with a Failure. Their files are names below the root.
-func Find(root workspace.Root, name string) ([]Found, error) {
-	files, err := root.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer files.Close()
-	if info, err := files.Stat(name); err == nil && info.IsDir() {
-		all, err := foundBelow(files, root.Lacking, name)
-		// One template speaks for its chart.
-		return slices.CompactFunc(all, func(a, b Found) bool { return a.Object.Data == nil && a.File == b.File }), err
-	}
+// foundInNamed reads a file that is meant to hold Applications.
+func foundInNamed(files *workspace.Workspace, name string) ([]Found, error) {
 	text, err := files.ReadText(name)
 	if err != nil {
 		return nil, err
@@ -49,25 +37,6 @@ func Find(root workspace.Root, name string) ([]Found, error) {
 		return []Found{unreadable(name, files.Display(name), err)}, nil
 	}
 	return foundAmong(objects, name), nil
-}
-
-func foundBelow(files *workspace.Workspace, lacking []string, dir string) ([]Found, error) {
-	if slices.Contains(lacking, dir) {
-		skip := finding.Skip("the checkout lacks the recorded commit of this submodule, which may hold Applications")
-		return []Found{unreadable(dir, files.Display(dir), skip)}, nil
-	}
-	entries, err := files.List(dir)
-	var all []Found
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			found, innerErr := foundBelow(files, lacking, name)
-			all, err = append(all, found...), cmp.Or(err, innerErr)
-		} else if !entry.IsDir() && manifestfile.HasExtension(name) {
-			all = append(all, foundIn(files, name)...)
-		}
-	}
-	return all, err
 }
 
 // foundIn reads a file that nobody named, and that is most often something else.
@@ -85,13 +54,12 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 	if !declares && !bytes.Contains(text, []byte(group)) || manifestfile.IsSkipped(text) {
 		return nil
 	}
-	if chart := chartOfTemplate(files, file); chart != "" && declares && bytes.Contains(text, []byte("{{")) {
-		const reason = "this is a template of a chart, and none of the Applications that were found renders an app from it"
-		return []Found{unreadable(chart, shown, finding.Skip(reason))}
-	}
 	docs, err := manifest.Decode(shown, text)
 	if err != nil && !declares {
 		return nil
+	}
+	if err != nil && (bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("{%"))) && !bytes.Contains(text, []byte("ApplicationSet")) {
+		return []Found{unreadable(file, shown, finding.Skip("this is a template of an Application, and nothing here renders it"))}
 	}
 	// A kustomization or a values file may name the kind further down.
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
@@ -104,19 +72,6 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 		return []Found{unreadable(file, shown, err)}
 	}
 	return foundAmong(objects, file)
-}
-
-// chartOfTemplate returns the chart that has a file in its templates directory, or "".
-func chartOfTemplate(files *workspace.Workspace, file string) string {
-	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if path.Base(dir) != "templates" {
-			continue
-		}
-		if _, err := files.Stat(path.Join(dir, "../Chart.yaml")); err == nil {
-			return path.Dir(dir)
-		}
-	}
-	return ""
 }
 
 func foundAmong(objects []manifest.Object, file string) []Found {

@@ -33,14 +33,12 @@ func (f *Fleet) place(borders borders) {
 	found := map[string]Instance{}
 	for _, node := range f.Nodes {
 		home := InCluster
-		if instance := borders.instanceOf(node.Root().At.File); instance != "" {
+		if instance := borders.instanceOf(node.Root().StartFile()); instance != "" {
 			home += " of " + instance
 		}
 		node.place(home, f)
-		instance := found[node.Cluster]
-		instance.Clusters = append(instance.Clusters, node.configures.Clusters...)
-		instance.KustomizeBuildOptions = cmp.Or(instance.KustomizeBuildOptions, node.configures.KustomizeBuildOptions)
-		found[node.Cluster] = instance
+		found[node.Home] = found[node.Home].plus(configurationIn(node.Beside))
+		found[node.Cluster] = found[node.Cluster].plus(node.configures)
 	}
 	for cluster, instance := range found {
 		found[cluster] = Instance{
@@ -49,6 +47,10 @@ func (f *Fleet) place(borders borders) {
 		}
 	}
 	f.instances = found
+}
+
+func (i Instance) plus(more Instance) Instance {
+	return Instance{append(i.Clusters, more.Clusters...), cmp.Or(i.KustomizeBuildOptions, more.KustomizeBuildOptions)}
 }
 
 // distinct keeps the first cluster of each name and server. If there is none it returns none, which may be nil.
@@ -116,11 +118,11 @@ func clashesIn(fleet *Fleet) [][2]string {
 	files := map[name][]string{}
 	for _, node := range fleet.Nodes {
 		key := name{node.Home, node.Object.Text("kind"), node.OwnName()}
-		files[key] = append(files[key], node.Root().At.File)
+		files[key] = append(files[key], node.Root().StartFile())
 	}
 	for _, root := range fleet.Roots {
 		if root.DeploysItself && len(root.Children) > 0 {
-			files[name{}] = append(files[name{}], root.At.File)
+			files[name{}] = append(files[name{}], root.StartFile())
 		}
 	}
 	var clashes [][2]string

@@ -53,5 +53,5 @@ func (n *Node) instanceName(borders borders) string {
 	if n.Home != root.Home {
 		return n.Home
 	}
-	return cmp.Or(borders.instanceOf(root.At.File), InCluster)
+	return cmp.Or(borders.instanceOf(root.StartFile()), InCluster)
 }

@@ -17,12 +17,22 @@ import (
 type Found struct {
 	// Object has no Data for a file that could not be read.
 	Object manifest.Object
-	// At is its place as messages give it, and File the same file's path, or that of the chart for a template.
+	// At is its place as messages give it, and File the same file's path.
 	At   manifest.Position
 	File string
 	// Failure says why it cannot be followed.
 	Failure *finding.Failure
+
+	// The rest is for a root. IsInput tells that a kustomization builds on the file, and IsNamed that the user named it.
+	IsInput, IsNamed bool
+	// Dir is the path of the kustomization or chart that rendered it, if one did. Start is then the file that stands
+	// for that render in messages, and Beside are the other objects that came of it.
+	Dir, Start string
+	Beside     []manifest.Object
 }
+
+// StartFile returns the file that a root comes from, as messages give it.
+func (f Found) StartFile() string { return cmp.Or(f.Start, f.At.File) }
 
 // Node is one place in the tree of apps.
 type Node struct {
@@ -51,6 +61,8 @@ type Node struct {
 	known   Instance
 	// deploys has a node for all that the last call returned. Children leaves out the repeated ones.
 	deploys []*Node
+	// output is what the last call returned, without the objects.
+	output Output
 	// configures is what the node's objects say about the Argo CD instance that they are bound for.
 	configures Instance
 }

@@ -22,6 +22,8 @@ type Walk struct {
 	Given Instance
 	// Planned, if set, is told how many calls of Follow come next.
 	Planned func(calls int)
+	// Removed holds the files of roots that are no longer deployed, although the files remain.
+	Removed map[string]bool
 	// Stale, if set, is asked when nothing is left to follow. It returns the nodes to follow again.
 	Stale func(*Fleet) []*Node
 	// Enough, if set, sees the fleet as far as it is known, and may end the walk.
@@ -33,6 +35,10 @@ type Output struct {
 	Deploys []Found
 	// Objects are searched for cluster Secrets and argocd-cm.
 	Objects []manifest.Object
+	// Dirs are the paths of the directories that an Application's sources name or build on.
+	Dirs []string
+	// IsWhole tells that all that the node deploys is known, and IsSkipped that it may be more than can be known here.
+	IsWhole, IsSkipped bool
 }
 
 // Fleet is the tree of apps in one revision of a repository.
@@ -56,7 +62,10 @@ func (w Walk) Run(roots []Found) (*Fleet, error) {
 		tops[i] = newNode(found, nil)
 	}
 	for {
-		fleet := arrange(tops)
+		for i, top := range tops {
+			tops[i] = top.asDeployed()
+		}
+		fleet := arrange(tops, w.Removed)
 		fleet.given = w.Given
 		Settle(fleet)
 		pending := fleet.pending()
@@ -118,6 +127,7 @@ func (n *Node) take(output Output) {
 		earlier[child.OwnName()] = append(earlier[child.OwnName()], child)
 	}
 	n.deploys, n.configures = nil, configurationIn(output.Objects)
+	n.output = Output{Dirs: output.Dirs, IsWhole: output.IsWhole, IsSkipped: output.IsSkipped}
 	for _, found := range output.Deploys {
 		child := newNode(found, n)
 		namesakes := earlier[child.OwnName()]

@@ -31,6 +31,9 @@ type Options struct {
 	KubeVersion string
 	APIVersions []string
 
+	// HelmVersion is that of the Helm which the release of Argo CD ships.
+	HelmVersion string
+
 	// ReleaseNamespace, unless it is empty, is what the chart sees in place of the destination's.
 	ReleaseNamespace     string
 	SkipSchemaValidation bool

@@ -55,8 +55,8 @@ func (c *Catalog) addOperators(dir string) error {
 		return err
 	}
 	// The workspace would leave the leading slash out of its error.
-	if _, err := os.Stat(absolute); err != nil {
-		return fmt.Errorf("%s: %w", absolute, errors.Unwrap(err))
+	if !workspace.Exists(absolute) {
+		return fmt.Errorf("%s: %w", absolute, syscall.ENOENT)
 	}
 	// An empty directory is fine here: it is what an optional ConfigMap mounts as.
 	_, err = c.addTree(disk{workspace.Unconfined("/")}, path.Clean("."+filepath.ToSlash(absolute)), c.operator)

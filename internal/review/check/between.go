@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -30,7 +31,7 @@ func (r *run) lookBetween() {
 				continue
 			}
 			if f.Code == finding.DanglingReference && c.Unknown != "" {
-				f.Message += ", unless an app that is not rendered has it, such as " + c.Unknown
+				f.Hint = strings.TrimPrefix(f.Hint+"; an app that is not rendered may have it, such as "+c.Unknown, "; ")
 			}
 			byName[f.App].Findings = append(byName[f.App].Findings, f)
 		}

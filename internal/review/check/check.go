@@ -3,16 +3,19 @@
 // [Run] has the snapshots loaded and paired, and then goes through these steps, each in a file of its own:
 //
 //  1. validate.go has each object validated by its own source's schemas and its cluster's, as new and as an update.
-//  2. between.go looks at all the objects that are bound for one cluster.
+//  2. between.go looks at all the objects that are bound for one cluster, and roots.go at the Applications that
+//     no app renders.
 //  3. Package plan works out what the change does.
 //  4. experiments.go has the changed apps rendered again, to find what no schema can.
-//  5. roots.go looks at the Applications that no app renders.
-//  6. report.go applies the levels to all findings.
+//  5. report.go gives the verdict.
+//
+// existing.go takes the base through the same steps where that is needed to tell which findings are new.
 package check
 
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -35,6 +38,9 @@ type Result struct {
 type Options struct {
 	// Quick leaves out the renders that find idle input and unstable output.
 	Quick bool
+	// FailOn are the actions that fail a plan.
+	FailOn []string
+	Clouds Clouds
 }
 
 // run is a check under way.
@@ -44,6 +50,10 @@ type run struct {
 	loader *snapshot.Loader
 	// selected are the apps that the report is about.
 	selected []*review.App
+	// footnotes go into the report.
+	footnotes []string
+	// validated holds the validation of each *review.App.
+	validated sync.Map
 }
 
 // Run checks the apps. An error is a fault of usage.
@@ -53,30 +63,51 @@ func Run(loader *snapshot.Loader, options Options) (Result, error) {
 		return Result{}, err
 	}
 	r := &run{Options: options, loader: loader}
-	r.Review = review.New(now, base, r.levelsOf)
+	r.Review = review.New(now, base, r.rulesOf)
 	r.selected = those(r.Apps, func(a *review.App) bool { return loader.Selects(a.Latest()) })
-	r.validate()
-	r.lookBetween()
+	r.inspect(r.selected)
 	if base != nil {
+		r.markExisting()
 		plan.Make(r.Review)
 	}
+	r.checkCloud()
 	r.experiment()
+	result := r.conclude()
+	r.reportCloud(&result.Report)
+	return result, nil
+}
+
+// inspect finds what is wrong without a further render. Only the given apps have their objects validated.
+func (r *run) inspect(apps []*review.App) {
+	r.validate(apps)
+	r.lookBetween()
 	r.checkRoots()
-	return r.conclude(), nil
+	r.checkArgoCD()
+	r.checkEncryption()
+	r.checkValuesFiles()
 }
 
-// settingsOf returns an app's sources or, if it has none, one that has only the flags.
-func (r *run) settingsOf(app *snapshot.App) argocd.App {
-	if len(app.App.Sources) == 0 {
-		return r.loader.Planner.Flags()
+// rulesOf returns those of an app's sources or, if it has none, those of the flags.
+func (r *run) rulesOf(app *snapshot.App) review.Rules {
+	planned := app.App
+	if len(planned.Sources) == 0 {
+		planned = r.loader.Planner.Flags()
 	}
-	return app.App
+	levels := r.loader.Operator.Validation.Levels()
+	levels.Level = cmp.Or(planned.Sources[len(planned.Sources)-1].Validation, levels.Level)
+	return review.Rules{Levels: levels, Ignore: planned.Ignore()}
 }
 
-func (r *run) levelsOf(app *snapshot.App) finding.Levels {
-	levels, sources := r.loader.Operator.Validation.Levels(), r.settingsOf(app).Sources
-	levels.Level = cmp.Or(sources[len(sources)-1].Validation, levels.Level)
-	return levels
+// judged returns an app's sources with the level that holds for the change.
+func judged(a *review.App) argocd.App {
+	app := a.Now.App
+	app.Sources = slices.Clone(app.Sources)
+	for i := range app.Sources {
+		if len(a.Loosened) > 0 {
+			app.Sources[i].Validation = a.Levels.Level
+		}
+	}
+	return app
 }
 
 // those returns the items that pass a test, in a list of their own.

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -30,7 +31,7 @@ func (r *run) experiment() {
 		return isSound && (searches(a) || mayBeUnstable(a) || len(r.inquiries(a)) > 0)
 	}
 	snapshot.Each(r.loader, "trying values", those(r.selected, isWorthTrying), func(a *review.App) {
-		task, inquiries := experimentTask{App: a.Now.App, Search: searches(a)}, r.inquiries(a)
+		task, inquiries := experimentTask{App: judged(a), Search: searches(a)}, r.inquiries(a)
 		if a.Base.IsRendered() {
 			task.Before = a.Base.App
 		}
@@ -47,16 +48,34 @@ func (r *run) experiment() {
 		sumUpEffects(a)
 		plan.MarkUnstable(a, answer.Unstable)
 		if task.Search {
-			a.Findings = append(a.Findings, answer.Unstable...)
+			found := slices.Concat(answer.Unstable, answer.Findings)
+			for i := range found {
+				found[i].SetBy = placed(a.Now, found[i].SetBy)
+			}
+			failure = cmp.Or(failure, r.markSearched(a, found))
+			a.Findings = append(a.Findings, found...)
 		}
-		for _, f := range answer.Findings {
-			f.SetBy = placed(a.Now, f.SetBy)
-			a.Findings = append(a.Findings, f)
-		}
-		if failure != nil && task.Search {
+		if failure != nil && failure.Cause == finding.Unavailable {
+			failure.Reason = "the trials of its values did not end: " + failure.Reason
+			a.Now.Failures = append(a.Now.Failures, failure)
+		} else if failure != nil && task.Search {
 			a.Warn(incomplete("not searched for unused values and unstable output", failure.Error()))
 		}
 	})
+}
+
+// markSearched searches the base too, to mark the findings of a search that are not new.
+func (r *run) markSearched(a *review.App, found []finding.Finding) *finding.Failure {
+	if len(found) == 0 || !a.Base.IsRendered() {
+		return nil
+	}
+	task := experimentTask{App: a.Base.App, Search: true}
+	if a.Base.Asked.Drew {
+		task.Rendered = a.Base.Objects
+	}
+	answer, failure := worker.Ask(r.loader.Pool, task)
+	match(found, slices.Concat(answer.Unstable, answer.Findings))
+	return failure
 }
 
 // inquiry is a question about a field, and where its answer goes.
@@ -66,12 +85,12 @@ type inquiry struct {
 }
 
 // inquiries returns the questions that an app's findings and effects raise. A warning is not worth the renders in
-// a quick check, or in an app that the change does not touch.
+// a quick check, and no finding is that will not be listed.
 func (r *run) inquiries(a *review.App) []inquiry {
 	var all []inquiry
 	for i := range a.Findings {
 		f := &a.Findings[i]
-		isWorthIt := f.Severity == finding.Error || !r.Quick && !a.IsUnchanged()
+		isWorthIt := f.Severity == finding.Error && (!f.Existing || a.IsTouched) || !r.Quick && !a.IsUnchanged() && !f.Existing
 		if question, isRaised := experiment.QuestionOf(*f); isRaised && isWorthIt {
 			all = append(all, inquiry{question, &f.SetBy})
 		}

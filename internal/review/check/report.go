@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
 func incomplete(what, why string) finding.Finding {
@@ -22,48 +23,129 @@ func incomplete(what, why string) finding.Finding {
 // conclude gives the verdict on the selected apps.
 func (r *run) conclude() Result {
 	snapshot.Each(r.loader, "locating", r.selected, func(a *review.App) {
-		addFailures(a)
 		screen(a)
 		finding.Locate(a.Findings, finding.Budget{})
 	})
 	var result Result
 	all, hasChecked := &result.Report, false
+	var schemas []workspace.Read
 	for _, a := range r.selected {
-		app, findings := r.verdict(a)
+		app, findings, cause := r.verdict(a)
 		all.Apps, all.Findings = append(all.Apps, app), append(all.Findings, findings...)
 		all.Summary, all.Failed = all.Summary.Plus(app.Summary), all.Failed || app.Failed
 		all.UncheckedKinds = all.UncheckedKinds.Plus(app.UncheckedKinds)
 		all.Ignored += app.Ignored
-		hasChecked = hasChecked || app.Skipped == ""
-		if a.Now != nil {
-			result.Cause = max(result.Cause, a.Now.Cause())
+		for _, what := range a.Loosened {
+			all.Loosened = append(all.Loosened, what+" in "+a.Name)
 		}
-		result.Details = append(result.Details, describe(a)...)
+		hasChecked = hasChecked || app.Skipped == ""
+		result.Cause, result.Details = max(result.Cause, cause), append(result.Details, describe(a)...)
+		if found, isValidated := r.validated.Load(a); isValidated {
+			schemas = append(schemas, found.(validation).Reads...)
+		}
 	}
 	for _, app := range r.Now.Apps {
 		if app.IsPart {
 			result.Details = append(result.Details, app.Name+": not checked by itself, since it serves another app")
 		}
 	}
+	if r.Base != nil && len(r.selected) == len(r.Apps) {
+		all.Unread = snapshot.Unread(r.Now, r.Base, schemas)
+	}
+	all.Footnotes = r.footnotes
+	all.StopOn(r.FailOn)
+	if lost := r.loader.Pool.Lost(); lost != nil && result.Cause != finding.Unavailable {
+		all.Failed, all.Findings, result.Cause = true, append(all.Findings, lost.Finding()), finding.Unavailable
+	}
 	if !hasChecked {
-		all.Failed, all.CheckedNothing, result.Cause = true, true, finding.Broken
+		all.Failed, all.CheckedNothing, result.Cause = true, true, max(result.Cause, finding.Broken)
 	}
 	return result
 }
 
-// addFailures adds a finding for each reason that the app was not rendered or not compared.
-func addFailures(a *review.App) {
-	switch {
-	case a.Unknown != "":
-		a.Warn(incomplete("not checked", a.Unknown))
+// verdict applies the rules to an app's findings. It also returns why the app has no verdict, if that fails the run.
+func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cause) {
+	latest, names := a.Latest(), []string{a.Name}
+	if latest.Node != nil {
+		names = append(names, latest.Node.OwnName())
+	}
+	app := report.App{
+		Name: a.Name, Parent: latest.Parent(), Summary: a.Summary, UncheckedKinds: a.UncheckedKinds,
+		Skipped: a.Unknown, StoodIn: latest.StoodIn, Changes: a.Counts, Plan: a.Plan,
+		Untouched: r.Base != nil && !a.IsTouched && a.Unavailable() == nil,
+	}
+	if a.Now != nil && a.Now.Cause() == finding.Skipped {
+		app.Skipped = a.Now.Trouble()
+	}
+	failures, cause, blocks := r.failuresOf(a)
+	findings := append(failures, a.Findings...)
+	for i := range findings {
+		place(latest, &findings[i])
+	}
+	findings, app.Ignored = finding.Ignore(findings, a.Ignore, a.Levels, names...)
+	for i, f := range findings {
+		switch {
+		case blocks && f.Code == finding.CheckIncomplete:
+			// Only a rule accepts what could not be looked at, and no level does.
+			findings[i].Severity, findings[i].Level, cause = finding.Error, finding.Enforce, max(cause, finding.Broken)
+			findings[i].Hint = "the change touches this app; to accept that, first merge the rule check-incomplete:" + names[len(names)-1] + " under ignore"
+		case a.IsTouched && f.Existing && f.Severity == finding.Error && r.stillFails(a, f):
+			findings[i].Existing = false
+		}
+	}
+	findings, app.Failed = finding.ApplyLevels(findings, a.Levels)
+	finding.Sort(findings)
+	// Two sources that use one schema each report its fault.
+	return app, slices.CompactFunc(findings, func(a, b finding.Finding) bool { return a.Object == nil && a.Equal(b) }), cause
+}
+
+// stillFails tells whether an error that the base has too fails the change that touches its app. It does not if the
+// change's own settings accept it, since a level could otherwise never be relaxed.
+func (r *run) stillFails(a *review.App, f finding.Finding) bool {
+	level := r.rulesOf(a.Latest()).Levels.OfApp()
+	for _, object := range a.Latest().Objects {
+		if f.Object != nil && object.Ref() == *f.Object {
+			level = r.rulesOf(a.Latest()).Levels.Of(object)
+		}
+	}
+	return level.AtLeast(finding.Enforce) == level
+}
+
+// failuresOf returns a finding for each reason that an app was not rendered or not compared, and the gravest cause
+// that fails the run. blocks tells whether it also fails the run that the app was not looked at.
+func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause finding.Cause, blocks bool) {
+	warn := func(what, why string) {
+		findings = append(findings, incomplete(what, why))
+		findings[len(findings)-1].Severity = finding.Warning
+	}
+	switch unavailable := a.Unavailable(); {
 	case a.Now != nil && len(a.Now.Failures) > 0:
 		for _, failure := range a.Now.Failures {
-			a.Findings = append(a.Findings, failure.Finding())
+			f := failure.Finding()
+			isSame := func(other *finding.Failure) bool { return other.Reason == failure.Reason }
+			f.Existing = failure.Cause != finding.Unavailable && a.Base != nil && !a.IsTouched && slices.ContainsFunc(a.Base.Failures, isSame)
+			if failure.Cause != finding.Skipped && !f.Existing {
+				cause = max(cause, failure.Cause)
+			}
+			findings = append(findings, f)
 		}
+		if unavailable == nil || cause == finding.Unavailable {
+			return findings, cause, a.IsTouched
+		}
+		fallthrough
+	case unavailable != nil && a.Unknown == "":
+		f := unavailable.Finding()
+		f.Message = "at the base: " + f.Message
+		return append(findings, f), finding.Unavailable, false
+	case a.Unknown != "":
+		// What hides the app fails the run, or is accepted, in its place.
+		warn("not checked", a.Unknown)
 	case a.NotCompared != "":
-		// A change that fixes a broken base must be able to pass.
-		a.Warn(incomplete("not compared", a.NotCompared))
+		// A change that fixes a broken base must be able to pass a check, though nobody knows what it destroys.
+		warn("not compared", a.NotCompared)
+		blocks = len(r.FailOn) > 0 || a.Now.IsRendered() && a.Base.IsRendered()
 	}
+	return findings, cause, blocks
 }
 
 // screen drops the findings that rest on a stand-in, and masks the stand-ins in the others. A worker has done that
@@ -74,29 +156,6 @@ func screen(a *review.App) {
 	for i := range a.Findings {
 		a.Findings[i].Mask(func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) })
 	}
-}
-
-func (r *run) verdict(a *review.App) (report.App, []finding.Finding) {
-	latest, names := a.Latest(), []string{a.Name}
-	for i := range a.Findings {
-		place(latest, &a.Findings[i])
-	}
-	if latest.Node != nil {
-		names = append(names, latest.Node.OwnName())
-	}
-	app := report.App{
-		Name: a.Name, Parent: latest.Parent(), Summary: a.Summary, UncheckedKinds: a.UncheckedKinds,
-		Skipped: a.Unknown, StoodIn: latest.StoodIn, Changes: a.Counts, Plan: a.Plan,
-	}
-	if a.Now != nil && a.Now.Cause() == finding.Skipped {
-		app.Skipped = a.Now.Trouble()
-	}
-	findings, ignored := finding.Ignore(a.Findings, r.settingsOf(latest).Ignore(), a.Levels, names...)
-	findings, app.Failed = finding.ApplyLevels(findings, a.Levels)
-	app.Ignored = ignored
-	finding.Sort(findings)
-	// Two sources that use one schema each report its fault.
-	return app, slices.CompactFunc(findings, func(a, b finding.Finding) bool { return a.Object == nil && a.Equal(b) })
 }
 
 // place gives a finding its app, and a file that a CI system can annotate.

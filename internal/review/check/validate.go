@@ -2,12 +2,16 @@ package check
 
 import (
 	"context"
+	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -15,15 +19,35 @@ import (
 func init() { worker.Register[validateTask]() }
 
 // validate runs once all apps have rendered, since any of them may define the kinds of another.
-func (r *run) validate() {
-	rendered := those(r.selected, func(a *review.App) bool { return a.Now.IsRendered() })
+func (r *run) validate(apps []*review.App) {
+	rendered := those(apps, func(a *review.App) bool { return a.Now.IsRendered() })
 	snapshot.Each(r.loader, "validating", rendered, func(a *review.App) {
 		task := validateTask{Draft: a.Now.Draft, Earlier: a.Earlier, Definitions: r.Now.DefinitionsFor(a.Now)}
-		found, failure := worker.Ask(r.loader.Pool, task)
-		if a.Add(found); failure != nil {
+		task.Draft.App, task.Draft.Objects = judged(a), withEarlierAnnotations(a)
+		// A render may have come from the other revision.
+		for i, source := range task.Draft.App.Sources {
+			task.Draft.App.Sources[i].Root = r.Now.Relocate(a.Now, source.Root)
+		}
+		answer, failure := worker.Ask(r.loader.Pool, task)
+		r.validated.Store(a, answer)
+		if a.Add(answer.Inspection); failure != nil {
 			a.Now.Failures = append(a.Now.Failures, failure)
 		}
 	})
+}
+
+// withEarlierAnnotations returns an app's objects without the annotations by which the change would relax their level.
+func withEarlierAnnotations(a *review.App) []manifest.Object {
+	objects := slices.Clone(a.Now.Objects)
+	for i, earlier := range a.Earlier {
+		level := a.Levels.Of(objects[i])
+		if earlier.Data != nil && a.Levels.Of(earlier).AtLeast(level) != level {
+			objects[i].Data = values.Copy(objects[i].Data)
+			values.Remove(objects[i].Data, manifest.Keys("metadata", "annotations", finding.LevelAnnotation))
+			a.Loosened = append(a.Loosened, finding.LevelAnnotation+" of "+objects[i].Ref().String())
+		}
+	}
+	return objects
 }
 
 // validateTask validates an app's objects, and locates what it finds.
@@ -33,8 +57,16 @@ type validateTask struct {
 	snapshot.Definitions
 }
 
-func (t validateTask) Run(ctx context.Context, s *worker.Session, found *validate.Inspection) error {
+type validation struct {
+	validate.Inspection
+	// Reads are those of schemas.
+	Reads []workspace.Read
+}
+
+func (t validateTask) Run(ctx context.Context, s *worker.Session, found *validation) error {
 	defer s.Watch()()
+	reads := workspace.Record()
+	defer func() { found.Reads = reads() }()
 	s.Validation.Neighbours.CRDs = t.CRDs
 	for _, dir := range t.SpecDirs {
 		files, err := dir.Root.Open()
@@ -53,7 +85,7 @@ func (t validateTask) Run(ctx context.Context, s *worker.Session, found *validat
 	}
 	s.Locate(draft)
 	draft.Findings = append(warnings, draft.Findings...)
-	*found = draft.Inspection
+	found.Inspection = draft.Inspection
 	// What generate would refuse to print must not pass here.
 	s.Stage("printing")
 	_, err := pipeline.Stream(draft.Objects)

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -30,6 +31,13 @@ type planner struct {
 func Make(r *review.Review) {
 	p := &planner{Review: r, redactor: &redact.Redactor{}, contents: map[*kinds.Member]map[string]any{}}
 	apps := slices.DeleteFunc(slices.Clone(r.Apps), func(a *review.App) bool { return a.NotCompared != "" })
+	for _, a := range r.Apps {
+		// Git shows that an app is gone, even if nobody knows what it held.
+		if a.Now == nil && a.Unknown == "" && a.NotCompared != "" {
+			a.Action = report.Remove
+			warnOfUnknownLoss(a)
+		}
+	}
 	successors := findRenames(apps)
 	p.coverChanges()
 	decideDeletions(apps)

@@ -6,6 +6,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const argoGroup = "argoproj.io"
@@ -41,5 +42,15 @@ func (p *planner) warnOfPrunedApplications(a *review.App) {
 		case c.Before.Is(argoGroup, "ApplicationSet") && setCascades(c.Before.Object):
 			p.warnOfPruning(a, c, "its Applications and all that they deploy would be deleted too")
 		}
+	}
+}
+
+// warnOfUnknownLoss is for a removed app whose objects are not known.
+func warnOfUnknownLoss(a *review.App) {
+	if !isDirectory(a.Base) && cascading(a, manifest.Object{}).Kept == "" {
+		a.Warn(finding.Finding{
+			Code: finding.PrunedObject, Object: new(a.Base.Application().Ref()),
+			Message: "is removed, so Argo CD would delete all that it deploys",
+		})
 	}
 }

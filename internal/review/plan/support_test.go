@@ -13,13 +13,13 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/kindstest"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/test/kindstest"
 )
 
 // Objects are written as the insides of YAML flow mappings. One followed by " + " and another is the two merged.
@@ -97,7 +97,7 @@ func snapshotOf(apps []versions, pick func(versions) *version) *snapshot.Snapsho
 func planned(apps []versions) map[string]*review.App {
 	now := snapshotOf(apps, func(both versions) *version { return both.Now })
 	base := snapshotOf(apps, func(both versions) *version { return both.Base })
-	paired := review.New(now, base, func(*snapshot.App) finding.Levels { return finding.Levels{} })
+	paired := review.New(now, base, func(*snapshot.App) review.Rules { return review.Rules{} })
 	plan.Make(paired)
 	byName := map[string]*review.App{}
 	for _, app := range paired.Apps {

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 )
 
@@ -22,6 +24,7 @@ type Pool struct {
 
 	mutex sync.Mutex
 	idle  []*process
+	lost  *finding.Failure
 }
 
 // setup is what all workers of a run share.
@@ -66,6 +69,16 @@ func (p *Pool) take(serial int64) (worker *process, err error) {
 		worker.holds = serial
 	}
 	return worker, err
+}
+
+// Lost tells how the first worker that gave no answer ended. It is nil if all have answered.
+func (p *Pool) Lost() *finding.Failure { return p.lost }
+
+func (p *Pool) lose(reason string) *finding.Failure {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.lost = cmp.Or(p.lost, &finding.Failure{Reason: reason, Cause: finding.Unavailable})
+	return &finding.Failure{Reason: reason, Cause: finding.Unavailable}
 }
 
 func (p *Pool) release(worker *process) {

@@ -61,8 +61,7 @@ func Ask[Answer any](p *Pool, task Task[Answer]) (answer Answer, failure *findin
 	wanted, _ := any(task).(locate)
 	worker, err := p.take(wanted.Serial)
 	if err != nil {
-		reason := "no process could be started for the render: " + err.Error()
-		return answer, &finding.Failure{Reason: reason, Cause: finding.Unavailable}
+		return answer, p.lose("no process could be started for the render: " + err.Error())
 	}
 	var result outcome
 	if err = errors.Join(worker.tasks.Encode(reflect.TypeOf(task).String()), worker.tasks.Encode(task)); err == nil {
@@ -77,7 +76,7 @@ func Ask[Answer any](p *Pool, task Task[Answer]) (answer Answer, failure *findin
 		status := worker.stop()
 		last, _, _ := strings.Cut(worker.stderr.String(), "\n")
 		var none Answer
-		return none, &finding.Failure{Reason: "the render ended: " + cmp.Or(last, status), Cause: finding.Unavailable}
+		return none, p.lose("the render ended: " + cmp.Or(last, status))
 	case result.Ended:
 		worker.stop()
 	default:

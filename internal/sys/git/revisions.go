@@ -39,6 +39,23 @@ func (r Runner) MergeBase(ctx context.Context, ref string) (string, error) {
 	return "", fmt.Errorf("HEAD and %s have no commit in common", ref)
 }
 
+// Changed lists the files of the work tree that differ from a commit's, new ones included.
+func (r Runner) Changed(ctx context.Context, commit string) ([]string, error) {
+	tracked, err := r.With("GIT_OPTIONAL_LOCKS=0").Setting("diff.autoRefreshIndex", "true").
+		Run(ctx, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.Run(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	return slices.Concat(names(tracked), names(untracked)), err
+}
+
+// FileAt returns the text of a file in a commit, which is empty if the commit lacks it.
+func (r Runner) FileAt(ctx context.Context, commit, name string) string {
+	text, _ := r.Run(ctx, "cat-file", "blob", commit+":./"+name)
+	return text
+}
+
 // FullName returns the name of the branch or tag that a revision is, such as refs/heads/main. It is empty for any
 // other revision, such as HEAD^.
 func (r Runner) FullName(ctx context.Context, ref string) string {

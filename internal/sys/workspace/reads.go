@@ -79,6 +79,13 @@ func (r recorded) Stat(name string) (fs.FileInfo, error) {
 	return fs.Stat(r.files, name)
 }
 
+// MayRead records a whole read of a file, and leaves it unread.
+func (w *Workspace) MayRead(name string) {
+	if files, isRecorded := w.files.(recorded); isRecorded {
+		files.note(Read{Name: name, Whole: true})
+	}
+}
+
 // SameIn tells whether the read would give the same below another root.
 func (r Read) SameIn(other Root) bool {
 	if other.lacking(r) != r.Lacking {

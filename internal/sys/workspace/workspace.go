@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // ErrOutside is the cause of every refusal to leave the repository.
@@ -186,8 +187,10 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 
 // List returns a directory's entries by name, without .git.
 func (w *Workspace) List(dir string) ([]fs.DirEntry, error) {
-	if _, err := w.Stat(dir); err != nil {
+	if info, err := w.Stat(dir); err != nil {
 		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s: %w", w.Display(dir), syscall.ENOTDIR)
 	}
 	entries, err := fs.ReadDir(w.files, dir)
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }), w.explain(dir, err)

@@ -1,0 +1,4 @@
+package finding
+
+// argoCodes are for what Argo CD itself refuses, or never syncs.
+func argoCodes() []Entry { return nil }

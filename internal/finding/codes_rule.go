@@ -1,0 +1,4 @@
+package finding
+
+// ruleCodes are for what every schema takes, and that can never work.
+func ruleCodes() []Entry { return nil }

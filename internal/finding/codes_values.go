@@ -1,0 +1,4 @@
+package finding
+
+// valuesCodes are for what is wrong with values and addons.
+func valuesCodes() []Entry { return nil }

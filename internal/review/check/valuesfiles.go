@@ -1,0 +1,4 @@
+package check
+
+// checkValuesFiles checks values files as files.
+func (r *run) checkValuesFiles() {}
