@@ -18,18 +18,27 @@ const (
 	ChangeOpenStack Action = "change-openstack"
 	DeleteData      Action = "delete-data"
 	Orphan          Action = "orphan"
+	DeleteAddon     Action = "delete-addon"
+	DeleteObject    Action = "delete-object"
+	ChangeAccess    Action = "change-access"
+	ChangeNetwork   Action = "change-network"
 )
+
+// Destroy is the word that stands for all actions of which [Action.Deletes] is true.
+const Destroy = "destroy"
 
 // Actions returns all actions, the gravest first.
 func Actions() []Action {
 	return []Action{
-		DeleteCluster, DeleteMachines, DeleteData, ReplaceMachines, Orphan, CreateCluster, AddMachines, NoRollout,
-		UpgradeAddon, RestartPods, ChangeOpenStack,
+		DeleteCluster, DeleteMachines, DeleteData, DeleteAddon, ChangeNetwork, ChangeAccess, ReplaceMachines, Orphan,
+		CreateCluster, AddMachines, NoRollout, UpgradeAddon, RestartPods, ChangeOpenStack, DeleteObject,
 	}
 }
 
 // Deletes tells whether the action always destroys something.
-func (a Action) Deletes() bool { return a == DeleteCluster || a == DeleteMachines || a == DeleteData }
+func (a Action) Deletes() bool {
+	return a == DeleteCluster || a == DeleteMachines || a == DeleteData || a == DeleteAddon
+}
 
 // MessagePruned is that of the finding for an object whose deletion has an effect.
 const MessagePruned = "is no longer rendered, so Argo CD would prune it"

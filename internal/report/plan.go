@@ -108,10 +108,12 @@ type Field struct {
 }
 
 // StopOn fails the report, and each app in it, that has an effect with one of some actions.
+// [kinds.Destroy] stands for several.
 func (r *Report) StopOn(actions []string) {
 	for i, app := range r.Apps {
 		for _, effect := range app.Effects {
-			if slices.Contains(actions, string(effect.Action)) {
+			destroys := effect.Action.Deletes() && slices.Contains(actions, kinds.Destroy)
+			if destroys || slices.Contains(actions, string(effect.Action)) {
 				r.Failed, r.Apps[i].Failed = true, true
 				r.StoppedOn = append(r.StoppedOn, string(effect.Action))
 			}

@@ -44,6 +44,14 @@ func sumUp(action kinds.Action, effects []Effect) string {
 		return "deletes " + machines(effects)
 	case kinds.DeleteData:
 		return "deletes the data of " + count(n, "object")
+	case kinds.DeleteAddon:
+		return "uninstalls " + count(n, "addon")
+	case kinds.DeleteObject:
+		return "deletes " + count(n, "object")
+	case kinds.ChangeAccess:
+		return "makes " + count(n, "change") + " to access"
+	case kinds.ChangeNetwork:
+		return "changes " + count(n, "network")
 	case kinds.ReplaceMachines:
 		return "replaces " + machines(effects)
 	case kinds.Orphan:

@@ -36,6 +36,7 @@ const (
 	clusterKind              = "Cluster"
 	classKind                = "ClusterClass"
 	deploymentKind           = "MachineDeployment"
+	poolKind                 = "MachinePool"
 	healthCheckKind          = "MachineHealthCheck"
 	configKind               = "KubeadmConfig"
 	configTemplateKind       = "KubeadmConfigTemplate"

@@ -73,7 +73,7 @@ func (g *group) isSameIn(set *kinds.Set) bool {
 // its groups.
 func counterpart(g *group, others []*group) *group {
 	for _, other := range others {
-		if other.member.ID == g.member.ID && (other.name == g.name || other.unreadable) {
+		if other.member.ID == g.member.ID && (other.name == g.name && other.pool == g.pool || other.unreadable) {
 			return other
 		}
 	}

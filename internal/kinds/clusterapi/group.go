@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -15,10 +16,11 @@ import (
 
 // group is a set of machines that Cluster API keeps alike: a control plane, or one group of workers.
 type group struct {
-	// member is the KubeadmControlPlane, the MachineDeployment, or the Cluster whose topology has the group.
+	// member is the KubeadmControlPlane, MachineDeployment or MachinePool, or the Cluster whose topology has the group.
 	member *kinds.Member
 	// name is empty for a control plane.
 	name string
+	pool bool
 	// title is how a summary names the group. It is empty for a control plane that needs no name.
 	title string
 	// unreadable is set if the object does not decode, or names two groups alike. The cluster
@@ -41,6 +43,7 @@ type group struct {
 
 	// onDelete is set if Cluster API replaces a machine only when someone deletes it.
 	onDelete bool
+	maxSurge *intstr.IntOrString
 	// pace and hold are for an effect's note: how fast machines are replaced, and what keeps Cluster API waiting.
 	pace, hold string
 }
@@ -77,7 +80,7 @@ const (
 	bootstrapRole      = "bootstrap template"
 )
 
-// groupsOf returns a set's groups, apart from the KubeadmControlPlanes and MachineDeployments to leave out.
+// groupsOf returns a set's groups, apart from those of the objects to leave out.
 func groupsOf(set *kinds.Set, leaveOut map[manifest.ID]bool) []*group {
 	var groups []*group
 	for _, member := range set.OfKind(controlPlaneGroup, controlPlaneKind) {
@@ -91,6 +94,11 @@ func groupsOf(set *kinds.Set, leaveOut map[manifest.ID]bool) []*group {
 	for _, member := range set.OfKind(coreGroup, deploymentKind) {
 		if !leaveOut[member.ID] {
 			groups = append(groups, deploymentGroupOf(set, member))
+		}
+	}
+	for _, member := range set.OfKind(coreGroup, poolKind) {
+		if !leaveOut[member.ID] {
+			groups = append(groups, poolGroupOf(set, member))
 		}
 	}
 	return groups
@@ -115,22 +123,20 @@ func controlPlaneGroupOf(set *kinds.Set, member *kinds.Member) *group {
 		member: member, path: path.Key("kubeadmConfigSpec"), spec: &spec.KubeadmConfigSpec, version: spec.Version,
 	}
 	g.addSecrets(set)
-	g.pace = controlPlanePace(spec.Rollout.Strategy)
+	g.pace, g.maxSurge = controlPlanePace(spec.Rollout.Strategy), spec.Rollout.Strategy.RollingUpdate.MaxSurge
 	g.hold = pause(member, ClusterOf(set, member))
 	return g
 }
 
 func deploymentGroupOf(set *kinds.Set, member *kinds.Member) *group {
-	g := &group{member: member, name: member.ID.Name, title: member.ID.Name}
+	g := &group{member: member, name: member.ID.Name}
 	deployment := asDeployment(member.Object)
 	if g.unreadable = deployment == nil; g.unreadable {
 		return g
 	}
 	spec, machine := &deployment.Spec, &deployment.Spec.Template.Spec
 	path, machinePath := manifest.Keys("spec"), manifest.Keys("spec", "template", "spec")
-	if !sharesApp(set, member) {
-		g.title = strings.TrimPrefix(g.name, spec.ClusterName+"-")
-	}
+	g.setTitle(set, spec.ClusterName)
 	g.setSize(path, spec.Replicas, manifest.Keys("metadata"), deployment.Annotations)
 	g.fields = []field{
 		newField("version", member, machinePath.Key("version"), withV(machine.Version)),
@@ -144,6 +150,12 @@ func deploymentGroupOf(set *kinds.Set, member *kinds.Member) *group {
 	g.setStrategy(plain(spec.Rollout.Strategy))
 	g.hold = pause(member, ClusterOf(set, member))
 	return g
+}
+
+func (g *group) setTitle(set *kinds.Set, cluster string) {
+	if g.title = g.name; !sharesApp(set, g.member) {
+		g.title = strings.TrimPrefix(g.name, cluster+"-")
+	}
 }
 
 // sharesApp tells whether a member's app has several clusters, so that a short name would not tell their groups apart.
@@ -199,6 +211,7 @@ func (g *group) setStrategy(strategy any) {
 		return
 	}
 	surge, unavailable = cmp.Or(surge, any(int64(1))), cmp.Or(unavailable, any(int64(0)))
+	g.maxSurge = new(intstr.Parse(fmt.Sprint(surge)))
 	switch none, one := any(int64(0)), any(int64(1)); {
 	case surge == one && unavailable == none:
 		g.pace = newFirst

@@ -75,6 +75,15 @@ func asDeployment(object manifest.Object) *clusterv1.MachineDeployment {
 		})
 }
 
+func asPool(object manifest.Object) *clusterv1.MachinePool {
+	return toHub(object, clusterv1beta1.Convert_v1beta1_MachinePool_To_v1beta2_MachinePool,
+		func(old *clusterv1beta1.MachinePool, hub *clusterv1.MachinePool) {
+			machine := &hub.Spec.Template.Spec
+			machine.InfrastructureRef = withoutVersion(&old.Spec.Template.Spec.InfrastructureRef)
+			machine.Bootstrap.ConfigRef = withoutVersion(old.Spec.Template.Spec.Bootstrap.ConfigRef)
+		})
+}
+
 func asHealthCheck(object manifest.Object) *clusterv1.MachineHealthCheck {
 	return toHub(object, clusterv1beta1.Convert_v1beta1_MachineHealthCheck_To_v1beta2_MachineHealthCheck,
 		func(*clusterv1beta1.MachineHealthCheck, *clusterv1.MachineHealthCheck) {})

@@ -31,6 +31,9 @@ func topologyGroups(set *kinds.Set, member *kinds.Member) []*group {
 	for i, workers := range cluster.Spec.Topology.Workers.MachineDeployments {
 		groups = append(groups, t.workersGroup(tree.Path("spec.topology.workers.machineDeployments").Index(i), &workers))
 	}
+	for i, pool := range cluster.Spec.Topology.Workers.MachinePools {
+		groups = append(groups, t.poolGroup(tree.Path("spec.topology.workers.machinePools").Index(i), &pool))
+	}
 	for _, g := range groups {
 		g.addSecrets(set)
 		switch {
@@ -112,7 +115,7 @@ func (t topology) controlPlaneGroup() *group {
 	if plane.Rollout.After.IsZero() {
 		g.rolloutAfter = newField("rollout after", config, tree.Path("spec.template.spec.rollout.after"), spec.Rollout.After)
 	}
-	g.pace = controlPlanePace(spec.Rollout.Strategy)
+	g.pace, g.maxSurge = controlPlanePace(spec.Rollout.Strategy), spec.Rollout.Strategy.RollingUpdate.MaxSurge
 	return g
 }
 
