@@ -20,12 +20,12 @@ type Failure struct {
 	// Advice is further lines, such as those to write in a file.
 	Advice string
 	Cause  Cause
-	// Need is what a skipped app lacks. The apps that lack the same are reported together.
+	// Need says in a clause what a skipped app lacks. The apps that lack the same are reported together.
 	Need string
 }
 
 // NeedsHost is the Need of an app for which the host rules refuse a download.
-const NeedsHost = "a host that the rules refuse"
+const NeedsHost = "it needs a host that the rules refuse"
 
 // Cause says what kind of failure an app met. A later one is graver.
 type Cause int
@@ -79,7 +79,9 @@ func FailureOf(err error, cause Cause) *Failure {
 // Finding returns the failure as reports list it.
 func (f *Failure) Finding() Finding {
 	if f.Cause == Skipped {
-		return Finding{Severity: Warning, Code: CheckIncomplete, Need: f.Need, Message: "not checked: " + f.Reason, File: f.File, Line: f.Line}
+		message := "not checked: " + f.Reason
+		return Finding{Severity: Warning, Code: CheckIncomplete, Need: f.Need, Message: message, File: f.File, Line: f.Line}
 	}
-	return Finding{Severity: Error, Code: RenderFailed, Message: strings.TrimSpace(f.Reason + "\n" + f.Advice), File: f.File, Line: f.Line}
+	message := strings.TrimSpace(f.Reason + "\n" + f.Advice)
+	return Finding{Severity: Error, Code: RenderFailed, Message: message, File: f.File, Line: f.Line}
 }

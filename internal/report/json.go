@@ -37,7 +37,14 @@ func writeJSON(w io.Writer, r Report) error {
 		Findings []finding.Finding `json:"findings"`
 		Apps     []jsonApp         `json:"apps,omitempty"`
 		Ignored  int               `json:"ignored,omitempty"`
-	}{1, r.Failed, jsonSummary{r.Summary, r.UncheckedKinds}, r.Findings, apps, r.Ignored})
+		Unread   []string          `json:"unread,omitempty"`
+		Loosened []string          `json:"loosened,omitempty"`
+		Notes    []string          `json:"notes,omitempty"`
+		Clouds   []Cloud           `json:"clouds,omitempty"`
+	}{
+		1, r.Failed, jsonSummary{r.Summary, r.UncheckedKinds}, r.Findings, apps, r.Ignored,
+		r.Unread, r.Loosened, r.Footnotes, r.Clouds,
+	})
 }
 
 // Encode writes a value as indented JSON that is safe in a log.

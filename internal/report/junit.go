@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
@@ -25,6 +26,7 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Skipped  int         `xml:"skipped,attr,omitempty"`
 	Cases    []junitCase `xml:"testcase"`
+	Out      string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -47,7 +49,8 @@ type junitSkip struct {
 	Message string `xml:"message,attr"`
 }
 
-func writeJUnit(w io.Writer, r Report) error {
+func writeJUnit(w io.Writer, d digest) error {
+	r := d.Report
 	apps := r.Apps
 	if len(apps) == 0 {
 		apps = []App{{Summary: r.Summary, Failed: r.Failed}}
@@ -59,18 +62,31 @@ func writeJUnit(w io.Writer, r Report) error {
 	for _, app := range apps {
 		byApp[app.Name] = nil
 	}
-	for _, f := range r.Findings {
+	for _, f := range d.listed() {
 		if _, known := byApp[f.App]; !known {
 			apps = append(slices.Clip(apps), App{Name: f.App})
 		}
 		byApp[f.App] = append(byApp[f.App], f)
 	}
-	all := junitSuites{Name: "cmp"}
+	// If an app failed without an error, its warnings are the cause.
+	hasError, failsOnWarnings := appsWith(d.Findings, isError), map[string]bool{}
 	for _, app := range apps {
-		suite := suiteOf(app, byApp[app.Name])
+		failsOnWarnings[app.Name] = app.Failed && !hasError[app.Name]
+	}
+	fails := func(f finding.Finding) bool {
+		return !f.Existing && (isError(f) || slices.ContainsFunc(appsOf(f), func(a string) bool { return failsOnWarnings[a] }))
+	}
+	all, hasFailure := junitSuites{Name: "cmp"}, appsWith(d.Findings, fails)
+	for _, app := range apps {
+		// A fault that apps share is a case of the first alone, and the others must not seem to pass.
+		if app.Failed && hasFailure[app.Name] && len(byApp[app.Name]) == 0 {
+			continue
+		}
+		suite := d.suiteOf(app, byApp[app.Name], fails)
 		all.Suites, all.Tests, all.Failures = append(all.Suites, suite), all.Tests+suite.Tests, all.Failures+suite.Failures
 		all.Skipped += suite.Skipped
 	}
+	all.Suites[0].Out = strings.Join(d.remarks(), "\n")
 	text, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err
@@ -79,10 +95,8 @@ func writeJUnit(w io.Writer, r Report) error {
 }
 
 // suiteOf makes a case of each finding, or one case if there is none. No case of a skipped app passes.
-func suiteOf(app App, findings []finding.Finding) junitSuite {
+func (d digest) suiteOf(app App, findings []finding.Finding, fails func(finding.Finding) bool) junitSuite {
 	suite := junitSuite{Name: cmp.Or(app.Name, "validation")}
-	// Errors sort first. If the app failed without one, its warnings are the cause.
-	warningsFail := app.Failed && len(findings) > 0 && findings[0].Severity == finding.Warning
 	for _, f := range findings {
 		test := junitCase{Name: string(f.Code), Class: suite.Name, File: f.File, Line: f.Line}
 		if len(f.Path) > 0 {
@@ -91,13 +105,13 @@ func suiteOf(app App, findings []finding.Finding) junitSuite {
 		if f.Object != nil {
 			test.Name = f.Object.String() + ": " + test.Name
 		}
-		if f.Severity == finding.Error || warningsFail {
-			test.Failure = &junitFailure{Type: string(f.Code), Message: sentence(f), Text: Style{}.line(f)}
+		if fails(f) {
+			test.Failure = &junitFailure{Type: string(f.Code), Message: sentence(f), Text: d.line(f)}
 			suite.Failures++
 		} else {
-			test.Out = Style{}.line(f)
+			test.Out = d.line(f)
 		}
-		if test.Failure == nil && app.Skipped != "" {
+		if test.Failure == nil && (app.Skipped != "" || app.isAside()) {
 			test.Skipped = &junitSkip{Message: sentence(f)}
 			suite.Skipped++
 		}
@@ -106,9 +120,12 @@ func suiteOf(app App, findings []finding.Finding) junitSuite {
 	nameApart(suite.Cases)
 	switch {
 	case len(findings) > 0:
-	case app.Skipped != "":
-		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Skipped: &junitSkip{printable(app.Skipped)}}}
-		suite.Skipped = 1
+	case app.Failed && len(d.StoppedOn) > 0:
+		stopped := &junitFailure{Type: "fail-on", Message: "stopped by --fail-on " + strings.Join(d.StoppedOn, ",")}
+		suite.Cases, suite.Failures = []junitCase{{Name: "effects", Class: suite.Name, Failure: stopped}}, 1
+	case app.Skipped != "" || app.isAside():
+		skip := &junitSkip{printable(cmp.Or(app.Skipped, app.NotCompared))}
+		suite.Cases, suite.Skipped = []junitCase{{Name: "objects", Class: suite.Name, Skipped: skip}}, 1
 	default:
 		suite.Cases = []junitCase{{Name: "objects", Class: suite.Name, Out: counts(app.Summary)}}
 	}

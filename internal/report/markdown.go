@@ -22,13 +22,15 @@ const (
 	maxOpenRows   = 15
 	maxBlockLines = 150
 	maxAppNames   = 8
-	maxListedApps = 100
+	maxNotes      = 10
 	maxOpenDiffs  = 5
 )
 
 // comment is Markdown of a bounded size.
 type comment struct {
 	strings.Builder
+	// notes end the comment, and have their room from the start.
+	notes string
 	// cut says what did not fit.
 	cut []string
 }
@@ -43,21 +45,31 @@ type listing struct {
 
 func planMarkdown(o outline) string {
 	var c comment
+	for _, note := range o.footnotes[:min(len(o.footnotes), maxNotes)] {
+		c.notes += "\n<sub>Note: " + prose(note) + "</sub>\n"
+	}
+	if len(o.footnotes) > maxNotes {
+		c.cut = append(c.cut, count(len(o.footnotes)-maxNotes, "note"))
+	}
 	c.writeSummary(o)
+	c.writeListing(listing{title: titleCloud, items: itemsOf(o.clouds, prose), open: maxAppNames})
 	c.writeListing(listing{title: titleRefused, items: findingItems(o.refused), open: maxOpenRows})
 	c.writeListing(tableOf(titleDestroyed, o.destroyed))
 	c.writeListing(listing{title: titleUnknown, items: unknownItems(o.unknown), open: maxDetails})
+	c.writeListing(listing{title: titleUnread, items: itemsOf(o.unread, code), open: maxDetails})
+	c.writeListing(listing{title: titleLoosened, items: itemsOf(o.loosened, code), open: maxDetails})
 	c.writeListing(tableOf(titleEffects, o.effects))
 	c.writeListing(listing{title: titleWarnings, items: findingItems(o.warnings), open: maxDetails})
+	c.writeListing(listing{title: titleExisting, items: findingItems(o.existing)})
 	c.writeDiffs(o.diffs)
-	for _, note := range o.footnotes {
-		fmt.Fprintf(&c, "\n<sub>Note: %s</sub>\n", prose(note))
-	}
+	c.WriteString(c.notes)
 	if len(c.cut) > 0 {
 		fmt.Fprintf(&c, "\n> [!NOTE]\n> Cut to fit a comment: %s. Run `cmp plan` to see all.\n", strings.Join(c.cut, ", "))
 	}
 	return c.String()
 }
+
+func (c *comment) room() int { return commentRoom - c.Len() - len(c.notes) }
 
 func (c *comment) writeSummary(o outline) {
 	title := "Plan"
@@ -88,7 +100,7 @@ func (c *comment) writeListing(l listing) {
 	if len(l.items) == 0 {
 		return
 	}
-	fits, room := 0, min(sectionRoom, commentRoom-c.Len())
+	fits, room := 0, min(sectionRoom, c.room())
 	for fits < len(l.items) && len(l.items[fits]) <= room {
 		room -= len(l.items[fits])
 		fits++
@@ -115,11 +127,19 @@ func folded(summary, body string) string {
 	return "\n<details><summary>" + summary + "</summary>\n\n" + body + "\n</details>\n"
 }
 
+func itemsOf(texts []string, markUp func(string) string) []string {
+	var items []string
+	for _, text := range texts {
+		items = append(items, "- "+markUp(text)+"\n")
+	}
+	return items
+}
+
 func findingItems(findings []finding.Finding) []string {
 	var items []string
 	for _, f := range findings {
 		first, rest, _ := strings.Cut(sentence(f), "\n")
-		place := code(f.App)
+		place := appNames(appsOf(f), maxAppNames)
 		if f.File != "" {
 			place += ", " + code(manifest.Position{File: f.File, Line: f.Line}.String())
 		}
@@ -136,7 +156,7 @@ func findingItems(findings []finding.Finding) []string {
 func unknownItems(groups []group) []string {
 	var items []string
 	for _, g := range groups {
-		items = append(items, "- "+appNames(g.apps, maxListedApps)+": "+prose(g.rows[0].what)+"\n")
+		items = append(items, "- "+appNames(g.apps, maxAppNames)+": "+prose(g.rows[0].what)+"\n")
 	}
 	return items
 }
@@ -189,7 +209,7 @@ func tableOf(title string, groups []group) listing {
 // writeDiffs gives each chapter a fair share of the room that is left.
 func (c *comment) writeDiffs(chapters []chapter) {
 	var parts []string
-	room, blocks, cutBlocks := commentRoom-c.Len(), 0, 0
+	room, blocks, cutBlocks := c.room(), 0, 0
 	for i, ch := range chapters {
 		part, left := chapterMarkdown(ch, min(room, max(room/(len(chapters)-i), maxMarkedUp*4)))
 		blocks, cutBlocks, room = blocks+len(ch.blocks), cutBlocks+left, room-len(part)

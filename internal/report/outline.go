@@ -15,16 +15,22 @@ type outline struct {
 	// stopped says which actions of --fail-on were found, or is empty.
 	stopped                     string
 	totals                      []total
-	refused, warnings           []finding.Finding
+	refused, warnings, existing []finding.Finding
 	unknown, destroyed, effects []group
 	diffs                       []chapter
+	clouds, unread, loosened    []string
 	// footnotes say what the plan leaves out, or could only stand in for.
 	footnotes []string
 }
 
-func outlineOf(r Report) outline {
+func outlineOf(r Report, style Style) outline {
 	r.Findings = withoutRepeats(r)
-	o := outline{failed: r.Failed, verdict: planVerdict(r), totals: totalsOf(r.Apps), diffs: chaptersOf(r.Apps)}
+	d := digestOf(r, style)
+	o := outline{
+		failed: r.Failed, verdict: planVerdict(d.Report), totals: totalsOf(r.Apps), diffs: chaptersOf(r.Apps),
+		existing: d.listedExisting(), clouds: d.cloudLines(), unread: r.Unread, loosened: r.Loosened,
+		footnotes: slices.Concat(d.leftOut(), r.Footnotes),
+	}
 	if len(r.StoppedOn) > 0 {
 		o.stopped = "--fail-on " + strings.Join(r.StoppedOn, ",")
 	}
@@ -35,20 +41,19 @@ func outlineOf(r Report) outline {
 	if r.Ignored > 0 {
 		o.footnotes = append(o.footnotes, count(r.Ignored, "warning")+" ignored")
 	}
-	findings := atValues(r.Findings)
-	finding.Sort(findings)
-	for _, found := range findings {
+	for _, found := range d.Findings {
 		if found.Severity == finding.Error {
 			o.refused = append(o.refused, found)
 		} else {
 			o.warnings = append(o.warnings, found)
 		}
 	}
+	unrendered := appsWith(o.refused, func(f finding.Finding) bool { return f.Code == finding.RenderFailed })
+	explained := appsWith(d.Findings, isIncomplete)
 	for _, app := range r.Apps {
-		isFailure := func(f finding.Finding) bool { return f.App == app.Name && f.Code == finding.RenderFailed }
-		if slices.ContainsFunc(o.refused, isFailure) {
+		if unrendered[app.Name] {
 			o.unknown = append(o.unknown, group{[]string{app.Name}, []row{{what: "not rendered, for the reason above"}}})
-		} else if app.NotCompared != "" {
+		} else if app.NotCompared != "" && !app.isAside() && !explained[app.Name] {
 			o.unknown = append(o.unknown, group{[]string{app.Name}, []row{{what: app.NotCompared}}})
 		}
 		destroyed, others := rowsOf(app.Plan)
@@ -71,7 +76,7 @@ func withoutRepeats(r Report) []finding.Finding {
 		isStopped := func(effect Effect) bool { return slices.Contains(r.StoppedOn, string(effect.Action)) }
 		isTold := func(effect Effect) bool { return f.Object != nil && effect.Object == *f.Object }
 		switch {
-		case app.Failed && !slices.ContainsFunc(app.Effects, isStopped):
+		case isError(f), f.Existing, app.Failed && !slices.ContainsFunc(app.Effects, isStopped):
 			return false
 		case f.Code == finding.PrunedObject:
 			return slices.ContainsFunc(app.Effects, isTold)
@@ -80,11 +85,14 @@ func withoutRepeats(r Report) []finding.Finding {
 	})
 }
 
-// planVerdict never says that nothing changes unless every app was compared.
+// planVerdict never says that nothing changes unless every app that the change touches was compared, and every
+// changed file was read.
 func planVerdict(r Report) string {
-	changed, unknown := 0, 0
+	changed, unknown, aside := 0, 0, 0
 	for _, app := range r.Apps {
 		switch {
+		case app.isAside():
+			aside++
 		case app.NotCompared != "":
 			unknown++
 		case !app.isEmpty():
@@ -92,20 +100,25 @@ func planVerdict(r Report) string {
 		}
 	}
 	var parts []string
-	switch compared := len(r.Apps) - unknown; {
+	switch compared := len(r.Apps) - unknown - aside; {
 	case changed == 1 && len(r.Apps) == 1:
 		parts = append(parts, "1 app changes")
 	case changed == 1:
 		parts = append(parts, "1 of "+count(len(r.Apps), "app")+" changes")
 	case changed > 1:
 		parts = append(parts, fmt.Sprintf("%d of %d apps change", changed, len(r.Apps)))
-	case unknown == 0:
+	case unknown == 0 && compared == 0 && aside > 0:
+		parts = append(parts, "no app was compared")
+	case unknown == 0 && len(r.Unread) == 0:
 		parts = append(parts, "no changes in "+count(compared, "app"))
 	case compared > 0:
 		parts = append(parts, count(compared, "app")+" unchanged")
 	}
 	if unknown > 0 {
 		parts = append(parts, count(unknown, "app")+" not compared")
+	}
+	if len(r.Unread) > 0 {
+		parts = append(parts, count(len(r.Unread), "changed file")+" read by no app")
 	}
 	if found := tally(r.Findings); found != "" {
 		parts = append(parts, found)

@@ -157,9 +157,9 @@ func WritePlan(w io.Writer, format Format, r Report, style Style) error {
 	var text string
 	switch format {
 	case Text:
-		text = style.planText(outlineOf(r))
+		text = style.planText(outlineOf(r, style))
 	case Markdown:
-		text = planMarkdown(outlineOf(r))
+		text = planMarkdown(outlineOf(r, style))
 	default:
 		return write(w, format, r, style)
 	}

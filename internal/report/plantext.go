@@ -11,11 +11,15 @@ import (
 
 // The titles of a plan's sections, in their order.
 const (
+	titleCloud     = "Cloud"
 	titleRefused   = "Refused"
 	titleUnknown   = "Not compared"
 	titleDestroyed = "Destroyed"
+	titleUnread    = "Changed, but read by no app"
+	titleLoosened  = "Loosened once this is merged"
 	titleEffects   = "Effects"
 	titleWarnings  = "Warnings"
+	titleExisting  = "Already at the base"
 	titleDiff      = "Diff"
 	titleShared    = "In several apps"
 )
@@ -51,14 +55,21 @@ func (s Style) planText(o outline) string {
 			lines = append(append(lines, "", s.paint(color, "== "+title+" ==")), body...)
 		}
 	}
+	section(titleCloud, bold, printables(o.clouds))
 	section(titleRefused, red, s.findingLines(o.refused))
 	section(titleDestroyed, red, s.groupLines(o.destroyed))
 	section(titleUnknown, yellow, s.groupLines(o.unknown))
+	section(titleUnread, yellow, printables(o.unread))
+	section(titleLoosened, yellow, printables(o.loosened))
 	section(titleEffects, bold, s.groupLines(o.effects))
 	section(titleWarnings, yellow, s.findingLines(o.warnings))
+	section(titleExisting, faint, s.findingLines(o.existing))
 	section(titleDiff, bold, s.diffLines(o.diffs))
+	if len(o.footnotes) > 0 {
+		lines = append(lines, "")
+	}
 	for _, note := range o.footnotes {
-		lines = append(lines, "", s.paint(faint, "note: "+printable(note)))
+		lines = append(lines, s.paint(faint, "note: "+printable(note)))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -74,7 +85,7 @@ func (s Style) findingLines(findings []finding.Finding) []string {
 func (s Style) groupLines(groups []group) []string {
 	var lines []string
 	for _, g := range groups {
-		names := printable(strings.Join(g.apps, ", "))
+		names := s.names(g.apps)
 		if len(g.apps) > 1 {
 			names = fmt.Sprintf("each of %d apps: %s", len(g.apps), names)
 		}

@@ -41,6 +41,14 @@ func printable(text string) string {
 	return out.String()
 }
 
+func printables(texts []string) []string {
+	var lines []string
+	for _, text := range texts {
+		lines = append(lines, printable(text))
+	}
+	return lines
+}
+
 func withoutCommands(line string) string {
 	return innerCommand.ReplaceAllString(leadingCommand.ReplaceAllString(line, `$1\$2`), "## $1")
 }

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -104,11 +103,13 @@ func (c Changes) String() string {
 	return fmt.Sprintf("%d added, %d changed, %d removed", c.Added, c.Changed, c.Removed)
 }
 
-// Style shapes the text format.
+// Style shapes a report.
 type Style struct {
 	Color bool
 	// Max caps the findings that are listed, errors first. 0 lists all.
 	Max int
+	// Verbose lists what is otherwise counted: existing findings, the reason for each skip, and all of a list of names.
+	Verbose bool
 }
 
 // Write writes the report with its findings sorted.
@@ -120,24 +121,18 @@ func Write(w io.Writer, format Format, r Report, style Style) error {
 }
 
 func write(w io.Writer, format Format, r Report, style Style) error {
-	r.Findings = append([]finding.Finding{}, r.Findings...)
-	if format != JSON {
-		r.Findings = atValues(r.Findings)
-	}
-	// Findings that are not listed have no position, and so must not be sorted in among those that are.
-	slices.SortStableFunc(r.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	finding.Sort(r.Findings[:min(len(r.Findings), cmp.Or(style.Max, len(r.Findings)))])
 	switch format {
 	case JSON:
+		r.Findings = merged(sorted(r.Findings, 0), r.Apps, true)
 		return writeJSON(w, r)
 	case GitHub:
-		return writeGitHub(w, r)
+		return writeGitHub(w, digestOf(r, Style{Verbose: style.Verbose}))
 	case SARIF:
-		return writeSARIF(w, r)
+		return writeSARIF(w, digestOf(r, style))
 	case JUnit:
-		return writeJUnit(w, r)
+		return writeJUnit(w, digestOf(r, Style{Verbose: style.Verbose}))
 	default:
-		return writeText(w, r, style)
+		return writeText(w, digestOf(r, style))
 	}
 }
 
@@ -156,6 +151,9 @@ func sentence(f finding.Finding) string {
 	}
 	if f.Schema != "" {
 		text.WriteString(" (" + printable(f.Schema) + ")")
+	}
+	if f.Existing {
+		text.WriteString(" (existing)")
 	}
 	return text.String()
 }

@@ -25,7 +25,19 @@ type sarifRun struct {
 			Rules []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	Results []sarifResult `json:"results"`
+	Results     []sarifResult     `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+}
+
+// sarifInvocation holds what is said of the run as a whole.
+type sarifInvocation struct {
+	Successful bool        `json:"executionSuccessful"`
+	Notes      []sarifNote `json:"toolExecutionNotifications"`
+}
+
+type sarifNote struct {
+	Level   string    `json:"level"`
+	Message sarifText `json:"message"`
 }
 
 type sarifRule struct {
@@ -82,18 +94,21 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-func writeSARIF(w io.Writer, r Report) error {
+func writeSARIF(w io.Writer, d digest) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = "cmp", []sarifRule{}
-	for _, f := range slices.Concat(r.Findings, silentSkips(r)) {
+	for _, f := range slices.Concat(d.listed(), silentSkips(d)) {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
 			driver.Rules = append(driver.Rules, ruleOf(f.Code))
 		}
 		result := sarifResult{RuleID: f.Code, Level: f.Severity}
+		if f.Existing {
+			result.Level = "note"
+		}
 		result.Message.Text = sentence(f)
 		if f.App != "" {
-			result.Message.Text = printable(f.App) + ": " + result.Message.Text
+			result.Message.Text = d.names(appsOf(f)) + ": " + result.Message.Text
 		}
 		result.Message.Text = sarifMessage(result.Message.Text)
 		// Code scanning refuses a result without a location, so the app's directory stands in for a file.
@@ -107,15 +122,22 @@ func writeSARIF(w io.Writer, r Report) error {
 		}
 		run.Results = append(run.Results, result)
 	}
+	var notes []sarifNote
+	for _, remark := range d.remarks() {
+		notes = append(notes, sarifNote{"note", sarifText{sarifMessage(remark)}})
+	}
+	if notes != nil {
+		run.Invocations = []sarifInvocation{{Successful: true, Notes: notes}}
+	}
 	return Encode(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})
 }
 
 // silentSkips has a note for each skipped app that no finding speaks of. SARIF has no other place for an app.
-func silentSkips(r Report) []finding.Finding {
+func silentSkips(d digest) []finding.Finding {
 	var notes []finding.Finding
-	explained := explainedSkips(r.Findings)
-	for _, app := range skippedApps(r) {
-		if !explained[app.Name] {
+	explained := appsWith(d.listed(), isIncomplete)
+	for _, app := range skippedApps(d.Report) {
+		if !explained[app.Name] && !app.isAside() {
 			notes = append(notes, finding.Finding{
 				Severity: "note", Code: finding.CheckIncomplete, App: app.Name, Message: "skipped: " + app.Skipped,
 			})

@@ -25,13 +25,14 @@ func (s Style) paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-func writeText(w io.Writer, r Report, style Style) error {
+func writeText(w io.Writer, d digest) error {
+	r, style := d.Report, d.Style
 	color := green
 	if r.Failed {
 		color = red
 	}
 	lines := []string{style.paint(color, verdict(r))}
-	for i, f := range r.Findings {
+	for i, f := range d.listed() {
 		if i == style.Max && i > 0 {
 			lines = append(lines, fmt.Sprintf("and %d more", len(r.Findings)-i))
 			break
@@ -45,14 +46,16 @@ func writeText(w io.Writer, r Report, style Style) error {
 	if len(r.Apps) == 0 && r.Ignored > 0 {
 		lines = append(lines, count(r.Ignored, "warning")+" ignored")
 	}
-	lines = append(lines, appLines(r)...)
+	lines = append(lines, appLines(d)...)
 	return writeLines(w, strings.Join(lines, "\n")+"\n")
 }
 
 func (s Style) line(f finding.Finding) string {
 	var text string
 	// A base serves many apps, so its file alone does not tell which of them is meant.
-	if f.App != "" && (f.File == "" || f.App != "." && !strings.HasPrefix(f.File, f.App+"/")) {
+	if len(f.Apps) > 1 {
+		text = fmt.Sprintf("[%d apps: %s] ", len(f.Apps), s.names(f.Apps))
+	} else if f.App != "" && (f.File == "" || f.App != "." && !strings.HasPrefix(f.File, f.App+"/")) {
 		text = "[" + printable(f.App) + "] "
 	}
 	if f.File != "" {
@@ -73,6 +76,9 @@ func verdict(r Report) string {
 	apps := count(len(r.Apps), "app")
 	if skipped := len(skippedApps(r)); skipped > 0 {
 		apps += fmt.Sprintf(", %d skipped", skipped)
+	}
+	if broken := brokenApps(r); broken > 0 {
+		apps += fmt.Sprintf(", %d already broken", broken)
 	}
 	switch {
 	case r.CheckedNothing:
@@ -142,11 +148,12 @@ func objectsAtFault(r Report) int {
 }
 
 func appsAtFault(findings []finding.Finding) int {
-	seen := map[string]bool{}
-	for _, f := range findings {
-		seen[f.App] = true
-	}
-	return len(seen)
+	return len(appsWith(findings, func(finding.Finding) bool { return true }))
+}
+
+// brokenApps counts the apps that do not render, and that fail nothing since the change does not touch them.
+func brokenApps(r Report) int {
+	return len(slices.DeleteFunc(slices.Clone(r.Apps), func(app App) bool { return !app.isAside() || app.Skipped != "" }))
 }
 
 func skippedApps(r Report) []App {
@@ -154,9 +161,10 @@ func skippedApps(r Report) []App {
 }
 
 // appLines gives each app's changes, the apps that were skipped, and the closing summary of `cmp check`.
-func appLines(r Report) []string {
+func appLines(d digest) []string {
+	r := d.Report
 	if len(r.Apps) == 0 {
-		return nil
+		return d.remarks()
 	}
 	var lines []string
 	failed := 0
@@ -172,13 +180,11 @@ func appLines(r Report) []string {
 	if note := standInNote(r); note != "" {
 		lines = append(lines, printable(note))
 	}
-	skipped := skippedApps(r)
-	outcomes := fmt.Sprintf("%d passed, %d failed", len(r.Apps)-failed-len(skipped), failed)
-	if len(skipped) > 0 {
-		outcomes += fmt.Sprintf(", %d skipped", len(skipped))
-		lines = append(lines, skippedLines(r, skipped)...)
-	}
-	lines = append(lines, uncheckedLines(r.UncheckedKinds)...)
+	skipped, broken := len(skippedApps(r)), brokenApps(r)
+	outcomes := strings.Join(slices.Concat(
+		[]string{fmt.Sprintf("%d passed, %d failed", len(r.Apps)-failed-skipped-broken, failed)},
+		counted(skipped, "skipped"), counted(broken, "already broken")), ", ")
+	lines = slices.Concat(lines, skippedLines(d), uncheckedLines(r.UncheckedKinds), d.remarks())
 	total := fmt.Sprintf("%s (%s), %s", count(len(r.Apps), "app"), outcomes, counts(r.Summary))
 	if r.Ignored > 0 {
 		total += ", " + count(r.Ignored, "warning") + " ignored"
@@ -196,31 +202,24 @@ func standInNote(r Report) string {
 		return ""
 	}
 	slices.Sort(files)
-	return "stand-ins were used for the encrypted values of " + strings.Join(slices.Compact(files), ", ")
+	return "stand-ins were used for the encrypted values of " + firstOf(slices.Compact(files), maxDetails)
 }
 
-// skippedLines names the skipped apps. It gives the reason only where no finding has given it.
-func skippedLines(r Report, skipped []App) []string {
+// skippedLines names the skipped apps. It gives the reason only where no finding has given it, and if they are few.
+func skippedLines(d digest) []string {
 	var lines, names []string
-	explained := explainedSkips(r.Findings)
+	skipped := slices.DeleteFunc(skippedApps(d.Report), App.isAside)
+	// A level or a rule may have dropped the finding.
+	explained := appsWith(d.listed(), isIncomplete)
 	for _, app := range skipped {
-		if explained[app.Name] {
-			names = append(names, printable(app.Name))
+		if explained[app.Name] || len(skipped) > maxAppNames && !d.Verbose {
+			names = append(names, app.Name)
 		} else {
 			lines = append(lines, printable(app.Name)+": skipped: "+printable(app.Skipped))
 		}
 	}
 	if len(names) > 0 {
-		lines = append(lines, "skipped: "+strings.Join(names, ", "))
+		lines = append(lines, "skipped: "+d.names(names))
 	}
 	return lines
-}
-
-// explainedSkips holds the apps with a finding that says what was not checked. A level or a rule may have dropped it.
-func explainedSkips(findings []finding.Finding) map[string]bool {
-	explained := map[string]bool{}
-	for _, f := range findings {
-		explained[f.App] = explained[f.App] || f.Code == finding.CheckIncomplete
-	}
-	return explained
 }
