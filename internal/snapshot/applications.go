@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,6 +46,11 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 			app.fail(app.Node.Limit)
 		}
 		s.gather(s.Apps)
+	}
+	if off := all[0].fleet.SwitchedOff; len(off) > 0 {
+		const note = "nothing deploys the Application in %s%s, so it is left out; --app FILE adds it"
+		more := map[bool]string{true: fmt.Sprintf(" (and %d more)", len(off)-1)}[len(off) > 1]
+		l.Notes = append(l.Notes, fmt.Sprintf(note, off[0].At.File, more))
 	}
 	return nil
 }

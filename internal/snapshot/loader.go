@@ -198,6 +198,10 @@ func (s *Snapshot) requireOwnSources() error {
 			}
 		}
 	}
+	if len(urls) == 0 && slices.ContainsFunc(s.Apps, func(app *App) bool { return !app.IsApp() && len(app.Failures) > 0 }) {
+		// The Applications are not known, and the report says why.
+		return nil
+	}
 	failure := &finding.Failure{
 		Reason: "the repository has charts or kustomizations, and none of its Applications deploys from it",
 		Advice: "To check them as directories, write in .cmp.yaml:\n  dir: .", Cause: finding.Broken,

@@ -120,8 +120,8 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.loader.Planner) {
 			next.ValuesFiles = []string{""}
 		} else if s.name == "" {
-			const note = "the chart %s is rendered once for each of its %d values files; --app %[1]s -f FILE gives other values"
-			s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, next.Dir(), len(next.ValuesFiles)))
+			const note = "the chart %s is rendered once with each of its values files, such as %s; --app %[1]s -f FILE gives other values"
+			s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, next.Dir(), path.Base(next.ValuesFiles[0])))
 		}
 		for _, file := range next.ValuesFiles {
 			attempts = append(attempts, attempt{next, file, s.directory(next.dir)})

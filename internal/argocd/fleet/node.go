@@ -23,8 +23,9 @@ type Found struct {
 	// Failure says why it cannot be followed.
 	Failure *finding.Failure
 
-	// The rest is for a root. IsInput tells that a kustomization builds on the file, and IsNamed that the user named it.
-	IsInput, IsNamed bool
+	// The rest is for a root. IsInput tells that a kustomization builds on the file, IsUnlisted that one builds on
+	// its neighbours and not on it, and IsNamed that the user named it.
+	IsInput, IsUnlisted, IsNamed bool
 	// Dir is the path of the kustomization or chart that rendered it, if one did. Start is then the file that stands
 	// for that render in messages, and Beside are the other objects that came of it.
 	Dir, Start string

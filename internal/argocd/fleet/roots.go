@@ -41,10 +41,9 @@ func (n *Node) signs() (marks []mark) {
 
 // withoutDeployed leaves out the tops that another one deploys. Such a file is only the material for the object that
 // Argo CD gets, which a kustomization may have patched. Of tops that deploy each other, the first stays.
-func withoutDeployed(tops []*Node) []*Node {
+func withoutDeployed(tops []*Node) (roots, switchedOff []*Node) {
 	deployers, homes := map[mark][]*Node{}, map[string]bool{}
 	for _, top := range tops {
-		homes[top.Dir] = top.Dir != "" && top.Failure == nil
 		for _, node := range spread([]*Node{top}) {
 			for _, mark := range node.signs() {
 				if list := deployers[mark]; len(list) == 0 || list[len(list)-1] != top {
@@ -67,15 +66,27 @@ func withoutDeployed(tops []*Node) []*Node {
 	for _, top := range tops {
 		dropped[top] = dropped[top] && isDeployed(top)
 	}
-	return slices.DeleteFunc(slices.Clone(tops), func(top *Node) bool { return dropped[top] || top.isSwitchedOff(homes) })
+	for _, top := range tops {
+		switch {
+		case dropped[top]:
+		case top.isSwitchedOff(homes):
+			switchedOff = append(switchedOff, top)
+		default:
+			roots = append(roots, top)
+		}
+	}
+	return roots, switchedOff
 }
 
 // isSwitchedOff tells whether a root lies in a directory of Applications that does not deploy it, as one does whose
 // line in a kustomization is commented out. A root that deploys others is how such a directory is started.
 func (n *Node) isSwitchedOff(homes map[string]bool) bool {
-	isLeaf := n.Failure != nil || n.IsApp() && n.follows > 0 && len(n.deploys) == 0 && !n.output.IsSkipped
-	if n.IsNamed || n.IsInput || n.Dir != "" || !isLeaf {
+	isLeaf := n.Failure != nil || n.IsApp() && n.follows > 0 && len(n.deploys) == 0
+	switch {
+	case n.IsNamed || n.IsInput || n.Dir != "" || !isLeaf:
 		return false
+	case n.IsUnlisted || n.output.IsSkipped:
+		return n.IsUnlisted
 	}
 	for dir := path.Dir(n.File); dir != path.Dir(dir); dir = path.Dir(dir) {
 		if homes[dir] {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -99,7 +100,7 @@ func Find(root workspace.Root, name string) (Search, error) {
 	}
 	s.Starts = slices.DeleteFunc(s.Starts, func(start Start) bool { return s.inner[start.Dir()] && start.Dir() != name })
 	for i, found := range s.Found {
-		s.Found[i].IsInput = s.inner[found.File]
+		s.Found[i].IsInput, s.Found[i].IsUnlisted = s.inner[found.File], s.isUnlisted(found)
 	}
 	return s.Search, err
 }
@@ -132,6 +133,24 @@ func (s *searcher) search(dir string) (examples []string, err error) {
 		}
 	}
 	return examples, err
+}
+
+// isUnlisted tells whether the nearest kustomization above a file has Applications, and not this one. One that
+// deploys a kustomization or a chart of Applications is how those are started.
+func (s *searcher) isUnlisted(found Found) bool {
+	starts := func(source argocd.SourceAddress) bool { return s.builds[path.Clean(source.Path)] != nil }
+	if s.inner[found.File] || slices.ContainsFunc(argocd.GitSourcesIn(found.Object), starts) {
+		return false
+	}
+	for dir := path.Dir(found.File); ; dir = path.Dir(dir) {
+		if start := s.builds[dir]; start != nil {
+			return !start.IsChart && (dir == path.Dir(found.File) || slices.ContainsFunc(start.Inputs, func(input string) bool {
+				return path.Dir(input) == path.Dir(found.File)
+			}))
+		} else if dir == "." {
+			return false
+		}
+	}
 }
 
 func (s *searcher) foundIn(name string) []Found {

@@ -47,6 +47,8 @@ type Fleet struct {
 	Roots []*Node
 	// Nodes has every node, each after its parent.
 	Nodes []*Node
+	// SwitchedOff were found beside Applications that are deployed, and are not.
+	SwitchedOff []*Node
 
 	given Instance
 	// instances holds what is known about the instance in each cluster.
