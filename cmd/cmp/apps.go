@@ -36,7 +36,7 @@ func appsCommand() *cobra.Command {
 			apps.Applications = dirs
 		}
 		progress := newProgress()
-		apps.Progress = progress.show
+		apps.Progress, apps.NoAddons = progress.show, true
 		return withLoader(command, *apps, dirs, func(_ context.Context, loader *snapshot.Loader) error {
 			now, _, err := loader.Load()
 			if progress.clear(); err != nil {

@@ -210,7 +210,7 @@ func (a *App) deploys() []fleet.Found {
 	index := map[manifest.Ref]int{}
 	for i, object := range a.Objects {
 		at, isDeployer := a.Places[i]
-		if !isDeployer || apply.Skipped(object) {
+		if !isDeployer || !fleet.IsDeployer(object) || apply.Skipped(object) {
 			continue
 		}
 		root := a.App.Sources[a.SourceOf[i]].Root

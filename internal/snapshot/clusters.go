@@ -15,6 +15,8 @@ import (
 
 // Cluster is what the apps that are bound for one cluster tell about its kinds.
 type Cluster struct {
+	// first is the first of its apps.
+	first *App
 	// apis only grows, as Argo CD never prunes a CRD.
 	apis     []string
 	crds     map[schema.GroupKind]ownedCRD
@@ -34,12 +36,24 @@ type SpecDir struct {
 	Files []string
 }
 
-// apisOf returns what charts are told of a cluster, as far as its CRDs are known.
-func (s *Snapshot) apisOf(cluster string) []string {
-	if known := s.Clusters[cluster]; known != nil {
+// apisOf returns what charts are told of an app's cluster, as far as its CRDs are known.
+func (s *Snapshot) apisOf(app *App) []string {
+	if known := s.Clusters[app.Cluster]; known != nil {
 		return known.apis
 	}
-	return s.loader.builtInAPIs
+	return s.loader.apisWith(app, nil)
+}
+
+// apisWith returns the APIs of an app's cluster with some CRDs. They are nil where a flag gives all of them.
+func (l *Loader) apisWith(app *App, crds []manifest.Object) []string {
+	if l.Planner.KnowsAllAPIs() && !app.IsAddon() {
+		return nil
+	}
+	if len(crds) > 0 {
+		return catalog.APIsOf(app.kubeVersion(l), crds)
+	}
+	apis, _ := l.builtInAPIs.Get(app.kubeVersion(l), func() ([]string, error) { return catalog.APIsOf(app.kubeVersion(l), nil), nil })
+	return apis
 }
 
 // gather learns each cluster's kinds from its apps. It returns the apps that asked for an API whose answer has changed.
@@ -47,7 +61,7 @@ func (s *Snapshot) gather(apps []*App) (stale []*App) {
 	clusters := map[string]*Cluster{}
 	for _, app := range apps {
 		if clusters[app.Cluster] == nil {
-			clusters[app.Cluster] = &Cluster{crds: map[schema.GroupKind]ownedCRD{}}
+			clusters[app.Cluster] = &Cluster{first: app, crds: map[schema.GroupKind]ownedCRD{}}
 		}
 		cluster := clusters[app.Cluster]
 		for _, dir := range app.SpecDirs {
@@ -61,13 +75,13 @@ func (s *Snapshot) gather(apps []*App) (stale []*App) {
 			}
 		}
 	}
-	for name, cluster := range clusters {
+	for _, cluster := range clusters {
 		var crds []manifest.Object
 		for _, crd := range cluster.crds {
 			crds = append(crds, crd.object)
 		}
-		if cluster.apis = s.apisOf(name); len(crds) > 0 && !s.loader.Planner.KnowsAllAPIs() {
-			apis := slices.Concat(cluster.apis, catalog.APIsOf(s.loader.Planner.KubeVersion, crds))
+		if cluster.apis = s.apisOf(cluster.first); len(crds) > 0 {
+			apis := slices.Concat(cluster.apis, s.loader.apisWith(cluster.first, crds))
 			cluster.apis = slices.Compact(slices.Sorted(slices.Values(apis)))
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
@@ -48,6 +47,8 @@ type Request struct {
 	OnDisk bool
 	// NoRender expands the ApplicationSets, and renders no Application.
 	NoRender bool
+	// NoAddons leaves out what the apps' addons install.
+	NoAddons bool
 
 	// Worker is the command line of a process that calls worker.Serve.
 	Worker []string
@@ -68,8 +69,8 @@ type Loader struct {
 	// checkouts are as the disk has them.
 	checkouts                                 []argocd.Checkout
 	dirs, directories, applications, clusters []location
-	// builtInAPIs are those of a cluster without CRDs. They are nil if a flag gives all of them.
-	builtInAPIs []string
+	// builtInAPIs holds those of a cluster without CRDs, by its version.
+	builtInAPIs store.Memo[string, []string]
 	// changed lists the files of the first checkout that differ from the base's.
 	changed  []string
 	selector selector
@@ -94,9 +95,6 @@ func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 		if err := finding.CheckRule(rule); err != nil && !l.OnDisk {
 			return nil, fmt.Errorf("ignore: %w", err)
 		}
-	}
-	if !l.Planner.KnowsAllAPIs() {
-		l.builtInAPIs = catalog.APIsOf(l.Planner.KubeVersion, nil)
 	}
 	if err := l.findCheckouts(); err != nil {
 		return nil, err
@@ -151,6 +149,9 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 	}
 	if err := l.findApps(nil, all...); err != nil {
 		return nil, nil, cmp.Or(l.ctx.Err(), err)
+	}
+	if !l.NoAddons {
+		l.addAddons(all...)
 	}
 	return now, base, l.ctx.Err()
 }

@@ -51,7 +51,7 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 	if app.fail(node.Failure); node.Failure == nil {
 		task := renderTask{Planner: s.plannerOf(node, s.fleet.InstanceOf(node)), Application: node.Object, OnlyPlan: true}
 		if !l.OnDisk {
-			task.Planner.ClusterAPIs = s.apisOf(node.Cluster)
+			task.Planner.ClusterAPIs = s.apisOf(s.appOf(node))
 		}
 		answer, failure := worker.Ask(l.Pool, task)
 		planned = answer.App

@@ -74,7 +74,7 @@ func (s *Snapshot) Touches(now *Snapshot, app, earlier *App) bool {
 	if app.Node != nil && (earlier.Node == nil || !reflect.DeepEqual(app.Node.Object.Data, earlier.Node.Object.Data)) {
 		return true
 	}
-	if app.Node != nil && app.Node.Object.Data == nil && app.Node.Dir == "" {
+	if app.Node != nil && app.Node.Object.Data == nil && app.Node.Dir == "" && !app.IsAddon() {
 		name, _ := filepath.Rel(s.checkouts[0].Clone, app.Node.File)
 		return slices.Contains(s.loader.changed, name)
 	}

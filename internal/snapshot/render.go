@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -27,7 +28,7 @@ func init() {
 // Render is a worker's answer about one app. It is never changed.
 type Render struct {
 	pipeline.Draft
-	// Places tells where each Application and ApplicationSet among the objects was written, by its index.
+	// Places tells where each Application, ApplicationSet and addon among the objects was written, by its index.
 	Places map[int]manifest.Position
 	// SpecDirs are the directories of spec schemas that the sources have, those that they only refer to included.
 	SpecDirs []SpecDir
@@ -74,7 +75,7 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	answer.Draft, err = s.Render(ctx, answer.App)
 	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
 	for i, object := range answer.Objects {
-		if fleet.IsDeployer(object) {
+		if fleet.IsDeployer(object) || addons.IsAddon(object) {
 			answer.Places[i] = object.Origin.Locate(nil)
 		}
 	}
@@ -119,7 +120,7 @@ type renders struct {
 // render gives an app its render. That is an earlier one, of either revision, if none of its inputs differs.
 func (s *Snapshot) render(app *App, task renderTask) {
 	all := &s.loader.renders
-	task.Planner.ClusterAPIs = s.apisOf(app.Cluster)
+	task.Planner.ClusterAPIs = s.apisOf(app)
 	described, _ := json.Marshal([]any{task.Planner, task.Application.Data, s.loader.onDisk(app.dir)}) // It is plain data.
 	key := string(described)
 

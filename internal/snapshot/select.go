@@ -45,6 +45,9 @@ func (s selector) matches(node *fleet.Node) bool {
 
 // Selects tells whether --name lets an app into the report. The others are there for what they tell about it.
 func (l *Loader) Selects(app *App) bool {
+	if app.IsAddon() {
+		return l.Selects(app.Addon.Of)
+	}
 	if app.Node == nil {
 		return len(l.selector) == 0 || slices.ContainsFunc(l.selector, func(p pattern) bool { return p.whole.Match(app.Name) })
 	}

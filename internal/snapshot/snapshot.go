@@ -6,6 +6,7 @@
 //  2. roots.go finds the Applications that the tree starts at, and applications.go follows them. Where there are
 //     none, directories.go finds the directories that are apps.
 //  3. render.go has a worker render each app, unless it has a render whose inputs were the same.
+//     addons.go adds the charts and manifests that the apps' objects have a controller install.
 //  4. clusters.go gathers each cluster's APIs and schemas. An app that asked for an API may be rendered again.
 package snapshot
 
@@ -24,6 +25,8 @@ import (
 type Snapshot struct {
 	// Apps has every app after its parent. ApplicationSets are among them, and so are files that cannot be read.
 	Apps []*App
+	// UncheckedAddons are those that could not be looked into, and that are not among Apps.
+	UncheckedAddons []*App
 	// Clusters holds each cluster by the name that its apps give.
 	Clusters map[string]*Cluster
 
@@ -60,6 +63,8 @@ type App struct {
 	Cluster string
 	// IsPart is set for a directory that only serves other apps.
 	IsPart bool
+	// Addon is nil for all that Argo CD deploys.
+	Addon *Addon
 	// Render is never nil. Two revisions of an app share it if its inputs are the same.
 	*Render
 	// Failures say why the app's objects, or some of a set's Applications, are not known.
@@ -70,7 +75,7 @@ type App struct {
 }
 
 // IsApp is false for an ApplicationSet, and for a file that cannot be read.
-func (a *App) IsApp() bool { return a.Node == nil || a.Node.IsApp() }
+func (a *App) IsApp() bool { return a.Node == nil || a.IsAddon() || a.Node.IsApp() }
 
 // IsRendered tells whether the app exists and its objects are known.
 func (a *App) IsRendered() bool { return a != nil && a.IsWhole }
@@ -115,9 +120,9 @@ func (a *App) At() manifest.Position {
 	return a.Node.At
 }
 
-// Application has no Data for a directory.
+// Application has no Data for a directory or an addon.
 func (a *App) Application() manifest.Object {
-	if a.Node == nil || !a.Node.IsApp() {
+	if a.Node == nil || a.IsAddon() || !a.Node.IsApp() {
 		return manifest.Object{}
 	}
 	return a.Node.Object
@@ -133,6 +138,9 @@ func (a *App) ApplicationSet() manifest.Object {
 
 // Parent names the app that deploys this one, or the set that this one comes from. It is empty for a root.
 func (a *App) Parent() string {
+	if a.IsAddon() {
+		return a.Addon.Of.Name
+	}
 	if a.Node == nil || a.Node.Deployer() == nil {
 		return ""
 	}
@@ -162,6 +170,11 @@ func (s *Snapshot) ByID() map[string]*App {
 // MayHide returns what keeps this revision from showing an app of the other one, which it may therefore have
 // although it was not found. own is the result of ByID.
 func (s *Snapshot) MayHide(other *App, own map[string]*App) (hider *App, reason string) {
+	if other.IsAddon() && own[other.Addon.Of.ID] == nil {
+		return s.MayHide(other.Addon.Of, own)
+	} else if other.IsAddon() {
+		return nil, ""
+	}
 	if other.Node == nil {
 		for _, app := range s.Apps {
 			if app.isLacking() && workspace.Below(other.ID, app.ID) {

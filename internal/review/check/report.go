@@ -2,6 +2,8 @@ package check
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -52,7 +54,7 @@ func (r *run) conclude() Result {
 	if r.Base != nil && len(r.selected) == len(r.Apps) {
 		all.Unread = snapshot.Unread(r.Now, r.Base, schemas)
 	}
-	all.Footnotes = r.footnotes
+	all.Footnotes = append(r.footnotes, uncheckedAddons(r.Now)...)
 	all.StopOn(r.FailOn)
 	if lost := r.loader.Pool.Lost(); lost != nil && result.Cause != finding.Unavailable {
 		all.Failed, all.Findings, result.Cause = true, append(all.Findings, lost.Finding()), finding.Unavailable
@@ -61,6 +63,22 @@ func (r *run) conclude() Result {
 		all.Failed, all.CheckedNothing, result.Cause = true, true, max(result.Cause, finding.Broken)
 	}
 	return result
+}
+
+// uncheckedAddons counts the addons that were not looked into, in one note or none.
+func uncheckedAddons(s *snapshot.Snapshot) []string {
+	counts := map[string]int{}
+	for _, app := range s.UncheckedAddons {
+		counts[cmp.Or(app.Failures[0].Need, "it does not render with a stand-in")]++
+	}
+	var parts []string
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d where %s", counts[reason], reason))
+	}
+	if parts == nil {
+		return nil
+	}
+	return []string{"addons whose objects are unchecked: " + strings.Join(parts, "; ")}
 }
 
 // verdict applies the rules to an app's findings. It also returns why the app has no verdict, if that fails the run.
