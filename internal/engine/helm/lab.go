@@ -28,6 +28,7 @@ type Lab struct {
 	written   memo[string]
 	read      memo[map[string]any]
 	documents memo[[]manifest.Document]
+	crds      memo[Document]
 }
 
 // NewLab returns a Lab with draws of its own.
@@ -51,8 +52,26 @@ func (l *Lab) Render(ctx context.Context, c *Chart, release Release, overrides [
 	r := copied.newRendering(ctx, release)
 	r.SkipSchema = r.SkipSchema || len(overrides) > 0
 	r.decodeText = l.decode
-	r.execute = func(top chartutil.Values) (map[string]string, error) { return l.execute(r, top) }
-	return r.run(ctx)
+	r.execute = func(top chartutil.Values) (map[string]string, error) { return l.execute(r, top, nil) }
+	r.IncludeCRDs = false
+	docs, err := r.run(ctx)
+	if err != nil || !release.IncludeCRDs {
+		return docs, err
+	}
+	// No value changes a file in crds/, and those may be most of the output. So all renders share their objects.
+	var crds []Document
+	for _, crd := range r.root.CRDObjects() {
+		name, text := r.names[crd.File], append(slices.Clip(crd.File.Data), '\n')
+		doc, err := l.crds.of(name+"\n"+string(text), func() (Document, error) {
+			objects, err := manifest.Parse(name, text)
+			return Document{Text: text, Objects: objects}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		crds = append(crds, doc)
+	}
+	return append(crds, docs...), nil
 }
 
 // typedLike gives a number the type of the one that it replaces. A parameter's is an integer, and a file's is not.

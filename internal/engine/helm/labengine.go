@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values/reads"
 )
 
 // Helm's engine parses every template for each render, and lets no caller wrap a function. So a Lab runs the
@@ -48,8 +49,8 @@ var guardedFunctions = sync.OnceValue(func() template.FuncMap {
 	return functions
 })
 
-// execute gives what Helm's engine would give.
-func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]string, err error) {
+// execute gives what Helm's engine would give. A record, if there is one, is told what the templates read.
+func (l *Lab) execute(r *rendering, top chartutil.Values, record *reads.Record) (output map[string]string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("rendering template failed: %v", cause)
@@ -58,6 +59,9 @@ func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]str
 	set := template.New("gotpl").Option("missingkey=zero")
 	addHelmFunctions(engine.Engine{EnableDNS: true}, set)
 	set.Funcs(guardedFunctions()).Funcs(l.functions(r))
+	if record != nil {
+		set.Funcs(l.recorded(r, set, record))
+	}
 
 	files, err := templateFiles(r.root, top)
 	if err != nil {
@@ -69,6 +73,9 @@ func (l *Lab) execute(r *rendering, top chartutil.Values) (output map[string]str
 			return nil, parseError(file.name, err)
 		}
 		for _, tree := range trees {
+			if record != nil {
+				tree = reads.Instrument(tree)
+			}
 			if _, err := set.AddParseTree(tree.Name, tree); err != nil {
 				return nil, err
 			}

@@ -79,3 +79,15 @@ func Changed(final, defaults map[string]any) map[string]any {
 	}
 	return changed
 }
+
+// IsLeaf tells whether a value has no keys to look at: it is neither a map with keys nor a list of such maps.
+func IsLeaf(value any) bool {
+	lacksKeys := func(value any) bool {
+		fields := reflect.ValueOf(value)
+		return fields.Kind() != reflect.Map || fields.Len() == 0
+	}
+	if items, isList := value.([]any); isList {
+		return len(items) == 0 || slices.ContainsFunc(items, lacksKeys)
+	}
+	return lacksKeys(value)
+}
