@@ -14,6 +14,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -45,7 +46,11 @@ type Draft struct {
 	// StoodIn lists the encrypted files whose values got stand-ins, and Hidden the fields that depend on those.
 	StoodIn []string
 	Hidden  Hidden
-	Asked   helm.Asked
+	// Guessed is Hidden without the fields that only follow from booleans, whose stand-ins are the real values.
+	Guessed Hidden
+	// Encrypted tells what the render did with each encrypted string and number.
+	Encrypted []sops.Value
+	Asked     helm.Asked
 	// Uses lists the directories that served the app as bases, components, charts or ytt inputs.
 	Uses []string
 	// Details tells which pipelines and values were used.
@@ -71,7 +76,9 @@ func (r Runner) Render(ctx context.Context, app argocd.App) (Draft, error) {
 			draft.Objects = nil
 			return draft, RenderError{err}
 		}
-		draft.Hidden = draft.Hidden.Plus(r.Hidden(ctx, source, rendered))
+		hidden := r.Hidden(ctx, source, rendered)
+		draft.Hidden = draft.Hidden.Plus(hidden.Guessed).Plus(hidden.Flipped)
+		draft.Guessed, draft.Encrypted = draft.Guessed.Plus(hidden.Guessed), append(draft.Encrypted, hidden.Values...)
 		for _, found := range slices.Concat(rendered.Warnings, draft.merge(len(renders)-1, rendered.Objects)) {
 			found.Level = r.Levels(source).OfApp()
 			draft.Findings = append(draft.Findings, found)

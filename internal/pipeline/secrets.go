@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
@@ -123,7 +125,7 @@ func invalidObjects(drafts []finding.Finding) map[manifest.Ref]bool {
 
 // Screen drops the findings that rest on a stand-in, and masks the renders' secrets in the others.
 func (d *Draft) Screen() {
-	d.Inspection = d.Hidden.without(d.Inspection, d.Objects)
+	d.Inspection = d.Guessed.without(d.Inspection, d.Objects)
 	for i := range d.Findings {
 		for _, rendered := range d.renders() {
 			d.Findings[i].Mask(rendered.Redact)
@@ -132,4 +134,30 @@ func (d *Draft) Screen() {
 }
 
 // UnseenChange says why stand-ins cannot show what has changed since an earlier render. It is empty if they can.
-func (d Draft) UnseenChange(Draft) string { return "" }
+func (d Draft) UnseenChange(base Draft) string {
+	const advice = "; without the key, its effect is unknown"
+	changed := valuesOnlyIn(d.Encrypted, base.Encrypted)
+	for _, value := range slices.Concat(changed, valuesOnlyIn(base.Encrypted, d.Encrypted)) {
+		if value.Decides {
+			return fmt.Sprintf("the encrypted value %s in %s has changed, and a template branches on it%s",
+				value.Key, value.File, advice)
+		}
+	}
+	for _, value := range changed {
+		// Another source of the app may be the one that uses the value.
+		if !slices.ContainsFunc(changed, func(other sops.Value) bool { return other.ID == value.ID && other.Reaches }) {
+			return fmt.Sprintf("the encrypted value %s in %s has changed, and no object shows it%s",
+				value.Key, value.File, advice)
+		}
+	}
+	return ""
+}
+
+// valuesOnlyIn returns the values whose ciphertext is not among the others.
+func valuesOnlyIn(values, others []sops.Value) []sops.Value {
+	known := map[string]bool{}
+	for _, other := range others {
+		known[other.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(values), func(value sops.Value) bool { return known[value.ID] })
+}

@@ -51,7 +51,7 @@ func (j *job) conclude(err error) (Result, error) {
 		result = j.result
 	}
 	if result.redactor = redactor; j.secrets.Decrypt == nil {
-		result.StoodIn = j.secrets.Opened()
+		result.StoodIn, result.secrets = j.secrets.Opened(), j.secrets
 	}
 	redactor.AddObjects(j.result.Objects)
 	for i, warning := range result.Warnings {
@@ -85,17 +85,39 @@ func refuseCiphertext(object manifest.Object) error {
 		"so; only a whole YAML or JSON file of values or objects, with its sops block, is decrypted", object.Ref(), at)
 }
 
-// Hidden lists, for each object of a result, the fields that depend on a stand-in. An empty path is the whole object.
-// It renders again with other stand-ins, unless the result has none.
-func (r *Renderer) Hidden(ctx context.Context, source Source, result Result) map[manifest.Ref][]manifest.Path {
-	if len(result.StoodIn) > 0 {
-		return sops.Dependent(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Second))
+// Hidden is what a result owes to encrypted values. Fields are listed by object, and an empty path is a whole object.
+type Hidden struct {
+	// Guessed are the fields that depend on a made-up string or number.
+	Guessed map[manifest.Ref][]manifest.Path
+	// Flipped are the fields that follow from a boolean. They are right, but not for showing.
+	Flipped map[manifest.Ref][]manifest.Path
+	Values  []sops.Value
+}
+
+// Hidden renders again with other stand-ins, unless the result has none.
+func (r *Renderer) Hidden(ctx context.Context, source Source, result Result) (hidden Hidden) {
+	if len(result.StoodIn) == 0 {
+		// The app's settings may have been made by a render with stand-ins, as its parent's may be.
+		if sops.IsStandIn(fmt.Sprint(source.Settings, source.Env, source.Facts.Name, source.Facts.Namespace)) {
+			hidden.Guessed = sops.Dependent(result.Objects, result.Objects)
+		}
+		return hidden
 	}
-	// The app's settings may have been made by a render with stand-ins, as its parent's may be.
-	if sops.IsStandIn(fmt.Sprint(source.Settings, source.Env, source.Facts.Name, source.Facts.Namespace)) {
-		return sops.Dependent(result.Objects, result.Objects)
+	second := standIns(sops.Second)
+	second.IsWatched = true
+	if other, err := r.render(ctx, source, nil, second); err == nil {
+		hidden.Guessed, hidden.Values = sops.Dependent(result.Objects, other.Objects), second.Trace.Values(other.Objects)
+	} else {
+		// Whether the app renders at all depends on one of the values, and any of them may be the one.
+		hidden.Guessed, hidden.Values = sops.Dependent(result.Objects, result.Objects), result.secrets.Trace.Values(nil)
+		for i := range hidden.Values {
+			hidden.Values[i].Decides = true
+		}
 	}
-	return nil
+	if result.secrets.HasBoolean {
+		hidden.Flipped = sops.Flipped(result.Objects, r.withOtherStandIns(ctx, source, result, sops.Opposite))
+	}
+	return hidden
 }
 
 // Retyped lists the fields of a result whose type depends on what an encrypted string holds, because a template

@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/ytt"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -100,4 +101,5 @@ type Result struct {
 	StoodIn []string
 
 	redactor *redact.Redactor
+	secrets  *input.Secrets
 }

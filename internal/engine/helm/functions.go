@@ -32,6 +32,9 @@ func (r *rendering) setFunctions(functions map[string]any) {
 	if r.loader.Draws != nil {
 		maps.Copy(functions, r.loader.Draws.functions(r.Name, func() { r.loader.Asked.Drew = true }))
 	}
+	if secrets := r.loader.Secrets; secrets.IsWatched {
+		r.watch(&secrets.Trace, functions)
+	}
 }
 
 // fixOrder sorts what sprig gives in Go's map order, which would make one input render differently each time.

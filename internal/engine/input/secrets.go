@@ -20,6 +20,11 @@ type Secrets struct {
 	// Decrypt is nil if the files get stand-ins of the Variant instead.
 	Decrypt func(sops.File) (sops.Plaintext, error)
 	Variant sops.Variant
+	// Trace has the stand-ins that were made. If IsWatched is set, the engines tell it what templates do with them.
+	Trace     sops.Trace
+	IsWatched bool
+	// HasBoolean is set once a boolean has got a stand-in.
+	HasBoolean bool
 
 	mu sync.Mutex
 	// opened holds the names of the encrypted files, and standIns the texts that stood in for their values.
@@ -79,7 +84,10 @@ func (s *Secrets) record(name string, plain sops.Plaintext) {
 	if s.opened == nil {
 		s.opened, s.standIns = map[string]bool{}, map[string]bool{}
 	}
-	s.opened[name] = true
+	if !s.opened[name] {
+		s.Trace.Add(name, plain)
+	}
+	s.opened[name], s.HasBoolean = true, s.HasBoolean || plain.HasBoolean
 	for _, value := range plain.Values {
 		if s.Decrypt == nil {
 			s.standIns[value] = true

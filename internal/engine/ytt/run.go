@@ -76,6 +76,9 @@ func (a *App) start(members []*member, exposed map[*member]exposure, supply supp
 	if err != nil {
 		return nil, err
 	}
+	if secrets := a.Disk.Secrets; secrets.IsWatched {
+		traceUses(members, &secrets.Trace)
+	}
 	r.values, r.libraryValues, err = r.library.Values(supplied, r.schema)
 	return r, r.explain(err)
 }

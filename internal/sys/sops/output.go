@@ -66,19 +66,35 @@ func Dependent(first, second []manifest.Object) map[manifest.Ref][]manifest.Path
 	return dependent
 }
 
+// Flipped compares a render with one that was made with Opposite. It lists the scalars that both have, and that differ.
+// What a boolean switches on is left out: that it is there cannot be hidden, and its fields hold no secret.
+func Flipped(first, opposite []manifest.Object) map[manifest.Ref][]manifest.Path {
+	return fields(first, opposite, func(value, other any) bool {
+		_, isBool := value.(bool)
+		return (isBool || scalarText(value) != "") && value != other
+	})
+}
+
 // Retyped compares a render with one that was made with Digits. It lists the fields that are a stand-in in the first
 // and no string in the second. Their type depends on what the encrypted value holds.
 func Retyped(first, digits []manifest.Object) map[manifest.Ref][]manifest.Path {
-	retyped := map[manifest.Ref][]manifest.Path{}
-	for i, partner := range partners(first, digits) {
+	return fields(first, digits, func(value, other any) bool {
+		_, isText := other.(string)
+		return !isText && IsStandIn(value)
+	})
+}
+
+// fields lists those that both renders have, and whose two values pass a test.
+func fields(first, second []manifest.Object, test func(value, other any) bool) map[manifest.Ref][]manifest.Path {
+	passed := map[manifest.Ref][]manifest.Path{}
+	for i, partner := range partners(first, second) {
 		manifest.Walk(first[i].Data, func(at manifest.Path, value any) {
-			other, found := at.Get(partner)
-			if _, isText := other.(string); found && !isText && IsStandIn(value) {
-				retyped[first[i].Ref()] = append(retyped[first[i].Ref()], slices.Clone(at))
+			if other, found := at.Get(partner); found && test(value, other) {
+				passed[first[i].Ref()] = append(passed[first[i].Ref()], slices.Clone(at))
 			}
 		})
 	}
-	return retyped
+	return passed
 }
 
 // partners returns the data of each object's partner, or nil. A name may itself depend on a stand-in.

@@ -13,6 +13,10 @@ type Plaintext struct {
 	Text []byte
 	// Values are the texts that took the place of ciphertext.
 	Values []string
+	// HasBoolean is set if a boolean got a stand-in.
+	HasBoolean bool
+
+	followed []followed
 }
 
 // layOut writes documents that have the same keys as the file, each on the file's line for it.

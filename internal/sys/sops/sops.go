@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const (
@@ -138,8 +140,20 @@ func fieldText(mapping *yaml.Node, key string) string {
 
 // visit calls a function on a node and then on all within it.
 func visit(node *yaml.Node, each func(*yaml.Node)) {
-	each(node)
-	for _, child := range node.Content {
-		visit(child, each)
+	visitAt(node, nil, func(node *yaml.Node, _ manifest.Path) { each(node) })
+}
+
+// visitAt is visit with the path of each value.
+func visitAt(node *yaml.Node, at manifest.Path, each func(*yaml.Node, manifest.Path)) {
+	each(node, at)
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode:
+			visitAt(child, at.Index(i), each)
+		case node.Kind == yaml.MappingNode && i%2 == 1:
+			visitAt(child, at.Key(node.Content[i-1].Value), each)
+		default:
+			visitAt(child, at, each)
+		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const (
@@ -68,11 +70,11 @@ const (
 // StandIn returns the file with a made-up value of the recorded type in place of each encrypted one. A stand-in
 // depends only on the ciphertext and on the variant, so it changes when either does.
 func (f File) StandIn(variant Variant) (Plaintext, error) {
-	var values []string
+	var plain Plaintext
 	docs := f.content()
 	for _, doc := range docs {
 		revealKind(doc.Content[0])
-		visit(doc, func(node *yaml.Node) {
+		visitAt(doc, nil, func(node *yaml.Node, at manifest.Path) {
 			for _, comment := range []*string{&node.HeadComment, &node.LineComment, &node.FootComment} {
 				*comment = withoutEncryptedLines(*comment)
 			}
@@ -83,14 +85,30 @@ func (f File) StandIn(variant Variant) (Plaintext, error) {
 			if value, ok := parseValue(node.Value); ok {
 				node.Tag, node.Value = value.standIn(variant)
 				node.Style = 0
-				if node.Tag != "!!bool" {
-					values = append(values, node.Value)
-				}
+				plain.add(value, node.Value, at)
 			}
 		})
 	}
-	text, err := f.layOut(docs)
-	return Plaintext{Text: text, Values: values}, err
+	var err error
+	plain.Text, err = f.layOut(docs)
+	return plain, err
+}
+
+func (p *Plaintext) add(value encryptedValue, standIn string, at manifest.Path) {
+	if value.kind == "bool" {
+		p.HasBoolean = true
+		return
+	}
+	one := followed{
+		Value:  Value{Key: at.String(), ID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(value.text)))},
+		length: value.length, isNumber: value.kind == "int" || value.kind == "float", texts: []string{standIn},
+	}
+	for _, step := range at {
+		if !step.IsIndex {
+			one.keys = append(one.keys, step.Key)
+		}
+	}
+	p.Values, p.followed = append(p.Values, standIn), append(p.followed, one)
 }
 
 // encryptedValue is what can be told of a value without a key. The cipher keeps its length.
