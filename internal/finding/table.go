@@ -54,14 +54,15 @@ func objectCodes() []Entry {
 		{UnquotedScalar, Error, "Bare on, off, yes or no",
 			"A sync plugin's spec has a bare `on`, `off`, `yes` or `no`, which only kustomize reads as a string.",
 			"Put it in quotes, or write true or false.", page},
-		{RepeatedKey, Error, "Repeated key",
-			"A map gives a key twice. It is a warning if the values are the same, or if the kind has no binding schema.",
+		{RepeatedKey, Warning, "Repeated key",
+			"A map gives a key twice, and the first value is lost. It is an error if a forgotten `---` loses an object.",
 			"Merge the two, or remove one.", page},
 		{InvalidMetadata, Error, "Invalid metadata",
 			"No cluster takes this name, namespace, label, annotation, finalizer or owner. " +
 				"Or an annotation is null, or the object is too large for client-side apply.",
 			"Change it to fit the rule that the message gives.", page},
-		{UnknownVersion, Error, "Unknown API version", "The kind is known, but not at this version.",
+		{UnknownVersion, Error, "Unknown API version",
+			"The kind is known, but not at this version. It is a warning if the cluster serves that version.",
 			"Use a version that the message lists, or a newer CRD.", page},
 		{APINotServed, Error, "API not served",
 			"The cluster's version lacks the API, or the document is one for kapp, kbld, vendir or imgpkg. " +

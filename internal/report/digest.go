@@ -18,6 +18,9 @@ type digest struct {
 
 func digestOf(r Report, style Style) digest {
 	all := merged(sorted(atValues(r.Findings), style.Max), r.Apps, !style.Verbose)
+	if len(r.Apps) > 0 && !style.Verbose {
+		all = withoutEchoes(all)
+	}
 	d := digest{Report: r, Style: style}
 	d.Findings = nil
 	for _, f := range all {
@@ -46,6 +49,8 @@ type fault struct {
 	need, file, kind, path, message string
 	line                            int
 	setBy                           finding.SetBy
+	// apps is set once the findings have been merged.
+	apps string
 	// nth keeps apart the objects that one template makes for one app.
 	nth int
 }
@@ -92,10 +97,40 @@ func merged(findings []finding.Finding, apps []App, byNeed bool) []finding.Findi
 		first.Apps = append(appsOf(*first), f.App)
 		if at := slices.IndexFunc(apps, func(a App) bool { return a.Name == first.App }); f.Message != first.Message &&
 			at >= 0 && apps[at].Skipped != "" {
-			first.Message = fmt.Sprintf("not checked: %s; for %s: %s", f.Need, first.App, apps[at].Skipped)
+			first.Message = "not checked: " + f.Need
+			if f.Need == finding.NeedsHost {
+				first.Message += "; for " + first.App + ": " + apps[at].Skipped
+			}
 		}
 	}
 	return result
+}
+
+// withoutEchoes keeps the first of the warnings that one line of a template gives for many fields.
+func withoutEchoes(findings []finding.Finding) []finding.Finding {
+	keyOf := func(f finding.Finding) fault {
+		f.Path = f.Path[:max(len(f.Path)-1, 0)]
+		key := faultOf(f, false)
+		key.apps = strings.Join(appsOf(f), "\x00")
+		return key
+	}
+	alike := map[fault]int{}
+	for _, f := range findings {
+		if len(f.Path) > 0 {
+			alike[keyOf(f)]++
+		}
+	}
+	var kept []finding.Finding
+	for _, f := range findings {
+		switch n := alike[keyOf(f)]; {
+		case isError(f) || f.Object == nil || len(f.Path) == 0 || n > 0 && n <= maxDetails:
+			kept = append(kept, f)
+		case n > 0:
+			f.Hint = strings.TrimPrefix(fmt.Sprintf("%s; --verbose lists %d more like it here", f.Hint, n-1), "; ")
+			kept, alike[keyOf(f)] = append(kept, f), 0
+		}
+	}
+	return kept
 }
 
 func appsOf(f finding.Finding) []string {

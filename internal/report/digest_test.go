@@ -176,3 +176,20 @@ func TestRemarksReachEveryFormat(t *testing.T) {
 		t.Errorf("%#v", err)
 	}
 }
+
+func TestOneLineWarnsOnceOfManyFields(t *testing.T) {
+	r := report.Report{Apps: []report.App{{Name: "web"}}}
+	for i := range 5 {
+		r.Findings = append(r.Findings, finding.Finding{
+			Severity: finding.Warning, Code: finding.DuplicateItem, App: "web", File: "web/pod.yaml", Line: 9,
+			Object: &manifest.Ref{Kind: "Pod", Name: "a"}, Path: manifest.Keys("env").Index(i), Message: "repeats",
+		})
+	}
+	if text := write(t, report.Text, r, report.Style{}); strings.Count(text, "repeats") != 1 ||
+		!strings.Contains(text, "env[0]: repeats; --verbose lists 4 more like it here") {
+		t.Error(text)
+	}
+	if text := write(t, report.Text, r, report.Style{Verbose: true}); strings.Count(text, "repeats") != 5 {
+		t.Error(text)
+	}
+}

@@ -30,6 +30,7 @@ func (s *subject) contentFaults() []finding.Finding {
 	k := s.kind
 	s.meant = map[string][]manifest.Path{}
 	data, found := k.apiLayer(s.Data)
+	s.excusePatch(found)
 	faults := s.addHints(append(k.metadataFaults(s.Data), found...), k.apiOutline, k.apiRemedy)
 	if k.Spec != nil {
 		faults = append(faults, s.addHints(k.specLayer(s.Object, data), k.specOutline, k.specRemedy)...)
@@ -38,6 +39,20 @@ func (s *subject) contentFaults() []finding.Finding {
 		return faults
 	}
 	return append(faults, owners.Create(manifest.Object{Data: data, Origin: s.Origin}, s.server())...)
+}
+
+// excusePatch is for a custom resource that has the two options with which Argo CD applies a partial object. The
+// cluster may well hold the fields that it lacks.
+func (s *subject) excusePatch(faults []finding.Finding) {
+	policy := s.opts.Policy
+	if policy.Way(s.Object) != apply.ServerSide || policy.Option(s.Object, "Validate") != "false" {
+		return
+	}
+	for i, f := range faults {
+		if f.Code == finding.MissingField {
+			faults[i].Refusal, faults[i].Hint = finding.Never, "server-side apply takes this only if the object exists"
+		}
+	}
 }
 
 func (s *subject) server() kinds.Server {
@@ -83,14 +98,22 @@ func advise(faults []finding.Finding) {
 	}
 }
 
-// repeatFaults reports the keys that the author gave twice. Only where a value is lost can that be an error.
+// repeatFaults reports the keys that the author gave twice, where a value is lost. Argo CD takes the last one, so
+// that is an error only if a whole object is lost.
 func (s *subject) repeatFaults() []finding.Finding {
+	among := func(paths []manifest.Path, path manifest.Path) bool {
+		return slices.ContainsFunc(paths, func(other manifest.Path) bool { return slices.Equal(other, path) })
+	}
+	if kind := manifest.Keys("kind"); among(s.Repeated, kind) && among(s.Repeated, manifest.Keys("metadata")) {
+		return []finding.Finding{{Code: finding.RepeatedKey, Path: kind, Hint: "put --- between them",
+			Message: "a second object begins in this document, and the first would be lost"}}
+	}
 	var faults []finding.Finding
 	for _, path := range s.Repeated {
-		restated := slices.ContainsFunc(s.Restated, func(other manifest.Path) bool { return slices.Equal(other, path) })
-		faults = append(faults, finding.Finding{Code: finding.RepeatedKey, Path: path,
-			Severity: warningIf(restated || !s.kind.custom()),
-			Message:  "key is given more than once, and only the last value would count"})
+		if !among(s.Restated, path) {
+			faults = append(faults, finding.Finding{Code: finding.RepeatedKey, Path: path, Refusal: finding.Never,
+				Message: "key is given more than once, and only the last value would count"})
+		}
 	}
 	return faults
 }

@@ -15,7 +15,9 @@ import (
 func isError(f finding.Finding) bool { return f.Severity == finding.Error }
 
 // spoils tells whether a finding without a severity leaves an object too broken for its owner's rules.
-func spoils(f finding.Finding) bool { return f.Severity == "" && f.Refusal <= finding.AsNew }
+func spoils(f finding.Finding) bool {
+	return f.Severity == "" && (f.Refusal <= finding.AsNew || f.Code == finding.MissingField)
+}
 
 // warningIf otherwise leaves the severity to the finding's Refusal.
 func warningIf(condition bool) finding.Severity {

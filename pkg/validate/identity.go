@@ -19,7 +19,10 @@ import (
 func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]finding.Finding, error) {
 	isServed := cluster.serves(k.gvk)
 	if k.Other != nil && !k.Other.Advisory {
-		return []finding.Finding{k.unknownVersion()}, nil
+		// The cluster's own word counts for more than a schema, unless the sync itself replaces the CRD.
+		f := k.unknownVersion()
+		f.Severity = warningIf(isServed && !k.Rendered)
+		return []finding.Finding{f}, nil
 	}
 	if isServed || k.Rendered {
 		return nil, nil

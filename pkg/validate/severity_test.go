@@ -18,8 +18,11 @@ func TestSeverityFollowsWhatTheSyncWouldDo(t *testing.T) {
 		noImage  = "containers: [{name: a}]"
 		repeated = "containers: [{name: a, image: a, env: [{name: A}, {name: A}]}]"
 		options  = "argocd.argoproj.io/sync-options: "
+		secret   = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"
+		partial  = "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: OpenStackCluster, metadata: {name: a}, spec: {}}"
 		cronJob  = "{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: a}}"
 	)
+	whole := strings.Replace(partial, "spec: {}", "spec: {identityRef: {name: b, cloudName: c}}", 1)
 	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: " + strings.Repeat("<", 45000) + "}}"
 	clientSide := &apply.Policy{}
 	serverSide := &apply.Policy{SyncOptions: []string{"ServerSideApply=true"}}
@@ -47,6 +50,12 @@ func TestSeverityFollowsWhatTheSyncWouldDo(t *testing.T) {
 		"one port for two protocols": {pod("", "containers: [{name: a, image: a, ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]}]"), "", serverSide, "", ""},
 		"Force, server-side":         {pod(options+"Force=true", sound), "", serverSide, "warning invalid-annotation", "error invalid-annotation"},
 
+		"a label that is overridden": {strings.Replace(whole, "name: a", "name: a, labels: {b: c, b: d}", 1), "", nil, "", "warning repeated-key"},
+		"a label that is restated":   {strings.Replace(whole, "name: a", "name: a, labels: {b: c, b: c}", 1), "", nil, "", ""},
+		"a forgotten separator":      {secret + secret, "", nil, "error repeated-key", "error repeated-key"},
+		"a partial custom resource":  {partial, "", serverSide, "error missing-field", "error missing-field"},
+		"the same, meant as a patch": {strings.Replace(partial, "name: a", "name: a, annotations: {"+options+"Validate=false}", 1), "", serverSide, "", "warning missing-field"},
+
 		"a large object":              {large, "", nil, "warning invalid-metadata", "warning invalid-metadata"},
 		"a large object, client-side": {large, "", clientSide, "warning invalid-metadata", "error invalid-metadata"},
 		"a large object, server-side": {large, "", serverSide, "", ""},
@@ -69,6 +78,17 @@ func TestSeverityFollowsWhatTheSyncWouldDo(t *testing.T) {
 			if strings.Join(got, ", ") != want {
 				t.Errorf("%s, for a sync %t: got %q, want %q", name, forSync, got, want)
 			}
+		}
+	}
+}
+
+func TestVersionThatTheClusterServesStopsNoSync(t *testing.T) {
+	const version = "infrastructure.cluster.x-k8s.io/v9"
+	objects := parse(t, "a", "{apiVersion: "+version+", kind: OpenStackCluster, metadata: {name: a}}")
+	for served, fails := range map[string]bool{"v1": true, version + "/OpenStackCluster": false} {
+		result := judge(t, objects, validate.Options{ForSync: true, APIVersions: []string{served}})
+		if result.Failed != fails || len(result.Findings) != 1 {
+			t.Errorf("with %s: %s", served, lines(result.Findings))
 		}
 	}
 }
