@@ -35,7 +35,7 @@ kind: Application
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: first}
-spec: {source: {repoURL: r, aFieldOfALaterVersion: x}}
+spec: {source: {repoURL: r, path: ., aFieldOfALaterVersion: x}}
 ---
 apiVersion: v1
 kind: List

@@ -12,6 +12,8 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
 
+var errNoPath = errors.New("it has neither path nor chart, which Argo CD refuses; write `path: .` for the root")
+
 func readSource(data map[string]any) (appSource, error) {
 	var source appSource
 	if err := Recode(data, &source); err != nil {
@@ -30,6 +32,9 @@ func readSource(data map[string]any) (appSource, error) {
 	}
 	if source.RepoURL == "" {
 		return source, errors.New("repoURL is missing")
+	}
+	if source.Path == "" && source.Chart == "" && source.Ref == "" {
+		return source, errNoPath
 	}
 	// An empty list does not survive the gRPC call to the repo-server.
 	if source.Plugin != nil && len(source.Plugin.Parameters) == 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -19,20 +18,23 @@ func (s SourceAddress) IsGit() bool {
 	return s.Chart == "" && !strings.HasPrefix(s.RepoURL, ociScheme)
 }
 
-// hostedChart returns the unpacked chart of a source that is not in git.
+// artifact returns the files of an oci:// source. Its URL names the artifact itself, so chart: means nothing beside it.
+func (r Repositories) artifact(ctx context.Context, source SourceAddress) (Checkout, error) {
+	if source.TargetRevision == "" {
+		return Checkout{}, errors.New("targetRevision is missing, and Argo CD needs it for an OCI artifact")
+	}
+	unpacked, err := fetch.New(r.Network).Artifact(ctx, source.RepoURL, source.TargetRevision)
+	if err != nil {
+		err = fmt.Errorf("%s at %s: %w", redact.URL(source.RepoURL), source.TargetRevision, err)
+		return Checkout{}, finding.FailureOf(err, finding.Broken)
+	}
+	return fetched(unpacked), nil
+}
+
+// hostedChart returns the unpacked chart of a source that names one.
 func (r Repositories) hostedChart(ctx context.Context, source SourceAddress) (Checkout, error) {
-	chart := fetch.Chart{Repository: source.RepoURL, Name: source.Chart, Version: source.TargetRevision}
-	switch {
-	case strings.HasPrefix(source.RepoURL, ociScheme):
-		// Such a URL names the artifact itself, and Argo CD looks at no chart: beside it.
-		if path.Clean(source.Path) != "." {
-			return Checkout{}, finding.Skip("it is a directory in an OCI artifact, and cmp pulls only Helm charts")
-		}
-		chart.Repository, chart.Name = path.Split(strings.TrimSuffix(source.RepoURL, "/"))
-		if strings.HasPrefix(chart.Version, "sha256:") {
-			chart.Name, chart.Version = chart.Name+"@"+chart.Version, ""
-		}
-	case !strings.Contains(source.RepoURL, "://"):
+	chart := fetch.Chart{Repository: source.RepoURL, Name: source.Chart, Version: source.TargetRevision, IsSource: true}
+	if !strings.Contains(source.RepoURL, "://") {
 		// This is how Argo CD writes a registry that holds charts.
 		chart.Repository = ociScheme + source.RepoURL
 	}

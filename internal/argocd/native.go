@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"reflect"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/jsonnet"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -92,7 +92,11 @@ func (s *site) readKustomize(options *native.Options) error {
 	}
 	options.Edits = kustomize.Edits
 	options.KubeVersion, options.APIVersions = kustomize.KubeVersion, kustomize.APIVersions
-	if s.planner.KustomizeBuildOptions.IsKnown {
+	// An operator who adds a version of kustomize, or a sidecar with one, mostly wants a later one.
+	options.HasKustomize57 = !s.planner.Release.AtLeast(3) && kustomize.Version == "" && s.wrappedOptions == nil
+	if s.wrappedOptions != nil {
+		options.BuildOptions = *s.wrappedOptions
+	} else if s.planner.KustomizeBuildOptions.IsKnown {
 		options.BuildOptions, err = native.ParseBuildOptions(s.planner.KustomizeBuildOptions.Text)
 	}
 	return err
@@ -107,18 +111,17 @@ func (s *site) substituteValues(entries map[string]string) {
 func (s *site) readDirectory(options *native.Options) error {
 	directory, err := decodeSection[struct {
 		native.Selection
-		// Jsonnet matters only to a file that we skip the source for.
-		Jsonnet map[string]any `json:"jsonnet"`
+		Jsonnet jsonnet.Options `json:"jsonnet"`
 	}](native.Directory, s.Directory)
 	if err != nil {
 		return err
 	}
-	options.Selection = directory.Selection
-	names, err := options.Selection.Files(s.files, s.dir)
-	for _, name := range names {
-		if path.Ext(name) == ".jsonnet" {
-			return finding.Skip("%s is Jsonnet, which cmp does not evaluate", s.files.Display(name))
+	options.Selection, options.Jsonnet = directory.Selection, directory.Jsonnet
+	for _, variables := range [][]jsonnet.Variable{options.Jsonnet.ExtVars, options.Jsonnet.TLAs} {
+		for i := range variables {
+			variables[i].Value = s.substitute(variables[i].Value)
 		}
 	}
+	_, err = options.Selection.Files(s.files, s.dir)
 	return err
 }

@@ -15,8 +15,6 @@ const nativeApps = `-- chart/Chart.yaml --
 -- site/kustomization.yaml --
 -- marked/.ytt --
 -- plain/a.yaml --
--- jsonnet/a.yaml --
--- jsonnet/below/a.jsonnet --
 `
 
 // test/e2e shows that each tool then gives Argo CD's own objects.
@@ -87,11 +85,10 @@ func TestWhatCannotBeRenderedIsSkipped(t *testing.T) {
 	for spec, want := range map[string]string{
 		oneSource("path: chart, plugin: {name: cmp-ytt-v1.0.0}"): "names the plugin cmp-ytt-v1.0.0, and this one is cmp-ytt",
 		oneSource("path: plain, plugin: {}"):                     "discovery finds no .ytt",
-		oneSource("path: jsonnet, directory: {recurse: true}"):   "jsonnet/below/a.jsonnet is Jsonnet",
 		oneSource("path: chart, helm: {postRenderer: x}"):        "does not know the option helm.postRenderer",
 		oneSource("chart: redis, targetRevision: 1.0.0"):         "CMP_OFFLINE",
 
-		"{source: {repoURL: 'oci://registry.example.com/manifests', path: chart}}": "a directory in an OCI artifact",
+		"{source: {repoURL: 'oci://registry.example.com/manifests', path: chart, targetRevision: a}}": "CMP_OFFLINE",
 	} {
 		_, err := sourcesOf(spec, plannerAt(root))
 		wantError(t, err, want)

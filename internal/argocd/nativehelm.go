@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
@@ -33,15 +36,18 @@ type helmSection struct {
 	Namespace               string   `json:"namespace"`
 	KubeVersion             string   `json:"kubeVersion"`
 	APIVersions             []string `json:"apiVersions"`
-	// These two change no object. Our credentials and their reach come from repositories.yaml.
-	Version         string `json:"version"`
-	PassCredentials bool   `json:"passCredentials"`
+	Version                 string   `json:"version"`
+	// PassCredentials changes no object. Our credentials and their reach come from repositories.yaml.
+	PassCredentials bool `json:"passCredentials"`
 }
 
 func (s *site) readHelm(ctx context.Context, source *render.Source) error {
 	helm, err := decodeSection[helmSection](native.Helm, s.Helm)
 	if err != nil {
 		return err
+	}
+	if v := helm.Version; v != "" && v != "v3" && (v != "v4" || !s.planner.Release.AtLeast(5)) {
+		return fmt.Errorf("helm.version is %q, which Argo CD %s refuses; leave it out", v, s.planner.Release)
 	}
 	source.HelmReleaseName, source.HelmValues = helm.ReleaseName, helm.Values
 	if object := string(helm.ValuesObject); object != "" && object != "null" {
@@ -63,16 +69,31 @@ func (s *site) readHelm(ctx context.Context, source *render.Source) error {
 	options.KubeVersion, options.APIVersions = helm.KubeVersion, helm.APIVersions
 	options.Refs, options.FileParameters = map[string]workspace.Root{}, map[string]string{}
 	for i, written := range helm.ValueFiles {
-		name, err := s.helmPath(ctx, written, options)
+		name, err := s.helmPath(ctx, sops.WithoutKey(written), options)
+		if err == nil {
+			err = skipDownloader(name)
+		}
 		if err != nil {
 			return fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
 		}
 		source.HelmValuesFiles = append(source.HelmValuesFiles, name)
 	}
 	for i, file := range helm.FileParameters {
+		if scheme, _, isURL := strings.Cut(file.Path, "://"); isURL {
+			return finding.Skip("cmp takes helm.fileParameters only from a repository, and not from %s://", scheme)
+		}
 		if options.FileParameters[file.Name], err = s.helmPath(ctx, file.Path, options); err != nil {
 			return fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
 		}
+	}
+	return nil
+}
+
+// skipDownloader skips a values file that only a plugin of the operator's Helm can get.
+func skipDownloader(name string) error {
+	if _, err := sops.ParseReference(name); err != nil {
+		scheme, _, _ := strings.Cut(name, "://")
+		return finding.Skip("a plugin of Helm would fetch this %s:// file, and cmp runs none", scheme)
 	}
 	return nil
 }
@@ -96,6 +117,30 @@ func (s *site) helmPath(ctx context.Context, written string, options *native.Opt
 		return "", fmt.Errorf("%s is a chart, and Argo CD can refer only to a git repository", ref)
 	}
 	checkout, err := s.planner.Checkout(ctx, named[0].SourceAddress)
+	if err != nil {
+		return "", err
+	}
 	options.Refs[ref] = checkout.Root
-	return ref + "/" + s.substitute(rest), err
+	return ref + "/" + s.substitute(rest), s.checkRevision(named[0].SourceAddress, checkout.Revision)
+}
+
+// checkRevision refuses a second revision of a repository, since Argo CD has one checkout of each.
+func (s *site) checkRevision(source SourceAddress, commit string) error {
+	// Unlike RepositoryKey, Argo CD tells two protocols apart.
+	normal := func(url string) string { return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(url)), ".git") }
+	refuse := func(other string) error {
+		return fmt.Errorf("$%s is at revision %s, but another source has the same repository at %s, "+
+			"which Argo CD refuses; give both one targetRevision",
+			source.Ref, cmp.Or(source.TargetRevision, "HEAD"), cmp.Or(other, "HEAD"))
+	}
+	if normal(source.RepoURL) == normal(s.facts.RepoURL) && commit != s.facts.Revision {
+		return refuse(s.facts.TargetRevision)
+	}
+	for _, earlier := range s.referred {
+		if normal(source.RepoURL) == normal(earlier.RepoURL) && source.TargetRevision != earlier.TargetRevision {
+			return refuse(earlier.TargetRevision)
+		}
+	}
+	s.referred = append(s.referred, source)
+	return nil
 }

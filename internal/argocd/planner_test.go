@@ -202,7 +202,7 @@ func TestACheckoutStandsOnlyForItsRemotes(t *testing.T) {
 			t.Errorf("%s: want %t", url, want)
 		}
 	}
-	_, err := sourcesOf("{source: {repoURL: 'https://u:p@h.example/r'}}", plannerAt(root))
+	_, err := sourcesOf("{source: {repoURL: 'https://u:p@h.example/r', path: .}}", plannerAt(root))
 	if wantError(t, err, "--repo https://h.example/r=DIR"); !isSkip(err) {
 		t.Errorf("%v is no skip", err)
 	}

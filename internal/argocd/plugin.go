@@ -27,7 +27,8 @@ func (p *pluginSection) skipOther() error {
 	if p == nil || p.Name == "" || p.Name == pluginName {
 		return nil
 	}
-	return finding.Skip("it names the plugin %s, and this one is %s", p.Name, pluginName)
+	return finding.Skip("it names the plugin %s, and this one is %s; "+
+		"if that only wraps kustomize, helm or directory, say so with --plugin %[1]s=TYPE", p.Name, pluginName)
 }
 
 // unclaimed says what becomes of a source with a plugin section, if our discovery does not claim its directory.

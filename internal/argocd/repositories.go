@@ -93,11 +93,16 @@ type Repositories struct {
 // filesOf returns the checkout that holds a source, and the source's directory in it.
 func (r Repositories) filesOf(ctx context.Context, source SourceAddress) (checkout Checkout, dir string, err error) {
 	switch {
+	case source.Path == "" && source.Chart == "":
+		return checkout, "", errNoPath
+	case path.IsAbs(source.Path):
+		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
+	case strings.HasPrefix(source.RepoURL, ociScheme):
+		checkout, err = r.artifact(ctx, source)
+		return checkout, source.Path, err
 	case !source.IsGit():
 		checkout, err = r.hostedChart(ctx, source)
 		return checkout, ".", err
-	case path.IsAbs(source.Path):
-		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
 	}
 	checkout, err = r.Checkout(ctx, source)
 	return checkout, source.Path, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -22,6 +23,10 @@ type site struct {
 	dir     string
 	markers detect.Markers
 	facts   render.Facts
+	// wrappedOptions is set if the source's plugin only wraps kustomize.
+	wrappedOptions *native.BuildOptions
+	// referred holds the sources that paths have referred to so far.
+	referred []SourceAddress
 }
 
 func (p Planner) open(a Application, written appSource, checkout Checkout, dir string, facts render.Facts) (*site, error) {
@@ -34,6 +39,9 @@ func (p Planner) open(a Application, written appSource, checkout Checkout, dir s
 		err = fmt.Errorf("path: %w", err)
 	} else {
 		s.toolSections, err = written.withOverrides(s.files, s.dir, facts.Name)
+	}
+	if err == nil {
+		err = s.unwrap()
 	}
 	if err != nil {
 		s.files.Close()

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/jsonnet"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -45,7 +47,7 @@ func (j nativeMode) opener([]string) (input.Opener, error) {
 	return native.Files{Disk: j.ytt.Disk}, nil
 }
 
-// decrypts is true only for a file that goes through helm-secrets.
+// decrypts is true only for a file that goes through helm-secrets or ksops.
 func (j nativeMode) decrypts(file string) bool { return slices.Contains(j.forHelmSecrets, file) }
 
 func (j nativeMode) manifests() ([]manifest.Object, error) {
@@ -63,6 +65,14 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 		if manifestfile.IsSkipped(file.Text) {
 			continue
 		}
+		if path.Ext(name) == ".jsonnet" {
+			objects, err := j.evaluate(name)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, objects...)
+			continue
+		}
 		objects, err := native.Objects(file)
 		if passed, ok := errors.AsType[*native.PassedOver](err); ok {
 			if manifestfile.Judge(name, file.Text) == manifestfile.Yes {
@@ -77,6 +87,15 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 		all = append(all, objects...)
 	}
 	return all, nil
+}
+
+func (j nativeMode) evaluate(name string) ([]manifest.Object, error) {
+	j.renderer.Stage("Jsonnet")
+	options := j.Native.Jsonnet
+	for _, variable := range slices.Concat(options.ExtVars, options.TLAs) {
+		j.secrets.Redactor.AddPairs(map[string]string{variable.Name: variable.Value})
+	}
+	return jsonnet.App{Options: options, Disk: j.ytt.Disk, Workspace: j.ws, Dir: j.dir}.Objects(name)
 }
 
 // addFileParameters sets the values that are a file's text.
@@ -107,26 +126,10 @@ func (j *job) readParameterFile(written string) (input.File, error) {
 
 // configure gives a build the source's edits, and the limits of Argo CD's kustomize.buildOptions.
 func (j nativeMode) configure(build *kustomize.Build) {
-	edits, options := j.Native.Edits, j.Native.BuildOptions
-	if !edits.IsEmpty() {
+	if edits := j.Native.Edits; !edits.IsEmpty() {
 		build.Edit = func(k *types.Kustomization) error { return edits.Apply(k, j.ws, j.dir) }
 	}
-	build.LoadAnywhere = build.LoadAnywhere || options.LoadAnywhere
-	build.LoadAdvice = "Argo CD allows that only if kustomize.buildOptions has --load-restrictor LoadRestrictionsNone"
-	const (
-		needsHelm = "Argo CD refuses helmCharts unless kustomize.buildOptions in argocd-cm has --enable-helm"
-		tellUs    = "; if it does, say so with --kustomize-build-options"
-	)
-	if !options.Known {
-		build.LoadAdvice += tellUs
-	}
-	build.AllowCharts = func(at manifest.Position) error {
-		switch {
-		case !options.Known:
-			j.warn(finding.RendererDifference, at, needsHelm+tellUs)
-		case !options.EnableHelm:
-			return input.Errorf(at, "%s, and it has not", needsHelm)
-		}
-		return nil
-	}
+	j.Native.BuildOptions.Configure(build)
+	build.ChartsAsIn57 = j.Native.HasKustomize57
+	build.Decrypted = func(file string) { j.forHelmSecrets = append(j.forHelmSecrets, file) }
 }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,24 +130,82 @@ func NewRegistry(t testing.TB, options Options, charts ...Chart) *Server {
 // OCI is the repository that holds a registry's charts.
 func (s *Server) OCI() string { return "oci://" + s.Host + "/charts" }
 
+// Artifact is what a registry holds under one tag.
+type Artifact struct {
+	Name, Tag string
+	Layers    []Layer
+}
+
+// Layer is one of an artifact's.
+type Layer struct {
+	MediaType string
+	Data      []byte
+}
+
+// NewArtifactRegistry is NewRegistry for anything that a registry can hold. It needs no login.
+func NewArtifactRegistry(t testing.TB, artifacts ...Artifact) *Server {
+	t.Helper()
+	store := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
+	for _, artifact := range artifacts {
+		artifact.push(t, store, Layer{"application/vnd.oci.empty.v1+json", []byte("{}")})
+	}
+	return NewServer(t, Options{}, store)
+}
+
+// Layer is the chart as Helm pushes it.
+func (c Chart) Layer() Layer {
+	return Layer{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", c.Archive()}
+}
+
+// Tar packs pairs of a name and a text. A text that starts with "-> " makes a link.
+func Tar(pairs ...string) Layer {
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	for pair := range slices.Chunk(pairs, 2) {
+		header, text := tar.Header{Name: pair[0], Mode: 0o644, Size: int64(len(pair[1]))}, pair[1]
+		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
+			header.Typeflag, header.Linkname, header.Size, text = tar.TypeSymlink, target, 0, ""
+		}
+		must(0, archive.WriteHeader(&header))
+		must(io.WriteString(archive, text))
+	}
+	must(0, archive.Close())
+	return Layer{"application/vnd.oci.image.layer.v1.tar", packed.Bytes()}
+}
+
+// Zipped compresses a layer.
+func (l Layer) Zipped() Layer {
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	must(zipped.Write(l.Data))
+	must(0, zipped.Close())
+	return Layer{l.MediaType + "+gzip", packed.Bytes()}
+}
+
 func push(t testing.TB, store http.Handler, chart Chart) {
+	config := fmt.Appendf(nil, `{"name": %q, "version": %q}`, chart.Name, chart.Version)
+	artifact := Artifact{chart.Name, strings.ReplaceAll(chart.Version, "+", "_"), []Layer{chart.Layer()}}
+	artifact.push(t, store, Layer{"application/vnd.cncf.helm.config.v1+json", config})
+}
+
+func (a Artifact) push(t testing.TB, store http.Handler, config Layer) {
 	send := func(method, path, mediaType string, body []byte) {
-		request := httptest.NewRequest(method, "/v2/charts/"+chart.Name+path, bytes.NewReader(body))
+		request := httptest.NewRequest(method, "/v2/charts/"+a.Name+path, bytes.NewReader(body))
 		response := httptest.NewRecorder()
 		request.Header.Set("Content-Type", mediaType)
 		if store.ServeHTTP(response, request); response.Code != http.StatusCreated {
 			t.Fatalf("pushing %s: %d %s", path, response.Code, response.Body)
 		}
 	}
-	blob := func(mediaType string, data []byte) string {
-		digest := fmt.Sprintf("sha256:%x", sha256.Sum256(data))
-		send(http.MethodPost, "/blobs/uploads/?digest="+digest, "application/octet-stream", data)
-		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digest, len(data))
+	blob := func(layer Layer) string {
+		digest := fmt.Sprintf("sha256:%x", sha256.Sum256(layer.Data))
+		send(http.MethodPost, "/blobs/uploads/?digest="+digest, "application/octet-stream", layer.Data)
+		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, layer.MediaType, digest, len(layer.Data))
 	}
-	tag := strings.ReplaceAll(chart.Version, "+", "_")
-	send(http.MethodPut, "/manifests/"+tag, "application/vnd.oci.image.manifest.v1+json",
-		fmt.Appendf(nil, `{"schemaVersion": 2, "config": %s, "layers": [%s]}`,
-			blob("application/vnd.cncf.helm.config.v1+json",
-				fmt.Appendf(nil, `{"name": %q, "version": %q}`, chart.Name, chart.Version)),
-			blob("application/vnd.cncf.helm.chart.content.v1.tar+gzip", chart.Archive())))
+	var layers []string
+	for _, layer := range a.Layers {
+		layers = append(layers, blob(layer))
+	}
+	send(http.MethodPut, "/manifests/"+a.Tag, "application/vnd.oci.image.manifest.v1+json",
+		fmt.Appendf(nil, `{"schemaVersion": 2, "config": %s, "layers": [%s]}`, blob(config), strings.Join(layers, ", ")))
 }

@@ -1,8 +1,8 @@
 // Package kustomize builds a kustomization as `kustomize build --enable-helm` does.
 //
 // The library sees a file system of ours, which evaluates templates and stays in the repository. Each
-// kustomization is rewritten as it is read, so that the library never runs git or helm: their results are
-// handed to it as local files.
+// kustomization is rewritten as it is read, so that the library never runs git, helm or ksops: their results
+// are handed to it as local files.
 package kustomize
 
 import (
@@ -32,8 +32,13 @@ type Build struct {
 	LoadAdvice string
 	// Edit, if set, changes the kustomization in Dir each time that it is read.
 	Edit func(*types.Kustomization) error
-	// AllowCharts, if set, is asked before each helmCharts field is used.
-	AllowCharts func(at manifest.Position) error
+	// RefuseCharts, if set, is the reason why no kustomization may name a chart.
+	RefuseCharts string
+	// ChartsAsIn57 treats charts as kustomize did until 5.7: it hands them no namespace, and then moves their objects.
+	ChartsAsIn57 bool
+	Plugins      Plugins
+	// Decrypted is told of each file that ksops would decrypt. It must be set if Plugins allows any.
+	Decrypted func(file string)
 	// Chart, unless it is nil, is the output of the chart beside the kustomization.
 	Chart       []helm.Document
 	KubeVersion string

@@ -20,46 +20,56 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
+// chartEntry is an entry of helmCharts, or the configuration of a HelmChartInflationGenerator.
+type chartEntry struct {
+	types.HelmGlobals
+	types.HelmChart
+	origin manifest.Origin
+}
+
 // addCharts puts the output of a kustomization's charts among its resources.
 func (r *run) addCharts(k *kustomization) error {
-	include := func(key string, render func() (input.File, error)) error {
-		if _, done := r.build.inflated[key]; !done {
-			file, err := render()
-			if err != nil {
-				return err
-			}
-			r.build.inflated[key] = file
-		}
-		k.Resources = append(k.Resources, r.add(k, r.build.inflated[key]))
-		return nil
-	}
 	if r.build.Chart != nil && len(r.read) == 1 {
 		beside := func() (input.File, error) { return r.chartFile(k.file.Name, r.build.Chart, nil) }
-		if err := include("", beside); err != nil {
+		if err := r.include(k, "", beside); err != nil {
 			return err
 		}
 	}
-	if len(k.HelmCharts) > 0 && r.build.AllowCharts != nil {
-		if err := r.build.AllowCharts(k.doc.Origin.Locate(manifest.Keys("helmCharts"))); err != nil {
-			return err
-		}
-	}
-	for i, entry := range k.HelmCharts {
-		entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
-		reader := fmt.Sprintf("%s helmCharts[%d]", k.file.Name, i)
+	for i, chart := range k.HelmCharts {
 		at := manifest.Keys("helmCharts").Index(i)
-		err := include(reader+entry.Namespace, func() (input.File, error) { return r.inflate(k, entry, reader, at) })
-		if placed := (*manifest.Error)(nil); err != nil && !errors.As(err, &placed) {
-			return input.Errorf(k.doc.Origin.Locate(at), "%s: %v", at, err)
-		} else if err != nil {
-			return err
+		entry := chartEntry{*cmp.Or(k.HelmGlobals, &types.HelmGlobals{}), chart, below(k.doc.Origin, at)}
+		if !r.build.ChartsAsIn57 {
+			entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
+		}
+		if err := r.addChart(k, entry, fmt.Sprintf("%s %s", k.file.Name, at)); err != nil {
+			return placed(err, entry.origin.Locate(nil), at.String())
 		}
 	}
 	k.HelmCharts = nil
 	return nil
 }
 
-func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at manifest.Path) (input.File, error) {
+func (r *run) addChart(k *kustomization, entry chartEntry, reader string) error {
+	if r.build.RefuseCharts != "" {
+		return errors.New(r.build.RefuseCharts)
+	}
+	return r.include(k, reader+entry.Namespace, func() (input.File, error) { return r.inflate(k, entry, reader) })
+}
+
+// include adds a chart's output to the resources, and renders it only once in a build.
+func (r *run) include(k *kustomization, key string, render func() (input.File, error)) error {
+	if _, done := r.build.inflated[key]; !done {
+		file, err := render()
+		if err != nil {
+			return err
+		}
+		r.build.inflated[key] = file
+	}
+	k.Resources = append(k.Resources, r.add(k, r.build.inflated[key]))
+	return nil
+}
+
+func (r *run) inflate(k *kustomization, entry chartEntry, reader string) (input.File, error) {
 	if strings.Contains(entry.NameTemplate, "{{") {
 		return input.File{}, errors.New("nameTemplate may not hold template actions; give releaseName")
 	}
@@ -75,25 +85,26 @@ func (r *run) inflate(k *kustomization, entry types.HelmChart, reader string, at
 	if len(entry.ApiVersions) > 0 {
 		release.APIVersions = entry.ApiVersions
 	}
-	if release.Values, err = r.chartValues(k, entry, chart, below(k.doc.Origin, at.Key("valuesInline"))); err != nil {
+	inline := below(entry.origin, manifest.Keys("valuesInline"))
+	if release.Values, err = r.chartValues(k, entry.HelmChart, chart, inline); err != nil {
 		return input.File{}, err
 	}
 	docs, err := chart.Render(r.ctx, release)
 	if err != nil {
 		return input.File{}, err
 	}
+	if r.build.ChartsAsIn57 {
+		return r.chartFile(k.file.Name, docs, nil)
+	}
 	// The annotation keeps the namespace transformer off the chart's objects. The library removes it.
 	return r.chartFile(k.file.Name, docs, yaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true"))
 }
 
-func (r *run) findChart(k *kustomization, entry types.HelmChart) (*helm.Chart, error) {
+func (r *run) findChart(k *kustomization, entry chartEntry) (*helm.Chart, error) {
 	if entry.Name == "" {
 		return nil, errors.New("name is missing")
 	}
-	home := types.HelmDefaultHome
-	if k.HelmGlobals != nil {
-		home = cmp.Or(k.HelmGlobals.ChartHome, home)
-	}
+	home := cmp.Or(entry.ChartHome, types.HelmDefaultHome)
 	if entry.Repo != "" && entry.Version != "" {
 		home = path.Join(home, entry.Name+"-"+entry.Version)
 	}

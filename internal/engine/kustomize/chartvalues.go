@@ -117,7 +117,7 @@ func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 		return input.File{}, err
 	}
 	if !r.build.LoadAnywhere && !workspace.Below(name, k.dir) {
-		return input.File{}, errors.New(k.ws.Display(name) + notBelow)
+		return input.File{}, errors.New(k.ws.Display(name) + r.build.notBelow())
 	}
 	return r.build.Opener.OpenYAML(k.ws, name)
 }

@@ -8,15 +8,18 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const (
-	notAFile       = "must resolve to a file"
-	restrictedFile = " does not lie below the kustomization that reads it; "
-	notBelow       = restrictedFile + "set kustomize-load-restrictor to repo to allow that"
-)
+const notAFile = "must resolve to a file"
+
+// notBelow follows the name of a file that the load restriction refuses.
+func (b *Build) notBelow() string {
+	return " does not lie below the kustomization that reads it; " +
+		cmp.Or(b.LoadAdvice, "set kustomize-load-restrictor to repo to allow that")
+}
 
 // explain turns the library's chain of wrappers into one line that starts with the file at fault.
 func (r *run) explain(err error) error {
@@ -35,11 +38,7 @@ func (r *run) explain(err error) error {
 	text := strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\\n`, "\n", `\n`, "\n").Replace(err.Error())
 	if match := restricted.FindStringSubmatch(text); match != nil {
 		at, written := r.mention(match[1])
-		reason := notBelow
-		if r.build.LoadAdvice != "" {
-			reason = restrictedFile + r.build.LoadAdvice
-		}
-		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), reason)
+		return input.Errorf(at, "%s%s", cmp.Or(written, r.mounts.display(match[1])), r.build.notBelow())
 	}
 	dir := r.top()
 	if matches := entered.FindAllStringSubmatchIndex(text, -1); matches != nil {
@@ -52,6 +51,13 @@ func (r *run) explain(err error) error {
 	} else if strings.Contains(text, "unable to find one of") {
 		mentioned, _ := r.mention(dir)
 		return input.Errorf(mentioned, "%s is a directory without a kustomization", at.File)
+	}
+	plugin := regexp.MustCompile(`unable to load external plugin '([^']*)'`).FindStringSubmatch(text)
+	switch {
+	case plugin != nil && r.build.Plugins.Alpha:
+		return placed(finding.Skip("kustomize would run a program for %s, and cmp runs none", plugin[1]), at, "")
+	case strings.Contains(text, "must specify --enable-helm") && r.build.RefuseCharts == "":
+		return placed(finding.Skip("cmp takes a chart's generator only from a file, and not from a directory"), at, "")
 	}
 	// After a file has failed, the library tries it as a directory, and adds that failure too.
 	text, _, _ = strings.Cut(text, "': must build at directory: '")
@@ -77,7 +83,6 @@ func scrub(text string) string {
 		{`(?s)(error unmarshaling|unable to parse|illegally qualifies as|delimiter|invalid map key)` +
 			`([^\n:"']*).*`, "$1$2"},
 		{`(?s)( in object|node contents:| in\n|, value: | for value ).*`, ""},
-		{`must specify --enable-helm`, "a chart works only under helmCharts, not as a generator's configuration"},
 		{`(?s)(&?\w*(\.\w+)?\{|map\[).*`, ""},
 		{`(?s):?\s*\n.*`, ""},
 	} {

@@ -69,6 +69,9 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	if err := r.addCharts(k); err != nil {
 		return nil, err
 	}
+	if err := r.runGenerators(k); err != nil {
+		return nil, err
+	}
 	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
 		r.listed[k.path(entry)] = asConfig
 	}

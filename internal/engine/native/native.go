@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/jsonnet"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -44,30 +46,57 @@ type Options struct {
 
 	Edits        Edits
 	BuildOptions BuildOptions
+	// HasKustomize57 tells that the release of Argo CD ships a kustomize older than 5.8.
+	HasKustomize57 bool
 
 	Selection Selection
+	Jsonnet   jsonnet.Options
 }
 
-// BuildOptions is kustomize.buildOptions of argocd-cm, as far as it changes the objects.
+// BuildOptions are the flags of kustomize build, as far as they change the objects.
 type BuildOptions struct {
-	// Known is false if nobody has said what the setting is.
-	Known bool
-	// EnableHelm allows helmCharts, and LoadAnywhere files that do not lie below their kustomization.
-	EnableHelm, LoadAnywhere bool
+	// From names the place that has them. It is empty if they are not known.
+	From       string
+	EnableHelm bool
+	Restrictor string
+	Plugins    kustomize.Plugins
+}
+
+// Register adds the flags to a set that fills in the options.
+func (o *BuildOptions) Register(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.EnableHelm, "enable-helm", false, "")
+	flags.BoolVar(&o.Plugins.Alpha, "enable-alpha-plugins", false, "")
+	flags.BoolVar(&o.Plugins.Exec, "enable-exec", false, "")
+	flags.StringVar(&o.Restrictor, "load-restrictor", "", "")
 }
 
 // ParseBuildOptions reads the flags that Argo CD adds to kustomize build.
 func ParseBuildOptions(text string) (BuildOptions, error) {
-	options := BuildOptions{Known: true}
+	options := BuildOptions{From: "kustomize.buildOptions in argocd-cm"}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	// Most other flags allow plugins, which fail the render where a kustomization uses one.
+	// Most other flags concern the programs that plugins run.
 	flags.ParseErrorsAllowlist.UnknownFlags = true
-	flags.BoolVar(&options.EnableHelm, "enable-helm", false, "")
-	restrictor := flags.String("load-restrictor", types.LoadRestrictionsRootOnly.String(), "")
+	options.Register(flags)
 	if err := flags.Parse(strings.Fields(text)); err != nil {
 		return options, fmt.Errorf("kustomize.buildOptions: %w", err)
 	}
-	options.LoadAnywhere = *restrictor == types.LoadRestrictionsNone.String() || *restrictor == "none"
 	return options, nil
+}
+
+// Configure sets a build's limits. Options that are not known allow all, since a repository's owners will have set
+// those that it needs.
+func (o BuildOptions) Configure(build *kustomize.Build) {
+	if o.From == "" {
+		build.LoadAnywhere, build.Plugins = true, kustomize.Plugins{Alpha: true, Exec: true}
+		return
+	}
+	build.Plugins = o.Plugins
+	if o.Restrictor == types.LoadRestrictionsNone.String() || o.Restrictor == "none" {
+		build.LoadAnywhere = true
+	}
+	build.LoadAdvice = "Argo CD allows that only if " + o.From + " has --load-restrictor LoadRestrictionsNone"
+	if !o.EnableHelm {
+		build.RefuseCharts = "Argo CD refuses a chart unless " + o.From + " has --enable-helm, and it has not"
+	}
 }

@@ -31,6 +31,8 @@ type Chart struct {
 	Version string
 	// Devel lets an empty Version choose a pre-release.
 	Devel bool
+	// IsSource tells that an Application names the chart. Unlike Helm, Argo CD counts a tag such as v1.0.0 in a range.
+	IsSource bool
 }
 
 // source is a chart repository or a registry, seen for one chart.
@@ -74,15 +76,22 @@ func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 			}
 		}
 	}
-	switch err := c.rules.reach(endpointOf(base)); {
-	case c.rules.offline && chart.isPinned():
-		return Archive{}, fmt.Errorf("it is not in the cache, and %w", err)
-	case c.rules.offline:
-		return Archive{}, fmt.Errorf("only an exact version is served from the cache, and %w", err)
-	case err != nil:
+	if err := c.reachFor(base, chart); err != nil {
 		return Archive{}, err
 	}
 	return c.askRepository(ctx, base, chart)
+}
+
+// reachFor asks the host rules about a chart that the cache did not give.
+func (c *Client) reachFor(base *url.URL, chart Chart) error {
+	err := c.rules.reach(endpointOf(base))
+	switch {
+	case c.rules.offline && chart.isPinned():
+		return fmt.Errorf("it is not in the cache, and %w", err)
+	case c.rules.offline:
+		return fmt.Errorf("only an exact version is served from the cache, and %w", err)
+	}
+	return err
 }
 
 func (chart Chart) isPinned() bool {
@@ -98,9 +107,11 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 	}
 	var from source = indexed{guard: g, base: base, name: chart.Name}
 	if base.Scheme == "oci" {
-		if from, err = newRegistry(g, base, chart.Name); err != nil {
+		registry, err := newRegistry(g, base, chart.Name)
+		if err != nil {
 			return Archive{}, err
 		}
+		from, registry.takesAnyTag = registry, chart.IsSource
 	}
 	found, err := from.resolve(ctx, chart.Version)
 	if err != nil {
@@ -214,24 +225,32 @@ func (c *Client) Unpack(ctx context.Context, chart Chart) (Checkout, error) {
 	if err != nil {
 		return Checkout{}, err
 	}
-	dir, err := c.store.Dir(fmt.Sprintf("chart %x", sha256.Sum256(archive.Data)), func(dir string) error {
-		return chartutil.Expand(dir, bytes.NewReader(archive.Data))
-	})
-	if err != nil {
-		return Checkout{}, err
-	}
-	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) != 1 {
-		return Checkout{}, errors.Join(errors.New("the archive does not hold one chart"), err)
-	}
-	dir = filepath.Join(dir, entries[0].Name())
-	found, err := chartutil.LoadChartfile(filepath.Join(dir, chartutil.ChartfileName))
+	checkout, found, err := c.unpackChart(archive.Data)
 	if err == nil {
 		err = chart.Check(found)
 	}
 	if err != nil {
 		return Checkout{}, err
 	}
-	label := found.Name + "-" + found.Version + ".tgz//"
-	return Checkout{Dir: dir, Commit: found.Version, Label: label, Warning: archive.Warning}, nil
+	checkout.Warning = archive.Warning
+	return checkout, nil
+}
+
+func (c *Client) unpackChart(archive []byte) (Checkout, *helmchart.Metadata, error) {
+	dir, err := c.store.Dir(fmt.Sprintf("chart %x", sha256.Sum256(archive)), func(dir string) error {
+		return chartutil.Expand(dir, bytes.NewReader(archive))
+	})
+	if err != nil {
+		return Checkout{}, nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil || len(entries) != 1 {
+		return Checkout{}, nil, errors.Join(errors.New("the archive does not hold one chart"), err)
+	}
+	dir = filepath.Join(dir, entries[0].Name())
+	found, err := chartutil.LoadChartfile(filepath.Join(dir, chartutil.ChartfileName))
+	if err != nil {
+		return Checkout{}, nil, err
+	}
+	return Checkout{Dir: dir, Commit: found.Version, Label: found.Name + "-" + found.Version + ".tgz//"}, found, nil
 }

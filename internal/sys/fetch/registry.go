@@ -41,6 +41,8 @@ type registry struct {
 	// offered tells whether a credential was found, and unreadable why one may have been missed.
 	offered    bool
 	unreadable error
+	// takesAnyTag lets a range choose among all tags, and not only those that are strictly versions.
+	takesAnyTag bool
 }
 
 func newRegistry(g guard, base *url.URL, name string) (*registry, error) {
@@ -91,7 +93,7 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	if _, err := semver.NewVersion(version); err == nil || r.remote.Reference.Reference != "" {
 		return release{Version: cmp.Or(r.remote.Reference.Reference, version)}, nil
 	}
-	tags, err := r.call(ctx, "", func() (all []byte, err error) {
+	tags, err := call(ctx, r, "tags", "", func() (all []byte, err error) {
 		err = r.remote.Tags(ctx, "", func(page []string) error {
 			all = fmt.Appendln(all, strings.Join(page, " "))
 			return nil
@@ -103,7 +105,10 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	}
 	var releases []release
 	for tag := range strings.FieldsSeq(strings.ReplaceAll(string(tags), "_", "+")) {
-		if _, err := semver.StrictNewVersion(tag); err == nil {
+		if r.takesAnyTag && tag == version {
+			return release{Version: tag}, nil
+		}
+		if _, err := semver.StrictNewVersion(tag); err == nil || r.takesAnyTag {
 			releases = append(releases, release{Version: tag})
 		}
 	}
@@ -114,39 +119,56 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	return chosen, nil
 }
 
+func (r *registry) tagOf(found release) string {
+	return cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
+}
+
 func (r *registry) pull(ctx context.Context, found release) ([]byte, error) {
-	tag := cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
-	return r.call(ctx, tag, func() ([]byte, error) {
-		layer, err := r.findChart(ctx, tag)
+	tag := r.tagOf(found)
+	return call(ctx, r, "chart", tag, func() ([]byte, error) {
+		layer, err := r.findLayer(ctx, tag, layerOfChart)
 		if err != nil {
 			return nil, err
 		}
-		if layer.Size > maxBody {
-			return nil, fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
-		}
-		return content.FetchAll(ctx, r.remote.Blobs(), layer)
+		return r.blob(ctx, layer)
 	})
 }
 
-// findChart returns the layer with the archive. A tag may name an image index, which lists the chart's manifest
+func (r *registry) blob(ctx context.Context, layer ocispec.Descriptor) ([]byte, error) {
+	if layer.Size > maxBody {
+		return nil, fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
+	}
+	return content.FetchAll(ctx, r.remote.Blobs(), layer)
+}
+
+func layerOfChart(layers []ocispec.Descriptor) (ocispec.Descriptor, error) {
+	for _, layer := range layers {
+		if layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer {
+			return layer, nil
+		}
+	}
+	return ocispec.Descriptor{}, errors.New("it is not a Helm chart: no layer has the type " + chartLayer)
+}
+
+// findLayer returns the first layer that pick accepts. A tag may name an image index, which lists the chart's manifest
 // beside others, such as those of its images and signatures.
-func (r *registry) findChart(ctx context.Context, tag string) (ocispec.Descriptor, error) {
+func (r *registry) findLayer(
+	ctx context.Context, tag string, pick func([]ocispec.Descriptor) (ocispec.Descriptor, error),
+) (layer ocispec.Descriptor, refusal error) {
 	references := []string{tag}
 	for i := 0; i < min(len(references), maxManifests); i++ {
 		manifest, err := r.manifest(ctx, references[i])
 		if err != nil {
-			return ocispec.Descriptor{}, err
+			return layer, err
 		}
-		for _, layer := range manifest.Layers {
-			if layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer {
-				return layer, nil
-			}
+		if layer, refusal = pick(manifest.Layers); refusal == nil {
+			break
 		}
 		for _, listed := range manifest.Manifests {
 			references = append(references, listed.Digest.String())
 		}
 	}
-	return ocispec.Descriptor{}, errors.New("it is not a Helm chart: no layer has the type " + chartLayer)
+	return layer, refusal
 }
 
 // manifestOrIndex has Layers if it is a manifest, and Manifests if it is an image index.
@@ -173,8 +195,8 @@ func (r *registry) manifest(ctx context.Context, reference string) (manifest man
 
 // call runs the requests for a tag, or for the list of tags, once, and words their error.
 // A registry on this machine may speak plain HTTP, as Docker allows.
-func (r *registry) call(ctx context.Context, tag string, requests func() ([]byte, error)) ([]byte, error) {
-	return once(ctx, r.guard, []any{r.name(), tag, r.listed}, func() ([]byte, error) {
+func call[T any](ctx context.Context, r *registry, what, tag string, requests func() (T, error)) (T, error) {
+	return once(ctx, r.guard, []any{what, r.name(), tag, r.listed}, func() (T, error) {
 		data, err := requests()
 		speaksPlainHTTP := errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError))
 		if r.host.loopback() && !r.remote.PlainHTTP && speaksPlainHTTP {
@@ -182,7 +204,7 @@ func (r *registry) call(ctx context.Context, tag string, requests func() ([]byte
 			data, err = requests()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("fetching %s: %w", strings.TrimSuffix(r.name()+":"+tag, ":"), r.explain(err))
+			return data, fmt.Errorf("fetching %s: %w", strings.TrimSuffix(r.name()+":"+tag, ":"), r.explain(err))
 		}
 		return data, nil
 	})

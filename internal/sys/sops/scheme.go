@@ -17,6 +17,11 @@ type Reference struct {
 	IsOptional bool
 }
 
+// WithoutKey rewrites a name such as secrets+age-import://KEY?FILE as secrets://FILE. Any other stays as it is.
+func WithoutKey(written string) string {
+	return regexp.MustCompile(`^(secrets\+)?(gpg|age)-import(-kubernetes)?://[^?]*\?`).ReplaceAllString(written, Scheme)
+}
+
 // ParseReference takes secrets:// off a values file's name. Any other scheme than http(s) is an error, which must not
 // pass for a file that is missing.
 func ParseReference(written string) (Reference, error) {
