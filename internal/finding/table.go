@@ -51,7 +51,7 @@ func objectCodes() []Entry {
 			"Remove one of the two, or give it another key.", page},
 		{RuleFailed, Error, "CRD rule failed", "A CEL rule of the kind's CRD refuses the object.",
 			"Change the object as the rule's message says.", page},
-		{UnquotedScalar, Error, "Bare on, off, yes or no",
+		{UnquotedScalar, Warning, "Bare on, off, yes or no",
 			"A sync plugin's spec has a bare `on`, `off`, `yes` or `no`, which only kustomize reads as a string.",
 			"Put it in quotes, or write true or false.", page},
 		{RepeatedKey, Warning, "Repeated key",

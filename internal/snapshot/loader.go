@@ -153,7 +153,11 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 	if !l.NoAddons {
 		l.addAddons(all...)
 	}
-	return now, base, l.ctx.Err()
+	var apps []*App
+	for _, s := range all {
+		apps = append(apps, s.Apps...)
+	}
+	return now, base, cmp.Or(l.ctx.Err(), l.selector.requireMatches(apps))
 }
 
 // findApps follows the Applications, and adds the directories that are apps beside them or for want of any.
@@ -163,12 +167,9 @@ func (l *Loader) findApps(enough func(*fleet.Fleet) bool, all ...*Snapshot) erro
 			return err
 		}
 	}
-	var apps []*App
-	for _, s := range all {
-		apps = append(apps, s.Apps...)
-	}
-	if l.HasApplications = len(apps) > 0; l.HasApplications {
-		if err := cmp.Or(l.selector.requireMatches(apps), all[0].requireOwnSources()); err != nil {
+	l.HasApplications = slices.ContainsFunc(all, func(s *Snapshot) bool { return len(s.Apps) > 0 })
+	if l.HasApplications {
+		if err := all[0].requireOwnSources(); err != nil {
 			return err
 		}
 	} else if len(l.Names) > 0 {

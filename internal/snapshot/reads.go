@@ -78,7 +78,8 @@ func (s *Snapshot) Touches(now *Snapshot, app, earlier *App) bool {
 		name, _ := filepath.Rel(s.checkouts[0].Clone, app.Node.File)
 		return slices.Contains(s.loader.changed, name)
 	}
-	return !s.ReadsAlike(now, app.Reads)
+	isMovedSubmodule := func(read workspace.Read) bool { return slices.Contains(s.loader.changed, read.Lacking) }
+	return slices.ContainsFunc(app.Reads, isMovedSubmodule) || !s.ReadsAlike(now, app.Reads)
 }
 
 // Relocate returns where this revision has what an app's render found below a root.

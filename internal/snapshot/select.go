@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +20,8 @@ type pattern struct {
 	written string
 	// whole matches a name as reports give it. own is for the part before the instance, which is known earlier.
 	whole, own glob.Glob
+	// parent is for the part before the last slash, which in an addon's name is the app that renders it.
+	parent glob.Glob
 }
 
 func newSelector(names []string) (selector, error) {
@@ -27,10 +30,11 @@ func newSelector(names []string) (selector, error) {
 		own, _, _ := strings.Cut(written, " (")
 		wholeGlob, wholeErr := glob.Compile(written)
 		ownGlob, ownErr := glob.Compile(own)
-		if wholeErr != nil || ownErr != nil {
+		parentGlob, parentErr := glob.Compile(written[:max(0, strings.LastIndex(own, "/"))])
+		if cmp.Or(wholeErr, ownErr, parentErr) != nil {
 			return nil, fmt.Errorf("--name: %q is not a glob such as prod-*", written)
 		}
-		patterns = append(patterns, pattern{written, wholeGlob, ownGlob})
+		patterns = append(patterns, pattern{written, wholeGlob, ownGlob, parentGlob})
 	}
 	return patterns, nil
 }
@@ -39,25 +43,29 @@ func (p pattern) matches(node *fleet.Node) bool {
 	return slices.ContainsFunc([]string{node.Name, node.OwnName(), node.Application.Name}, p.whole.Match)
 }
 
+func (p pattern) names(app *App) bool {
+	return p.whole.Match(app.Name) || app.Node != nil && !app.IsAddon() && p.matches(app.Node)
+}
+
 func (s selector) matches(node *fleet.Node) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, func(p pattern) bool { return p.matches(node) })
 }
 
 // Selects tells whether --name lets an app into the report. The others are there for what they tell about it.
 func (l *Loader) Selects(app *App) bool {
-	if app.IsAddon() {
-		return l.Selects(app.Addon.Of)
-	}
-	if app.Node == nil {
-		return len(l.selector) == 0 || slices.ContainsFunc(l.selector, func(p pattern) bool { return p.whole.Match(app.Name) })
-	}
-	return l.selector.matches(app.Node)
+	return len(l.selector) == 0 || app.IsAddon() && l.Selects(app.Addon.Of) ||
+		slices.ContainsFunc(l.selector, func(p pattern) bool { return p.names(app) })
+}
+
+// selectsAddonsOf tells whether --name may let an addon of the app into the report.
+func (l *Loader) selectsAddonsOf(app *App) bool {
+	return l.Selects(app) || slices.ContainsFunc(l.selector, func(p pattern) bool { return p.parent.Match(app.Name) })
 }
 
 // mayMatch does not need the node's Name, which can change as more apps are found.
 func (s selector) mayMatch(node *fleet.Node) bool {
 	return slices.ContainsFunc(s, func(p pattern) bool {
-		return p.own.Match(node.OwnName()) || p.own.Match(node.Application.Name)
+		return p.own.Match(node.OwnName()) || p.own.Match(node.Application.Name) || p.parent.Match(node.OwnName())
 	})
 }
 
@@ -74,12 +82,13 @@ func (s selector) renames(fleets []*fleet.Fleet) bool {
 // requireMatches refuses a pattern that selects nothing, since its app would seem to have passed.
 func (s selector) requireMatches(apps []*App) error {
 	for _, p := range s {
-		if slices.ContainsFunc(apps, func(app *App) bool { return p.matches(app.Node) }) {
+		if slices.ContainsFunc(apps, p.names) {
 			continue
 		}
 		var names []string
 		for _, app := range apps {
-			names = append(names, app.Node.OwnName())
+			name, _, _ := strings.Cut(app.Name, " (")
+			names = append(names, name)
 		}
 		message := fmt.Sprintf("--name: no app is named %s", p.written)
 		if near := suggest.Nearest(p.written, names); near != "" {

@@ -61,7 +61,7 @@ func TestUnquotedCountsOnlyInASyncPluginsSpec(t *testing.T) {
 	objects := parse(t, "a", strings.Replace(flavors(1), "auto", `"on"`, 1)+"---\n"+openStackCluster)
 	objects[0].Unquoted = []manifest.Path{manifest.Keys("spec", "meta_info", "vni_alloc"), manifest.Keys("metadata", "name")}
 	objects[1].Unquoted = []manifest.Path{manifest.Keys("spec", "identityRef", "name")}
-	equal(t, "a:14 error unquoted-scalar spec.meta_info.vni_alloc: only kustomize reads this bare word as a string, "+
+	equal(t, "a:14 warning unquoted-scalar spec.meta_info.vni_alloc: only kustomize reads this bare word as a string, "+
 		"and every other YAML reader takes it for a boolean; quote it\n", lines(judge(t, objects, validate.Options{}).Findings))
 }
 

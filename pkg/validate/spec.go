@@ -33,8 +33,10 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []finding.
 	if openstack.IsSyncPlugin(k.gvk.Group) {
 		for _, path := range object.Unquoted {
 			if within(path, at) {
-				faults = append(faults, finding.Finding{Code: finding.UnquotedScalar, Path: path, Hint: "quote it",
-					Message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean"})
+				faults = append(faults, finding.Finding{
+					Code: finding.UnquotedScalar, Path: path, Hint: "quote it", Refusal: finding.Never,
+					Message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean",
+				})
 			}
 		}
 	}

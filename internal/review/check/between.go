@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 )
@@ -26,7 +28,7 @@ func (r *run) lookBetween() {
 			before = kinds.NewSet(c.Scopes, c.Before...)
 		}
 		after := kinds.NewSet(c.Scopes, c.After...)
-		for _, f := range append(owners.Between(before, after), sharedObjects(after)...) {
+		for _, f := range slices.Concat(owners.Between(before, after), sharedObjects(after), plainData(after)) {
 			if f.Target != nil && slices.ContainsFunc(after.OfKind(f.Target.Group, f.Target.Kind), hasEncryptedName) {
 				continue
 			}
@@ -41,6 +43,24 @@ func (r *run) lookBetween() {
 // hasEncryptedName tells whether a reference that seems to dangle may lead to the object.
 func hasEncryptedName(member *kinds.Member) bool {
 	return sops.IsStandIn(member.ID.Namespace + member.ID.Name)
+}
+
+// plainData finds encrypted text that a Secret has in data, and that belongs in stringData.
+func plainData(set *kinds.Set) (findings []finding.Finding) {
+	for _, secret := range set.OfKind("", "Secret") {
+		data := tree.Map(secret.Data, "data")
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			if sops.IsNoBase64(data[key]) {
+				findings = append(findings, secret.Attach(finding.Finding{
+					Code: finding.SuspiciousValue, Refusal: finding.Never,
+					// A finding with the field's path would be dropped, as one that rests on a stand-in.
+					Message: "data." + key + " is encrypted text whose length does not fit base64, so its sync may fail",
+					Hint:    "put it under stringData, or encode it",
+				}))
+			}
+		}
+	}
+	return findings
 }
 
 // sharedObjects gives a finding to every app that renders an object which another app renders too.

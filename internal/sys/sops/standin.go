@@ -22,6 +22,9 @@ const (
 	// standInPrefix is "sops--" in base64.
 	standInPrefix = "c29wcy0t"
 	standInLength = len(standInPrefix) + 16
+	// noBase64 is "not" in base64. It ends the stand-in of a text whose length is that of no base64.
+	noBase64      = "bm90"
+	wrappedLength = 200
 )
 
 var standInPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -32,6 +35,12 @@ var standInPattern = sync.OnceValue(func() *regexp.Regexp {
 func IsStandIn(value any) bool {
 	text, _ := value.(string)
 	return strings.Contains(text, standInPrefix) && standInPattern().MatchString(text)
+}
+
+// IsNoBase64 tells whether a value is the stand-in of a text that, by its length, is not base64.
+func IsNoBase64(value any) bool {
+	text, _ := value.(string)
+	return len(text) == standInLength && IsStandIn(text) && strings.HasSuffix(text, noBase64)
 }
 
 // ReplaceStandIns puts another text in place of each stand-in.
@@ -156,7 +165,12 @@ func (v encryptedValue) standIn(variant Variant) (tag, text string) {
 	if variant == Digits {
 		return "!!str", strconv.Itoa(number)
 	}
-	return "!!str", standInText(rand.New(rand.NewPCG(random.Uint64(), uint64(variant))))
+	text = standInText(rand.New(rand.NewPCG(random.Uint64(), uint64(variant))))
+	// Base64 comes in fours, to which a line end may be added. A long text may be wrapped, and have many.
+	if v.length%4 > 1 && v.length < wrappedLength {
+		text = text[:len(text)-len(noBase64)] + noBase64
+	}
+	return "!!str", text
 }
 
 // standInText is a valid name, and also the base64 of plain letters, so that it fits most places of a secret.
@@ -168,7 +182,8 @@ func standInText(random *rand.Rand) string {
 		for i := range three {
 			three[i] = letters[random.IntN(len(letters))]
 		}
-		if four := base64.StdEncoding.EncodeToString(three[:]); strings.Trim(four, letters+"0123456789") == "" {
+		if four := base64.StdEncoding.EncodeToString(three[:]); four != noBase64 &&
+			strings.Trim(four, letters+"0123456789") == "" {
 			text += four
 		}
 	}
