@@ -16,6 +16,9 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	if os.Getenv(fatalAnswer) != "" {
+		runWithMortalWorkers()
+	}
 	dir, err := os.MkdirTemp("", "cmp-test-")
 	if err != nil {
 		panic(err)

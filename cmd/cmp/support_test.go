@@ -40,7 +40,12 @@ type ending struct {
 // runIn runs the product offline, with no other environment than is given.
 func runIn(t testing.TB, dir string, environ []string, args ...string) ending {
 	t.Helper()
-	command := exec.Command(binary, args...)
+	return runProgram(t, binary, dir, environ, args...)
+}
+
+func runProgram(t testing.TB, program, dir string, environ []string, args ...string) ending {
+	t.Helper()
+	command := exec.Command(program, args...)
 	var stdout, stderr bytes.Buffer
 	command.Dir, command.Stdout, command.Stderr = dir, &stdout, &stderr
 	command.Env = append([]string{"CMP_OFFLINE=true", "CMP_PARALLELISM=0"}, environ...)
