@@ -29,7 +29,9 @@ func (s *Snapshot) findDirectories(tops []location) error {
 			return failure
 		}
 		if named[l.onDisk(top)] = !onlyYtt; len(found) == 0 && !onlyYtt {
-			found = []string{top.name}
+			if found = []string{top.name}; l.Discover && !l.HasApplications && s.name == "" {
+				l.Notes = append(l.Notes, "no Application, kustomization, chart or .ytt was found, so all files are one app")
+			}
 		}
 		for _, name := range found {
 			app := s.directory(top.with(name))
