@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin/tools:$(PATH)
 
-.PHONY: help build test race lint generate parity clusterapi e2e image-test bench dist install
+.PHONY: help build test race lint generate parity clusterapi openstack e2e image-test bench dist install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-11s %s\n", $$1, $$2 }' Makefile
@@ -33,6 +33,11 @@ parity: ## Compare with the real ytt, kustomize and Helm on PARITY_APPS generate
 
 clusterapi: ## Compare with Cluster API's own webhooks and rollout code
 	go test -C test/clusterapi $(TESTFLAGS) -count=1 -timeout 30m ./...
+
+openstack: build ## Compare with real Keystone, Glance, Nova, Neutron and Cinder, on Debian 12
+	scripts/openstack.sh
+	CMP=$(CURDIR)/bin/cmp OPENSTACK_ROOT=$(CURDIR)/bin/openstack \
+		go test $(TESTFLAGS) -count=1 -timeout 30m -exec $(CURDIR)/scripts/loopback.sh ./test/openstack
 
 e2e: ## Test through Argo CD's own repo-server code
 	go test -C test/e2e -count=1 -timeout 30m ./...

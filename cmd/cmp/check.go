@@ -24,13 +24,18 @@ func checkCommand() *cobra.Command {
 	}
 	apps := addFleetFlags(command)
 	addBaseFlags(command, apps)
+	cloudFiles := addCloudFlag(command)
 	flags := command.Flags()
 	flags.BoolVar(&options.Quick, "quick", false, "Leave out the renders that find idle input and unstable output.")
-	flags.BoolVarP(&verbose, "verbose", "v", false, "Tell each app's cluster, pipeline, values, schemas and time.")
+	flags.BoolVarP(&verbose, "verbose", "v", false,
+		"List what is otherwise counted, and tell each app's cluster, pipeline, values, schemas and time.")
 	addOutputFlag(command, &format)
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		loosened, err := applyDefaults(command, apps, dirs)
 		if err != nil {
+			return err
+		}
+		if options.Clouds, err = cloudFiles.read(apps, dirs); err != nil {
 			return err
 		}
 		result, err := runCheck(command, *apps, dirs, options)
@@ -43,7 +48,9 @@ func checkCommand() *cobra.Command {
 			}
 		}
 		result.Report.Loosened = append(loosened, result.Report.Loosened...)
-		if err := report.Write(command.OutOrStdout(), format, result.Report, styleFor(os.Stdout)); err != nil {
+		style := styleFor(os.Stdout)
+		style.Verbose = verbose
+		if err := report.Write(command.OutOrStdout(), format, result.Report, style); err != nil {
 			return err
 		}
 		return statusOf(result)

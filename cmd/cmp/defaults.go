@@ -24,7 +24,8 @@ import (
 // defaultsFile lies at a repository's root. The sidecar never reads it.
 const defaultsFile = ".cmp.yaml"
 
-// readsDefaults names the commands that take their defaults from that file.
+// readsDefaults names the commands that have a section in that file. The command clusters has none, since that key is
+// a flag's. It takes the keys at the top.
 func readsDefaults() []string { return []string{"check", "plan", "why", "apps"} }
 
 // defaults applies one repository's file to one command.
@@ -83,7 +84,8 @@ func (d defaults) read(text []byte) (entries, error) {
 		return nil, fmt.Errorf("%s must be a map from the names of flags to their values: %w", defaultsFile, err)
 	}
 	name := d.command.Name()
-	if section, found := all[name]; found && section.Decode((*map[string]yaml.Node)(&own)) != nil {
+	section, found := all[name]
+	if found && slices.Contains(readsDefaults(), name) && section.Decode((*map[string]yaml.Node)(&own)) != nil {
 		return nil, fmt.Errorf("%s:%d: %s: expected a map of flags", defaultsFile, section.Line, name)
 	}
 	maps.DeleteFunc(all, func(key string, _ yaml.Node) bool { return slices.Contains(readsDefaults(), key) })
@@ -193,9 +195,21 @@ func (d defaults) resolve(name, value string) (string, error) {
 		if url, written, found = strings.Cut(value, "="); !found {
 			return "", errors.New("expected URL=DIR")
 		}
+	case "cloud":
+		glob, file, _ := strings.Cut(value, "=")
+		if file == "" {
+			return "", errCloudEntry
+		}
+		path, err := d.confine(name, "", file)
+		return glob + "=" + path, err
 	default:
 		return value, nil
 	}
+	return d.confine(name, url, written)
+}
+
+// confine resolves one path of a flag. Only that of --repo has a URL.
+func (d defaults) confine(name, url, written string) (string, error) {
 	path := written
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.root, written)

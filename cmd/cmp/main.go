@@ -59,7 +59,8 @@ func run() (err error) {
 	root.SetErr(stderr)
 	groupFlags(root)
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
-		planCommand(), whyCommand(), appsCommand(), workerCommand(), explainCommand(), versionCommand())
+		planCommand(), whyCommand(), appsCommand(), clustersCommand(), cloudCommand(), workerCommand(),
+		explainCommand(), versionCommand())
 	return root.Execute()
 }
 

@@ -18,20 +18,23 @@ import (
 
 func planCommand() *cobra.Command {
 	var (
-		format = report.PlanFormat{Format: report.Text}
-		failOn []string
+		format  = report.PlanFormat{Format: report.Text}
+		failOn  []string
+		verbose bool
 	)
 	command := &cobra.Command{
 		Use:   "plan --base REF [DIR...]",
 		Short: "Say what the change since a revision will do to the clusters",
 		Example: `  cmp plan --base origin/main --app clusters/
-  cmp plan --base HEAD^ --output markdown --fail-on delete-cluster,delete-machines,delete-data`,
+  cmp plan --base HEAD^ --output markdown --fail-on destroy`,
 	}
 	apps := addFleetFlags(command)
 	addBaseFlags(command, apps)
+	cloudFiles := addCloudFlag(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&failOn, "fail-on", nil,
-		"Exit with status 1 if an effect has this `ACTION`. Repeatable, or a list with commas.")
+		"Exit with status 1 if an effect has this `ACTION`; destroy is all that delete. Repeatable, or a list with commas.")
+	flags.BoolVarP(&verbose, "verbose", "v", false, "List what is otherwise counted, such as existing findings.")
 	flags.VarP(&format, "output", "o", "text, markdown or json; or, for the findings alone, github, sarif or junit")
 	settings.Complete(command, "fail-on", actionNames())
 	settings.Complete(command, "output", report.PlanFormats())
@@ -46,12 +49,18 @@ func planCommand() *cobra.Command {
 		if err := checkActions(failOn); err != nil {
 			return err
 		}
-		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true, FailOn: failOn})
+		clouds, err := cloudFiles.read(apps, dirs)
+		if err != nil {
+			return err
+		}
+		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true, FailOn: failOn, Clouds: clouds})
 		if err != nil {
 			return err
 		}
 		result.Report.Loosened = append(loosened, result.Report.Loosened...)
-		if err := report.WritePlan(command.OutOrStdout(), format.Format, result.Report, styleFor(os.Stdout)); err != nil {
+		style := styleFor(os.Stdout)
+		style.Verbose = verbose
+		if err := report.WritePlan(command.OutOrStdout(), format.Format, result.Report, style); err != nil {
 			return err
 		}
 		return statusOf(result)
@@ -60,7 +69,7 @@ func planCommand() *cobra.Command {
 }
 
 func actionNames() []string {
-	var names []string
+	names := []string{string(kinds.Destroy)}
 	for _, action := range kinds.Actions() {
 		names = append(names, string(action))
 	}

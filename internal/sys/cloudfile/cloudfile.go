@@ -119,6 +119,12 @@ const (
 	LoadBalancers      Resource = "loadBalancers"
 )
 
+// CompareResources puts cores, RAM and instances first, and the others in the order of their names.
+func CompareResources(a, b Resource) int {
+	rank := func(r Resource) int { return -slices.Index([]Resource{Instances, RAM, Cores}, r) }
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+}
+
 // Of narrows a resource to one volume type, or to one server group.
 func (r Resource) Of(name string) Resource { return r + "/" + Resource(name) }
 
@@ -162,7 +168,7 @@ func (f *File) Text() string {
 	if len(f.Quota) > 0 {
 		text.WriteString("quota:\n")
 	}
-	for _, resource := range slices.Sorted(maps.Keys(f.Quota)) {
+	for _, resource := range slices.SortedFunc(maps.Keys(f.Quota), CompareResources) {
 		fmt.Fprintf(&text, "  %s: %s\n", line(resource), line(f.Quota[resource]))
 	}
 	return text.String()

@@ -1,0 +1,147 @@
+// Package cloud compares clusters with the record of their OpenStack project: whether the provider will find what
+// they name, and how much quota a change needs.
+package cloud
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+const (
+	providerGroup = "infrastructure.cluster.x-k8s.io"
+	clusterKind   = "OpenStackCluster"
+	templateKind  = "OpenStackMachineTemplate"
+)
+
+// Cluster is one revision of a Cluster, with all that it asks of a cloud.
+type Cluster struct {
+	clusterapi.Machines
+	// Infrastructure is nil if the OpenStackCluster is not among the objects.
+	Infrastructure *kinds.Member
+	IsHidden       Hidden
+}
+
+// Hidden tells whether a field is encrypted, and so holds only a stand-in.
+type Hidden func(*kinds.Member, manifest.Path) bool
+
+// ClustersOf returns the Clusters of a set.
+func ClustersOf(set *kinds.Set, isHidden Hidden) (clusters []*Cluster) {
+	for _, machines := range clusterapi.MachinesOf(set) {
+		ref := tree.Get(machines.Cluster.Data, "spec", "infrastructureRef")
+		c := &Cluster{Machines: machines, IsHidden: isHidden}
+		if tree.Text(ref, "kind") == clusterKind {
+			c.Infrastructure = set.Resolve(machines.Cluster.Beside(providerGroup, clusterKind, tree.Text(ref, "name")))
+		}
+		clusters = append(clusters, c)
+	}
+	return clusters
+}
+
+// IsElsewhere tells whether the cluster is known to have another provider.
+func (c *Cluster) IsElsewhere() bool {
+	if kind := c.Cluster.Text("spec", "infrastructureRef", "kind"); kind != "" {
+		return kind != clusterKind
+	}
+	return slices.ContainsFunc(c.Groups, func(g clusterapi.Group) bool {
+		return g.Template != nil && !g.Template.Is(providerGroup, templateKind)
+	})
+}
+
+// HasCount tells whether Git gives the size of one of the cluster's groups.
+func (c *Cluster) HasCount(g clusterapi.Group) bool {
+	block := manifest.Keys("spec")
+	if g.Member == c.Cluster {
+		block = manifest.Keys("spec", "topology", "controlPlane")
+		for _, list := range []string{"machineDeployments", "machinePools"} {
+			for path, workers := range tree.Match(g.Member.Data, "spec.topology.workers."+list+"[]") {
+				if !g.ControlPlane && tree.Text(workers, "name") == g.Name {
+					block = path
+				}
+			}
+		}
+	}
+	if !g.Autoscaled {
+		return tree.At(g.Member.Data, block.Key("replicas")) != nil && !c.IsHidden(g.Member, block.Key("replicas"))
+	}
+	metadata := manifest.Keys("metadata")
+	if g.Member == c.Cluster {
+		metadata = block.Key("metadata")
+	}
+	for key := range tree.Map(tree.At(g.Member.Data, metadata), "annotations") {
+		if strings.Contains(key, "autoscaler") && c.IsHidden(g.Member, metadata.Key("annotations").Key(key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// counterpart returns the same group in this revision of the cluster, which may be nil.
+func (c *Cluster) counterpart(g clusterapi.Group) (clusterapi.Group, bool) {
+	if c != nil {
+		for _, own := range c.Groups {
+			if own.Member.ID == g.Member.ID && own.Name == g.Name {
+				return own, true
+			}
+		}
+	}
+	return clusterapi.Group{}, false
+}
+
+// Project is one cloud file, and what could not be checked against it.
+type Project struct {
+	*cloudfile.File
+	// Name is what reports call the file.
+	Name string
+	// Earlier is the file as the base revision has it, or nil if that is no different.
+	Earlier   *cloudfile.File
+	Unchecked []string
+}
+
+// Skip notes something that could not be checked.
+func (p *Project) Skip(what string) {
+	if !slices.Contains(p.Unchecked, what) {
+		p.Unchecked = append(p.Unchecked, what)
+	}
+}
+
+// Change is what happens to one cluster.
+type Change struct {
+	// Before is nil for a new cluster.
+	Before, After *Cluster
+	// Replaces tells whether the machines of one of After's groups are replaced.
+	Replaces func(clusterapi.Group) bool
+}
+
+func grows(old, g clusterapi.Group) bool { return g.Min > old.Min || g.Max > old.Max }
+
+// Faults returns what the provider will not find, or cannot use, of what a cluster names. One that the base has too is
+// Existing, unless the change makes machines that it stops: each machine resolves its names afresh.
+func (p *Project) Faults(change Change) []finding.Finding {
+	base := &Project{File: cmp.Or(p.Earlier, p.File), Name: p.Name}
+	faults := p.infrastructureFaults(change.After)
+	if change.Before != nil {
+		markExisting(faults, base.infrastructureFaults(change.Before))
+	}
+	for _, g := range change.After.Groups {
+		own := p.groupFaults(change.After, g)
+		if old, existed := change.Before.counterpart(g); existed && !grows(old, g) && !change.Replaces(g) {
+			markExisting(own, base.groupFaults(change.Before, old))
+		}
+		faults = append(faults, own...)
+	}
+	return faults
+}
+
+func markExisting(faults, earlier []finding.Finding) {
+	for i, fault := range faults {
+		faults[i].Existing = slices.ContainsFunc(earlier, func(f finding.Finding) bool { return f.Message == fault.Message })
+	}
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// ClusterList is the outcome of `cmp clusters`.
+type ClusterList struct {
+	Version  int             `json:"version"`
+	Clusters []ListedCluster `json:"clusters"`
+	// NotRendered are the apps that may hold further clusters.
+	NotRendered []NotRendered `json:"notRendered,omitempty"`
+}
+
+// ListedCluster is one Cluster of Cluster API.
+type ListedCluster struct {
+	Name      string        `json:"name"`
+	Namespace string        `json:"namespace,omitempty"`
+	App       string        `json:"app"`
+	Groups    []ListedGroup `json:"groups"`
+	Addons    []ListedAddon `json:"addons,omitempty"`
+}
+
+// ListedGroup is a control plane, or one group of workers. What is not known is empty.
+type ListedGroup struct {
+	Name         string `json:"name"`
+	ControlPlane bool   `json:"controlPlane,omitempty"`
+	// Machines is nil if an autoscaler chooses the count, or if Git gives none.
+	Machines   *int   `json:"machines"`
+	Autoscaler *Range `json:"autoscaler,omitempty"`
+	Version    string `json:"version"`
+	Flavor     string `json:"flavor"`
+	Image      string `json:"image"`
+	// CoresEach and RAMMiBEach are those of one machine, from a cloud file.
+	CoresEach  int `json:"coresEach,omitempty"`
+	RAMMiBEach int `json:"ramMiBEach,omitempty"`
+	// Unknown says why the machines' template is not known.
+	Unknown string `json:"unknown,omitempty"`
+}
+
+// ListedAddon is a chart that is installed on a cluster.
+type ListedAddon struct {
+	Name    string `json:"name"`
+	Chart   string `json:"chart"`
+	Version string `json:"version"`
+}
+
+// NotRendered is an app whose objects are not known. One that has not Failed was skipped.
+type NotRendered struct {
+	App    string `json:"app"`
+	Reason string `json:"reason"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// WriteClusters writes the list as JSON, or else as tables in which every row names its cluster.
+func WriteClusters(w io.Writer, format Format, list ClusterList) error {
+	if format == JSON {
+		list.Version, list.Clusters = 1, append([]ListedCluster{}, list.Clusters...)
+		return Encode(w, list)
+	}
+	groups := [][]string{{"CLUSTER", "APP", "GROUP", "MACHINES", "VERSION", "FLAVOR", "IMAGE", "CORES", "RAM (GiB)"}}
+	addons := [][]string{{"CLUSTER", "ADDON", "CHART", "VERSION"}}
+	var notes, skipped []string
+	columns := slices.Index(groups[0], "CORES")
+	for _, c := range list.Clusters {
+		if len(c.Groups) == 0 {
+			c.Groups = []ListedGroup{{}}
+		}
+		for _, g := range c.Groups {
+			groups = append(groups, []string{
+				c.Name, c.App, g.Name, g.times(1, strconv.Itoa), g.Version, g.Flavor, g.Image,
+				g.times(g.CoresEach, strconv.Itoa), g.times(g.RAMMiBEach, gibibytes),
+			})
+			if g.CoresEach > 0 {
+				columns = len(groups[0])
+			}
+			if g.Unknown != "" {
+				notes = append(notes, fmt.Sprintf("%s of %s: %s", g.Name, c.Name, g.Unknown))
+			}
+		}
+		for _, addon := range c.Addons {
+			addons = append(addons, []string{c.Name, addon.Name, addon.Chart, addon.Version})
+		}
+	}
+	for _, app := range list.NotRendered {
+		if app.Failed {
+			notes = append(notes, app.App+" is not rendered: "+app.Reason)
+		} else {
+			skipped = append(skipped, app.App)
+		}
+	}
+	if len(skipped) > 0 {
+		notes = append(notes, "skipped "+count(len(skipped), "app")+", which may hold more clusters: "+someOf(skipped))
+	}
+	text := aligned(groups, columns) + aligned(addons, len(addons[0]))
+	for _, note := range notes {
+		text += printable(note) + "\n"
+	}
+	return writeLines(w, text+count(len(list.Clusters), "cluster")+"\n")
+}
+
+// times gives the group's total of what each machine has, or "" if that is not known.
+func (g ListedGroup) times(each int, format func(int) string) string {
+	switch {
+	case each > 0 && g.Machines != nil:
+		return format(*g.Machines * each)
+	case each > 0 && g.Autoscaler != nil:
+		return Range{g.Autoscaler.Least * each, g.Autoscaler.Most * each}.words(format)
+	}
+	return ""
+}
+
+// aligned returns the first columns of some rows and an empty line, or nothing if there are only the headings.
+func aligned(rows [][]string, columns int) string {
+	if len(rows) == 1 {
+		return ""
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, value := range row {
+			row[i] = cell(cmp.Or(value, "-"))
+		}
+		fmt.Fprintln(table, strings.Join(row[:columns], "\t"))
+	}
+	_ = table.Flush() // A builder takes all that it is given.
+	return text.String() + "\n"
+}
