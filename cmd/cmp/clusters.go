@@ -23,6 +23,7 @@ func clustersCommand() *cobra.Command {
   cmp clusters --cloud '*=clouds/prod.yaml' --output json`,
 	}
 	apps := addFleetFlags(command)
+	apps.NoAddons = true
 	cloudFiles := addCloudFlag(command)
 	command.Flags().StringArrayVar(&apps.Directories, "dir", nil,
 		"Also take the charts and kustomizations below `DIR` as apps of their own. Repeatable.")

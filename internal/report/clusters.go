@@ -66,7 +66,7 @@ func WriteClusters(w io.Writer, format Format, list ClusterList) error {
 	}
 	groups := [][]string{{"CLUSTER", "APP", "GROUP", "MACHINES", "VERSION", "FLAVOR", "IMAGE", "CORES", "RAM (GiB)"}}
 	addons := [][]string{{"CLUSTER", "ADDON", "CHART", "VERSION"}}
-	var notes, skipped []string
+	var notes []string
 	columns := slices.Index(groups[0], "CORES")
 	for _, c := range list.Clusters {
 		if len(c.Groups) == 0 {
@@ -88,21 +88,27 @@ func WriteClusters(w io.Writer, format Format, list ClusterList) error {
 			addons = append(addons, []string{c.Name, addon.Name, addon.Chart, addon.Version})
 		}
 	}
-	for _, app := range list.NotRendered {
-		if app.Failed {
-			notes = append(notes, app.App+" is not rendered: "+app.Reason)
-		} else {
-			skipped = append(skipped, app.App)
-		}
-	}
-	if len(skipped) > 0 {
-		notes = append(notes, "skipped "+count(len(skipped), "app")+", which may hold more clusters: "+someOf(skipped))
-	}
+	notes = append(notes, notRenderedLines(list.NotRendered)...)
 	text := aligned(groups, columns) + aligned(addons, len(addons[0]))
 	for _, note := range notes {
 		text += printable(note) + "\n"
 	}
 	return writeLines(w, text+count(len(list.Clusters), "cluster")+"\n")
+}
+
+// notRenderedLines gives the reasons of the first few failures, and names the other apps.
+func notRenderedLines(apps []NotRendered) (lines []string) {
+	const explained = 3
+	var names []string
+	for _, app := range apps {
+		if names = append(names, app.App); app.Failed && len(lines) < explained {
+			lines = append(lines, app.App+" is not rendered: "+app.Reason)
+		}
+	}
+	if len(names) > len(lines) {
+		lines = append(lines, "not rendered, so more clusters may lie in "+count(len(names), "app")+": "+someOf(names))
+	}
+	return lines
 }
 
 // times gives the group's total of what each machine has, or "" if that is not known.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
@@ -24,7 +26,7 @@ const (
 // Cluster is one revision of a Cluster, with all that it asks of a cloud.
 type Cluster struct {
 	clusterapi.Machines
-	// Infrastructure is nil if the OpenStackCluster is not among the objects.
+	// Infrastructure is the OpenStackCluster, or a topology's template for one. It is nil if that is not known.
 	Infrastructure *kinds.Member
 	IsHidden       Hidden
 }
@@ -34,53 +36,60 @@ type Hidden func(*kinds.Member, manifest.Path) bool
 
 // ClustersOf returns the Clusters of a set.
 func ClustersOf(set *kinds.Set, isHidden Hidden) (clusters []*Cluster) {
+	infrastructure := map[*kinds.Member]*kinds.Member{}
+	for _, cluster := range clusterapi.Clusters(set) {
+		infrastructure[cluster.Member] = cluster.Infrastructure
+	}
 	for _, machines := range clusterapi.MachinesOf(set) {
-		ref := tree.Get(machines.Cluster.Data, "spec", "infrastructureRef")
-		c := &Cluster{Machines: machines, IsHidden: isHidden}
-		if tree.Text(ref, "kind") == clusterKind {
-			c.Infrastructure = set.Resolve(machines.Cluster.Beside(providerGroup, clusterKind, tree.Text(ref, "name")))
-		}
-		clusters = append(clusters, c)
+		clusters = append(clusters, &Cluster{machines, infrastructure[machines.Cluster], isHidden})
 	}
 	return clusters
 }
 
 // IsElsewhere tells whether the cluster is known to have another provider.
 func (c *Cluster) IsElsewhere() bool {
-	if kind := c.Cluster.Text("spec", "infrastructureRef", "kind"); kind != "" {
-		return kind != clusterKind
+	kind := c.Cluster.Text("spec", "infrastructureRef", "kind")
+	if c.Infrastructure != nil {
+		kind = c.Infrastructure.ID.Kind
 	}
-	return slices.ContainsFunc(c.Groups, func(g clusterapi.Group) bool {
-		return g.Template != nil && !g.Template.Is(providerGroup, templateKind)
-	})
+	return kind != "" && !strings.HasPrefix(kind, clusterKind)
+}
+
+// spec needs an Infrastructure.
+func (c *Cluster) spec() block {
+	if c.Infrastructure.ID.Kind == clusterKind {
+		return block{c.Infrastructure, manifest.Keys("spec"), c.IsHidden}
+	}
+	return block{c.Infrastructure, manifest.Keys("spec", "template", "spec"), c.IsHidden}
+}
+
+// HasTopology tells whether the cluster is made from a ClusterClass.
+func (c *Cluster) HasTopology() bool { return tree.Get(c.Cluster.Data, "spec", "topology") != nil }
+
+// countAt returns the field that gives the size of one of the cluster's groups, or the autoscaler's maximum.
+func (c *Cluster) countAt(g clusterapi.Group) manifest.Path {
+	spec, metadata := manifest.Keys("spec"), manifest.Keys("metadata")
+	if g.Member == c.Cluster {
+		spec = manifest.Keys("spec", "topology", "controlPlane")
+		for _, workers := range (block{member: g.Member}).each(workersPatterns()...) {
+			if !g.ControlPlane && workers.get("name") == g.Name {
+				spec, metadata = workers.at, workers.at.Key("metadata")
+			}
+		}
+	}
+	if g.Autoscaled {
+		return metadata.Key("annotations").Key(clusterv1.AutoscalerMaxSizeAnnotation)
+	}
+	return spec.Key("replicas")
+}
+
+func workersPatterns() []string {
+	return []string{"spec.topology.workers.machineDeployments[]", "spec.topology.workers.machinePools[]"}
 }
 
 // HasCount tells whether Git gives the size of one of the cluster's groups.
 func (c *Cluster) HasCount(g clusterapi.Group) bool {
-	block := manifest.Keys("spec")
-	if g.Member == c.Cluster {
-		block = manifest.Keys("spec", "topology", "controlPlane")
-		for _, list := range []string{"machineDeployments", "machinePools"} {
-			for path, workers := range tree.Match(g.Member.Data, "spec.topology.workers."+list+"[]") {
-				if !g.ControlPlane && tree.Text(workers, "name") == g.Name {
-					block = path
-				}
-			}
-		}
-	}
-	if !g.Autoscaled {
-		return tree.At(g.Member.Data, block.Key("replicas")) != nil && !c.IsHidden(g.Member, block.Key("replicas"))
-	}
-	metadata := manifest.Keys("metadata")
-	if g.Member == c.Cluster {
-		metadata = block.Key("metadata")
-	}
-	for key := range tree.Map(tree.At(g.Member.Data, metadata), "annotations") {
-		if strings.Contains(key, "autoscaler") && c.IsHidden(g.Member, metadata.Key("annotations").Key(key)) {
-			return false
-		}
-	}
-	return true
+	return tree.At(g.Member.Data, c.countAt(g)) != nil && !c.IsHidden(g.Member, c.countAt(g))
 }
 
 // counterpart returns the same group in this revision of the cluster, which may be nil.

@@ -191,9 +191,6 @@ func (r *resolver) fit(m machine, flavor, image *cloudfile.Item) {
 	}
 }
 
-// spec needs an Infrastructure.
-func (c *Cluster) spec() block { return block{c.Infrastructure, manifest.Keys("spec"), c.IsHidden} }
-
 func balancerPatterns() []string {
 	return []string{"apiServerLoadBalancer", "apiServer.managedLoadBalancer"}
 }

@@ -9,12 +9,15 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Need is how much more of a resource one part of a cluster takes at the peak of a change.
 type Need struct {
 	// Member is the group's object, or the OpenStackCluster.
-	Member   *kinds.Member
+	Member *kinds.Member
+	// Count is the field with the group's size, if that grows.
+	Count    manifest.Path
 	Resource cloudfile.Resource
 	// Least and Most differ if that depends on how many machines an autoscaler runs at present.
 	Least, Most int
@@ -33,7 +36,7 @@ func (p *Project) Needs(change Change) (needs []Need) {
 	before, after := p.infrastructureCost(change.Before), p.infrastructureCost(change.After)
 	for _, resource := range slices.Sorted(maps.Keys(after)) {
 		if more := after[resource] - before[resource]; more > 0 {
-			needs = append(needs, Need{change.After.Infrastructure, resource, more, more})
+			needs = append(needs, Need{change.After.Infrastructure, nil, resource, more, more})
 		}
 	}
 	return needs
@@ -54,6 +57,7 @@ func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
 	if isReplaced {
 		oldEach = p.oldCost(change.Before, old, each)
 	}
+	var count manifest.Path
 	if !change.After.HasCount(g) || existed && !change.Before.HasCount(old) {
 		// Only the first machine of a new group, and the surge of a rollout, are certain.
 		p.Skip("the count of " + cmp.Or(g.Name, "a control plane") + " (not in Git)")
@@ -61,6 +65,8 @@ func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
 		if existed {
 			old.Min, old.Max = 1, 1
 		}
+	} else if grows(old, g) {
+		count = change.After.countAt(g)
 	}
 	for _, resource := range slices.Sorted(maps.Keys(each)) {
 		// extra is the need if the group runs that many machines at present.
@@ -78,7 +84,7 @@ func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
 		clamp := func(count int) int { return min(max(count, old.Min), old.Max) }
 		amounts := []int{extra(old.Min), extra(old.Max), extra(clamp(g.Min)), extra(clamp(g.Max)), extra(clamp(g.Surge))}
 		if most := slices.Max(amounts); most > 0 {
-			needs = append(needs, Need{g.Member, resource, slices.Min(amounts), most})
+			needs = append(needs, Need{g.Member, count, resource, slices.Min(amounts), most})
 		}
 	}
 	return needs

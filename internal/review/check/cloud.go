@@ -67,6 +67,10 @@ func (r *run) checkProject(project *cloud.Project, pairs []clusters.Pair) report
 	for _, pair := range pairs {
 		total.Clusters = append(total.Clusters, clusters.Shown(pair.After.Cluster.ID.Name))
 		for _, fault := range project.Faults(pair.Change) {
+			// A class's template may come from another app, and differs for each cluster that patches it.
+			if pair.After.HasTopology() || !r.isSelected(fault.App) {
+				fault.App = pair.App.Name
+			}
 			r.warnOnce(fault)
 		}
 		if r.Base != nil {
@@ -85,6 +89,10 @@ func (r *run) checkProject(project *cloud.Project, pairs []clusters.Pair) report
 		total.Unchecked = append(total.Unchecked, clusters.Shown(what))
 	}
 	return total
+}
+
+func (r *run) isSelected(name string) bool {
+	return slices.ContainsFunc(r.selected, func(a *review.App) bool { return a.Name == name })
 }
 
 // warnOnce adds a finding to its app. Groups may share a template, whose fault is new if it is new for one of them.
@@ -121,10 +129,11 @@ func (r *run) warnOfQuota(total report.Cloud, needs []cloud.Need) {
 	for _, short := range those(total.Needs, report.Need.IsShort) {
 		parts := those(needs, func(need cloud.Need) bool { return need.Resource == short.Resource })
 		for _, part := range parts {
-			if slices.ContainsFunc(r.selected, func(a *review.App) bool { return a.Name == part.Member.App }) {
+			if r.isSelected(part.Member.App) {
 				r.warnOnce(part.Member.Attach(finding.Finding{
-					Code: finding.CloudQuota, Refusal: finding.Never, Message: total.Shortfall(len(parts) - 1),
-					Hint: "the provider never retries a machine that OpenStack has refused",
+					Code: finding.CloudQuota, Refusal: finding.Never, Path: part.Count,
+					Message: total.Shortfall(len(parts) - 1),
+					Hint:    "the provider never retries a machine that OpenStack has refused",
 				}))
 				return
 			}
