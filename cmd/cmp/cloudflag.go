@@ -30,8 +30,8 @@ func addCloudFlag(command *cobra.Command) *cloudFlag {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.entries, "cloud", nil,
 		"The file from cmp cloud for the clusters whose name, or whose app's, matches, as `GLOB=FILE`. Repeatable.")
-	// This runs before .cmp.yaml has set any flag.
-	command.PreRun = func(_ *cobra.Command, dirs []string) {
+	// This runs before .cmp.yaml has set any flag. The flags of Helm have the command's other hook.
+	command.PersistentPreRun = func(_ *cobra.Command, dirs []string) {
 		isNarrowed := flags.Changed("name") || flags.Changed("app") || directory(dirs) != "."
 		f.isPartial = isNarrowed && !flags.Changed("cloud")
 	}
