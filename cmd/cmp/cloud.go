@@ -15,7 +15,7 @@ func cloudCommand() *cobra.Command {
 		Use:   "cloud [NAME]",
 		Short: "Read an OpenStack project's flavors, images, networks and quota, and print a file for --cloud",
 		Long: "Read an OpenStack project's flavors, images, networks and quota, and print a file for --cloud.\n" +
-			"NAME is a cloud of clouds.yaml, and by default OS_CLOUD. Without either, the OS_* variables give the login.\n" +
+			"NAME is a cloud of clouds.yaml, by default OS_CLOUD. Without one, the OS_* variables give the login.\n" +
 			"After logging in it only reads, and the file holds no credential. No other command contacts a cloud.",
 		Example: "  cmp cloud prod > clouds/prod.yaml",
 		Args:    cobra.MaximumNArgs(1),

@@ -15,31 +15,56 @@ import (
 
 // cloudReplies have the shapes of OpenStack Zed's, by the request's path and query. $ stands for the server.
 var cloudReplies = map[string]string{
-	"/nova/v2.1/": `{"version": {"id": "v2.1", "status": "CURRENT", "version": "2.93", "min_version": "2.1"}}`,
-	"/nova/v2.1/flavors/detail": `{"flavors": [{"id": "2", "name": "small", "ram": 2048, "disk": 20, "swap": "", "vcpus": 2}],
+	"/nova/v2.1/": `
+		{"version": {"id": "v2.1", "status": "CURRENT", "version": "2.93", "min_version": "2.1"}}`,
+	"/nova/v2.1/flavors/detail": `
+		{"flavors": [{"id": "2", "name": "small", "ram": 2048, "disk": 20, "swap": "", "vcpus": 2}],
 		"flavors_links": [{"rel": "next", "href": "$/nova/v2.1/flavors/detail?marker=2"}]}`,
-	"/nova/v2.1/flavors/detail?marker=2":                                `{"flavors": [{"id": "3", "name": "diskless", "ram": 512, "disk": 0, "swap": "", "vcpus": 1}]}`,
-	"/nova/v2.1/os-server-groups":                                       `{"server_groups": [{"id": "g1", "name": "b", "members": ["s1", "s2"]}]}`,
-	"/nova/v2.1/os-server-groups?offset=1":                              `{"server_groups": [{"id": "g2", "name": "a", "members": []}]}`,
-	"/nova/v2.1/os-server-groups?offset=2":                              `{"server_groups": []}`,
-	"/nova/v2.1/os-availability-zone":                                   `{"availabilityZoneInfo": [{"zoneName": "nova", "zoneState": {"available": true}, "hosts": null}]}`,
-	"/nova/v2.1/os-quota-sets/p1/detail":                                `{"quota_set": {"id": "p1", "cores": {"limit": 20, "in_use": 1, "reserved": 2}, "key_pairs": {"limit": 100}}}`,
-	"/glance/":                                                          `{"versions": [{"id": "v2.15", "status": "CURRENT"}]}`,
-	"/glance/v2/images":                                                 `{"images": [{"id": "i1", "name": "node", "status": "active", "size": 1024, "min_disk": 20, "tags": ["z", "a"]}], "next": "/v2/images?marker=i1"}`,
-	"/glance/v2/images?marker=i1":                                       `{"images": [{"id": "i2", "name": "node", "status": "queued", "size": null}]}`,
-	"/glance/v2/images?member_status=all&visibility=all":                `{"images": [{"id": "i1", "name": "node", "status": "active"}]}`,
-	"/glance/v2/images?member_status=all&os_hidden=true&visibility=all": `{"images": [{"id": "i3", "name": "hidden", "status": "active"}]}`,
-	"/neutron/":                            `{"versions": [{"id": "v2.0", "status": "CURRENT"}]}`,
-	"/neutron/v2.0/networks":               `{"networks": [{"id": "n1", "name": "outside", "router:external": true, "project_id": "p0"}]}`,
-	"/neutron/v2.0/subnets":                `{"subnets": [{"id": "s1", "name": "", "network_id": "n1", "cidr": "192.0.2.0/24", "ip_version": 4}]}`,
-	"/neutron/v2.0/routers":                `{"routers": []}`,
-	"/neutron/v2.0/security-groups":        `{"security_groups": [{"id": "c1", "name": "default", "project_id": "p1"}]}`,
-	"/neutron/v2.0/floatingips":            `{"floatingips": [{"id": "f1", "floating_ip_address": "192.0.2.7"}]}`,
-	"/neutron/v2.0/quotas/p1/details.json": `{"quota": {"port": {"limit": -1, "used": 3, "reserved": 0}}}`,
-	"/cinder/v3/":                          `{"versions": [{"id": "v3.0", "status": "CURRENT"}]}`,
-	"/cinder/v3/p1/types?is_public=None":   `{"volume_types": [{"id": "t1", "name": "fast_ssd", "description": null}]}`,
-	"/cinder/v3/p1/os-quota-sets/p1?usage=true": `{"quota_set": {"id": "p1", "backup_gigabytes": {"limit": 1},
-		"gigabytes": {"limit": 300, "in_use": 7, "reserved": 0}, "gigabytes_fast_ssd": {"limit": 50, "in_use": 7, "reserved": 0}}}`,
+	"/nova/v2.1/flavors/detail?marker=2": `
+		{"flavors": [{"id": "3", "name": "diskless", "ram": 512, "disk": 0, "swap": "", "vcpus": 1}]}`,
+	"/nova/v2.1/os-server-groups": `
+		{"server_groups": [{"id": "g1", "name": "b", "members": ["s1", "s2"]}]}`,
+	"/nova/v2.1/os-server-groups?offset=1": `
+		{"server_groups": [{"id": "g2", "name": "a", "members": []}]}`,
+	"/nova/v2.1/os-server-groups?offset=2": `
+		{"server_groups": []}`,
+	"/nova/v2.1/os-availability-zone": `
+		{"availabilityZoneInfo": [{"zoneName": "nova", "zoneState": {"available": true}, "hosts": null}]}`,
+	"/nova/v2.1/os-quota-sets/p1/detail": `
+		{"quota_set": {"id": "p1", "cores": {"limit": 20, "in_use": 1, "reserved": 2}, "key_pairs": {"limit":
+		100}}}`,
+	"/glance/": `
+		{"versions": [{"id": "v2.15", "status": "CURRENT"}]}`,
+	"/glance/v2/images": `
+		{"images": [{"id": "i1", "name": "node", "status": "active", "size": 1024, "min_disk": 20, "tags": ["z",
+		"a"]}], "next": "/v2/images?marker=i1"}`,
+	"/glance/v2/images?marker=i1": `
+		{"images": [{"id": "i2", "name": "node", "status": "queued", "size": null}]}`,
+	"/glance/v2/images?member_status=all&visibility=all": `
+		{"images": [{"id": "i1", "name": "node", "status": "active"}]}`,
+	"/glance/v2/images?member_status=all&os_hidden=true&visibility=all": `
+		{"images": [{"id": "i3", "name": "hidden", "status": "active"}]}`,
+	"/neutron/": `
+		{"versions": [{"id": "v2.0", "status": "CURRENT"}]}`,
+	"/neutron/v2.0/networks": `
+		{"networks": [{"id": "n1", "name": "outside", "router:external": true, "project_id": "p0"}]}`,
+	"/neutron/v2.0/subnets": `
+		{"subnets": [{"id": "s1", "name": "", "network_id": "n1", "cidr": "192.0.2.0/24", "ip_version": 4}]}`,
+	"/neutron/v2.0/routers": `
+		{"routers": []}`,
+	"/neutron/v2.0/security-groups": `
+		{"security_groups": [{"id": "c1", "name": "default", "project_id": "p1"}]}`,
+	"/neutron/v2.0/floatingips": `
+		{"floatingips": [{"id": "f1", "floating_ip_address": "192.0.2.7"}]}`,
+	"/neutron/v2.0/quotas/p1/details.json": `
+		{"quota": {"port": {"limit": -1, "used": 3, "reserved": 0}}}`,
+	"/cinder/v3/": `
+		{"versions": [{"id": "v3.0", "status": "CURRENT"}]}`,
+	"/cinder/v3/p1/types?is_public=None": `
+		{"volume_types": [{"id": "t1", "name": "fast_ssd", "description": null}]}`,
+	"/cinder/v3/p1/os-quota-sets/p1?usage=true": `
+		{"quota_set": {"id": "p1", "backup_gigabytes": {"limit": 1}, "gigabytes": {"limit": 300, "in_use": 7,
+		"reserved": 0}, "gigabytes_fast_ssd": {"limit": 50, "in_use": 7, "reserved": 0}}}`,
 }
 
 const wantCloud = "# Written by `cmp cloud`.\n" + `version: 1
@@ -158,9 +183,10 @@ func TestCloudLeavesOutWhatItMayNotRead(t *testing.T) {
 }
 
 func TestCloudPrintsNothingAfterAFailure(t *testing.T) {
+	secrets := regexp.MustCompile(`-secret|the-token`)
 	check := func(got ending, want string) {
 		t.Helper()
-		if got.want(t, exitUsage, want); got.stdout != "" || strings.Contains(got.stderr, "-secret") || strings.Contains(got.stderr, "the-token") {
+		if got.want(t, exitUsage, want); got.stdout != "" || secrets.MatchString(got.stderr) {
 			t.Errorf("it printed:\n%s%s", got.stdout, got.stderr)
 		}
 	}

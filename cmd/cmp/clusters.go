@@ -51,7 +51,8 @@ func clustersCommand() *cobra.Command {
 				fmt.Fprintf(stderr, "warning: --cloud: no cluster matches %q\n", unmatched)
 			}
 			err = report.WriteClusters(command.OutOrStdout(), report.Format(format), list)
-			if err == nil && slices.ContainsFunc(list.NotRendered, func(app report.NotRendered) bool { return app.Failed }) {
+			hasFailed := func(app report.NotRendered) bool { return app.Failed }
+			if err == nil && slices.ContainsFunc(list.NotRendered, hasFailed) {
 				return reported(exitRender)
 			}
 			return err

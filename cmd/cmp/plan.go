@@ -33,7 +33,8 @@ func planCommand() *cobra.Command {
 	cloudFiles := addCloudFlag(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&failOn, "fail-on", nil,
-		"Exit with status 1 if an effect has this `ACTION`; destroy is all that delete. Repeatable, or a list with commas.")
+		"Exit with status 1 if an effect has this `ACTION`, or one of those that destroy stands for. "+
+			"Repeatable, or a list with commas.")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "List what is otherwise counted, such as existing findings.")
 	flags.VarP(&format, "output", "o", "text, markdown or json; or, for the findings alone, github, sarif or junit")
 	settings.Complete(command, "fail-on", actionNames())

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gobwas/glob"
 )
@@ -23,14 +24,7 @@ func Bind(written string, project *Project) (Binding, error) {
 }
 
 // Matches tells whether the glob matches one of the names.
-func (b Binding) Matches(names []string) bool {
-	for _, name := range names {
-		if b.pattern.Match(name) {
-			return true
-		}
-	}
-	return false
-}
+func (b Binding) Matches(names []string) bool { return slices.ContainsFunc(names, b.pattern.Match) }
 
 // Bindings are the values of --cloud. Those with the same file have the same Project.
 type Bindings []Binding

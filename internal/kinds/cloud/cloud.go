@@ -151,6 +151,7 @@ func (p *Project) Faults(change Change) []finding.Finding {
 
 func markExisting(faults, earlier []finding.Finding) {
 	for i, fault := range faults {
-		faults[i].Existing = slices.ContainsFunc(earlier, func(f finding.Finding) bool { return f.Message == fault.Message })
+		isSame := func(other finding.Finding) bool { return other.Message == fault.Message }
+		faults[i].Existing = slices.ContainsFunc(earlier, isSame)
 	}
 }

@@ -22,7 +22,8 @@ type resolver struct {
 
 func (r *resolver) warn(at block, hint, format string, args ...any) {
 	r.faults = append(r.faults, at.member.Attach(finding.Finding{
-		Code: finding.CloudReference, Refusal: finding.Never, Path: at.at, Message: fmt.Sprintf(format, args...), Hint: hint,
+		Code: finding.CloudReference, Refusal: finding.Never, Path: at.at,
+		Message: fmt.Sprintf(format, args...), Hint: hint,
 	}))
 }
 
@@ -115,9 +116,10 @@ func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
 	if queries := spec.queries(cloudfile.Networks, "externalNetworkId", "externalNetwork"); queries != nil {
 		r.resolve(external, queries...)
 	} else if spec.hasExternalNetwork() {
-		all := slices.DeleteFunc(slices.Clone(p.Sections[cloudfile.Networks]), func(n cloudfile.Item) bool { return !n.External })
-		if len(all) > 1 {
-			r.warn(spec, "the provider needs exactly one", "names no external network, and %s has several: %s", p.Name, idsOf(all))
+		isInternal := func(network cloudfile.Item) bool { return !network.External }
+		if all := slices.DeleteFunc(slices.Clone(p.Sections[cloudfile.Networks]), isInternal); len(all) > 1 {
+			r.warn(spec, "the provider needs exactly one",
+				"names no external network, and %s has several: %s", p.Name, idsOf(all))
 		}
 	}
 	r.resolve(scope{}, slices.Concat(
@@ -177,8 +179,8 @@ func (r *resolver) fit(m machine, flavor, image *cloudfile.Item) {
 	}
 	at := m.flavor().block
 	if flavor.RAMMiB < image.MinRAMMiB {
-		r.warn(at, refused,
-			"the image %q needs %d MiB of RAM, and the flavor %q has %d", image.Name, image.MinRAMMiB, flavor.Name, flavor.RAMMiB)
+		r.warn(at, refused, "the image %q needs %d MiB of RAM, and the flavor %q has %d",
+			image.Name, image.MinRAMMiB, flavor.Name, flavor.RAMMiB)
 	}
 	switch {
 	case root.isHidden || root.sizeGiB > 0 || flavor.DiskGiB == nil:
@@ -186,8 +188,8 @@ func (r *resolver) fit(m machine, flavor, image *cloudfile.Item) {
 		r.warn(at, "by default Nova refuses that, so add a rootVolume",
 			"the flavor %q has no disk, and the machine has no root volume", flavor.Name)
 	case *flavor.DiskGiB < needsGiB:
-		r.warn(at, refused,
-			"the image %q needs a disk of %d GiB, and the flavor %q has %d", image.Name, needsGiB, flavor.Name, *flavor.DiskGiB)
+		r.warn(at, refused, "the image %q needs a disk of %d GiB, and the flavor %q has %d",
+			image.Name, needsGiB, flavor.Name, *flavor.DiskGiB)
 	}
 }
 

@@ -82,7 +82,9 @@ func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
 		}
 		// Between these counts the need changes at a steady rate.
 		clamp := func(count int) int { return min(max(count, old.Min), old.Max) }
-		amounts := []int{extra(old.Min), extra(old.Max), extra(clamp(g.Min)), extra(clamp(g.Max)), extra(clamp(g.Surge))}
+		amounts := []int{
+			extra(old.Min), extra(old.Max), extra(clamp(g.Min)), extra(clamp(g.Max)), extra(clamp(g.Surge)),
+		}
 		if most := slices.Max(amounts); most > 0 {
 			needs = append(needs, Need{g.Member, count, resource, slices.Min(amounts), most})
 		}
@@ -186,15 +188,16 @@ func (p *Project) infrastructureCost(cluster *Cluster) cost {
 
 // securityGroupRules counts those of the nodes' two groups, for a cluster with one IPv4 subnet.
 func securityGroupRules(spec block) int {
-	const groups = "managedSecurityGroups."
+	const groups, allowAll = "managedSecurityGroups.", "allowAllInClusterTraffic"
 	count := 16
-	if spec.get("managedSecurityGroups", "allowAllInClusterTraffic") == true || spec.get("allowAllInClusterTraffic") == true {
+	if spec.get("managedSecurityGroups", allowAll) == true || spec.get(allowAll) == true {
 		count = 15
 	}
 	for _, balancer := range spec.each(balancerPatterns()...) {
 		count += len(balancer.each("additionalPorts[]"))
 	}
-	for list, copies := range map[string]int{"allNodes": 2, "clusterNodes": 2, "controlPlaneNodes": 1, "workerNodes": 1} {
+	lists := map[string]int{"allNodes": 2, "clusterNodes": 2, "controlPlaneNodes": 1, "workerNodes": 1}
+	for list, copies := range lists {
 		for _, rule := range spec.each(groups + list + "SecurityGroupRules[]") {
 			count += copies * max(1, len(rule.each("remoteManagedGroups[]")))
 		}
@@ -210,7 +213,8 @@ func (p *Project) Free(resource cloudfile.Resource) (free int, isLimited bool) {
 		// The limit holds for each group by itself.
 		usage, isKnown = p.Quota[whole]
 		groups := p.Sections[cloudfile.ServerGroups]
-		usage.Used = groups[slices.IndexFunc(groups, func(group cloudfile.Item) bool { return group.ID == part })].Members
+		i := slices.IndexFunc(groups, func(group cloudfile.Item) bool { return group.ID == part })
+		usage.Used = groups[i].Members
 	}
 	if _, hasWhole := p.Quota[whole]; !hasWhole {
 		p.Skip("the quota of " + string(whole) + " (not in the file)")

@@ -100,7 +100,8 @@ func (q query) String() string {
 func plural(section cloudfile.Section) string {
 	return cmp.Or(map[cloudfile.Section]string{
 		cloudfile.SecurityGroups: "security groups", cloudfile.ServerGroups: "server groups",
-		cloudfile.VolumeTypes: "volume types", cloudfile.FloatingIPs: "floating IPs", cloudfile.Zones: "availability zones",
+		cloudfile.VolumeTypes: "volume types", cloudfile.FloatingIPs: "floating IPs",
+		cloudfile.Zones: "availability zones",
 	}[section], string(section))
 }
 

@@ -99,7 +99,7 @@ func (r *run) isSelected(name string) bool {
 func (r *run) warnOnce(f finding.Finding) {
 	a := r.Apps[slices.IndexFunc(r.Apps, func(a *review.App) bool { return a.Name == f.App })]
 	for i, other := range a.Findings {
-		if other.Message == f.Message && other.Object != nil && *other.Object == *f.Object && slices.Equal(other.Path, f.Path) {
+		if fingerprintOf(other) == fingerprintOf(f) {
 			a.Findings[i].Existing = other.Existing && f.Existing
 			return
 		}

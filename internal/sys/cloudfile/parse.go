@@ -58,7 +58,7 @@ func parse(text []byte) (*File, error) {
 	}
 	switch {
 	case version > Version:
-		return nil, faultAt(at("version"), "the file has version %d, and this cmp reads only %d; upgrade cmp", version, Version)
+		return nil, faultAt(at("version"), "the file has version %d, which needs a newer cmp", version)
 	case version != Version || at("taken").IsZero():
 		return nil, faultAt(at("version"), expected)
 	}

@@ -48,13 +48,7 @@ func readServerGroups(ctx context.Context, client *gophercloud.ServiceClient) (i
 }
 
 func readZones(ctx context.Context, client *gophercloud.ServiceClient) ([]item, error) {
-	convert := func(zone availabilityzones.AvailabilityZone) item {
-		if zone.ZoneState.Available {
-			return item{Name: zone.ZoneName, Status: cloudfile.Active}
-		}
-		return item{Name: zone.ZoneName, Status: "unavailable"}
-	}
-	// These pages cannot tell that they are empty.
+	// This list has only one page.
 	page, err := availabilityzones.List(client).AllPages(ctx)
 	if err != nil {
 		return nil, err
@@ -62,7 +56,9 @@ func readZones(ctx context.Context, client *gophercloud.ServiceClient) ([]item, 
 	zones, err := availabilityzones.ExtractAvailabilityZones(page)
 	items := make([]item, len(zones))
 	for i, zone := range zones {
-		items[i] = convert(zone)
+		if items[i] = (item{Name: zone.ZoneName, Status: cloudfile.Active}); !zone.ZoneState.Available {
+			items[i].Status = "unavailable"
+		}
 	}
 	return items, err
 }
@@ -76,9 +72,11 @@ func readImages(ctx context.Context, client *gophercloud.ServiceClient) (items [
 		{Visibility: "all", MemberStatus: images.ImageMemberStatusAll, Hidden: true},
 	} {
 		list, err := all(ctx, images.List(client, options), images.ExtractImages, func(image images.Image) item {
-			return item{ID: image.ID, Name: image.Name, Status: string(image.Status), Tags: image.Tags, Image: cloudfile.Image{
-				MinDiskGiB: image.MinDiskGigabytes, MinRAMMiB: image.MinRAMMegabytes, SizeBytes: image.SizeBytes, Unlisted: i > 0,
-			}}
+			needs := cloudfile.Image{
+				MinDiskGiB: image.MinDiskGigabytes, MinRAMMiB: image.MinRAMMegabytes, SizeBytes: image.SizeBytes,
+				Unlisted: i > 0,
+			}
+			return item{ID: image.ID, Name: image.Name, Status: string(image.Status), Tags: image.Tags, Image: needs}
 		})
 		if err != nil {
 			return nil, err
