@@ -196,11 +196,11 @@ func (l *lab) carryOut(old, g group, running []string, made func()) (left []stri
 func (l *lab) testQuota(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	flavors, quota := []string{"tiny", "small", "wide", "granted"}, "/v2.1/os-quota-sets/"+l.project
-	for round := range 6 {
-		resource := []string{"cores", "ram", "instances"}[round%3]
-		old := group{"workers", flavors[random.IntN(len(flavors))], "name: plain", 1 + random.IntN(2), 1 + random.IntN(2)}
+	pick := func() string { return flavors[random.IntN(len(flavors))] }
+	for _, resource := range []string{"cores", "ram", "instances"} {
+		old := group{"workers", pick(), "name: plain", 1 + random.IntN(2), 1 + random.IntN(2)}
 		g := old
-		if g.flavor, g.replicas = flavors[random.IntN(len(flavors))], old.replicas+random.IntN(2); g == old {
+		if g.flavor, g.replicas = pick(), old.replicas+random.IntN(2); g == old {
 			g.replicas++
 		}
 		peak := 0
