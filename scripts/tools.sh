@@ -4,9 +4,19 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export GOBIN=$PWD/bin/tools CGO_ENABLED=0
 
+install_as() {
+  GOBIN=$GOBIN/$1.d go install "$2"
+  ln -sf "$1.d/helm" "$GOBIN/$1"
+}
+
 for name in "$@"; do
   case $name in
-  helm) package=helm.sh/helm/v3/cmd/helm@$(go list -m -f '{{.Version}}' helm.sh/helm/v3) ;;
+  helm)
+    # The releases that Argo CD ships are installed beside the linked one.
+    install_as helm-3.19 helm.sh/helm/v3/cmd/helm@v3.19.4
+    install_as helm-4.2 helm.sh/helm/v4/cmd/helm@v4.2.1
+    package=helm.sh/helm/v3/cmd/helm@$(go list -m -f '{{.Version}}' helm.sh/helm/v3)
+    ;;
   ytt) package=carvel.dev/ytt/cmd/ytt@$(go list -m -f '{{.Version}}' carvel.dev/ytt) ;;
   kustomize) package=sigs.k8s.io/kustomize/kustomize/v5@v5.8.2 ;;
   kubeconform) package=github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;

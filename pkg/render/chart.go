@@ -58,6 +58,7 @@ func (j *job) releaseName() string {
 
 // helmValues runs ytt, and merges the user's values in Argo CD's order.
 func (j *job) helmValues(ctx context.Context) (merged helm.Values, err error) {
+	merged.Version = helm.Version(j.Native.HelmVersion)
 	files, err := j.valuesFiles()
 	if err != nil {
 		return merged, fmt.Errorf("helm-values-files: %w", err)

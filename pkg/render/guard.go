@@ -64,9 +64,11 @@ func (j *job) logged(message string) {
 		j.debug(message + "\n")
 		return
 	}
+	// Helm 4 does not say what has returned the value.
+	message = strings.Replace(message, "WARN returned non-bool value", "a dependency's switch is not a boolean:", 1)
 	// Helm ends its warnings about values with the value.
 	message, _, _ = strings.Cut(message, " (")
-	for _, label := range []string{"warning: ", "Warning: ", "WARNING: "} {
+	for _, label := range []string{"warning: ", "Warning: ", "WARNING: ", "WARN "} {
 		message = strings.TrimPrefix(message, label)
 	}
 	j.warn(finding.RendererWarning, j.place(), message)

@@ -23,6 +23,8 @@ type App struct {
 	Files map[string]string
 	// Dir is the app's directory.
 	Dir string
+	// ArgoCD is empty for the plugin, or else the release of Argo CD that renders the app by itself.
+	ArgoCD string
 	// Bases are the kustomize bases outside Dir that have ytt markup.
 	Bases []string
 	// These paths are relative to Dir.
@@ -56,6 +58,8 @@ func Parse(text []byte) (App, error) {
 		case name == "" || name[0] == '#':
 		case name == "dir":
 			app.Dir = value
+		case name == "argocd":
+			app.ArgoCD = value
 		case name == "fails":
 			app.Fails = true
 		case list != nil:
@@ -70,6 +74,9 @@ func Parse(text []byte) (App, error) {
 // String returns the App as Parse reads it, so that a generated one can be kept in testdata.
 func (a App) String() string {
 	archive := txtar.Archive{Comment: []byte("dir: " + a.Dir + "\n")}
+	if a.ArgoCD != "" {
+		archive.Comment = fmt.Appendf(archive.Comment, "argocd: %s\n", a.ArgoCD)
+	}
 	lists := a.lists()
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		for _, value := range *lists[name] {

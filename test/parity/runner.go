@@ -36,7 +36,7 @@ func NewRunner(t *testing.T) Runner {
 	if os.Getenv("PARITY") == "" {
 		t.Skip("this test needs ytt, kustomize and helm; `make parity` installs them and runs it")
 	}
-	for _, tool := range []string{"ytt", "kustomize", "helm"} {
+	for _, tool := range []string{"ytt", "kustomize", "helm", "helm-3.19", "helm-4.2"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Fatal(err)
 		}
@@ -135,6 +135,9 @@ func result(t *testing.T, app App, render func(scratch, App) ([]byte, error)) Re
 }
 
 func (r Runner) generate(place scratch, app App) ([]byte, error) {
+	if app.ArgoCD != "" {
+		return r.generateNative(place, app)
+	}
 	args := slices.Concat(
 		[]string{"generate", "--repo-root", place.repo("."), "--validation", "off", "--allow-empty"},
 		[]string{"--name", releaseName, "--namespace", namespace, "--kube-version", kubeVersion},

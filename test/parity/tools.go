@@ -1,6 +1,7 @@
 package parity
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -22,8 +23,10 @@ func runTools(place scratch, app App) ([]byte, error) {
 	if !isChart && !isKustomization {
 		return printWithYtt(place, app)
 	}
-	if err := templateInPlace(place, app); err != nil {
-		return nil, err
+	if app.ArgoCD == "" {
+		if err := templateInPlace(place, app); err != nil {
+			return nil, err
+		}
 	}
 	if isChart {
 		stream, err := runHelm(place, app)
@@ -34,8 +37,11 @@ func runTools(place scratch, app App) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return place.run(place.repo(app.Dir), "kustomize", "build", "--enable-helm", "--helm-kube-version", kubeVersion)
+	return place.run(place.repo(app.Dir), "kustomize", "build",
+		"--enable-helm", "--helm-command", app.helm(), "--helm-kube-version", kubeVersion)
 }
+
+func (a App) helm() string { return cmp.Or(shippedHelm[a.ArgoCD], "helm") }
 
 // yttSettings returns the flags that follow the unit's own files.
 func yttSettings(app App) []string {
@@ -186,14 +192,14 @@ func runHelm(place scratch, app App) ([]byte, error) {
 		[]string{"--namespace", namespace, "--kube-version", kubeVersion},
 		flags("--values", app.HelmValuesFiles),
 	)
-	stream, err := place.run(dir, "helm", args...)
+	stream, err := place.run(dir, app.helm(), args...)
 	if err == nil || !strings.Contains(err.Error(), "missing in charts/ directory") {
 		return stream, err
 	}
-	if _, err := place.run(dir, "helm", "dependency", "build"); err != nil {
+	if _, err := place.run(dir, app.helm(), "dependency", "build"); err != nil {
 		return nil, err
 	}
-	return place.run(dir, "helm", args...)
+	return place.run(dir, app.helm(), args...)
 }
 
 // addResource lists a chart's output last among the resources of the kustomization in dir.

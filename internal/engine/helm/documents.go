@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"helm.sh/helm/v3/pkg/releaseutil"
+	"unicode"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
@@ -46,7 +45,7 @@ func (r *rendering) documents(output map[string]string) ([]Document, error) {
 	var pieces []piece
 	for _, name := range slices.Sorted(maps.Keys(output)) {
 		if !strings.HasSuffix(name, "NOTES.txt") {
-			for i, text := range split(output[name]) {
+			for i, text := range r.split(output[name]) {
 				pieces = append(pieces, piece{Document: Document{Text: []byte(text + "\n")}, template: name, index: i})
 			}
 		}
@@ -55,22 +54,42 @@ func (r *rendering) documents(output map[string]string) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces = slices.DeleteFunc(pieces, r.leftOut)
 	slices.SortStableFunc(pieces, func(a, b piece) int {
 		hooksLast := min(len(a.hooks), 1) - min(len(b.hooks), 1)
-		return cmp.Or(hooksLast, installRank(a.kind)-installRank(b.kind), strings.Compare(a.kind, b.kind))
+		return cmp.Or(hooksLast, r.installRank(a.kind)-r.installRank(b.kind), strings.Compare(a.kind, b.kind))
 	})
-	for _, piece := range pieces {
+	if err := r.trimLastManifest(pieces); err != nil {
+		return nil, err
+	}
+	for _, piece := range slices.DeleteFunc(pieces, r.leftOut) {
 		docs = append(docs, piece.Document)
 	}
 	return docs, nil
 }
 
+// trimLastManifest takes the white space off the end of the manifests, as `helm template` does before the hooks.
+func (r *rendering) trimLastManifest(sorted []piece) (err error) {
+	for i, p := range slices.Backward(sorted) {
+		if p.hooks == nil {
+			if trimmed := strings.TrimSpace(string(p.Text)) + "\n"; len(trimmed) < len(p.Text) {
+				p.Text = []byte(trimmed)
+				sorted[i], err = r.decode(p)
+			}
+			break
+		}
+	}
+	return err
+}
+
 // split cuts a template's output as Helm does: at any line that begins with three hyphens.
-func split(output string) []string {
+func (p program) split(output string) []string {
 	var texts []string
-	for text := range strings.SplitSeq("\n"+strings.TrimSpace(output), "\n---") {
-		if text = strings.TrimSpace(text); text != "" {
+	parts := strings.Split("\n"+strings.TrimLeftFunc(output, unicode.IsSpace), "\n---")
+	for i, text := range parts {
+		if text = strings.TrimLeftFunc(text, unicode.IsSpace); !p.keepsEnd || i < len(parts)-1 {
+			text = strings.TrimSpace(text)
+		}
+		if text != "" {
 			texts = append(texts, text)
 		}
 	}
@@ -124,9 +143,9 @@ func (r *rendering) leftOut(p piece) bool {
 	return left || r.SkipHooks && p.hooks != nil
 }
 
-func installRank(kind string) int {
-	if rank := slices.Index(releaseutil.InstallOrder, kind); rank >= 0 {
+func (p program) installRank(kind string) int {
+	if rank := slices.Index(p.installOrder, kind); rank >= 0 {
 		return rank
 	}
-	return len(releaseutil.InstallOrder)
+	return len(p.installOrder)
 }

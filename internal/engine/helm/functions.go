@@ -28,7 +28,7 @@ func SprigFunctions() map[string]any { return maps.Clone(standardFunctions()) }
 func (r *rendering) setFunctions(functions map[string]any) {
 	maps.Copy(functions, standardFunctions())
 	// sprig picks an address at random, and knows no host rules.
-	functions["getHostByName"] = r.resolve
+	functions["getHostByName"] = r.lookUp
 	if r.loader.Draws != nil {
 		maps.Copy(functions, r.loader.Draws.functions(r.Name, func() { r.loader.Asked.Drew = true }))
 	}

@@ -15,7 +15,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values/reads"
@@ -23,11 +23,12 @@ import (
 
 // Helm's engine parses every template for each render, and lets no caller wrap a function. So a Lab runs the
 // templates itself, with the engine's own functions and the engine's own data. Helm exports none of these.
+// Helm 4 has all the functions of Helm 3, so its table serves both.
 
-//go:linkname addHelmFunctions helm.sh/helm/v3/pkg/engine.Engine.initFunMap
+//go:linkname addHelmFunctions helm.sh/helm/v4/pkg/engine.Engine.initFunMap
 func addHelmFunctions(e engine.Engine, t *template.Template)
 
-//go:linkname helmFunctions helm.sh/helm/v3/pkg/engine.funcMap
+//go:linkname helmFunctions helm.sh/helm/v4/pkg/engine.funcMap
 func helmFunctions() template.FuncMap
 
 //go:linkname parseError helm.sh/helm/v3/pkg/engine.cleanupParseError
@@ -44,7 +45,7 @@ var guardedFunctions = sync.OnceValue(func() template.FuncMap {
 	functions := SprigFunctions()
 	maps.DeleteFunc(functions, func(name string, _ any) bool {
 		// Helm takes some of sprig's away, and has its own in place of others.
-		return plainFunctions()[name] == nil || slices.Contains([]string{"fail", "toJson", "fromJson"}, name)
+		return plainFunctions()[name] == nil || slices.Contains([]string{"fail", "toJson", "mustToJson", "fromJson"}, name)
 	})
 	return functions
 })
@@ -63,7 +64,7 @@ func (l *Lab) execute(r *rendering, top chartutil.Values, record *reads.Record) 
 		set.Funcs(l.recorded(r, set, record))
 	}
 
-	files, err := templateFiles(r.root, top)
+	files, err := r.templateFiles(top)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (l *Lab) functions(r *rendering) template.FuncMap {
 	functions["getHostByName"] = func(host string) (string, error) {
 		l.lookups.Lock()
 		defer l.lookups.Unlock()
-		return r.resolve(host)
+		return r.lookUp(host)
 	}
 	return functions
 }
@@ -125,7 +126,7 @@ func (l *Lab) functions(r *rendering) template.FuncMap {
 // templateFile is a template with the data that it runs on.
 type templateFile struct {
 	name, basePath, text string
-	data                 chartutil.Values
+	data                 map[string]any
 }
 
 // parse returns a file's own template and those that it defines.
@@ -141,13 +142,13 @@ func (f templateFile) parse() (trees []*parse.Tree, err error) {
 }
 
 // templateFiles lists a chart's templates in the engine's order, which decides between two of one name.
-func templateFiles(root *chart.Chart, top map[string]any) ([]templateFile, error) {
-	data, err := templateData(root, top)
+func (r *rendering) templateFiles(top map[string]any) ([]templateFile, error) {
+	data, err := r.templateData(top)
 	if err != nil {
 		return nil, err
 	}
 	byName := map[string]templateFile{}
-	for _, of := range charts(root) {
+	for _, of := range charts(r.root) {
 		dir := of.ChartFullPath()
 		for _, file := range of.Templates {
 			if strings.EqualFold(of.Metadata.Type, "library") && !strings.HasPrefix(path.Base(file.Name), "_") {
@@ -164,23 +165,23 @@ func templateFiles(root *chart.Chart, top map[string]any) ([]templateFile, error
 
 // templateData returns the dot of each chart's templates, by the chart's path. It has Helm's engine render a copy
 // in which each chart's only template hands its dot back.
-func templateData(root *chart.Chart, top map[string]any) (map[string]chartutil.Values, error) {
+func (r *rendering) templateData(top map[string]any) (map[string]map[string]any, error) {
 	const hook = "labHook"
-	data := map[string]chartutil.Values{}
+	data := map[string]map[string]any{}
 	release, _ := top["Release"].(map[string]any)
-	release[hook] = func(dir string, dot chartutil.Values) string {
+	release[hook] = func(dir string, dot map[string]any) string {
 		data[dir] = dot
 		return ""
 	}
 	defer delete(release, hook)
 
-	standIn := copyCharts(root, func(of *chart.Chart) {
+	standIn := copyCharts(r.root, func(of *chart.Chart) {
 		// A library chart's templates do not run, and never need a dot of their own.
 		of.Templates = []*chart.File{{
 			Name: "templates/dot",
 			Data: fmt.Appendf(nil, "{{ call .Release.%s %q . }}", hook, of.ChartFullPath()),
 		}}
 	})
-	_, err := engine.Render(standIn, top)
+	_, err := r.render(standIn, top)
 	return data, err
 }

@@ -35,6 +35,7 @@ const (
 
 // Loader reads charts.
 type Loader struct {
+	Version Version
 	Opener  input.Opener
 	Remote  *input.Remote
 	Sandbox *sandbox.Sandbox
@@ -238,7 +239,7 @@ func (c *Chart) assemble(name string, files tree) (*chart.Chart, error) {
 	for _, file := range slices.Concat(loaded.Raw, loaded.Templates, loaded.Files) {
 		c.names[file] = files[file.Name].Name
 	}
-	var defaults Values
+	defaults := Values{Version: c.loader.Version}
 	if err := defaults.AddFile(ownValues); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (o origin) Locate(path manifest.Path) manifest.Position {
 		path = manifest.Keys("kind")
 	}
 	key := path[len(path)-1].Key
-	texts := split(o.traced(trace{o.template, key}))
+	texts := o.split(o.traced(trace{o.template, key}))
 	if o.index >= len(texts) {
 		return at
 	}

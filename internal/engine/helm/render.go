@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
@@ -39,11 +37,12 @@ type Release struct {
 type rendering struct {
 	*Chart
 	Release
+	program
 	user         map[string]any
 	capabilities *chartutil.Capabilities
 	// templates holds each template under the engine's name for it.
 	templates map[string]*chart.File
-	resolve   func(host string) (string, error)
+	lookUp    func(host string) (string, error)
 	traces    map[trace]string
 	// A Lab has its own ways to run the templates and to read their output.
 	execute    func(top chartutil.Values) (map[string]string, error)
@@ -60,7 +59,8 @@ func (c *Chart) Render(ctx context.Context, release Release) ([]Document, error)
 
 func (c *Chart) newRendering(ctx context.Context, release Release) *rendering {
 	r := &rendering{Chart: c, Release: release, templates: map[string]*chart.File{}, traces: map[trace]string{}}
-	r.resolve = func(host string) (string, error) { return c.loader.Remote.LookupHost(ctx, host) }
+	r.program = c.loader.Version.program()
+	r.lookUp = func(host string) (string, error) { return c.loader.Remote.LookupHost(ctx, host) }
 	r.execute, r.decodeText = r.runEngine, manifest.Decode
 	return r
 }
@@ -102,12 +102,10 @@ func (r *rendering) prepare() error {
 	if wanted := r.root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
 		return input.Errorf(at, "the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
 	}
-	r.capabilities = chartutil.DefaultCapabilities.Copy()
-	r.capabilities.KubeVersion = *version
-	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
+	r.capabilities = r.loader.Version.capabilities(*version, r.APIVersions)
 
 	r.user = values.Merge(nil, r.Values.merged)
-	if err := chartutil.ProcessDependenciesWithMerge(r.root, r.user); err != nil {
+	if err := r.resolve(r.root, r.user); err != nil {
 		return input.Errorf(at, "%v", err)
 	}
 	for _, of := range charts(r.root) {
@@ -123,8 +121,11 @@ func (r *rendering) renderValues() (chartutil.Values, error) {
 	options := chartutil.ReleaseOptions{
 		Name: r.Name, Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true,
 	}
-	// Helm's own schema check would follow a $ref to any file or host.
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.user, options, r.capabilities, true)
+	// Helm gets an empty chart here, since its own schema check would follow a $ref to any file or host.
+	top, err := chartutil.ToRenderValues(&chart.Chart{Metadata: r.root.Metadata}, nil, options, r.capabilities)
+	if err == nil {
+		top["Values"], err = r.coalesce(r.root, r.user)
+	}
 	if err != nil {
 		return nil, input.Errorf(r.at(r.root, chartFile), "cannot merge the values: %v", err)
 	}
@@ -136,7 +137,7 @@ func (r *rendering) runEngine(top chartutil.Values) (output map[string]string, e
 		if r.loader.Draws != nil {
 			defer r.loader.Asked.listen(top, r.capabilities)()
 		}
-		output, err = engine.Engine{EnableDNS: true}.Render(r.root, top)
+		output, err = r.render(r.root, top)
 		return err
 	}, sandbox.TemplateFunctions(r.setFunctions))
 	return output, err

@@ -15,15 +15,19 @@ import (
 
 // Values are a user's values, of which later ones win. The zero value is empty.
 type Values struct {
-	merged map[string]any
-	layers values.Layers
+	Version Version
+	merged  map[string]any
+	layers  values.Layers
 }
 
-// AddFile adds every document of a values file.
+// AddFile adds the documents of a values file that Helm reads.
 func (v *Values) AddFile(file input.File) error {
 	docs, err := file.Documents()
 	if err != nil {
 		return err
+	}
+	if v.Version.program().readsOneDocument {
+		docs = docs[:min(len(docs), 1)]
 	}
 	for _, doc := range docs {
 		fields, ok := doc.Value.(map[string]any)
