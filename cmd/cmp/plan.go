@@ -54,7 +54,9 @@ func planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := runCheck(command, *apps, dirs, check.Options{Quick: true, FailOn: failOn, Clouds: clouds})
+		result, err := runCheck(command, *apps, dirs, check.Options{
+			Quick: true, IsPlan: true, FailOn: failOn, Clouds: clouds,
+		})
 		if err != nil {
 			return err
 		}

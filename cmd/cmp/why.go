@@ -48,7 +48,7 @@ func whyCommand() *cobra.Command {
 		err = withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
 			app, _, err := loader.One()
 			if err == nil {
-				answer, err = asked.answer(ctx, loader.Operator, app)
+				answer, err = asked.answer(ctx, loader, app)
 			}
 			return err
 		})
@@ -91,22 +91,30 @@ func parseQuestion(args []string) (asked question, err error) {
 	return asked, err
 }
 
-func (q question) answer(ctx context.Context, operator settings.Operator, app argocd.App) (fmt.Stringer, error) {
+func (q question) answer(ctx context.Context, loader *snapshot.Loader, app argocd.App) (fmt.Stringer, error) {
+	operator := loader.Operator
 	renderer := render.New(render.Options{Network: operator.Network, StandIns: true})
 	defer renderer.Close()
 	var stages pipeline.Stages
 	stages.Begin("an experiment")
 	// The limits hold for each render, not for their sum.
 	eachRender := func() (stop func()) { return watch(operator, &stages) }
-	subjects, err := experiment.NewApp(ctx, renderer, app.Sources, eachRender).Subjects()
+	own := experiment.NewApp(ctx, renderer, app.Sources, eachRender)
+	subjects, err := own.Subjects()
 	if err != nil {
 		return nil, pipeline.RenderError{Err: err}
 	}
+	var loadErr error
+	load := func() (all *snapshot.Snapshot) {
+		all, _, loadErr = loader.Load()
+		return all
+	}
+	relatives := why.NewRelatives(app, load, func(other argocd.App) *experiment.App { return own.Revision(other.Sources) })
 	var answer fmt.Stringer
 	if q.object == "" {
-		answer = why.Key(subjects, q.path)
+		answer = relatives.Key(subjects, q.path)
 	} else {
-		answer, err = why.Field(subjects, q.object, q.path)
+		answer, err = relatives.Field(subjects, q.object, q.path)
 	}
-	return answer, errors.Join(err, ctx.Err())
+	return answer, errors.Join(err, loadErr, ctx.Err())
 }

@@ -99,6 +99,8 @@ type Field struct {
 	To   any    `json:"to,omitempty"`
 	// Hidden is set if From and To are only masks.
 	Hidden bool `json:"hidden,omitempty"`
+	// ChangedBy names the plain values whose change lies behind a hidden one.
+	ChangedBy []finding.SetBy `json:"changedBy,omitempty"`
 	// Reordered is set for a list whose items have changed places. From and To then list their keys.
 	Reordered bool `json:"reordered,omitempty"`
 	// Unstable is set if the field also holds the time or a random value, so that each render gives another.

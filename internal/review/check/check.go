@@ -38,6 +38,8 @@ type Result struct {
 type Options struct {
 	// Quick leaves out the renders that find idle input and unstable output.
 	Quick bool
+	// IsPlan has even a quick check look for the values that lost their effect, and for those behind hidden changes.
+	IsPlan bool
 	// FailOn are the actions that fail a plan.
 	FailOn []string
 	Clouds Clouds

@@ -50,7 +50,8 @@ func (a *App) start(source render.Source) (*Subject, error) {
 	// A trial may well switch every object off.
 	source.AllowEmpty = true
 	s := &Subject{
-		ctx: a.ctx, renderer: a.renderer, Source: source, watch: a.watch, lab: a.lab, outcomes: map[string]Outcome{},
+		ctx: a.ctx, renderer: a.renderer, Source: source, watch: a.watch, lab: a.lab,
+		outcomes: map[string]Outcome{}, reads: map[*Reader]map[string]fate{},
 	}
 	var err error
 	s.Render, err = s.Again(probe.Probe{ListValues: true})
@@ -73,6 +74,8 @@ const (
 	ItsName
 	// ItsChange is since the base revision.
 	ItsChange
+	// ItsHiddenChange is that of a field that a plan may not show. Its answer is all the plain values behind it.
+	ItsHiddenChange
 )
 
 // QuestionOf returns the question that a finding raises, if another value in its field could fix it.
@@ -92,19 +95,22 @@ func QuestionOf(f finding.Finding) (Question, bool) {
 	return question, true
 }
 
-// SetBy answers a question, or returns nil. base is the app at the base revision, which may have no sources.
-// An app that does not render gets no answers.
-func (a *App) SetBy(q Question, base *App) *finding.SetBy {
+// SetBy answers a question with at most one value, unless that is about a hidden change. base is the app at the base
+// revision, which may have no sources. An app that does not render gets no answers.
+func (a *App) SetBy(q Question, base *App) []finding.SetBy {
 	subjects, _ := a.Subjects()
 	// Of two sources with one object, the later wins.
 	for i, subject := range slices.Backward(subjects) {
-		if q.About == ItsChange && subject.hasValues() {
+		if q.Object.APIVersion == handedVersion {
+			subject = subject.Handing()
+		}
+		if q.About >= ItsChange && subject.hasValues() {
 			earlier, _ := base.Subjects()
 			if len(earlier) == len(subjects) && (subject.Has(q.Object) || earlier[i].Has(q.Object)) {
-				return subject.changedBy(q.Field, earlier[i].Readers)
+				return subject.changedBy(q, earlier[i].Readers)
 			}
 		}
-		if subject.Has(q.Object) {
+		if subject.Has(q.Object) && q.About != ItsHiddenChange {
 			return subject.setBy(q)
 		}
 	}

@@ -52,8 +52,14 @@ func (r *Reader) Meant(key manifest.Path) manifest.Path {
 		return nil
 	}
 	// Nobody means a key that they have set as well.
+	layer, _ := r.At(key).Winner()
+	written, _ := layer.Get(parent)
+	beside, _ := written.(map[string]any)
 	nearest := func(names []string) string {
-		return suggest.Nearest(last.Key, filter(names, func(name string) bool { return !r.setBeside(key, name) }))
+		return suggest.Nearest(last.Key, filter(names, func(name string) bool {
+			_, isSet := beside[name]
+			return !isSet
+		}))
 	}
 	defaults, _ := parent.Get(r.Defaults)
 	siblings, _ := defaults.(map[string]any)
@@ -63,31 +69,36 @@ func (r *Reader) Meant(key manifest.Path) manifest.Path {
 	if elsewhere := r.Elsewhere(key); elsewhere != nil {
 		return elsewhere
 	}
-	if near := nearest(r.Words); near != "" && !slices.Contains(r.Words, last.Key) {
+	if near := nearest(r.Words); near != "" && !r.hasWord(last.Key) {
 		return parent.Key(near)
 	}
 	return nil
 }
 
-// setBeside tells whether the map in which a key is set also sets another.
-func (r *Reader) setBeside(key manifest.Path, name string) bool {
-	layer, isSet := r.At(key).Winner()
-	if !isSet {
-		return false
-	}
-	_, found := layer.Get(key[:len(key)-1].Key(name))
+func (r *Reader) hasWord(name string) bool {
+	_, found := slices.BinarySearch(r.Words, name)
 	return found
 }
 
 // Elsewhere returns the one known key that is nearest to a key with some levels added or taken away, or nil.
 func (r *Reader) Elsewhere(key manifest.Path) manifest.Path {
-	known := slices.Clone(r.Mentions)
-	manifest.Walk(r.Defaults, func(at manifest.Path, _ any) { known = append(known, at) })
+	if r.known == nil {
+		r.known = map[manifest.Step][]manifest.Path{}
+		add := func(at manifest.Path, _ any) {
+			if len(at) > 0 {
+				r.known[at[len(at)-1]] = append(r.known[at[len(at)-1]], at)
+			}
+		}
+		manifest.Walk(r.Defaults, add)
+		for _, mention := range r.Mentions {
+			add(mention, nil)
+		}
+	}
 	var nearest []manifest.Path
 	least := 0
-	for _, other := range known {
+	for _, other := range r.known[key[len(key)-1]] {
 		levels := max(len(other)-len(key), len(key)-len(other))
-		if levels == 0 || len(other) == 0 || !r.differByLevels(key, other) {
+		if levels == 0 || !r.differByLevels(key, other) {
 			continue
 		}
 		if len(nearest) == 0 || levels < least {

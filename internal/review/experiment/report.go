@@ -7,77 +7,71 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
-	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const (
-	unusedValue = "no output depends on this value"
 	// maxTraced bounds the unused values of one reader that get renders of their own, to find what overrides them.
 	maxTraced = 10
+	// maxSpelt bounds those for which a likely spelling is sought, since each is compared with all known keys.
+	maxSpelt = 200
 )
 
-// reporter words the findings about one reader's unused values, with one for a block where one cause fits them all.
+// reporter finds the causes of one reader's unused values, with one for a block where one fits them all.
 type reporter struct {
 	*Reader
 	subject *Subject
 	unused  map[string]bool
+	// causes has one for each unused leaf that is worth a finding.
+	causes     map[string]Cause
+	spelt      int
+	maskedKeys map[string]string
 }
 
-func (r reporter) within(v Value) []finding.Finding {
-	if r.unused[v.Key.String()] {
-		return r.finding(v, unusedValue, cmp.Or(r.misspelling(v.Key), r.overriddenLater(v)))
+// explain gives a cause to the unused leaves within a value. It counts the findings that this makes, and their hints.
+func (r *reporter) explain(v Value) (findings, hints int) {
+	leaves := v.innermost()
+	unused := filter(leaves, func(leaf Value) bool { return r.unused[leaf.Key.String()] })
+	blame := func(cause Cause) (findings, hints int) {
+		for _, leaf := range unused {
+			cause.Up = len(leaf.Key) - len(v.Key)
+			r.causes[leaf.Key.String()] = cause
+		}
+		return 1, min(len(cause.Hint), 1)
 	}
-	var inner []finding.Finding
-	for _, value := range v.inner() {
-		inner = append(inner, r.within(value)...)
+	switch {
+	case len(unused) == 0, r.mayBeOn(v.Key):
+		return 0, 0
+	case len(unused[0].Key) == len(v.Key):
+		return blame(Cause{Hint: cmp.Or(r.misspelling(v.Key), r.overriddenLater(v))})
 	}
-	if _, isList := v.Data.([]any); isList || len(inner) == 0 || len(v.Key) == 0 {
-		return inner
-	}
-	off, unused, used := r.offSwitch(v.Key), 0, 0
-	for _, leaf := range v.leaves() {
-		if r.unused[leaf.Key.String()] {
-			unused++
-		} else if !slices.Equal(leaf.Key, off) {
-			used++
+	isBlock, isIdle, off := len(v.Key) > 0, len(unused) == len(leaves), r.offSwitch(v.Key)
+	if _, isKnown := v.Key.Get(r.Defaults); isBlock && isIdle && off == nil && !isKnown && !v.Key[len(v.Key)-1].IsIndex {
+		if hint := r.misspelling(v.Key); hint != "" || !r.hasWord(v.Key[len(v.Key)-1].Key) {
+			return blame(Cause{Hint: hint})
 		}
 	}
-	block := "no output depends on the value in this block"
-	if unused > 1 {
-		block = fmt.Sprintf("no output depends on the %d values in this block", unused)
+	if isBlock && off != nil {
+		isUsed := func(leaf Value) bool { return !r.unused[leaf.Key.String()] && !slices.Equal(leaf.Key, off) }
+		if len(unused) > 1 || !slices.ContainsFunc(leaves, isUsed) && r.misspelling(unused[0].Key) == "" {
+			layer, _ := r.At(off).Winner()
+			isChosen := !layer.IsDefault() || r.inSubchart(off) && len(layer.At) == 0
+			return blame(Cause{Hint: off.String() + " switches it off", IsOff: true, IsChosen: isChosen})
+		}
 	}
-	_, known := v.Key.Get(r.Defaults)
-	last := v.Key[len(v.Key)-1]
-	hasHints := slices.ContainsFunc(inner, func(f finding.Finding) bool { return f.Hint != "" })
-	switch {
-	case r.mayBeOn(v.Key):
-		return nil
-	case off != nil && (used == 0 || unused > 1) && (unused > 1 || !hasHints):
-		return r.finding(v, block, off.String()+" switches it off")
-	case used > 0 || off != nil:
-	case !known && !last.IsIndex && (r.misspelling(v.Key) != "" || !slices.Contains(r.Words, last.Key)):
-		return r.finding(v, block, r.misspelling(v.Key))
-	case len(inner) > 1 && !hasHints:
-		return r.finding(v, block, "")
+	for _, value := range v.inner() {
+		moreFindings, moreHints := r.explain(value)
+		findings, hints = findings+moreFindings, hints+moreHints
 	}
-	return inner
-}
-
-func (r reporter) finding(v Value, message, hint string) []finding.Finding {
-	return []finding.Finding{unusedAt(r.Origin.Locate(v.Key), v.Key, message, hint)}
-}
-
-func unusedAt(at manifest.Position, key manifest.Path, message, hint string) finding.Finding {
-	return finding.Finding{
-		Severity: finding.Warning, Code: finding.UnusedValue, File: at.File, Line: at.Line,
-		Path: key, Message: message, Hint: hint,
+	if isBlock && isIdle && off == nil && findings > 1 && hints == 0 {
+		return blame(Cause{})
 	}
+	return findings, hints
 }
 
 // offSwitch returns the key that turns a block off. One that has no effect itself does not.
-func (r reporter) offSwitch(block manifest.Path) manifest.Path {
+func (r *reporter) offSwitch(block manifest.Path) manifest.Path {
 	for _, key := range r.OffSwitches(block) {
 		if !r.unused[key.String()] {
 			return key
@@ -87,11 +81,14 @@ func (r reporter) offSwitch(block manifest.Path) manifest.Path {
 }
 
 // mayBeOn tells whether a block is switched off only by a stand-in. The real value may switch it on.
-func (r reporter) mayBeOn(block manifest.Path) bool {
+func (r *reporter) mayBeOn(block manifest.Path) bool {
 	return slices.ContainsFunc(r.OffSwitches(block), func(key manifest.Path) bool { return r.At(key).IsStandIn() })
 }
 
-func (r reporter) misspelling(key manifest.Path) string {
+func (r *reporter) misspelling(key manifest.Path) string {
+	if r.spelt++; r.spelt > maxSpelt {
+		return ""
+	}
 	meant := r.Meant(key)
 	switch {
 	case meant == nil:
@@ -103,14 +100,14 @@ func (r reporter) misspelling(key manifest.Path) string {
 }
 
 // overriddenLater names what a later stage puts in the place of an unused value.
-func (r reporter) overriddenLater(v Value) string {
+func (r *reporter) overriddenLater(v Value) string {
 	if len(r.unused) > maxTraced {
 		return ""
 	}
 	if r.Reader.Reader == values.Ytt {
 		return r.subject.OverriddenInHelm(v)
 	}
-	if !r.subject.Pipeline.Kustomize {
+	if !r.subject.readsOf(r.Reader)[v.Key.String()].isUsed {
 		return ""
 	}
 	return r.subject.Try(Trial{v.Altered()})[0].OverriddenInKustomize()
@@ -135,70 +132,72 @@ func (o Outcome) OverriddenInKustomize() string {
 	return "it goes into " + place + ", which is overridden by the kustomization"
 }
 
-// overridden reports the values that a later layer replaces. That is what layers are for, so it takes more than that:
-// either the value is in the last file and a setting replaces it, or nothing at all is left of its layer.
-func (r reporter) overridden() []finding.Finding {
-	lastFile := -1
-	for i, layer := range r.Layers {
-		if layer.IsFile() {
-			lastFile = i
-		}
-	}
-	var findings []finding.Finding
-	for i, layer := range r.Layers {
-		if layer.IsDefault() {
-			continue
-		}
-		leaves := Value{Reader: r.Reader, Data: layer.Value}.leaves()
-		var lost []finding.Finding
-		for _, leaf := range leaves {
-			later, key, found := r.Overrider(i, leaf.Key)
-			// A parameter may set one item of a list, and keep the rest.
-			_, isList := leaf.Data.([]any)
-			if !found || sameData(leaf.Data, r.At(leaf.Key).Data) || isList && !later.ReplacesLists() {
-				continue
-			}
-			hint := "it is overridden by " + later.Describe(key)
-			lost = append(lost, unusedAt(layer.Locate(leaf.Key), leaf.Key, unusedValue, hint))
-		}
-		if i >= lastFile || len(lost) == len(leaves) {
-			findings = append(findings, lost...)
-		}
-	}
-	return findings
-}
-
-// misread reports a value in the app's own values.yaml that no template names, where one reads a key that is spelt
-// nearly the same and that nothing sets.
-func (r reporter) misread() []finding.Finding {
-	if r.Reader.Reader != values.Helm {
+// overridden returns the leaves of a layer that a later one replaces. That is what layers are for, so it takes more
+// than that: either the value is in the last file and a setting replaces it, or nothing at all is left of its layer.
+func (r *reporter) overridden(i int) map[string]Cause {
+	if r.Layers[i].IsDefault() || i == len(r.Layers)-1 {
 		return nil
 	}
-	var findings []finding.Finding
-	for _, mention := range r.Mentions {
-		parent := r.At(mention[:len(mention)-1])
-		if _, isSet := mention.Get(r.Final); isSet {
+	lost, isAllLost := map[string]Cause{}, true
+	for _, v := range (Value{Reader: r.Reader, Data: r.Layers[i].Value}).leaves() {
+		later, key, found := r.Overrider(i, v.Key)
+		// A parameter may set one item of a list, and keep the rest.
+		_, isList := v.Data.([]any)
+		if !found || sameData(v.Data, r.At(v.Key).Data) || isList && !later.ReplacesLists() {
+			isAllLost = false
 			continue
 		}
+		for _, leaf := range v.innermost() {
+			lost[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: "it is overridden by " + later.Describe(key)}
+		}
+	}
+	if !isAllLost && slices.ContainsFunc(r.Layers[i+1:], values.Layer.IsFile) {
+		return nil
+	}
+	return lost
+}
+
+// misread blames a value in the app's own values.yaml that no template names, where one reads a key that is spelt
+// nearly the same and that nothing sets.
+func (r *reporter) misread() {
+	fates, seen := r.subject.readsOf(r.Reader), map[string]bool{}
+	if r.Reader.Reader != values.Helm || fates == nil || !slices.ContainsFunc(r.Layers, isOwnDefault) {
+		return
+	}
+	for _, mention := range r.Mentions {
+		parent := r.At(mention[:len(mention)-1])
+		if _, isSet := mention.Get(r.Final); isSet || seen[mention.String()] {
+			continue
+		}
+		seen[mention.String()] = true
 		var unnamed []string
 		for _, sibling := range parent.inner() {
-			if name := sibling.Key[len(parent.Key)].Key; !slices.Contains(r.Words, name) {
+			if name := sibling.Key[len(parent.Key)].Key; !r.hasWord(name) {
 				unnamed = append(unnamed, name)
 			}
 		}
 		near := suggest.Nearest(mention[len(parent.Key)].Key, unnamed)
 		v := r.At(parent.Key.Key(near))
 		layer, isSet := v.Winner()
-		if near == "" || !isSet || !layer.IsDefault() || len(layer.At) > 0 || r.inSubchart(v.Key) {
+		if near == "" || !isSet || !isOwnDefault(layer) || r.inSubchart(v.Key) {
 			continue
 		}
-		f := unusedAt(layer.Locate(v.Key), v.Key, unusedValue,
-			"a template reads .Values."+mention.String()+", which nothing sets")
-		if _, outcome := r.subject.Vary(v); !outcome.Differs() && !slices.ContainsFunc(findings, f.Equal) {
-			findings = append(findings, f)
+		leaves := v.innermost()
+		if slices.ContainsFunc(leaves, func(leaf Value) bool {
+			f := fates[leaf.Key.String()]
+			return f.isUsed || f.isDoubtful || len(f.sent) > 0
+		}) {
+			continue
+		}
+		for _, leaf := range leaves {
+			hint := "a template reads .Values." + mention.String() + ", which nothing sets"
+			r.causes[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: hint}
 		}
 	}
-	return findings
+}
+
+func isOwnDefault(layer values.Layer) bool {
+	return layer.IsDefault() && len(layer.At) == 0 && !IsPulled(layer.Origin.Locate(nil).File)
 }
 
 func (r *Reader) inSubchart(key manifest.Path) bool {

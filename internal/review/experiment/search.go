@@ -1,8 +1,8 @@
 package experiment
 
 import (
-	"maps"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -17,15 +17,20 @@ type effect struct {
 type trials func(groups ...[]int) []effect
 
 // few candidates are cheaper to try one by one.
-const few = 5
+const few = 16
 
 // withoutEffect returns the candidates whose change makes no difference.
 //
 // Most values do have an effect, so halving groups would cost more than trying each. Instead each candidate is
-// changed in its own half of about log n renders. A piece of output that differs in exactly those renders
+// changed in its own half of about 2 log n renders. A piece of output that differs in exactly those renders
 // depends on that candidate, which is thereby settled. The rest go round again, until no render differs.
 func withoutEffect(open []int, try trials) []int {
-	for len(open) > few {
+	for len(open) > 0 {
+		if !try(open)[0].differs {
+			return open
+		} else if len(open) <= few {
+			break
+		}
 		codes, rounds := codesFor(len(open))
 		groups := make([][]int, rounds)
 		for round := range groups {
@@ -48,8 +53,11 @@ func withoutEffect(open []int, try trials) []int {
 		}
 		var used []int
 		if !failed {
-			seen := slices.Compact(slices.Sorted(maps.Values(signatures)))
-			used = pick(open, func(i int) bool { return slices.Contains(seen, codes[i]) })
+			seen := map[uint]bool{}
+			for _, signature := range signatures {
+				seen[signature] = true
+			}
+			used = pick(open, func(i int) bool { return seen[codes[i]] })
 		} else {
 			used = breaking(open, try)
 		}
@@ -100,18 +108,22 @@ func halving[T any](items []T, test func(groups [][]T) []bool) []T {
 }
 
 // codesFor returns n sets of rounds, all of one size. So no union of two is a third, and none holds another.
+//
+// A piece of output that depends on several candidates differs in some other set of rounds. The codes are drawn from
+// so many that this is almost surely not the code of a further candidate, which would then pass for used.
 func codesFor(n int) (codes []uint, rounds int) {
-	for rounds = 4; ; rounds++ {
-		codes = codes[:0]
-		for code := range uint(1) << rounds {
-			if bits.OnesCount(code) == rounds/2 {
-				codes = append(codes, code)
-			}
+	rounds = 2*bits.Len(uint(n)) + 16
+	random, taken := rand.New(rand.NewPCG(uint64(n), 0)), map[uint]bool{}
+	for len(codes) < n {
+		var code uint
+		for _, round := range random.Perm(rounds)[:rounds/2] {
+			code |= 1 << round
 		}
-		if len(codes) >= n {
-			return codes[:n], rounds
+		if !taken[code] {
+			taken[code], codes = true, append(codes, code)
 		}
 	}
+	return codes, rounds
 }
 
 func pick(from []int, keep func(position int) bool) []int {
@@ -125,5 +137,9 @@ func pick(from []int, keep func(position int) bool) []int {
 }
 
 func without(from, gone []int) []int {
-	return pick(from, func(i int) bool { return !slices.Contains(gone, from[i]) })
+	isGone := map[int]bool{}
+	for _, candidate := range gone {
+		isGone[candidate] = true
+	}
+	return pick(from, func(i int) bool { return !isGone[from[i]] })
 }

@@ -72,7 +72,7 @@ func TestTwoHundredValuesCostFewRenders(t *testing.T) {
 		for _, i := range rand.New(rand.NewPCG(2, 1)).Perm(len(roles))[:count] {
 			roles[i] = unused
 		}
-		if found, want, renders := search(roles); !slices.Equal(found, want) || renders > 21 {
+		if found, want, renders := search(roles); !slices.Equal(found, want) || renders > 35 {
 			t.Errorf("%d unused: found %d in %d renders", count, len(found), renders)
 		}
 	}

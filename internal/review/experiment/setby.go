@@ -11,7 +11,7 @@ import (
 )
 
 // setBy returns the supplied value that a field comes from. It is nil unless exactly one does.
-func (s *Subject) setBy(q Question) *finding.SetBy {
+func (s *Subject) setBy(q Question) []finding.SetBy {
 	i := slices.IndexFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == q.Object })
 	if i < 0 {
 		return nil
@@ -33,12 +33,22 @@ func (s *Subject) setBy(q Question) *finding.SetBy {
 // first, each on its own, which most often settles it in one render.
 func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 	field := q.Field
+	if s.isHanding {
+		if found := s.handedOver(reader, field); len(found) > 0 {
+			return found
+		}
+	}
 	rewrites := func(v Value) bool {
 		_, outcome := s.Vary(v)
 		return outcome.Rewrites(field)
 	}
 	var supplied []Value
-	manifest.Walk(reader.Supplied, func(key manifest.Path, inner any) {
+	among := reader.Supplied
+	if s.isHanding {
+		// A parent's own values.yaml is where the values of its children are written.
+		among = reader.Final
+	}
+	manifest.Walk(among, func(key manifest.Path, inner any) {
 		if len(key) > 0 {
 			supplied = append(supplied, Value{reader, key, inner})
 		}
@@ -67,41 +77,72 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 
 // Influences returns the values whose change alters or removes a field.
 func (s *Subject) Influences(among []Value, field Field) []Value {
-	suspects := transform(s.touching(EditAll(among, Value.Altered), field), func(e Edit) Value { return e.Value })
+	suspects := transform(s.touching(EditAll(among, Value.Altered), field, len(among)), func(e Edit) Value { return e.Value })
 	return filter(suspects, func(v Value) bool {
 		_, outcome := s.Vary(v)
 		return outcome.Touches(field)
 	})
 }
 
-// touching returns the edits that, each on its own, touch a field or make the render fail. It halves the same groups
-// for every field, so the second field of an app needs few renders.
-func (s *Subject) touching(edits []Edit, field Field) []Edit {
-	return halving(edits, func(groups [][]Edit) []bool {
-		outcomes := s.Try(transform(groups, func(group []Edit) Trial { return group })...)
-		return transform(outcomes, func(o Outcome) bool { return o.Err != nil || o.Touches(field) })
-	})
+// touching returns the first few edits that, each on its own, touch a field. It halves the same groups for every
+// field, so the second field of an app needs few renders. One that makes the render fail is among them, and not counted.
+func (s *Subject) touching(edits []Edit, field Field, most int) (found []Edit) {
+	var halve func(group []Edit)
+	halve = func(group []Edit) {
+		if len(group) == 0 || most == 0 {
+			return
+		}
+		switch outcome := s.Try(group)[0]; {
+		case outcome.Err == nil && !outcome.Touches(field):
+		case len(group) > 1:
+			halve(group[:len(group)/2])
+			halve(group[len(group)/2:])
+		default:
+			if found = append(found, group[0]); outcome.Err == nil {
+				most--
+			}
+		}
+	}
+	halve(edits)
+	return found
 }
+
+// maxNamed bounds the values that are named for a hidden change.
+const maxNamed = 5
 
 // changedBy returns the value whose change since an earlier revision changed a field. If no changed value did, it
 // answers as setBy does. The field's object may be one that only the earlier revision has.
-func (s *Subject) changedBy(field Field, earlier []*Reader) *finding.SetBy {
+func (s *Subject) changedBy(q Question, earlier []*Reader) (named []finding.SetBy) {
+	// A second value shows that no single one is to blame.
+	most := 2
+	if q.About == ItsHiddenChange {
+		most = maxNamed
+	}
 	for _, reader := range slices.Backward(s.Readers) {
 		i := slices.IndexFunc(earlier, func(other *Reader) bool { return other.Reader == reader.Reader })
 		if i < 0 {
 			continue
 		}
 		var causes []Value
-		for _, edit := range s.touching(reader.At(nil).restoring(earlier[i].Final), field) {
-			if s.Try(Trial{edit})[0].Touches(field) {
+		for _, edit := range s.touching(reader.At(nil).restoring(earlier[i].Final), q.Field, most) {
+			if s.Try(Trial{edit})[0].Touches(q.Field) {
 				causes = append(causes, edit.Value)
 			}
 		}
-		if len(causes) > 0 {
+		if len(causes) == 0 {
+			continue
+		} else if q.About != ItsHiddenChange {
 			return describeOne(causes)
 		}
+		for _, v := range filter(causes, Value.MayShow) {
+			named = append(named, describeOne([]Value{v})...)
+		}
+		return named
 	}
-	return s.setBy(Question{Field: field})
+	if q.About == ItsHiddenChange {
+		return nil
+	}
+	return s.setBy(Question{Field: q.Field})
 }
 
 // restoring returns the edits that would each give one part of a value its earlier data again.
@@ -169,20 +210,20 @@ func (v Value) restoringItems(earlier []any) (edits []Edit, matched bool) {
 }
 
 // describeOne describes the one value among some, if a user wrote it. A dependency's default is not the user's.
-func describeOne(found []Value) *finding.SetBy {
+func describeOne(found []Value) []finding.SetBy {
 	if len(found) != 1 {
 		return nil
 	}
 	v := found[0]
 	layer, isSet := v.Winner()
-	if !isSet || layer.Source == values.ChartDefault && (len(layer.At) > 0 || v.Reader.Reader != values.Helm) {
+	if !isSet || layer.Source == values.ChartDefault && (!isOwnDefault(layer) || v.Reader.Reader != values.Helm) {
 		return nil
 	}
 	if layer.IsSetting() {
-		return &finding.SetBy{Key: v.Key.String(), Setting: layer.Source}
+		return []finding.SetBy{{Key: v.Key.String(), Setting: layer.Source}}
 	}
 	at := layer.Locate(v.Key)
-	return &finding.SetBy{Key: v.Key.String(), File: at.File, Line: at.Line}
+	return []finding.SetBy{{Key: v.Key.String(), File: at.File, Line: at.Line}}
 }
 
 func (s *Subject) hasValues() bool {

@@ -1,8 +1,9 @@
 // Package experiment learns about an app by rendering it again with something changed. It finds the values that have
 // no effect, the value that a field comes from, and the output that changes by itself.
 //
-// A Subject holds one render as the baseline. A Trial changes some values, and its Outcome lists the fields that
-// differ from the baseline. All questions about one Subject share its trials.
+// One run of a chart's templates records which values they read (package reads), and settles most of them. The rest
+// is tried. A Subject holds one render as the baseline. A Trial changes some values, and its Outcome lists the fields
+// that differ from the baseline. All questions about one Subject share its trials.
 package experiment
 
 import (
@@ -26,12 +27,18 @@ type Subject struct {
 	// Render is the baseline.
 	Render
 	Source render.Source
+	// IsIncomplete tells that a search ran out of trials, and took the remaining values for used.
+	IsIncomplete bool
 
 	ctx      context.Context
 	renderer *render.Renderer
 	watch    Watch
 	lab      *helm.Lab
 	outcomes map[string]Outcome
+	reads    map[*Reader]map[string]fate
+	// handing is the result of Handing, which has isHanding set.
+	handing   *Subject
+	isHanding bool
 }
 
 // Render is one render, and what went into it.
@@ -124,7 +131,7 @@ func (s *Subject) renderCharts(a *attempt) {
 			if docs, a.Err = s.lab.Render(s.ctx, release.Chart, release.Release, own); a.Err != nil {
 				return
 			}
-			a.Changes = append(a.Changes, Compare(objectsOf(release.Documents), objectsOf(docs))...)
+			a.Changes = append(a.Changes, Compare(s.output(objectsOf(release.Documents)), s.output(objectsOf(docs)))...)
 		}
 		a.charts[release.Key()] = docs
 	}
@@ -137,7 +144,7 @@ func (s *Subject) renderAll(a *attempt) {
 		return
 	}
 	inCharts := a.Changes
-	if a.Changes = Compare(s.Objects, again.Objects); len(a.Changes) == 0 {
+	if a.Changes = Compare(s.Objects, s.output(again.Objects)); len(a.Changes) == 0 {
 		a.Undone = inCharts
 	}
 }

@@ -7,77 +7,132 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Unused reports the supplied values that no output depends on.
-func (s *Subject) Unused() []finding.Finding {
-	var findings []finding.Finding
-	for _, reader := range s.Readers {
-		r := reporter{subject: s, Reader: reader, unused: s.unusedKeys(reader)}
-		findings = slices.Concat(findings, r.within(reader.supplied()), r.overridden(), r.misread())
+// fate is what one reader does with one of its final leaves.
+type fate struct {
+	key manifest.Path
+	// isUsed tells that the app itself needs the value, whatever its children do with it.
+	isUsed, isDoubtful bool
+	sent               []Handover
+}
+
+// readsOf returns what a run of a chart's templates shows about each leaf, by its key. It is nil for ytt, and for
+// templates whose reads cannot be recorded.
+func (s *Subject) readsOf(reader *Reader) map[string]fate {
+	if known, isKnown := s.reads[reader]; isKnown {
+		return known
 	}
-	return findings
+	defer s.watch()()
+	s.reads[reader] = nil
+	fates := map[string]fate{}
+	for _, release := range s.Releases {
+		if release.Reader != reader.Reader {
+			continue
+		}
+		record, err := s.lab.Reads(s.ctx, release.Chart, release.Release, reader.Subcharts)
+		if err != nil {
+			s.reads[reader] = nil
+			break
+		}
+		sent := s.handoversOf(record)
+		for _, leaf := range record.Leaves {
+			name := leaf.Key.String()
+			f := fates[name]
+			fates[name] = fate{
+				key: leaf.Key, isUsed: f.isUsed || leaf.IsRead || leaf.Printed > len(sent[leaf]),
+				isDoubtful: f.isDoubtful || leaf.IsDoubtful, sent: append(f.sent, sent[leaf]...),
+			}
+		}
+		s.reads[reader] = fates
+	}
+	return s.reads[reader]
+}
+
+// unusedKeys returns those of the supplied leaves that the reader neither uses nor hands over. Only the values that
+// the record of its reads leaves in doubt are tried.
+func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
+	fates, isPatched := s.readsOf(reader), s.patched(reader)
+	conditions := map[string]bool{}
+	for _, sub := range reader.Subcharts {
+		for _, key := range sub.Switches {
+			conditions[key.String()] = true
+		}
+	}
+	unused, byKey := map[string]bool{}, map[string]candidate{}
+	for _, leaf := range reader.supplied().innermost() {
+		name := leaf.Key.String()
+		// Helm takes a key that is null out of the values, with its default.
+		switch f, isThere := fates[name]; {
+		case leaf.isDefault(), conditions[name], len(f.sent) > 0, fates != nil && !isThere:
+		case fates == nil, f.isUsed && isPatched(leaf), !f.isUsed && f.isDoubtful:
+			key := filter(leaf.Key, func(step manifest.Step) bool { return !step.IsIndex })
+			byKey[manifest.Path(key).String()] = append(byKey[manifest.Path(key).String()], leaf)
+		case !f.isUsed:
+			unused[name] = true
+		}
+	}
+	doubtful := transform(slices.Sorted(maps.Keys(byKey)), func(key string) candidate { return byKey[key] })
+	for _, i := range s.idleAmong(doubtful) {
+		for _, leaf := range doubtful[i] {
+			unused[leaf.Key.String()] = true
+		}
+	}
+	return unused
+}
+
+// patched returns a test for the values that may lie in a field of a chart's output that kustomize replaces.
+func (s *Subject) patched(reader *Reader) func(Value) bool {
+	var lost []string
+	for _, release := range s.Releases {
+		if !s.Pipeline.Kustomize || release.Reader != reader.Reader {
+			continue
+		}
+		for _, change := range Compare(objectsOf(release.Documents), s.Objects) {
+			if len(change.Path) > 0 && change.From != nil && change.Path[0].Key != "metadata" {
+				kept := map[string]bool{}
+				eachText(change, change.To, func(_ manifest.Path, text string) { kept[text] = true })
+				eachText(change, change.From, func(_ manifest.Path, text string) {
+					if !kept[text] {
+						lost = append(lost, text)
+					}
+				})
+			}
+		}
+	}
+	return func(v Value) bool {
+		return slices.ContainsFunc(lost, func(text string) bool {
+			own := fmt.Sprint(v.Data)
+			return text == own || len(own) >= shortestMark && !v.IsSwitch() && strings.Contains(text, own)
+		})
+	}
 }
 
 // candidate is what a trial changes as one: a value, or one key in all the items of a list. So a long list costs
 // no more renders than a short one.
 type candidate []Value
 
-func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
-	open := transform(reader.supplied().leaves(), func(leaf Value) candidate { return candidate{leaf} })
-	printed := s.printed(reader)
-	unused := map[string]bool{}
-	// Each pass goes one list deeper, into the lists that have an effect.
-	for len(open) > 0 {
-		idle := s.idleAmong(open, printed)
-		var inner []candidate
-		for i, c := range open {
-			if !slices.Contains(idle, i) {
-				inner = append(inner, c.itemKeys()...)
-				continue
-			}
-			for _, leaf := range c {
-				unused[leaf.Key.String()] = !leaf.isDefault()
-			}
-		}
-		open = inner
-	}
-	return unused
-}
-
-// itemKeys returns a candidate for each key in the items of the candidate's lists.
-func (c candidate) itemKeys() []candidate {
-	byKey := map[string]candidate{}
-	for _, list := range c {
-		for _, item := range list.inner() {
-			if fields, _ := item.Data.(map[string]any); len(fields) == 0 {
-				continue
-			}
-			for _, leaf := range item.leaves() {
-				key := leaf.Key[len(item.Key):].String()
-				byKey[key] = append(byKey[key], leaf)
-			}
-		}
-	}
-	return transform(slices.Sorted(maps.Keys(byKey)), func(key string) candidate { return byKey[key] })
-}
+// maxTrials bounds the renders of one search. Values that each need their own would take quadratic time.
+const maxTrials = 300
 
 // idleAmong returns the positions of the candidates for which neither altering nor taking back makes a difference:
 // a template may ask only whether a value is set.
-func (s *Subject) idleAmong(candidates []candidate, printed map[string]bool) []int {
+func (s *Subject) idleAmong(candidates []candidate) []int {
+	printed := s.printed(slices.Concat(candidates...))
 	var open []int
 	for i, c := range candidates {
-		isPrinted := func(leaf Value) bool {
-			return slices.ContainsFunc(leaf.Scalars(), func(v Value) bool { return printed[v.Key.String()] })
-		}
-		if !slices.ContainsFunc(c, isPrinted) {
+		if !slices.ContainsFunc(c, func(leaf Value) bool { return printed[leaf.Key.String()] }) {
 			open = append(open, i)
 		}
 	}
+	left := maxTrials
 	with := func(edit func(Value) Edit) trials {
 		return func(groups ...[]int) []effect {
+			if left -= len(groups); left < 0 {
+				s.IsIncomplete = true
+				return slices.Repeat([]effect{{differs: true}}, len(groups))
+			}
 			all := make([]Trial, len(groups))
 			for i, group := range groups {
 				for _, position := range group {
@@ -89,26 +144,21 @@ func (s *Subject) idleAmong(candidates []candidate, printed map[string]bool) []i
 			})
 		}
 	}
-	open = withoutEffect(open, with(Value.Altered))
-	// It is rare that only a value's presence counts, so one render most often clears all that are left.
-	if len(open) == 0 || !with(Value.TakenBack)(open)[0].differs {
-		return open
-	}
-	return withoutEffect(open, with(Value.TakenBack))
+	return withoutEffect(withoutEffect(open, with(Value.Altered)), with(Value.TakenBack))
 }
 
 // shortestMark is the length from which an altered string does not turn up in the output by chance.
 const shortestMark = 4
 
-// printed returns the keys of the supplied strings that the output quotes. One render settles them all: each is
-// altered, and its new text is looked for in the fields that changed.
-func (s *Subject) printed(reader *Reader) map[string]bool {
-	marks := filter(reader.supplied().Scalars(), func(v Value) bool {
+// printed returns the keys of the strings that the output quotes. One render settles them all: each is altered, and
+// its new text is looked for in the fields that changed.
+func (s *Subject) printed(among []Value) map[string]bool {
+	marks := filter(among, func(v Value) bool {
 		text, _ := v.Data.(string)
 		return len(text) >= shortestMark
 	})
 	printed := map[string]bool{}
-	if len(marks) < 2 {
+	if len(marks) <= few {
 		return printed
 	}
 	trial := EditAll(marks, Value.Altered)
@@ -117,15 +167,13 @@ func (s *Subject) printed(reader *Reader) map[string]bool {
 		eachText(change, change.From, func(_ manifest.Path, text string) { before.WriteString(text + "\n") })
 		eachText(change, change.To, func(_ manifest.Path, text string) { after.WriteString(text + "\n") })
 	}
-	for i, edit := range trial {
+	all := strings.Join(transform(trial, func(edit Edit) string { return edit.To.(string) }), "\x00")
+	for _, edit := range trial {
 		mark := edit.To.(string)
 		// The mark must not have come from another value, or be part of a checksum.
-		isUnique := !slices.ContainsFunc(slices.Concat(trial[:i], trial[i+1:]), func(other Edit) bool {
-			return strings.Contains(other.To.(string), mark)
-		})
 		isHex := strings.Trim(mark, "0123456789abcdef") == ""
 		isNew := strings.Contains(after.String(), mark) && !strings.Contains(before.String(), mark)
-		printed[edit.Key.String()] = isUnique && !isHex && isNew
+		printed[edit.Key.String()] = isNew && !isHex && strings.Count(all, mark) == 1
 	}
 	return printed
 }

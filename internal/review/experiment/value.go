@@ -19,6 +19,8 @@ type Reader struct {
 	Final map[string]any
 	// encrypted names the files whose values are only stand-ins.
 	encrypted []string
+	// known holds the keys that have a default or that a template spells out, by their last steps.
+	known map[manifest.Step][]manifest.Path
 }
 
 // Value is a key of one reader.
@@ -65,6 +67,24 @@ func (v Value) leaves() []Value {
 	var leaves []Value
 	for _, inner := range v.inner() {
 		leaves = append(leaves, inner.leaves()...)
+	}
+	return leaves
+}
+
+// innermost is leaves, but goes into the lists of maps too. A parameter that sets one item leaves the others null.
+func (v Value) innermost() []Value {
+	data := v.Data
+	if items, isList := data.([]any); isList {
+		data = filter(items, func(item any) bool { return item != nil })
+	}
+	if values.IsLeaf(data) {
+		return v.leaves()
+	}
+	var leaves []Value
+	for _, inner := range v.inner() {
+		if inner.Data != nil || !inner.Key[len(v.Key)].IsIndex {
+			leaves = append(leaves, inner.innermost()...)
+		}
 	}
 	return leaves
 }
@@ -161,7 +181,7 @@ func (v Value) Winner() (values.Layer, bool) {
 }
 
 // sameData compares decoded values. Helm's numbers are floats where an object's are integers.
-func sameData(a, b any) bool { return encoded(a) == encoded(b) }
+func sameData(a, b any) bool { return reflect.DeepEqual(a, b) || encoded(a) == encoded(b) }
 
 func encoded(data any) string {
 	text, _ := json.Marshal(data) // Decoded YAML always encodes.

@@ -15,7 +15,6 @@ import (
 // Warnings examines one source of an app.
 func Warnings(s *experiment.Subject) []finding.Finding {
 	return slices.Concat(
-		s.Unused(),
 		unusedPatches(s),
 		unusedImages(s),
 		unusedFiles(s),

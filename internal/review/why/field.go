@@ -29,7 +29,7 @@ type FieldAnswer struct {
 }
 
 // Field follows a field back to what made it. name is KIND/NAME or KIND/NAMESPACE/NAME.
-func Field(subjects []*experiment.Subject, name string, path manifest.Path) (FieldAnswer, error) {
+func (r Relatives) Field(subjects []*experiment.Subject, name string, path manifest.Path) (FieldAnswer, error) {
 	subject, index, err := findObject(subjects, name)
 	if err != nil {
 		return FieldAnswer{}, err
@@ -66,6 +66,8 @@ func Field(subjects []*experiment.Subject, name string, path manifest.Path) (Fie
 	if isSecret {
 		answer.Shown = hidden()
 	}
+	r.trace(answer.Values, "")
+	r.trace(answer.Switches, "")
 	return answer, nil
 }
 

@@ -18,6 +18,8 @@ type KeyAnswer struct {
 	Reaches []Reach `json:"reaches"`
 	// Reason is set if the value reaches nothing.
 	Reason *Reason `json:"reason,omitempty"`
+	// Children are the apps and addons that the value is handed to.
+	Children []Child `json:"children,omitempty"`
 }
 
 // Reach is a field that another value would change. Without a Path, it is an object that would come or go.
@@ -39,8 +41,14 @@ type trail struct {
 	last experiment.Outcome
 }
 
-// Key follows a Helm or ytt value through an app.
-func Key(subjects []*experiment.Subject, key manifest.Path) KeyAnswer {
+// Key follows a Helm or ytt value through an app, from its parents and into its children.
+func (r Relatives) Key(subjects []*experiment.Subject, key manifest.Path) KeyAnswer {
+	answer := r.followKey(subjects, key)
+	r.trace(answer.Layers, answer.Key)
+	return answer
+}
+
+func (r Relatives) followKey(subjects []*experiment.Subject, key manifest.Path) KeyAnswer {
 	trails := readersOf(subjects, key)
 	answer := KeyAnswer{Key: key.String(), Layers: []Layer{}, Reaches: []Reach{}}
 	for _, t := range trails {
@@ -50,6 +58,11 @@ func Key(subjects []*experiment.Subject, key manifest.Path) KeyAnswer {
 		answer.Key = t.Key.String()
 		answer.Layers = append(answer.Layers, t.layers(trails)...)
 		answer.Feeds = append(answer.Feeds, t.describeFeeds()...)
+		children, isSecret := r.children(t)
+		answer.Children = append(answer.Children, children...)
+		for i := 0; isSecret && i < len(answer.Layers); i++ {
+			answer.Layers[i].Shown = hidden()
+		}
 		for _, change := range t.changes {
 			if reach := reachOf(change); !slices.Contains(answer.Reaches, reach) {
 				answer.Reaches = append(answer.Reaches, reach)

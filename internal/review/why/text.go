@@ -46,21 +46,32 @@ func (a KeyAnswer) String() string {
 	p.section(a.Key+" is set by", layerRows(a.Layers, func(l Layer) string { return word(l.Wins, "wins") }))
 	overridden := func(l Layer) string { return word(!l.Wins, "overridden") }
 	p.section("It goes into Helm's values", layerRows(a.Feeds, overridden))
-	if a.Reason != nil {
-		p.line("It reaches nothing: " + a.Reason.Message)
-		return p.String()
+	p.reaches("It", Child{Reaches: a.Reaches, Reason: a.Reason, Children: a.Children})
+	return p.String()
+}
+
+// reaches writes what a value does in one app, and then in its children.
+func (p *page) reaches(subject string, in Child) {
+	switch {
+	case in.NotRendered != "":
+		p.line(subject + " is not followed: " + in.NotRendered)
+	case in.Reason != nil:
+		p.line(subject + " reaches nothing: " + in.Reason.Message)
+	default:
+		p.line(subject + " reaches")
 	}
-	p.line("It reaches")
-	for start, end := 0, 0; start < len(a.Reaches); start = end {
+	for start, end := 0, 0; start < len(in.Reaches); start = end {
 		var rows [][]string
-		for ; end < len(a.Reaches) && a.Reaches[end].Object == a.Reaches[start].Object; end++ {
-			reach := a.Reaches[end]
+		for ; end < len(in.Reaches) && in.Reaches[end].Object == in.Reaches[start].Object; end++ {
+			reach := in.Reaches[end]
 			what := cmp.Or(reach.Path, "the whole object") + word(reach.Absent, " (not there now)")
 			rows = append(rows, []string{"  " + what, reach.String()})
 		}
-		p.section("  "+a.Reaches[start].Object.String(), rows)
+		p.section("  "+in.Reaches[start].Object.String(), rows)
 	}
-	return p.String()
+	for _, child := range in.Children {
+		p.reaches("In "+child.App+", as "+child.Key+", it", child)
+	}
 }
 
 // String is the answer for people.
@@ -94,6 +105,10 @@ func layerRows(layers []Layer, remark func(Layer) string) [][]string {
 			place, source = layer.Source, ""
 		}
 		rows = append(rows, []string{layer.Key, place, source, layer.Shown.String(), remark(layer)})
+		for _, from := range layer.From {
+			at := cmp.Or(Place{from.File, from.Line}.String(), from.Setting)
+			rows = append(rows, []string{"", "  from " + at, from.Key + " of " + from.App})
+		}
 	}
 	return rows
 }

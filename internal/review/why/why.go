@@ -31,6 +31,8 @@ type Layer struct {
 	Place
 	Shown
 	Wins bool `json:"wins,omitempty"`
+	// From are the parents' values that a setting comes from, the nearest first.
+	From []Source `json:"from,omitempty"`
 }
 
 // Shown is data that may be a secret.
