@@ -3,11 +3,15 @@ package helm
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/Masterminds/sprig/v3"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 )
 
 // maxString bounds what one call may allocate. Go would end the process before the memory limit saw it.
@@ -18,6 +22,7 @@ var standardFunctions = sync.OnceValue(func() map[string]any {
 	functions := sprig.GenericFuncMap()
 	boundSizes(functions)
 	fixOrder(functions)
+	copyQuickly(functions)
 	return functions
 })
 
@@ -53,6 +58,33 @@ func fixOrder(functions map[string]any) {
 		}
 		return values
 	}
+}
+
+// copyQuickly spares decoded values the reflection of sprig's copy, which takes most of the time of a chart that
+// copies its values in a loop. All else still goes to sprig.
+func copyQuickly(functions map[string]any) {
+	slow := functions["deepCopy"].(func(any) any)
+	var other func(any) any
+	other = func(value any) any {
+		switch value := value.(type) {
+		case string, bool, float64, int64, nil:
+			return value
+		case chartutil.Values:
+			return chartutil.Values(values.CopyWith(map[string]any(value), other).(map[string]any))
+		}
+		// These are the chart's files, which no template can change, and which sprig would walk byte by byte.
+		if reflect.TypeOf(value).ConvertibleTo(reflect.TypeFor[map[string][]byte]()) {
+			return value
+		}
+		return slow(value)
+	}
+	quick := func(value any) any {
+		if value == nil {
+			return slow(value) // It fails, and so must the chart.
+		}
+		return values.CopyWith(value, other)
+	}
+	functions["deepCopy"], functions["mustDeepCopy"] = quick, quick
 }
 
 func boundSizes(functions map[string]any) {

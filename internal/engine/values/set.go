@@ -124,22 +124,29 @@ func Within(path, block manifest.Path) bool {
 
 // Copy returns a decoded value with maps and lists of its own.
 func Copy[T any](value T) T {
-	var copied any = value
-	switch original := copied.(type) {
+	copied, _ := CopyWith(value, func(leaf any) any { return leaf }).(T) // Nil is no T, and gives the zero value.
+	return copied
+}
+
+// CopyWith is Copy with a function for all that is neither a decoded map nor a decoded list.
+func CopyWith(value any, other func(any) any) any {
+	switch value := value.(type) {
 	case map[string]any:
-		fields := maps.Clone(original)
+		fields := maps.Clone(value)
 		for key, inner := range fields {
-			fields[key] = Copy(inner)
+			switch inner.(type) {
+			case string, bool, float64, int64, nil:
+			default:
+				fields[key] = CopyWith(inner, other)
+			}
 		}
-		copied = fields
+		return fields
 	case []any:
-		items := slices.Clone(original)
+		items := slices.Clone(value)
 		for i, inner := range items {
-			items[i] = Copy(inner)
+			items[i] = CopyWith(inner, other)
 		}
-		copied = items
-	default:
-		return value
+		return items
 	}
-	return copied.(T)
+	return other(value)
 }
