@@ -23,6 +23,10 @@ func init() { worker.Register[filesTask]() }
 
 // checkValuesFiles looks at the YAML files of the selected apps as files, each once.
 func (r *run) checkValuesFiles() {
+	// The base is looked at from the work tree's run, since a file may belong to another app there.
+	if r.Base == nil && r.loader.Base != "" {
+		return
+	}
 	tasks, owners := map[string]*filesTask{}, map[string]*review.App{}
 	for _, a := range r.selected {
 		if !a.Now.IsRendered() {
@@ -35,13 +39,20 @@ func (r *run) checkValuesFiles() {
 			r.addFiles(tasks, owners, a, source.Root, "")
 		}
 	}
-	taken := r.takenFiles()
 	for _, dir := range slices.Sorted(maps.Keys(tasks)) {
-		tasks[dir].Taken = taken
-		found, _ := worker.Ask(r.loader.Pool, *tasks[dir]) // The pool keeps a failure that fails the run.
-		for name, findings := range found {
-			for _, f := range findings {
-				owners[tasks[dir].Root.Label+name].Warn(f)
+		task := *tasks[dir]
+		task.Taken = takenFiles(r.Now)
+		found, _ := worker.Ask(r.loader.Pool, task) // The pool keeps a failure that fails the run.
+		var earlier map[string][]finding.Finding
+		if r.Base != nil && len(found) > 0 {
+			owner := owners[task.Root.Label+slices.Min(slices.Collect(maps.Keys(found)))]
+			atBase := filesTask{r.Base.Relocate(owner.Now, task.Root), task.Files, takenFiles(r.Base)}
+			earlier, _ = worker.Ask(r.loader.Pool, atBase)
+		}
+		for _, name := range slices.Sorted(maps.Keys(found)) {
+			match(found[name], earlier[name])
+			for _, f := range found[name] {
+				owners[task.Root.Label+name].Warn(f)
 			}
 		}
 	}
@@ -79,8 +90,8 @@ func (r *run) addFiles(
 
 // takenFiles returns patterns for the files that any app has or may have a use for. It is nil if an app that is not
 // known may have one for any.
-func (r *run) takenFiles() (patterns []string) {
-	for _, app := range r.Now.Apps {
+func takenFiles(s *snapshot.Snapshot) (patterns []string) {
+	for _, app := range s.Apps {
 		if !app.IsApp() && len(app.Failures) > 0 {
 			return nil
 		}

@@ -48,6 +48,7 @@ func Files(ws *workspace.Workspace, files map[string]Role, taken []string) map[s
 	for _, names := range inUse {
 		found[names[0]] = append(found[names[0]], unreadValues(ws, names, taken)...)
 	}
+	maps.DeleteFunc(found, func(_ string, findings []finding.Finding) bool { return len(findings) == 0 })
 	return found
 }
 

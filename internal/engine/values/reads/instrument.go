@@ -66,7 +66,8 @@ func instrumented(node parse.Node) parse.Node {
 	case *parse.FieldNode:
 		return lookup(&parse.DotNode{NodeType: parse.NodeDot}, node.Ident)
 	case *parse.ChainNode:
-		return lookup(instrumented(node.Node), node.Field)
+		// The copy of a tree shares this part with the original.
+		return lookup(instrumented(node.Node.Copy()), node.Field)
 	case *parse.VariableNode:
 		if len(node.Ident) > 1 {
 			return lookup(&parse.VariableNode{NodeType: parse.NodeVariable, Ident: node.Ident[:1]}, node.Ident[1:])
