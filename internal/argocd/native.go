@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 
@@ -116,12 +117,23 @@ func (s *site) readDirectory(options *native.Options) error {
 	if err != nil {
 		return err
 	}
-	options.Selection, options.Jsonnet = directory.Selection, directory.Jsonnet
-	for _, variables := range [][]jsonnet.Variable{options.Jsonnet.ExtVars, options.Jsonnet.TLAs} {
-		for i := range variables {
-			variables[i].Value = s.substitute(variables[i].Value)
+	options.Selection = directory.Selection
+	names, err := options.Selection.Files(s.files, s.dir)
+	// Argo CD substitutes in place for each file, so the second file sees $$x as the value of $x.
+	next := directory.Jsonnet
+	for _, name := range names {
+		if path.Ext(name) == ".jsonnet" {
+			next.ExtVars, next.TLAs = s.substituted(next.ExtVars), s.substituted(next.TLAs)
+			options.Jsonnet = append(options.Jsonnet, next)
 		}
 	}
-	_, err = options.Selection.Files(s.files, s.dir)
 	return err
+}
+
+func (s *site) substituted(variables []jsonnet.Variable) []jsonnet.Variable {
+	variables = slices.Clone(variables)
+	for i := range variables {
+		variables[i].Value = s.substitute(variables[i].Value)
+	}
+	return variables
 }

@@ -57,6 +57,7 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 		return nil, err
 	}
 	var all []manifest.Object
+	evaluated := 0
 	for _, name := range names {
 		file, err := j.ytt.Disk.OpenYAML(j.ws, name)
 		if err != nil {
@@ -66,11 +67,11 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 			continue
 		}
 		if path.Ext(name) == ".jsonnet" {
-			objects, err := j.evaluate(name)
+			objects, err := j.evaluate(name, j.Native.Jsonnet[evaluated])
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, objects...)
+			all, evaluated = append(all, objects...), evaluated+1
 			continue
 		}
 		objects, err := native.Objects(file)
@@ -89,9 +90,8 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 	return all, nil
 }
 
-func (j nativeMode) evaluate(name string) ([]manifest.Object, error) {
+func (j nativeMode) evaluate(name string, options jsonnet.Options) ([]manifest.Object, error) {
 	j.renderer.Stage("Jsonnet")
-	options := j.Native.Jsonnet
 	for _, variable := range slices.Concat(options.ExtVars, options.TLAs) {
 		j.secrets.Redactor.AddPairs(map[string]string{variable.Name: variable.Value})
 	}

@@ -50,7 +50,8 @@ type Options struct {
 	HasKustomize57 bool
 
 	Selection Selection
-	Jsonnet   jsonnet.Options
+	// Jsonnet has the options for each Jsonnet file, in the order in which they are evaluated.
+	Jsonnet []jsonnet.Options
 }
 
 // BuildOptions are the flags of kustomize build, as far as they change the objects.
