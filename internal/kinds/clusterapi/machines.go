@@ -12,7 +12,7 @@ import (
 // Machines are the groups of one Cluster, the control plane first.
 type Machines struct {
 	Cluster *kinds.Member
-	Groups []Group
+	Groups  []Group
 }
 
 // Group is a control plane, a MachineDeployment or a MachinePool, be it an object or a part of a topology.
