@@ -56,6 +56,8 @@ type Effect struct {
 	Summary string
 	// Note gives the pace, or what cannot be known.
 	Note string
+	// Uncertain is set if Git cannot tell whether it happens.
+	Uncertain bool
 }
 
 // Reason is a field whose change causes an effect. From and To are decoded YAML, and nil for an absent field.

@@ -3,8 +3,8 @@
 package addons
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -15,21 +15,7 @@ import (
 
 // Owner returns what we know about these kinds. It judges none of them, so it claims no API group.
 func Owner() kinds.Owner {
-	return kinds.Owner{Owns: func(string) bool { return false }, Effects: effects}
-}
-
-// installer is a kind that names a chart. The chart's name and version are keys of each map that pattern leads to.
-type installer struct{ group, kind, pattern, name, version string }
-
-func installers() []installer {
-	return []installer{
-		{"addons.stackhpc.com", "HelmRelease", "spec.chart", "name", "version"},
-		{"addons.cluster.x-k8s.io", "HelmChartProxy", "spec", "chartName", "version"},
-		{"helm.toolkit.fluxcd.io", "HelmRelease", "spec.chart.spec", "chart", "version"},
-		{"helm.cattle.io", "HelmChart", "spec", "chart", "version"},
-		{"argoproj.io", "Application", "spec.source", "chart", "targetRevision"},
-		{"argoproj.io", "Application", "spec.sources[]", "chart", "targetRevision"},
-	}
+	return kinds.Owner{Owns: func(string) bool { return false }, Effects: effects, Declared: declared()}
 }
 
 // chart is one chart that an object names.
@@ -40,11 +26,11 @@ type chart struct {
 
 func chartsOf(member *kinds.Member) []chart {
 	var charts []chart
-	for _, kind := range installers() {
+	for _, kind := range slices.Concat(installers(), chartSources()) {
 		if member == nil || !member.Is(kind.group, kind.kind) {
 			continue
 		}
-		for at, fields := range tree.Match(member.Data, kind.pattern) {
+		for at, fields := range tree.Match(member.Data, strings.TrimSuffix("spec."+kind.chart, ".")) {
 			if name := tree.Text(fields, kind.name); name != "" {
 				version := tree.Text(fields, kind.version)
 				charts = append(charts, chart{name, version, at.Key(kind.name), at.Key(kind.version)})
@@ -54,18 +40,17 @@ func chartsOf(member *kinds.Member) []chart {
 	return charts
 }
 
-func effects(before, after *kinds.Set) []kinds.Effect {
+// upgrades returns the charts that an object names with another version, or in place of another. old may be nil.
+func upgrades(old, member *kinds.Member) []kinds.Effect {
 	var found []kinds.Effect
-	for _, member := range after.All() {
-		earlier, charts := chartsOf(before.Get(member.ID)), chartsOf(member)
-		for _, now := range charts {
-			i := slices.IndexFunc(earlier, func(old chart) bool { return old.name == now.name })
-			if len(earlier) == 1 && len(charts) == 1 {
-				i = 0
-			}
-			if i >= 0 && !slices.ContainsFunc(earlier, now.equals) {
-				found = append(found, upgrade(member, earlier[i], now))
-			}
+	earlier, charts := chartsOf(old), chartsOf(member)
+	for _, now := range charts {
+		i := slices.IndexFunc(earlier, func(old chart) bool { return old.name == now.name })
+		if len(earlier) == 1 && len(charts) == 1 {
+			i = 0
+		}
+		if i >= 0 && !slices.ContainsFunc(earlier, now.equals) {
+			found = append(found, upgrade(member, earlier[i], now))
 		}
 	}
 	return found
@@ -84,7 +69,7 @@ func IsDowngrade(old, now string) bool {
 }
 
 func upgrade(member *kinds.Member, old, now chart) kinds.Effect {
-	name := cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
+	name := releaseOf(member)
 	effect := kinds.NewEffect(kinds.UpgradeAddon, member, "upgrades addon "+name)
 	because := func(label string, at manifest.Path, from, to string) {
 		if from != to {

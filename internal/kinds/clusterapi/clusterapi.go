@@ -57,6 +57,7 @@ func Owner() kinds.Owner {
 		References: references,
 		Between:    between,
 		Effects:    effects,
+		Declared:   declared(),
 	}
 }
 

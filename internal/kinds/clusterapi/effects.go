@@ -45,6 +45,24 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 	return found
 }
 
+// ControlPlaneLoss returns the first effect by which a Cluster of after loses machines of its control plane.
+func ControlPlaneLoss(before, after *kinds.Set, cluster *kinds.Member) (kinds.Effect, bool) {
+	oldGroups, groups := touchedGroups(before, after)
+	for _, g := range groups {
+		old := counterpart(g, oldGroups)
+		if g.name != "" || g.unreadable || old == nil || old.unreadable || ClusterOf(after, g.member) != cluster {
+			continue
+		}
+		resized, staying := resize(old, g)
+		for _, effect := range append(rollout(old, g, staying), resized...) {
+			if effect.Action == kinds.ReplaceMachines || effect.Action == kinds.DeleteMachines {
+				return effect, true
+			}
+		}
+	}
+	return kinds.Effect{}, false
+}
+
 // touchedGroups returns the groups of both revisions, apart from the unchanged ones. In a fleet nearly all are.
 func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
 	untouched := map[manifest.ID]bool{}

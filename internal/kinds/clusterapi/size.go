@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -83,13 +84,20 @@ func (s size) note() string {
 // resize returns what a change of a group's size does, and how many of the old machines stay.
 func resize(old, g *group) (effects []kinds.Effect, staying size) {
 	from, to := old.size, g.size
+	oldCount, hadCount := tree.Int(old.sizeFields[0].value)
+	count, hasCount := tree.Int(g.sizeFields[0].value)
 	switch {
+	case to.autoscaled && hasCount && (!hadCount || count != oldCount):
+		// Argo CD applies a new count, and Cluster API keeps it whatever the autoscaler's range is.
+		if to = exactly(max(0, count)); hadCount {
+			from = exactly(max(0, oldCount))
+		}
 	case from == to:
 		return nil, to
 	case to.absent && from.count() != nil:
 		// The webhook fills in its default for a count that is taken away.
 		to = exactly(1)
-	case to.autoscaled && from.count() != nil && g.sizeFields[0].value == nil:
+	case to.autoscaled && from.count() != nil && !hasCount:
 		// It keeps the count as far as the new range allows.
 		to = exactly(min(max(from.low, to.low), to.high))
 	}

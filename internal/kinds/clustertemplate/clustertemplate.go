@@ -24,6 +24,8 @@ func Owner() kinds.Owner {
 		Update:     update,
 		References: references,
 		Between:    between,
+		Effects:    effects,
+		Declared:   declared(),
 	}
 }
 

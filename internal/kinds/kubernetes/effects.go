@@ -3,31 +3,73 @@ package kubernetes
 import (
 	"slices"
 
+	"k8s.io/client-go/kubernetes/scheme"
+
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
-func effects(before, after *kinds.Set) []kinds.Effect {
-	return slices.Concat(deletedData(before, after), restartedPods(before, after))
+// IsBuiltIn tells whether an API group is served by Kubernetes itself.
+func IsBuiltIn(group string) bool {
+	return scheme.Scheme.IsGroupRegistered(group) || group == "apiregistration.k8s.io"
 }
 
-// deletedData returns the deleted objects that take with them what Git cannot bring back.
-func deletedData(before, after *kinds.Set) []kinds.Effect {
+// declared has the kinds that take with them what Git cannot bring back.
+func declared() []kinds.Declaration {
+	loses := func(group, kind, what, note string) kinds.Declaration {
+		deleted := kinds.Outcome{Action: kinds.DeleteData, Summary: "deletes " + what + " NAME", Note: note}
+		return kinds.Declaration{Group: group, Kind: kind, Deleted: deleted}
+	}
+	return []kinds.Declaration{
+		loses("", "PersistentVolumeClaim", "the claim",
+			"its volume is deleted too, unless that has the reclaim policy Retain"),
+		loses("", "Namespace", "the namespace", "all that it holds is deleted too, whoever made it"),
+		loses("apiextensions.k8s.io", "CustomResourceDefinition", "the CRD",
+			"every object of its kind is deleted too, in all namespaces"),
+	}
+}
+
+func effects(before, after *kinds.Set) []kinds.Effect {
+	return slices.Concat(deletedVolumes(before, after), deletedClaims(before, after), restartedPods(before, after))
+}
+
+func deletedVolumes(before, after *kinds.Set) []kinds.Effect {
 	var found []kinds.Effect
-	for _, member := range before.All() {
-		var what, loss string
-		switch {
-		case member.Is("", "PersistentVolumeClaim"):
-			what, loss = "the claim", "its volume is deleted too, unless that has the reclaim policy Retain"
-		case member.Is("", "Namespace"):
-			what, loss = "the namespace", "all that it holds is deleted too, whoever made it"
-		case member.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
-			what, loss = "the CRD", "every object of its kind is deleted too, in all namespaces"
-		}
-		if what != "" && after.Get(member.ID) == nil {
-			effect := kinds.NewEffect(kinds.DeleteData, member, "deletes "+what+" "+member.ID.Name)
-			effect.Note = loss
+	for _, old := range before.OfKind("", "PersistentVolume") {
+		if after.Get(old.ID) == nil && old.Text("spec", "persistentVolumeReclaimPolicy") == "Delete" {
+			effect := kinds.NewEffect(kinds.DeleteData, old, "deletes the volume "+old.ID.Name)
+			effect.Note = "its reclaim policy is Delete, so its storage goes once no claim is bound to it"
 			found = append(found, effect)
 		}
 	}
 	return found
+}
+
+// deletedClaims returns the StatefulSets that take the claims of their pods with them.
+func deletedClaims(before, after *kinds.Set) []kinds.Effect {
+	deletes := func(member *kinds.Member, when string) bool {
+		return len(tree.List(member.Data, "spec", "volumeClaimTemplates")) > 0 &&
+			member.Text("spec", "persistentVolumeClaimRetentionPolicy", when) == "Delete"
+	}
+	var found []kinds.Effect
+	for _, old := range before.OfKind("apps", "StatefulSet") {
+		switch member := after.Get(old.ID); {
+		case member == nil && deletes(old, "whenDeleted"):
+			effect := kinds.NewEffect(kinds.DeleteData, old, "deletes "+old.ID.String()+" with its claims")
+			effect.Note = "it has whenDeleted: Delete"
+			found = append(found, effect)
+		case member != nil && deletes(member, "whenScaled") && replicasOf(member) < replicasOf(old):
+			effect := kinds.NewEffect(kinds.DeleteData, member, "deletes the claims of the last pods of "+old.ID.String())
+			effect.Reasons, effect.Note = kinds.ChangedFields(old, member, "replicas"), "it has whenScaled: Delete"
+			found = append(found, effect)
+		}
+	}
+	return found
+}
+
+func replicasOf(member *kinds.Member) int {
+	if replicas, given := tree.Int(member.Data, "spec", "replicas"); given {
+		return replicas
+	}
+	return 1
 }

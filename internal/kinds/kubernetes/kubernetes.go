@@ -14,7 +14,9 @@ import (
 
 // Owner returns the rules of Kubernetes' own kinds.
 func Owner() kinds.Owner {
-	return kinds.Owner{Owns: owns, Create: create, Update: update, References: references, Effects: effects}
+	return kinds.Owner{
+		Owns: owns, Create: create, Update: update, References: references, Effects: effects, Declared: declared(),
+	}
 }
 
 // owns also holds for the few projects that have CRDs in a group of Kubernetes', such as the Gateway API.

@@ -4,18 +4,62 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
-// effects returns the clusters that are deleted.
+func declared() []kinds.Declaration {
+	const pace = "one at a time, each once the cluster is healthy"
+	changed := []kinds.Outcome{
+		{
+			Fields: "general.version", Action: kinds.RestartPods,
+			Summary: "restarts every node of the OpenSearch cluster NAME", Note: pace + "; an upgrade cannot be undone",
+		},
+		{
+			Fields: kinds.Under("general", `image imagePullPolicy imagePullSecrets defaultRepo vendor command httpPort
+				serviceAccount serviceName setVMMaxMapCount additionalConfig additionalVolumes pluginsList keystore grpc
+				podSecurityContext securityContext hostAliases hostNetwork opensearchHome monitoring.enable
+				monitoring.pluginUrl`) + "initHelper security.tls" +
+				kinds.Under("nodePools[]", `resources jvm roles tolerations nodeSelector affinity topologySpreadConstraints
+				labels annotations env priorityClassName probes additionalConfig sidecarContainers initContainers`),
+			Action: kinds.RestartPods, Summary: "restarts nodes of the OpenSearch cluster NAME", Note: pace,
+		},
+		{
+			Fields: "nodePools[].persistence.emptyDir nodePools[].persistence.hostPath", Action: kinds.DeleteData,
+			Summary: "may lose data of the OpenSearch cluster NAME", Uncertain: true,
+			Note: "the pool's nodes start again on other storage",
+		},
+		{Fields: "dashboards", Action: kinds.RestartPods, Summary: "changes the dashboards of the OpenSearch cluster NAME"},
+		{
+			Fields: kinds.Under("security.config", "securityConfigSecret adminSecret adminCredentialsSecret"),
+			Action: kinds.ChangeAccess, Summary: "changes the users and roles of the OpenSearch cluster NAME",
+		},
+		kinds.Computed("nodePools[].component nodePools[].replicas"),
+		kinds.Harmless("nodePools[].diskSize nodePools[].persistence.pvc", "the claims are kept, and may grow"),
+		kinds.Harmless("bootstrap", "it serves only until the cluster has formed"),
+		kinds.Harmless("confMgmt nodePools[].pdb"+
+			kinds.Under("general", "annotations drainDataNodes snapshotRepositories operatorClusterURL")+
+			kinds.Under("general.monitoring", "monitoringUserSecret scrapeInterval tlsConfig labels relabelings "+
+				"metricRelabelings")+
+			kinds.Under("security.config", "operatorClientCert operatorClientServerName updateJob"),
+			"no node is restarted"),
+	}
+	return []kinds.Declaration{
+		{Group: group, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed},
+		{Group: oldGroup, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed},
+	}
+}
+
+// effects returns the clusters that are deleted, and the pools that go or shrink.
 func effects(before, after *kinds.Set) []kinds.Effect {
 	var found []kinds.Effect
-	for _, member := range slices.Concat(before.OfKind(group, clusterKind), before.OfKind(oldGroup, clusterKind)) {
-		if after.Get(member.ID) != nil {
+	for _, old := range slices.Concat(before.OfKind(group, clusterKind), before.OfKind(oldGroup, clusterKind)) {
+		if member := after.Get(old.ID); member != nil {
+			found = append(found, lostNodes(old, member)...)
 			continue
 		}
-		effect := kinds.NewEffect(kinds.DeleteData, member, "deletes the OpenSearch cluster "+member.ID.Name)
+		effect := kinds.NewEffect(kinds.DeleteData, old, "deletes the OpenSearch cluster "+old.ID.Name)
 		effect.Note = "its nodes are deleted too, and with them all data that is on no volume claim"
-		successor := member.ID
+		successor := old.ID
 		successor.Group = group
 		if after.Get(successor) != nil {
 			effect.Note += ", unless the operator has moved them to the new object in " + group + " by then"
@@ -23,4 +67,48 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 		found = append(found, effect)
 	}
 	return found
+}
+
+func lostNodes(old, member *kinds.Member) []kinds.Effect {
+	// The CRD's default for smartScaler applies only within a confMgmt block.
+	management := tree.Map(member.Data, "spec", "confMgmt")
+	drains := management != nil && management["smartScaler"] != false
+	var found []kinds.Effect
+	for path, pool := range tree.Match(old.Data, "spec.nodePools[]") {
+		name := tree.Text(pool, "component")
+		from, _ := tree.Int(pool, "replicas")
+		verb, to := "deletes", 0
+		reason := kinds.Reason{Label: "component", Object: member.Ref(), Path: path.Key("component"), From: name}
+		for path, kept := range tree.Match(member.Data, "spec.nodePools[]") {
+			if tree.Text(kept, "component") == name {
+				verb = "shrinks"
+				to, _ = tree.Int(kept, "replicas")
+				reason.Label, reason.Path, reason.From, reason.To = "replicas", path.Key("replicas"), int64(from), int64(to)
+			}
+		}
+		if to >= from {
+			continue
+		}
+		effect := kinds.NewEffect(kinds.DeleteObject, member,
+			verb+" the pool "+name+" of the OpenSearch cluster "+member.ID.Name)
+		effect.Reasons = []kinds.Reason{reason}
+		switch {
+		case hasRole(pool, "data") && !drains:
+			effect.Action, effect.Uncertain = kinds.DeleteData, to > 0
+			effect.Note = "without confMgmt.smartScaler no shard is moved first, so one with no copy elsewhere is lost"
+		case hasRole(pool, "master", "cluster_manager") && to == 0:
+			effect.Action, effect.Uncertain = kinds.DeleteData, true
+			effect.Note = "the cluster's state is lost if that leaves it without a quorum of managers"
+		case hasRole(pool, "data"):
+			effect.Note = "the operator moves the shards to other nodes first"
+		}
+		found = append(found, effect)
+	}
+	return found
+}
+
+func hasRole(pool any, roles ...string) bool {
+	return slices.ContainsFunc(tree.List(pool, "roles"), func(role any) bool {
+		return slices.Contains(roles, tree.Text(role))
+	})
 }

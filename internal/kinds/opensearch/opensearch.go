@@ -17,5 +17,6 @@ func Owner() kinds.Owner {
 		Update:     update,
 		References: references,
 		Effects:    effects,
+		Declared:   declared(),
 	}
 }

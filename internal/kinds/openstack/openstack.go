@@ -33,8 +33,9 @@ func Owner() kinds.Owner {
 		References: references,
 		Between:    between,
 		Effects: func(before, after *kinds.Set) []kinds.Effect {
-			return slices.Concat(clusterEffects(before, after), syncEffects(before, after))
+			return slices.Concat(clusterEffects(before, after), runningEffects(before, after), syncEffects(before, after))
 		},
+		Declared: declared(),
 	}
 }
 

@@ -2,6 +2,8 @@
 package owners
 
 import (
+	"sync"
+
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
@@ -10,20 +12,24 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/opensearch"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/orc"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // All returns the owners. No two own the same group.
-func All() []kinds.Owner {
+func All() []kinds.Owner { return all() }
+
+var all = sync.OnceValue(func() []kinds.Owner {
 	return []kinds.Owner{
 		clusterapi.Owner(),
 		openstack.Owner(),
+		orc.Owner(),
 		opensearch.Owner(),
 		clustertemplate.Owner(),
 		kubernetes.Owner(),
 		addons.Owner(),
 	}
-}
+})
 
 // Of returns the owner of an API group. All its functions are nil if the group has none.
 func Of(group string) kinds.Owner {
@@ -57,15 +63,4 @@ func Renamed(object manifest.Object, fault finding.Finding) (hint string, meant 
 		return renamed(object, fault)
 	}
 	return "", nil
-}
-
-// Effects returns what the change from one set to the other does, owner by owner.
-func Effects(before, after *kinds.Set) []kinds.Effect {
-	var effects []kinds.Effect
-	for _, owner := range All() {
-		if owner.Effects != nil {
-			effects = append(effects, owner.Effects(before, after)...)
-		}
-	}
-	return effects
 }

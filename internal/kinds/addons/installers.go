@@ -1,0 +1,69 @@
+package addons
+
+import "github.com/argocdcmp/argocd-cmp/internal/kinds"
+
+// installer is a kind that installs a Helm release. Its fields are patterns below spec, as in a [kinds.Outcome].
+type installer struct {
+	group, kind string
+	// The chart's name and version are keys of each map that the pattern chart leads to.
+	chart, name, version string
+	// values are the other fields whose change upgrades the release.
+	values string
+	// sources lead to the names of the Secrets and ConfigMaps that hold more of it, by their kinds.
+	sources map[string]string
+	// identity tells the release from others. With another, the controller uninstalls the old release if it
+	// reinstalls, and otherwise forgets it.
+	identity   string
+	reinstalls bool
+	// selector chooses the clusters that get the release.
+	selector string
+}
+
+const azimuthGroup = "addons.stackhpc.com"
+
+func installers() []installer {
+	const azimuthIdentity = "clusterName targetNamespace releaseName"
+	return []installer{
+		{
+			group: azimuthGroup, kind: "HelmRelease", chart: "chart", name: "name", version: "version",
+			values: "valuesSources", identity: azimuthIdentity,
+			sources: map[string]string{"Secret": "valuesSources[].secret", "ConfigMap": "valuesSources[].configMap"},
+		},
+		{
+			group: azimuthGroup, kind: "Manifests", values: "manifestSources", identity: azimuthIdentity,
+			sources: map[string]string{"Secret": "manifestSources[].secret", "ConfigMap": "manifestSources[].configMap"},
+		},
+		{
+			group: "addons.cluster.x-k8s.io", kind: "HelmChartProxy", name: "chartName", version: "version",
+			values: "valuesTemplate", identity: "chartName repoURL releaseName namespace", reinstalls: true,
+			selector: "clusterSelector",
+		},
+		{
+			group: "helm.toolkit.fluxcd.io", kind: "HelmRelease", chart: "chart.spec", name: "chart", version: "version",
+			values:   "values valuesFrom postRenderers chartRef chart.spec.valuesFiles",
+			identity: "releaseName targetNamespace storageNamespace", reinstalls: true,
+			sources: map[string]string{"": "valuesFrom[]"},
+		},
+		{
+			group: "helm.cattle.io", kind: "HelmChart", name: "chart", version: "version",
+			values: "set values valuesContent valuesSecrets chartContent", identity: "targetNamespace",
+			sources: map[string]string{"Secret": "valuesSecrets[]"},
+		},
+	}
+}
+
+// chartSources are where an Application names charts. What Argo CD does with their objects shows in its own app.
+func chartSources() []installer {
+	return []installer{
+		{group: "argoproj.io", kind: "Application", chart: "source", name: "chart", version: "targetRevision"},
+		{group: "argoproj.io", kind: "Application", chart: "sources[]", name: "chart", version: "targetRevision"},
+	}
+}
+
+func declared() []kinds.Declaration {
+	var all []kinds.Declaration
+	for _, i := range installers() {
+		all = append(all, kinds.Declaration{Group: i.group, Kind: i.kind, Deleted: kinds.Computed("")})
+	}
+	return all
+}

@@ -1,0 +1,150 @@
+package addons
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+)
+
+func effects(before, after *kinds.Set) []kinds.Effect {
+	var found []kinds.Effect
+	for _, i := range installers() {
+		for _, old := range before.OfKind(i.group, i.kind) {
+			if member := after.Get(old.ID); member != nil {
+				found = append(found, i.changeEffects(before, after, old, member)...)
+				continue
+			}
+			// The provider leaves the releases of a deleted cluster alone.
+			cluster := clusterapi.ClusterOf(before, old)
+			if !isHeld(old) && (cluster == nil || after.Get(cluster.ID) != nil) {
+				effect := kinds.NewEffect(kinds.DeleteAddon, old, "uninstalls addon "+releaseOf(old))
+				effect.Note = "Helm deletes the release's objects from the cluster that runs it"
+				found = append(found, effect)
+			}
+		}
+	}
+	for _, member := range after.OfKind("argoproj.io", "Application") {
+		found = append(found, upgrades(before.Get(member.ID), member)...)
+	}
+	return found
+}
+
+func releaseOf(member *kinds.Member) string {
+	return cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
+}
+
+// isHeld tells whether the controller leaves the release as it is, whatever becomes of the object.
+func isHeld(member *kinds.Member) bool {
+	spec := tree.Map(member.Data, "spec")
+	return spec["paused"] == true || spec["suspend"] == true || spec["reconcileStrategy"] == "InstallOnce"
+}
+
+func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Member) []kinds.Effect {
+	var found []kinds.Effect
+	add := func(action kinds.Action, summary, note string, reasons []kinds.Reason) {
+		effect := kinds.NewEffect(action, member, summary)
+		effect.Note, effect.Reasons = note, reasons
+		found = append(found, effect)
+	}
+	name := releaseOf(old)
+	if reasons := kinds.ChangedFields(old, member, i.selector); len(reasons) > 0 && !isHeld(member) {
+		add(kinds.DeleteAddon, "may uninstall addon "+name, "it leaves each cluster that is no longer selected", reasons)
+		found[0].Uncertain = true
+	}
+	moves := slices.DeleteFunc(kinds.ChangedFields(old, member, i.identity), func(reason kinds.Reason) bool {
+		return reason.Label == "releaseName" && name == releaseOf(member)
+	})
+	switch {
+	case len(moves) > 0 && i.reinstalls:
+		add(kinds.DeleteAddon, "uninstalls addon "+name+" and installs it afresh", "", moves)
+	case len(moves) > 0:
+		add(kinds.Orphan, "leaves the old release of addon "+name+" behind", "nothing manages it from then on", nil)
+		add(kinds.UpgradeAddon, "installs addon "+name+" a second time",
+			"that fails where the old release owns an object of the same name", moves)
+	default:
+		values := append(kinds.ChangedFields(old, member, i.values), i.changedSources(before, after, member)...)
+		if upgraded := upgrades(old, member); len(upgraded) > 0 {
+			upgraded[0].Reasons = append(upgraded[0].Reasons, values...)
+			found = append(found, upgraded...)
+		} else if len(values) > 0 {
+			add(kinds.UpgradeAddon, "upgrades addon "+name, "", values)
+		}
+	}
+	return found
+}
+
+// changedSources returns a reason, with no values, for each key that differs in what the addon reads.
+func (i installer) changedSources(before, after *kinds.Set, member *kinds.Member) []kinds.Reason {
+	var reasons []kinds.Reason
+	texts := []any{member.Data["spec"]}
+	for _, kind := range slices.Sorted(maps.Keys(i.sources)) {
+		for _, ref := range tree.Match(member.Data, "spec."+i.sources[kind]) {
+			id := member.Beside("", cmp.Or(kind, tree.Text(ref, "kind")), tree.Text(ref, "name"))
+			only := cmp.Or(tree.Text(ref, "key"), tree.Text(ref, "valuesKey"))
+			reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), only)...)
+			for _, key := range keysOf(after.Resolve(id)) {
+				_, text := contentOf(after.Resolve(id), key)
+				texts = append(texts, text)
+			}
+		}
+	}
+	// The provider's templates can read the credentials of the cluster's infrastructure, and it watches those too.
+	if i.group == azimuthGroup && strings.Contains(fmt.Sprint(texts), "cloud_identity") {
+		for _, cluster := range clusterapi.Clusters(after) {
+			if cluster.Member == clusterapi.ClusterOf(after, member) {
+				id := member.Beside("", "Secret", cluster.Derived().Text("spec", "identityRef", "name"))
+				reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), "")...)
+			}
+		}
+	}
+	return reasons
+}
+
+func changedKeys(old, source *kinds.Member, only string) []kinds.Reason {
+	if old == nil || source == nil {
+		return nil
+	}
+	var reasons []kinds.Reason
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(append(keysOf(old), keysOf(source)...)))) {
+		oldPath, from := contentOf(old, key)
+		path, to := contentOf(source, key)
+		if path == nil {
+			path = oldPath
+		}
+		if (only == "" || key == only) && !sameValues(from, to) {
+			reasons = append(reasons, kinds.Reason{Label: key + " of " + source.ID.String(), Object: source.Ref(), Path: path})
+		}
+	}
+	return reasons
+}
+
+func keysOf(source *kinds.Member) []string {
+	if source == nil {
+		return nil
+	}
+	return manifest.KeysOf(tree.Map(source.Data, "data"), tree.Map(source.Data, "stringData"))
+}
+
+func contentOf(source *kinds.Member, key string) (manifest.Path, string) {
+	if source.ID.Kind == "Secret" {
+		return kinds.SecretValue(source.Object, key)
+	}
+	return manifest.Keys("data", key), source.Text("data", key)
+}
+
+// sameValues looks past comments and layout in a text that is one YAML map.
+func sameValues(from, to string) bool {
+	var old, values map[string]any
+	return from == to || !strings.Contains(from+to, "\n---") && yaml.Unmarshal([]byte(from), &old) == nil &&
+		yaml.Unmarshal([]byte(to), &values) == nil && reflect.DeepEqual(old, values)
+}
