@@ -53,6 +53,9 @@ type Effect struct {
 	Note     string   `json:"note,omitempty"`
 	// Destroys is set if something that exists is lost.
 	Destroys bool `json:"destroys,omitempty"`
+	// Uncertain is set if Git cannot tell whether it happens, and Recreates if the object is made again afterwards.
+	// IsPlain is set for a deletion of which there is no more to say.
+	Uncertain, Recreates, IsPlain bool `json:"-"`
 	// SetBy is the value that the first reason with one comes from.
 	SetBy *finding.SetBy `json:"setBy,omitempty"`
 }
@@ -159,9 +162,9 @@ func WritePlan(w io.Writer, format Format, r Report, style Style) error {
 	var text string
 	switch format {
 	case Text:
-		text = style.planText(outlineOf(r, style))
+		text = style.planText(shortOutlineOf(r, style))
 	case Markdown:
-		text = planMarkdown(outlineOf(r, style))
+		text = planMarkdown(shortOutlineOf(r, style))
 	default:
 		return write(w, format, r, style)
 	}

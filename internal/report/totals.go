@@ -36,14 +36,17 @@ func totalsOf(apps []App) []total {
 }
 
 func sumUp(action kinds.Action, effects []Effect) string {
-	n := len(effects)
+	n, deletes := len(effects), "deletes "
+	if !slices.ContainsFunc(effects, func(effect Effect) bool { return !effect.Uncertain }) {
+		deletes = "may delete "
+	}
 	switch action {
 	case kinds.DeleteCluster:
-		return "deletes " + count(n, "cluster")
+		return deletes + count(n, "cluster")
 	case kinds.DeleteMachines:
 		return "deletes " + machines(effects)
 	case kinds.DeleteData:
-		return "deletes the data of " + count(n, "object")
+		return deletes + "the data of " + count(n, "object")
 	case kinds.DeleteAddon:
 		return "uninstalls " + count(n, "addon")
 	case kinds.DeleteObject:

@@ -14,7 +14,7 @@ func TestEffects(t *testing.T) {
 		upgrade = "upgrade-addon: upgrades addon a [version 1.9.0 1.10.0]"
 	)
 	for name, test := range map[string]struct{ kind, before, after, want string }{
-		"a newer version": {release, "chart: {name: c, version: 1.9.0}",
+		"a newer version": {release, "releaseName: cni, chart: {name: c, version: 1.9.0}",
 			"releaseName: cni, chart: {name: c, version: 1.10.0}", "upgrade-addon: upgrades addon cni [version 1.9.0 1.10.0]"},
 		"an older version": {release, "chart: {name: c, version: v2.0.0}", "chart: {name: c, version: v1.0.0}",
 			"upgrade-addon: downgrades addon a [version v2.0.0 v1.0.0]"},

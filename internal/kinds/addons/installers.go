@@ -19,27 +19,25 @@ type installer struct {
 	selector string
 }
 
-const azimuthGroup = "addons.stackhpc.com"
-
 func installers() []installer {
-	const azimuthIdentity = "clusterName targetNamespace releaseName"
+	const providerIdentity = "clusterName targetNamespace releaseName"
 	return []installer{
 		{
-			group: azimuthGroup, kind: "HelmRelease", chart: "chart", name: "name", version: "version",
-			values: "valuesSources", identity: azimuthIdentity,
+			group: providerGroup, kind: "HelmRelease", chart: "chart", name: "name", version: "version",
+			values: "valuesSources", identity: providerIdentity,
 			sources: map[string]string{"Secret": "valuesSources[].secret", "ConfigMap": "valuesSources[].configMap"},
 		},
 		{
-			group: azimuthGroup, kind: "Manifests", values: "manifestSources", identity: azimuthIdentity,
+			group: providerGroup, kind: "Manifests", values: "manifestSources", identity: providerIdentity,
 			sources: map[string]string{"Secret": "manifestSources[].secret", "ConfigMap": "manifestSources[].configMap"},
 		},
 		{
-			group: "addons.cluster.x-k8s.io", kind: "HelmChartProxy", name: "chartName", version: "version",
+			group: clusterAPIGroup, kind: "HelmChartProxy", name: "chartName", version: "version",
 			values: "valuesTemplate", identity: "chartName repoURL releaseName namespace", reinstalls: true,
 			selector: "clusterSelector",
 		},
 		{
-			group: "helm.toolkit.fluxcd.io", kind: "HelmRelease", chart: "chart.spec", name: "chart", version: "version",
+			group: fluxGroup, kind: "HelmRelease", chart: "chart.spec", name: "chart", version: "version",
 			values:   "values valuesFrom postRenderers chartRef chart.spec.valuesFiles",
 			identity: "releaseName targetNamespace storageNamespace", reinstalls: true,
 			sources: map[string]string{"": "valuesFrom[]"},
@@ -61,7 +59,9 @@ func chartSources() []installer {
 }
 
 func declared() []kinds.Declaration {
-	var all []kinds.Declaration
+	all := []kinds.Declaration{
+		{Group: clusterAPIGroup, Kind: "ClusterResourceSet", Deleted: kinds.Harmless("", "what it applied stays")},
+	}
 	for _, i := range installers() {
 		all = append(all, kinds.Declaration{Group: i.group, Kind: i.kind, Deleted: kinds.Computed("")})
 	}

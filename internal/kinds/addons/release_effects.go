@@ -49,6 +49,30 @@ func isHeld(member *kinds.Member) bool {
 	return spec["paused"] == true || spec["suspend"] == true || spec["reconcileStrategy"] == "InstallOnce"
 }
 
+// WhyLeft says why the objects that an addon had installed stay, although its chart no longer has them or it is
+// deleted. It is empty if they go. old and member are the addon at the base and now.
+func WhyLeft(old, member *kinds.Member) string {
+	for _, i := range installers() {
+		switch {
+		case !old.Is(i.group, i.kind):
+		case isHeld(member):
+			return "the controller leaves the release of " + old.ID.String() + " as it is"
+		case len(i.moves(old, member)) > 0 && !i.reinstalls:
+			return "it belongs to the old release, which is not uninstalled"
+		default:
+			return ""
+		}
+	}
+	return "a " + old.ID.Kind + " deletes nothing"
+}
+
+// moves returns the changes by which an addon stands for another release.
+func (i installer) moves(old, member *kinds.Member) []kinds.Reason {
+	return slices.DeleteFunc(kinds.ChangedFields(old, member, i.identity), func(reason kinds.Reason) bool {
+		return reason.Label == "releaseName" && releaseOf(old) == releaseOf(member)
+	})
+}
+
 func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Member) []kinds.Effect {
 	var found []kinds.Effect
 	add := func(action kinds.Action, summary, note string, reasons []kinds.Reason) {
@@ -61,10 +85,7 @@ func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Me
 		add(kinds.DeleteAddon, "may uninstall addon "+name, "it leaves each cluster that is no longer selected", reasons)
 		found[0].Uncertain = true
 	}
-	moves := slices.DeleteFunc(kinds.ChangedFields(old, member, i.identity), func(reason kinds.Reason) bool {
-		return reason.Label == "releaseName" && name == releaseOf(member)
-	})
-	switch {
+	switch moves := i.moves(old, member); {
 	case len(moves) > 0 && i.reinstalls:
 		add(kinds.DeleteAddon, "uninstalls addon "+name+" and installs it afresh", "", moves)
 	case len(moves) > 0:
@@ -99,7 +120,7 @@ func (i installer) changedSources(before, after *kinds.Set, member *kinds.Member
 		}
 	}
 	// The provider's templates can read the credentials of the cluster's infrastructure, and it watches those too.
-	if i.group == azimuthGroup && strings.Contains(fmt.Sprint(texts), "cloud_identity") {
+	if i.group == providerGroup && strings.Contains(fmt.Sprint(texts), "cloud_identity") {
 		for _, cluster := range clusterapi.Clusters(after) {
 			if cluster.Member == clusterapi.ClusterOf(after, member) {
 				id := member.Beside("", "Secret", cluster.Derived().Text("spec", "identityRef", "name"))

@@ -45,7 +45,11 @@ func declared() []kinds.Declaration {
 			kinds.Harmless("availabilityGates upgrade kubernetesVersions", "they steer only status and later upgrades"))},
 		{Group: coreGroup, Kind: deploymentKind, Deleted: kinds.Computed(""), Changed: append(
 			groupOutcomes("template.spec", "replicas rollout.after rolloutAfter"+machineTemplate), naming,
-			kinds.Refused("clusterName selector template.spec.clusterName"),
+			kinds.Refused("clusterName template.spec.clusterName"),
+			kinds.Outcome{
+				Fields: "selector", Action: kinds.Orphan, Uncertain: true, Summary: "may leave the machines of NAME behind",
+				Note: "Cluster API ignores a MachineSet that the new selector does not match, and makes another",
+			},
 			kinds.Harmless(inPlace+" paused revisionHistoryLimit progressDeadlineSeconds template.metadata "+
 				"template.spec.providerID", "no machine is replaced"))},
 		{Group: coreGroup, Kind: poolKind, Deleted: kinds.Computed(""), Changed: append(

@@ -21,9 +21,9 @@ func declared() []kinds.Declaration {
 		return kinds.Declaration{Group: group, Kind: kind, Deleted: deleted}
 	}
 	return []kinds.Declaration{
+		loses("", "Namespace", "the namespace", "all that it holds is deleted too, whoever made it"),
 		loses("", "PersistentVolumeClaim", "the claim",
 			"its volume is deleted too, unless that has the reclaim policy Retain"),
-		loses("", "Namespace", "the namespace", "all that it holds is deleted too, whoever made it"),
 		loses("apiextensions.k8s.io", "CustomResourceDefinition", "the CRD",
 			"every object of its kind is deleted too, in all namespaces"),
 	}

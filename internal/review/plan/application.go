@@ -20,7 +20,7 @@ func (p *planner) addOwnApplication(a *review.App) {
 		return
 	}
 	a.Application = fieldsOf(p.settingsOf(a.Base.Application()), p.settingsOf(a.Now.Application()))
-	if len(a.Application) == 0 {
+	if len(a.Application) == 0 || p.frozen[a] {
 		return
 	}
 	before := kinds.NewSet(kinds.Scopes{}, kinds.App{Objects: []manifest.Object{a.Base.Application()}})

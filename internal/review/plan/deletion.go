@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ func decideDeletions(apps []*review.App) {
 // fateOf judges an object of the app's base. Its annotations there are those that the cluster holds.
 func fateOf(a *review.App, member *kinds.Member) review.Fate {
 	switch {
+	case a.Base.IsAddon():
+		return underHelm(a, member.Object)
 	case a.Now == nil && isDirectory(a.Base):
 		return pruning(a.Base, member.Object)
 	case a.Now == nil:
@@ -55,12 +58,14 @@ func fateOf(a *review.App, member *kinds.Member) review.Fate {
 
 // pruning is the fate of an object whose app lives on. Of a mere directory we assume that it prunes.
 func pruning(revision *snapshot.App, object manifest.Object) review.Fate {
-	policy := apply.PolicyOf(revision.Application())
+	policy := policyOf(revision)
 	automated := tree.Map(revision.Application().Data, "spec", "syncPolicy", "automated")
 	manual := automated == nil || automated["enabled"] == false
 	switch {
 	case apply.IsHook(object):
 		return review.Fate{Kept: "Argo CD does not prune a hook"}
+	case object.Text("kind") == definitionKind:
+		return review.Fate{Kept: "Argo CD does not track a CRD, and so never prunes one"}
 	case !policy.Prunes(object):
 		return review.Fate{Kept: keptBy(object, "Prune")}
 	case !manual && automated["prune"] != true:
@@ -75,6 +80,11 @@ func pruning(revision *snapshot.App, object manifest.Object) review.Fate {
 	return review.Fate{}
 }
 
+// policyOf falls back on the Application for an app that was not planned. Of a directory it is the default policy.
+func policyOf(app *snapshot.App) *apply.Policy {
+	return cmp.Or(app.App.Policy, apply.PolicyOf(app.Application()))
+}
+
 func keptBy(object manifest.Object, option string) string {
 	if strings.Contains(object.Text("metadata", "annotations", apply.OptionsAnnotation), option+"=false") {
 		return "the object has " + option + "=false"
@@ -84,13 +94,19 @@ func keptBy(object manifest.Object, option string) string {
 
 // cascading is the fate of an object whose Application is no longer rendered.
 func cascading(a *review.App, object manifest.Object) review.Fate {
-	own, policy := fateOfApplication(a), apply.PolicyOf(a.Base.Application())
-	switch {
-	case own.Kept != "":
+	own := fateOfApplication(a)
+	if own.Kept != "" {
 		return own
-	case !cascades(a.Base.Application()) && preserves(a.Base.ApplicationSet()):
+	}
+	return cmp.Or(withApplication(a.Base, object), own)
+}
+
+// withApplication is the fate of an object whose Application is deleted.
+func withApplication(base *snapshot.App, object manifest.Object) review.Fate {
+	switch policy := policyOf(base); {
+	case !cascades(base.Application()) && preserves(base.ApplicationSet()):
 		return review.Fate{Kept: "the ApplicationSet has preserveResourcesOnDeletion"}
-	case !cascades(a.Base.Application()) && !setCascades(a.Base.ApplicationSet()):
+	case !cascades(base.Application()) && !setCascades(base.ApplicationSet()):
 		return review.Fate{Kept: "the Application has no resources finalizer"}
 	case object.Text("kind") == definitionKind:
 		return review.Fate{Kept: "Argo CD does not delete a CRD with its Application"}
@@ -101,15 +117,20 @@ func cascading(a *review.App, object manifest.Object) review.Fate {
 	case policy.Option(object, "Delete") == "confirm":
 		return review.Fate{Note: "Argo CD waits for someone to confirm it"}
 	}
-	return own
+	return review.Fate{}
+}
+
+// sourceOf returns what Git has of an app: its ApplicationSet, or else its Application.
+func sourceOf(app *snapshot.App) manifest.Object {
+	if app.ApplicationSet().Data != nil {
+		return app.ApplicationSet()
+	}
+	return app.Application()
 }
 
 // fateOfApplication follows a removed app up to what removes it. One that no app deploys is taken for deleted.
 func fateOfApplication(a *review.App) review.Fate {
-	source := a.Base.Application()
-	if a.Base.ApplicationSet().Data != nil {
-		source = a.Base.ApplicationSet()
-	}
+	source := sourceOf(a.Base)
 	policy := a.Base.ApplicationSet().Text("spec", "syncPolicy", "applicationsSync")
 	for above := a.Parent; above != nil; above = above.Parent {
 		if still := find(above.After, source); still != nil {
@@ -164,15 +185,15 @@ func preserves(set manifest.Object) bool {
 // addCautions warns of a race: apps sync by themselves, so one may delete an object before the next has taken it.
 func addCautions(a *review.App) {
 	for _, c := range a.Changes {
-		if c.From == a || isDirectory(c.From.Base) || fateOf(c.From, c.Before) != (review.Fate{}) {
+		if c.From == a || isDirectory(c.From.Base) || c.From.Base.IsAddon() ||
+			fateOf(c.From, c.Before) != (review.Fate{}) {
 			continue
 		}
 		caution := c.From.Name + " may prune the objects that move here before this app has synced; " +
 			"give them Prune=false first"
 		if c.From.Now == nil {
 			caution = "deleting the Application " + c.From.Name +
-				" deletes the objects that move here, unless this app " +
-				"has synced by then; take off its resources finalizer first"
+				" deletes the objects that move here; take off its resources finalizer first"
 		}
 		if !slices.Contains(a.Cautions, caution) {
 			a.Cautions = append(a.Cautions, caution)

@@ -39,7 +39,7 @@ func TestAnObjectLeavesItsApp(t *testing.T) {
 		"Delete=false":          {application + prunes, claim + options("Delete=false"), ""},
 		"Helm's keep": {application + prunes,
 			claim + " + metadata: {annotations: {helm.sh/resource-policy: keep}}", ""},
-		"a CRD":  {application + prunes, definition, ""},
+		"a CRD":  {application + prunes, definition, "never prunes"},
 		"a hook": {"", claim + " + metadata: {annotations: {argocd.argoproj.io/hook: PreSync}}", "hook"},
 	} {
 		t.Run(name, func(t *testing.T) {

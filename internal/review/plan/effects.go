@@ -19,25 +19,28 @@ type cluster struct {
 }
 
 func (p *planner) addEffects() {
-	byName := make(map[string]*review.App, len(p.Apps))
-	for _, a := range p.Apps {
-		byName[a.Name] = a
+	recreating := map[string]bool{}
+	for object := range p.recreated {
+		recreating[object.app] = true
 	}
 	for _, c := range p.Clusters {
-		if len(c.Changes) > 0 {
-			p.addClusterEffects(&cluster{c, map[manifest.ID]*review.Change{}}, byName)
+		if len(c.Changes) > 0 || slices.ContainsFunc(c.Before, func(part kinds.App) bool { return recreating[part.Name] }) {
+			p.addClusterEffects(&cluster{c, map[manifest.ID]*review.Change{}})
 		}
 	}
 	for _, a := range p.Apps {
 		p.addOwnApplication(a)
 		p.warnOfPrunedApplications(a)
-		slices.SortStableFunc(a.Effects, func(x, y report.Effect) int {
-			return slices.Index(kinds.Actions(), x.Action) - slices.Index(kinds.Actions(), y.Action)
-		})
 	}
 }
 
-func (p *planner) addClusterEffects(cl *cluster, apps map[string]*review.App) {
+func sortEffects(effects []report.Effect) {
+	slices.SortStableFunc(effects, func(x, y report.Effect) int {
+		return slices.Index(kinds.Actions(), x.Action) - slices.Index(kinds.Actions(), y.Action)
+	})
+}
+
+func (p *planner) addClusterEffects(cl *cluster) {
 	for _, c := range cl.Changes {
 		if c.After == nil {
 			cl.removed[c.Before.ID] = c
@@ -46,23 +49,66 @@ func (p *planner) addClusterEffects(cl *cluster, apps map[string]*review.App) {
 	before := kinds.NewSet(cl.Scopes, cl.Before...)
 	cl.deleteDependents(before)
 	kept := cl.kept(before)
-	for _, effect := range owners.Effects(before, kinds.NewSet(cl.Scopes, slices.Concat(kept, cl.After)...)) {
-		a := apps[effect.Member.App]
-		shown := p.show(effect)
-		shown.Destroys = effect.Action.Deletes()
-		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.IsDeleted() {
-			p.warnOfPruning(a, removal, cmp.Or(shown.Note, "that "+shown.Summary))
-			shown.Destroys, shown.Note = true, strings.Trim(shown.Note+"; "+removal.Note, "; ")
+	after := slices.Concat(kept, cl.After)
+	effects := owners.Effects(before, kinds.NewSet(cl.Scopes, after...))
+	for _, effect := range effects {
+		if !cl.deletes(effect.Member.ID) {
+			shown := p.show(effect)
+			shown.Destroys = effect.Action.Deletes()
+			p.byName[effect.Member.App].Effects = append(p.byName[effect.Member.App].Effects, shown)
 		}
+	}
+	for _, effect := range p.deletions(before, effects, cl.deletes) {
+		a, removal, shown := p.byName[effect.Member.App], cl.removed[effect.Member.ID], p.show(effect)
+		if effect.Action != kinds.DeleteObject {
+			p.warnOfPruning(a, removal, cmp.Or(shown.Note, "that "+shown.Summary))
+		} else if p.replaced[removal] != nil {
+			// The object lives on under another name, and the effects of its users say what that does.
+			continue
+		}
+		shown.Destroys, shown.IsPlain, shown.Note = true, effect.Note == "", notes(shown.Note, removal.Note)
 		a.Effects = append(a.Effects, shown)
 	}
-	if len(kept) == 0 {
-		return
+	p.addRecreations(cl, before, after)
+	if len(kept) > 0 {
+		p.addOrphans(cl, before)
 	}
-	// An orphan is worth a word if its deletion would have been.
+}
+
+// deletions returns the effects on the members that are gone. It adds one for each of which no owner has spoken.
+func (p *planner) deletions(before *kinds.Set, effects []kinds.Effect, isGone func(manifest.ID) bool) []kinds.Effect {
+	var found []kinds.Effect
+	told := map[manifest.ID]bool{}
+	for _, effect := range effects {
+		if isGone(effect.Member.ID) {
+			found, told[effect.Member.ID] = append(found, effect), true
+		}
+	}
+	for _, member := range before.All() {
+		if isGone(member.ID) && !told[member.ID] {
+			found = append(found, p.deletionOf(member))
+		}
+	}
+	return found
+}
+
+// deletionOf leaves the objects of an Application to its own app, if this run has followed it.
+func (p *planner) deletionOf(member *kinds.Member) kinds.Effect {
+	loss := lossWith(member)
+	if base := p.byName[member.App].Base; loss == "" || !isDirectory(base) && !base.IsAddon() {
+		return owners.Deletion(member)
+	}
+	effect := kinds.NewEffect(kinds.DeleteData, member, "may delete data with "+member.ID.String())
+	effect.Uncertain, effect.Note = true, loss
+	return effect
+}
+
+// addOrphans tells of an object that stays behind, if its deletion would have had more than the least effect.
+func (p *planner) addOrphans(cl *cluster, before *kinds.Set) {
+	isKept := func(id manifest.ID) bool { return cl.removed[id] != nil && cl.removed[id].Kept != "" }
 	told := map[*review.Change]bool{}
-	for _, effect := range owners.Effects(before, kinds.NewSet(cl.Scopes, cl.After...)) {
-		if removal := cl.removed[effect.Member.ID]; removal != nil && removal.Kept != "" && !told[removal] {
+	for _, effect := range p.deletions(before, owners.Effects(before, kinds.NewSet(cl.Scopes, cl.After...)), isKept) {
+		if removal := cl.removed[effect.Member.ID]; effect.Action != kinds.DeleteObject && !told[removal] {
 			told[removal] = true
 			orphan := kinds.NewEffect(kinds.Orphan, effect.Member, "orphans "+effect.Object.String())
 			orphan.Machines, orphan.Note = effect.Machines, "it stays in the cluster: "+removal.Kept
@@ -70,3 +116,5 @@ func (p *planner) addClusterEffects(cl *cluster, apps map[string]*review.App) {
 		}
 	}
 }
+
+func notes(first, second string) string { return strings.Trim(first+"; "+second, "; ") }

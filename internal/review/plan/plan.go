@@ -2,14 +2,17 @@
 //
 // [Make] goes through these steps, each in a file of its own:
 //
-//  1. renames.go takes a new app for a removed one that had its objects.
-//  2. deletion.go decides whether Argo CD would delete an object that is no longer rendered, and
-//     dependents.go whether it goes with another all the same.
+//  1. frozen.go takes back what a create-only set holds up, and renames.go takes a new app for a removed one that had
+//     its objects.
+//  2. deletion.go and helm.go decide whether an object that is no longer rendered is deleted, and
+//     dependents.go whether it goes with another all the same. recreation.go finds the objects that are
+//     deleted and made again.
 //  3. effects.go asks the owners of kinds what that means for each cluster.
 //  4. diff.go lists the fields that differ, after show.go has covered those that are secret.
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
@@ -25,22 +28,38 @@ type planner struct {
 	redactor *redact.Redactor
 	// contents holds the objects that change, with their secret values covered.
 	contents map[*kinds.Member]map[string]any
+	// byName has the apps, and byBase has them by what they were at the base.
+	byName map[string]*review.App
+	byBase map[*snapshot.App]*review.App
+	// replaced pairs a removed object with the added one that takes its place, both ways.
+	replaced  map[*review.Change]*review.Change
+	recreated map[held]recreation
+	// frozen has the apps whose Application stays as it was at the base.
+	frozen map[*review.App]bool
 }
 
 // Make fills in the plan of each app that can be compared, and warns of what is pruned and costly to lose.
 func Make(r *review.Review) {
-	p := &planner{Review: r, redactor: &redact.Redactor{}, contents: map[*kinds.Member]map[string]any{}}
+	p := &planner{
+		Review: r, redactor: &redact.Redactor{}, contents: map[*kinds.Member]map[string]any{},
+		byName: map[string]*review.App{}, byBase: map[*snapshot.App]*review.App{},
+		replaced: map[*review.Change]*review.Change{}, recreated: map[held]recreation{}, frozen: map[*review.App]bool{},
+	}
 	apps := slices.DeleteFunc(slices.Clone(r.Apps), func(a *review.App) bool { return a.NotCompared != "" })
 	for _, a := range r.Apps {
+		p.byName[a.Name], p.byBase[a.Base] = a, a
+		maps.Copy(p.replaced, replacements(a))
 		// Git shows that an app is gone, even if nobody knows what it held.
 		if a.Now == nil && a.Unknown == "" && a.NotCompared != "" {
 			a.Action = report.Remove
 			warnOfUnknownLoss(a)
 		}
 	}
+	p.holdFrozenApps(apps)
 	successors := findRenames(apps)
 	p.coverChanges()
 	decideDeletions(apps)
+	p.findRecreations()
 	p.addEffects()
 	for _, a := range apps {
 		// What is said of a renamed app's dropped objects goes to its successor, so that the two read as one app.
@@ -50,6 +69,7 @@ func Make(r *review.Review) {
 		}
 	}
 	for _, a := range apps {
+		sortEffects(a.Effects)
 		p.addDiffs(a)
 	}
 }

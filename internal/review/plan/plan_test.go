@@ -25,7 +25,7 @@ func TestARenamedApplicationMayDeleteItsObjectsFirst(t *testing.T) {
 			{Name: "new", Now: revision(t, written, claim)},
 		})["new"]
 		if outcome.MovedFrom != "old" || len(outcome.Cautions) != cautions ||
-			len(outcome.Diffs)+len(outcome.Effects) > 0 {
+			len(outcome.Diffs) > 0 || len(outcome.Effects) != cautions {
 			t.Errorf("%s gave %+v", written, outcome)
 		}
 	}
@@ -51,7 +51,7 @@ func TestAnotherNamespaceMovesOnlyWhatHasOne(t *testing.T) {
 	now := revision(t, "", notes, custom, "apiVersion: v1, kind: Namespace, metadata: {name: x}")
 	base := *now
 	base.Namespace = "earlier"
-	equal(t, "app add ConfigMap/notes\napp remove ConfigMap/notes", told(
+	equal(t, "app delete-object ConfigMap/notes\napp add ConfigMap/notes\napp remove ConfigMap/notes", told(
 		versions{Name: "app", Base: &base, Now: now},
 		versions{Name: "crds", Base: revision(t, "", definition), Now: revision(t, "", definition)}))
 }

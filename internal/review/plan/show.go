@@ -48,6 +48,7 @@ func (p *planner) refOf(member *kinds.Member) manifest.Ref {
 func (p *planner) show(effect kinds.Effect) report.Effect {
 	r := p.redactor
 	shown := report.Effect{Action: effect.Action, Object: r.Name(effect.Object), Machines: effect.Machines}
+	shown.Uncertain = effect.Uncertain
 	for _, reason := range effect.Reasons {
 		change := redact.Uncover(
 			r.CoverField(reason.Object, reason.Path, reason.From), r.CoverField(reason.Object, reason.Path, reason.To))
