@@ -27,7 +27,9 @@ func totalsOf(apps []App) []total {
 				}
 			}
 		}
-		if len(effects) > 0 {
+		// The least of deletions comes last, and adds nothing to a summary that names a graver one.
+		isMinor := action == kinds.DeleteObject && slices.ContainsFunc(totals, func(t total) bool { return t.destroys })
+		if len(effects) > 0 && !isMinor {
 			destroys := slices.ContainsFunc(effects, func(effect Effect) bool { return effect.Destroys })
 			totals = append(totals, total{text: sumUp(action, effects), destroys: destroys})
 		}
