@@ -18,10 +18,9 @@ func (p *planner) addDiffs(a *review.App) {
 	if len(a.Changes) == 0 {
 		return
 	}
-	replaced := replacements(a)
 	for _, c := range a.Changes {
 		diff := report.Diff{Action: report.Change, Kept: c.Kept}
-		switch other := replaced[c]; {
+		switch other := p.replaced[c]; {
 		case c.After == nil:
 			diff.Action, diff.Object = report.Remove, p.refOf(c.Before)
 			if other != nil {
@@ -54,9 +53,9 @@ func (p *planner) addDiffs(a *review.App) {
 
 // replacements pairs a removed object with an added one of its kind, both ways, if a field of a third changes from
 // the one's name to the other's. That is how a template or a generated ConfigMap is edited.
-func replacements(a *review.App) map[*review.Change]*review.Change {
+func replacements(changes []*review.Change) map[*review.Change]*review.Change {
 	removed, added := map[string][]*review.Change{}, map[manifest.ID]*review.Change{}
-	for _, c := range a.Changes {
+	for _, c := range changes {
 		if c.After == nil {
 			removed[c.Before.ID.Name] = append(removed[c.Before.ID.Name], c)
 		} else if c.Before == nil {
@@ -64,7 +63,7 @@ func replacements(a *review.App) map[*review.Change]*review.Change {
 		}
 	}
 	pairs := map[*review.Change]*review.Change{}
-	for _, c := range a.Changes {
+	for _, c := range changes {
 		if c.Before == nil || c.After == nil || len(removed) == 0 || len(added) == 0 {
 			continue
 		}

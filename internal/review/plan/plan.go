@@ -48,7 +48,6 @@ func Make(r *review.Review) {
 	apps := slices.DeleteFunc(slices.Clone(r.Apps), func(a *review.App) bool { return a.NotCompared != "" })
 	for _, a := range r.Apps {
 		p.byName[a.Name], p.byBase[a.Base] = a, a
-		maps.Copy(p.replaced, replacements(a))
 		// Git shows that an app is gone, even if nobody knows what it held.
 		if a.Now == nil && a.Unknown == "" && a.NotCompared != "" {
 			a.Action = report.Remove
@@ -57,6 +56,13 @@ func Make(r *review.Review) {
 	}
 	p.holdFrozenApps(apps)
 	successors := findRenames(apps)
+	for _, a := range apps {
+		changes := a.Changes
+		if next := successors[a]; next != nil {
+			changes = slices.Concat(changes, next.Changes)
+		}
+		maps.Copy(p.replaced, replacements(changes))
+	}
 	p.coverChanges()
 	decideDeletions(apps)
 	p.findRecreations()
