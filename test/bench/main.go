@@ -1,5 +1,5 @@
-// Command bench times cmp against the chain of ytt, kustomize or helm, and kubeconform, which must be on PATH, and
-// against an earlier release. It prints the tables of docs/performance.md, and fails if a target is missed.
+// Command bench times cmp against the chain of ytt, kustomize or helm, and kubeconform, which must be on PATH.
+// It prints the tables of CONTRIBUTING.md, and fails if a target is missed.
 // Run it from the repository's root.
 package main
 
@@ -25,7 +25,9 @@ func check(err error) {
 func main() {
 	checkout := flag.String("chart", "",
 		"Time the chart in this checkout `DIR` of capi-helm-charts, and not our stand-in.")
-	earlier := flag.String("earlier", "bcb46f6", "The git `REVISION` of the release to compare with.")
+	fleet := flag.String("fleet", "", "Time this checkout `DIR` of govuk-helm-charts, and not our stand-in.")
+	root := flag.String("root", "", "The `FILE` with the root Application of that checkout.")
+	released := flag.String("released", "", "Also time the start-up against the binary at this absolute `PATH`.")
 	only := flag.String("only", "", "Measure only the targets whose work matches `REGEXP`.")
 	flag.Parse()
 	defer func() {
@@ -38,13 +40,13 @@ func main() {
 	check(err)
 	defer os.RemoveAll(scratch)
 	b := newBench(scratch)
-	b.earlier = b.buildEarlier(*earlier)
+	b.released = *released
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 
 	c, apps := b.openChart(*checkout), b.kustomizations()
 	missed := 0
 	fmt.Println("\n| Work | Time | Against | Its time | Ratio | At most |\n|---|---|---|---|---|---|")
-	for _, t := range b.targets(c, apps) {
+	for _, t := range b.targets(c, apps, b.openFleet(*fleet, *root)) {
 		if regexp.MustCompile(*only).MatchString(t.work) {
 			row, met := t.measure()
 			if fmt.Println(row); !met {

@@ -19,7 +19,7 @@ import (
 type app struct{ dir, values string }
 
 // bench holds what both sides need. They run offline, with a home of their own.
-type bench struct{ product, earlier, scratch string }
+type bench struct{ product, released, scratch string }
 
 func newBench(scratch string) bench {
 	b := bench{product: filepath.Join(scratch, "cmp"), scratch: scratch}

@@ -100,12 +100,16 @@ spec:
     helm: {valueFiles: [/sites/%[1]d.yaml]}
 `, i, filepath.Base(c.dir))
 	}
-	files.write(root)
-	for _, args := range [][]string{
-		{"init"}, {"remote", "add", "origin", "https://git.example.com/fleet.git"}, {"add", "."},
-		{"-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "Add the sites"},
-	} {
-		run(b.commandIn(root, "git", args...))
-	}
+	b.commit(files.write(root), "https://git.example.com/fleet.git")
 	return tree{"sites/0.yaml": strings.Replace(c.site, c.flavor, "m2.large", 1)}.write(root)
+}
+
+// commit makes a directory a repository with one commit.
+func (b bench) commit(dir, url string) {
+	for _, args := range [][]string{
+		{"init"}, {"remote", "add", "origin", url}, {"add", "."},
+		{"-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "Add the apps"},
+	} {
+		run(b.commandIn(dir, "git", args...))
+	}
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os/exec"
-	"path/filepath"
 )
 
 // target is a row of the first table: some work, and the most that it may take as a share of other work.
@@ -16,31 +14,37 @@ type target struct {
 	ours, theirs func() func()
 }
 
-func (b bench) targets(c chart, apps kustomizations) []target {
-	site := filepath.Join(tree{"site.yaml": c.site}.write(c.dir), "site.yaml")
+func (b bench) targets(c chart, apps kustomizations, charts chartFleet) []target {
 	fleet, small := b.fleet(c, 50), b.repository("native", plainFlavors(1))
 	generate := func(a app) func() func() { return ready(func() { b.generate(a, io.Discard) }) }
 	chain := func(a app) func() func() { return func() func() { return b.chain(a, io.Discard) } }
 	command := func(dir, name string, args ...string) func() func() {
 		return ready(func() { run(b.commandIn(dir, name, args...)) })
 	}
-	fullCheck := func(program string) func() func() {
-		return command(c.dir, program, "check", "--name", "bench", "--helm-values-files", filepath.Base(site))
-	}
-	return []target{
+	loop := func(revisions int) func() func() { return ready(func() { b.loop(charts, revisions) }) }
+	ofFleet := fmt.Sprintf(" of a fleet of %d charts", len(charts.loop))
+	targets := []target{
+		{"`check --quick`" + ofFleet, "the loop", 0.8, 5,
+			command(charts.dir, b.product, "check", "--app", rootFile, "--quick"), loop(1)},
+		{"`check`" + ofFleet, "the loop", 2, 5, command(charts.dir, b.product, "check", "--app", rootFile), loop(1)},
+		{"`plan`" + ofFleet + ", for one value", "the loop at both revisions", 0.6, 5,
+			command(charts.changed, b.product, "plan", "--app", rootFile, "--base", "HEAD"), loop(2)},
 		{"2,000 CRs and a ServiceAccount, with a namespace, labels and a patch", "`kustomize build`", 0.15, 3,
 			generate(apps.patched), command(apps.patched.dir, "kustomize", "build")},
 		{"The same", "200 such CRs", 12, 9, generate(apps.patched), generate(apps.fewPatched)},
 		{"2,000 CRs that are only listed", "the chain", 0.1, 5, generate(apps.listed), chain(apps.listed)},
 		{c.name, "the chain", 0.45, 31, generate(c.app), chain(c.app)},
-		{"A full `check` of that chart with 40 values", "the earlier release", 0.5, 5,
-			fullCheck(b.product), fullCheck(b.earlier)},
 		{"`plan` for one changed cluster among 50", "`check --quick` of all", 1.2, 11,
 			command(fleet, b.product, "plan", "--app", "apps", "--base", "HEAD"),
 			command(fleet, b.product, "check", "--app", "apps", "--quick")},
-		{"Discovery", "the earlier release", 0.2, 201,
-			command(small, b.product+"-discover"), command(small, b.earlier, "discover")},
+		{"Discovery by `cmp-discover`", "`cmp discover`", 0.2, 201,
+			command(small, b.product+"-discover"), command(small, b.product, "discover")},
 	}
+	if b.released != "" {
+		targets = append(targets, target{"Start-up", "the released binary", 1.15, 201,
+			command(small, b.product, "version"), command(small, b.released, "version")})
+	}
+	return targets
 }
 
 // ready is for work that needs no preparation.
@@ -57,13 +61,4 @@ func (t target) measure() (row string, met bool) {
 	row = fmt.Sprintf("| %s | %.1f ms | %s | %.1f ms | %.2f | %g |",
 		t.work, median(ours), t.against, median(theirs), ratio, t.most)
 	return row, ratio <= t.most
-}
-
-// buildEarlier builds the product as of a git revision.
-func (b bench) buildEarlier(revision string) string {
-	source, program := filepath.Join(b.scratch, "earlier-source"), filepath.Join(b.scratch, "earlier")
-	run(exec.Command("git", "clone", "--quiet", "--shared", "--no-checkout", ".", source))
-	run(exec.Command("git", "-C", source, "checkout", "--quiet", revision))
-	run(exec.Command("go", "build", "-C", source, "-o", program, "./cmd/cmp"))
-	return program
 }
