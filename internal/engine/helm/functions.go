@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/Masterminds/sprig/v3"
-	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 )
@@ -66,14 +65,15 @@ func copyQuickly(functions map[string]any) {
 	slow := functions["deepCopy"].(func(any) any)
 	var other func(any) any
 	other = func(value any) any {
-		switch value := value.(type) {
-		case string, bool, float64, int64, nil:
+		switch held, fields := reflect.ValueOf(value), reflect.TypeFor[map[string]any](); {
+		case value == nil || held.Kind() == reflect.String || held.CanInt() || held.CanFloat():
 			return value
-		case chartutil.Values:
-			return chartutil.Values(values.CopyWith(map[string]any(value), other).(map[string]any))
-		}
-		// These are the chart's files, which no template can change, and which sprig would walk byte by byte.
-		if reflect.TypeOf(value).ConvertibleTo(reflect.TypeFor[map[string][]byte]()) {
+		case held.CanConvert(fields):
+			// Each Helm has its own name for a map of values.
+			copied := values.CopyWith(held.Convert(fields).Interface(), other)
+			return reflect.ValueOf(copied).Convert(held.Type()).Interface()
+		case held.CanConvert(reflect.TypeFor[map[string][]byte]()):
+			// These are the chart's files, which no template can change, and which sprig would walk byte by byte.
 			return value
 		}
 		return slow(value)
