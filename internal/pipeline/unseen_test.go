@@ -67,6 +67,7 @@ func TestUnseenChange(t *testing.T) {
 		{field: `{{ if contains "{{" $m }}{{ tpl $m . }}{{ else }}{{ $m }}{{ end }}`},
 		{field: `{{ if eq $m "changeme" }}{{ fail "weak" }}{{ end }}{{ $m }}`},
 		{field: `{{ index (list $m) 0 }}{{ len (list $m) }}{{ index .Values "absent" }}`},
+		{field: `{{ $m }}{{ hasPrefix "|\n" (toYaml (printf "a\n%s\n" $m)) }}`},
 		{field: `{{ 1 }}`, want: unused},
 		{field: `{{ ternary "shown" $m true }}`, want: unused},
 		{field: `{{ eq $m "persistent" }}`, want: branches},

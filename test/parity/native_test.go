@@ -70,7 +70,8 @@ func TestNativeCharts(t *testing.T) {
 					app := realChart(t, filepath.Dir(name), shape)
 					app.ArgoCD = release
 					comparison := runner.Compare(t, app)
-					if comparison.Difference() != "" {
+					// Helm gives a map's keys in one of few orders, so two runs may agree by chance.
+					for runs := 0; runs < 20 && comparison.Difference() != ""; runs++ {
 						comparison.withoutRandom(result(t, app, runTools))
 					}
 					if difference := comparison.Difference(); difference != "" {

@@ -56,6 +56,11 @@ func note(trace *sops.Trace, function string, args []any, result any) {
 		}
 	case function == "contains" && args[0] == "{{":
 		// Many charts ask this of every value, to see whether it needs tpl.
+	case function == "hasPrefix":
+		// The text may be a whole file, whose later lines cannot change the answer.
+		lines := strings.SplitAfter(args[1].(string), "\n")
+		reached := min(len(lines), strings.Count(strings.TrimSuffix(args[0].(string), "\n"), "\n")+1)
+		trace.Tested([]any{args[0], strings.Join(lines[:reached], "")})
 	case isAnswer, slices.Contains([]string{"index", "get", "dig", "pluck"}, function):
 		trace.Tested(args)
 	default:
