@@ -16,6 +16,7 @@ cp README.md plugin.yaml packaging/plugin-name-only.yaml "$stage"
 archives=()
 for platform in $platforms; do
   os=${platform%/*} arch=${platform#*/}
+  # packaging/ci/resolve.sh asks for this name.
   archive=argocd-cmp-ytt_${version//\//-}_${os}_${arch}.tar.gz
   # The same flags as in the Dockerfile, so that the two share a build cache.
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch \

@@ -23,9 +23,9 @@ fi
 id='' page=0 count=1
 while [[ -z $id ]] && ((count > 0)); do
   page=$((page + 1))
-  comments=$(api --retry 2 --output "$GATE_HOME/page.json" "$list?per_page=100&sort=asc&page=$page" &&
-    jq -e 'arrays' "$GATE_HOME/page.json")
-  count=$(jq length <<<"$comments")
+  comments=$(api "$list?per_page=100&sort=asc&page=$page")
+  # An answer that is no list must not pass for the last page.
+  count=$(jq --null-input 'input | arrays // error("the answer is no list") | length' <<<"$comments")
   id=$(jq --argjson user "$user" --arg marker "$marker" \
     'first(.[] | select((.user // .author).id == $user and (.body | startswith($marker))) | .id)' <<<"$comments")
 done

@@ -38,7 +38,7 @@ fi
 
 # The label ends in a digest of the effects, so it holds for any commit with just these effects, and for no other.
 plan --output json >"$GATE_HOME/plan.json" || (($? == 1))
-effects=$(jq --exit-status --compact-output --sort-keys --from-file "$here/effects.jq" "$GATE_HOME/plan.json" | digest)
+effects=$(jq --null-input --compact-output --sort-keys --from-file "$here/effects.jq" "$GATE_HOME/plan.json" | digest)
 label=$GATE_LABEL-${effects:0:12}
 if ! jq --exit-status --arg name "$label" 'any(. == $name)' <<<"$labels" >/dev/null; then
   verdict="**Needs approval.** To approve exactly these effects, create the label \`$label\` and add it."

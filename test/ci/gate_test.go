@@ -43,7 +43,7 @@ func TestALabelPassesNoFailure(t *testing.T) {
 	s := onGitHub(t)
 	s.push(files{"shop/orders.yaml": ""})
 	s.labels = []string{s.run().fails().label()}
-	for _, change := range []files{typo, wrongType, {"shop/settings.yaml": "a: [\n"}} {
+	for _, change := range []files{typo, wrongType, {"shop/settings.yaml": unparsable}} {
 		s.push(change)
 		s.run().fails("No label approves this")
 	}
@@ -57,7 +57,7 @@ func TestALabelPassesNoFailure(t *testing.T) {
 func TestALabelPassesNoAppThatWasNotCompared(t *testing.T) {
 	s := onGitHub(t)
 	other := strings.ReplaceAll(application, "shop", "blog")
-	s.startFrom(files{"apps/blog.yaml": other, "blog/posts.yaml": "a: [\n"})
+	s.startFrom(files{"apps/blog.yaml": other, "blog/posts.yaml": unparsable})
 	s.push(files{"shop/orders.yaml": ""})
 	s.labels = []string{s.run().fails().label()}
 	s.inputs["validation"] = "enforce"

@@ -41,6 +41,8 @@ type site struct {
 // defaults says that the checkout is the repository which the apps name.
 const defaults = "repo: {'https://git.example.com/site.git': .}\n"
 
+const unparsable = "apiVersion: v1\nkind: ConfigMap\nmetadata: [\n"
+
 const application = `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: shop, namespace: argocd}
