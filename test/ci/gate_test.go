@@ -76,10 +76,23 @@ func TestALabelPassesNothingThatOnlyThePlanFinds(t *testing.T) {
 
 func TestTheRepositorysOwnFailOnHolds(t *testing.T) {
 	s := onGitHub(t)
-	s.startFrom(files{".cmp.yaml": defaults + "fail-on: [delete-object]\n"})
-	s.push(files{"shop/settings.yaml": "", ".cmp.yaml": defaults})
-	s.labels = []string{s.run().fails("delete-object").label()}
+	web := func(tag string) files {
+		return files{"shop/web.yaml": `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: "web:` + tag + `"}]}
+`}
+	}
+	s.startFrom(web("1"), files{".cmp.yaml": defaults + "fail-on: [restart-pods]\n"})
+	s.push(web("2"), files{".cmp.yaml": defaults})
+	s.labels = []string{s.run().fails("restart-pods").label()}
 	s.run().passes("**Approved**")
+	s.push(web("3"))
+	s.run().fails("Needs approval")
 }
 
 func TestOnlyTheChangeIsJudged(t *testing.T) {
