@@ -68,7 +68,8 @@ func everyone() netip.Prefix { return netip.PrefixFrom(netip.IPv4Unspecified(), 
 // covers tells whether each of the inner networks lies within one of the outer.
 func covers(outer, inner []netip.Prefix) bool {
 	return !slices.ContainsFunc(inner, func(network netip.Prefix) bool {
-		return !slices.ContainsFunc(outer, func(p netip.Prefix) bool { return p.Bits() <= network.Bits() && p.Overlaps(network) })
+		holds := func(p netip.Prefix) bool { return p.Bits() <= network.Bits() && p.Overlaps(network) }
+		return !slices.ContainsFunc(outer, holds)
 	})
 }
 
@@ -164,7 +165,8 @@ func credentialEffects(before, after *kinds.Set) []kinds.Effect {
 		}
 	}
 	isGone := func(member *kinds.Member) bool { return after.Get(member.ID) == nil }
-	if !slices.ContainsFunc(slices.Concat(before.OfKind("", "Secret"), before.OfKind(providerGroup, identityKind)), isGone) {
+	holders := slices.Concat(before.OfKind("", "Secret"), before.OfKind(providerGroup, identityKind))
+	if !slices.ContainsFunc(holders, isGone) {
 		return nil
 	}
 	for _, cluster := range clusterapi.Clusters(before) {

@@ -23,7 +23,7 @@ func declared() []kinds.Declaration {
 
 func clusterDeclaration() kinds.Declaration {
 	const balancers = "apiServerLoadBalancer apiServer.managedLoadBalancer"
-	return kinds.Declaration{Group: providerGroup, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: []kinds.Outcome{
+	changed := []kinds.Outcome{
 		kinds.Computed(allowlistFields + " bastion.enabled " + bastionFields),
 		{
 			Fields: "managedSecurityGroups allowAllInClusterTraffic", Action: kinds.ChangeAccess,
@@ -59,5 +59,6 @@ func clusterDeclaration() kinds.Declaration {
 			disableAPIServerFloatingIP apiServerFloatingIP apiServerFixedIP apiServerPort` +
 			kinds.Under("apiServer", "port fixedIP floatingIP enableFloatingIP") +
 			kinds.Under(balancers, "enabled additionalPorts provider network subnets availabilityZone flavor")),
-	}}
+	}
+	return kinds.Declaration{Group: providerGroup, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed}
 }
