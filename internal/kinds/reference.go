@@ -28,6 +28,14 @@ func (m *Member) References(to manifest.ID, patterns ...string) []Reference {
 	return found
 }
 
+// External marks references as ones to objects that often come from outside Git, and returns them.
+func External(references []Reference) []Reference {
+	for i := range references {
+		references[i].External = true
+	}
+	return references
+}
+
 // Beside returns the ID of an object in the member's namespace.
 func (m *Member) Beside(group, kind, name string) manifest.ID {
 	return manifest.ID{Group: group, Kind: kind, Namespace: m.ID.Namespace, Name: name}

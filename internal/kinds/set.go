@@ -3,6 +3,7 @@ package kinds
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -13,6 +14,8 @@ type App struct {
 	Objects         []manifest.Object
 	// Levels give each member its Level.
 	Levels finding.Levels
+	// Policy is nil if the app's Application is not known.
+	Policy *apply.Policy
 }
 
 // Member is one object of a [Set].
@@ -23,6 +26,8 @@ type Member struct {
 	App string
 	// Level is that of the findings about the object.
 	Level finding.Level
+	// Policy is that of its app.
+	Policy *apply.Policy
 	// Shadows are the objects of earlier apps that have the same ID.
 	Shadows []*Member
 }
@@ -37,6 +42,22 @@ func (m *Member) Attach(f finding.Finding) finding.Finding {
 		f.Severity = finding.Error
 	}
 	return f
+}
+
+// Distinct drops the findings that repeat an earlier one, as those on a template do that several groups use.
+// It takes findings that [Member.Attach] has returned.
+func Distinct(findings []finding.Finding) []finding.Finding {
+	type identity struct {
+		object             manifest.Ref
+		app, path, message string
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		id := identity{*f.Object, f.App, f.Path.String(), f.Message}
+		isRepeat := seen[id]
+		seen[id] = true
+		return isRepeat
+	})
 }
 
 // Set is all the objects that are bound for one cluster, from whichever app. A nil Set is empty.
@@ -55,7 +76,7 @@ func NewSet(scopes Scopes, apps ...App) *Set {
 	for _, app := range apps {
 		for _, object := range app.Objects {
 			if id := scopes.ID(object, app.Namespace); id.Name != "" {
-				set.add(Member{Object: object, ID: id, App: app.Name, Level: app.Levels.Of(object)})
+				set.add(Member{Object: object, ID: id, App: app.Name, Level: app.Levels.Of(object), Policy: app.Policy})
 			}
 		}
 	}

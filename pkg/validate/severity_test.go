@@ -22,7 +22,8 @@ func TestSeverityFollowsWhatTheSyncWouldDo(t *testing.T) {
 		partial  = "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: OpenStackCluster, metadata: {name: a}, spec: {}}"
 		cronJob  = "{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: a}}"
 	)
-	whole := strings.Replace(partial, "spec: {}", "spec: {identityRef: {name: b, cloudName: c}}", 1)
+	whole := strings.Replace(partial, "spec: {}",
+		"spec: {identityRef: {name: b, cloudName: c}, network: {id: 6c90b532-7ba0-418a-a276-5ae55060b5b0}}", 1)
 	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: " + strings.Repeat("<", 45000) + "}}"
 	clientSide := &apply.Policy{}
 	serverSide := &apply.Policy{SyncOptions: []string{"ServerSideApply=true"}}

@@ -28,7 +28,11 @@ type change struct {
 // changesTo returns changes to every field that an object has, and to every field of its spec that its CRD knows.
 // It leaves out those that the CRD refuses, which never reach a webhook or a controller.
 func changesTo(sample object, random *rand.Rand) []change {
-	c := changer{sample: sample, crd: crdOf(sample), random: random}
+	return explore(sample, random).changes
+}
+
+func explore(sample object, random *rand.Rand) *changer {
+	c := &changer{sample: sample, crd: crdOf(sample), random: random}
 	var spec *apiextensions.JSONSchemaProps
 	if c.crd != nil {
 		spec = new(c.crd.schema.Properties["spec"])
@@ -43,7 +47,7 @@ func changesTo(sample object, random *rand.Rand) []change {
 			c.visit([]step{{key: "metadata"}, {key: key}}, open, value)
 		}
 	}
-	return c.changes
+	return c
 }
 
 type changer struct {
@@ -51,6 +55,8 @@ type changer struct {
 	crd     *definition
 	random  *rand.Rand
 	changes []change
+	// refused are the changes that the CRD refuses.
+	refused []change
 }
 
 // visit goes through a part of the schema and of the sample side by side. Either may be nil.
@@ -108,14 +114,15 @@ func (c *changer) try(path []step, value any) {
 		root = c.crd.schema
 	}
 	changed := &unstructured.Unstructured{Object: set(c.sample.DeepCopy().Object, root, path, value).(map[string]any)}
-	if c.crd != nil && !c.crd.accepts(changed) {
-		return
-	}
 	name := changed.GetKind() + " " + changed.GroupVersionKind().Version + " "
 	for _, s := range path {
 		name += "/" + cmp.Or(s.key, strconv.Itoa(s.index))
 	}
-	c.changes = append(c.changes, change{name + " = " + string(must(json.Marshal(value))), changed})
+	list := &c.changes
+	if c.crd != nil && !c.crd.accepts(changed) {
+		list = &c.refused
+	}
+	*list = append(*list, change{name + " = " + string(must(json.Marshal(value))), changed})
 }
 
 // set puts a value at a path, or removes what is there if the value is nil. It makes the levels that are missing,

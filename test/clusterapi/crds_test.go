@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	crvalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
 )
@@ -64,9 +65,14 @@ func compile(external *apiextensionsv1.JSONSchemaProps) *definition {
 // crdOf returns nil for a kind that is not Cluster API's own.
 func crdOf(o object) *definition { return definitions()[o.GroupVersionKind()] }
 
-func (d *definition) accepts(o object) bool {
+// outsideLimits returns what the CRD refuses without its CEL rules.
+func (d *definition) outsideLimits(o object) field.ErrorList {
 	errs := crvalidation.ValidateCustomResource(nil, o.Object, d.validator)
-	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, d.structural, o.Object)...)
+	return append(errs, listtype.ValidateListSetsAndMaps(nil, d.structural, o.Object)...)
+}
+
+func (d *definition) accepts(o object) bool {
+	errs := d.outsideLimits(o)
 	if len(errs) == 0 {
 		errs, _ = d.rules.Validate(context.Background(), nil, d.structural, o.Object, nil, celconfig.RuntimeCELCostBudget)
 	}

@@ -26,7 +26,7 @@ func between(before, after *kinds.Set) []finding.Finding {
 			findings = append(findings, workers.Attach(fault))
 		}
 	}
-	return findings
+	return append(findings, nodeFaults(after)...)
 }
 
 // versionSkew compares a group of workers with Kubernetes' policy for a kubelet and its API server.

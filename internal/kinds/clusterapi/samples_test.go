@@ -39,7 +39,7 @@ const (
 	sampleTopology = core + `kind: Cluster, metadata: {name: lab}, spec: {topology: {
 		class: standard, version: v1.32.4, controlPlane: {replicas: 3}, variables: [{name: flavor, value: tiny}],
 		workers: {machineDeployments: [{name: md-0, class: worker, replicas: 5}]}}}`
-	sampleClass = core + `kind: ClusterClass, metadata: {name: standard}, spec: {kubernetesVersions: [],
+	sampleClass = core + `kind: ClusterClass, metadata: {name: standard}, spec: {kubernetesVersions: null,
 		infrastructure: {ref: {` + provider + `kind: OpenStackClusterTemplate, name: network}},
 		controlPlane: {ref: {` + kubeadmCP + `kind: KubeadmControlPlaneTemplate, name: plane},
 			machineInfrastructure: {ref: {` + provider + `kind: OpenStackMachineTemplate, name: server-a}}},

@@ -62,8 +62,8 @@ func create(object manifest.Object, _ kinds.Server) []finding.Finding {
 		v.kubeadm(at(spec, "template.spec"), &config.Spec.Template.Spec)
 		v.metadata(at(spec, "template.metadata"), config.Spec.Template.ObjectMeta)
 	}
-	v.choices()
 	v.bootstrapTokens()
+	v.crdLimits()
 	return v.faults
 }
 

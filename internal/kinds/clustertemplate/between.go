@@ -63,14 +63,19 @@ func (l *ledger) charge(name string, template *kinds.Member) string {
 		return "names a template that " + l.quota.ID.String() + " does not allow"
 	}
 	l.counts[name]++
+	budget, _ := tree.Int(l.quota.Data, "spec", "budget")
 	if template != nil {
-		cost, _ := tree.Int(template.Data, "spec", "cost")
+		cost, hasCost := tree.Int(template.Data, "spec", "cost")
+		// The webhook reads the cost without asking whether there is one, and fails.
+		if budget > 0 && !hasCost {
+			return "names a template without spec.cost, which the budget of " + l.quota.ID.String() + " needs"
+		}
 		l.spent += cost
 	}
 	if most, _ := tree.Int(allowed[i], "count"); most > 0 && l.counts[name] > most {
 		return "makes more instances of this template than " + l.quota.ID.String() + " allows"
 	}
-	if budget, _ := tree.Int(l.quota.Data, "spec", "budget"); budget > 0 && l.spent > budget {
+	if budget > 0 && l.spent > budget {
 		return "costs more than is left of the budget of " + l.quota.ID.String()
 	}
 	return ""

@@ -30,6 +30,13 @@ func TestQuotas(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", spec, got, want)
 		}
 	}
+	free := version + "kind: ClusterTemplate, metadata: {name: small}"
+	for budget, want := range map[string]string{"budget: 4": refused, "": ""} {
+		after := kindstest.Set(t, free, quota("limits", "allowedTemplates: [{name: small}], "+budget), instance("new"))
+		if got := kindstest.Findings(between(nil, after)); got != want {
+			t.Errorf("a template without a cost, %q: got %q, want %q", budget, got, want)
+		}
+	}
 	got := kindstest.Findings(between(nil, kindstest.Set(t, quota("a", ""), quota("b", ""))))
 	if got != "webhook-quota ClusterTemplateQuota/b metadata.name" {
 		t.Errorf("a second quota: got %q", got)

@@ -17,12 +17,12 @@ func isJudged(object manifest.Object) bool {
 	return ref.Group() == group && ref.Kind == clusterKind
 }
 
-// create returns the reasons why the operator's webhook would refuse a new object.
+// create returns the reasons why the operator's webhook would refuse a new object, and what its controller drops.
 func create(object manifest.Object, _ kinds.Server) []finding.Finding {
 	if !isJudged(object) {
-		return nil
+		return roleFaults(object)
 	}
-	return slices.Concat(poolNames(object), certificates(object))
+	return slices.Concat(poolNames(object), certificates(object), roleFaults(object))
 }
 
 func poolNames(object manifest.Object) []finding.Finding {
@@ -74,8 +74,13 @@ func certificates(object manifest.Object) []finding.Finding {
 	return faults
 }
 
-// update refuses a new storage class for a pool that exists.
+// update returns the reasons why the operator's webhook would refuse a change, and why its controller would stop at it.
 func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
+	return slices.Concat(storageClasses(before, after), versionFaults(before, after), diskFaults(before, after))
+}
+
+// storageClasses refuses a new storage class for a pool that exists.
+func storageClasses(before, after manifest.Object) []finding.Finding {
 	if !isJudged(after) {
 		return nil
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func between(_, set *kinds.Set) []finding.Finding {
-	findings := slices.Concat(overlaps(set), rivalFlavors(set))
+func between(before, set *kinds.Set) []finding.Finding {
+	findings := slices.Concat(
+		overlaps(set), rivalFlavors(set), derivedFaults(before, set), siteFaults(set), sharedFloatingIPs(set))
 	for _, member := range set.All() {
 		if !owns(member.ID.Group) {
 			continue

@@ -2,6 +2,7 @@ package openstack
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -74,7 +75,9 @@ func TestCreate(t *testing.T) {
 		{machineTemplateKind, "v9", "providerID: a", "", ""},
 	} {
 		data := providerObject(t, test.kind, test.version, test.spec)
-		found := create(data, kinds.Server{})
+		found := slices.DeleteFunc(create(data, kinds.Server{}), func(f finding.Finding) bool {
+			return f.Refusal == finding.Never
+		})
 		if got := kindstest.Paths(found, specPrefix(test.kind)); got != test.want || got != "" && string(found[0].Code) != test.code {
 			t.Errorf("%s %s: got %v, want %s at %q", test.version, test.spec, found, test.code, test.want)
 		}

@@ -57,6 +57,13 @@ func references(member *kinds.Member) []kinds.Reference {
 		return []kinds.Reference{{Path: tree.Path("spec.secretRef.name"), To: secretOf(member), External: true}}
 	}
 	var found []kinds.Reference
+	// The provider waits for an Image that is absent, and reports no error.
+	for _, machine := range []string{"spec.", "spec.template.spec.", "spec.bastion.spec."} {
+		image := member.Beside("openstack.k-orc.cloud", "Image", "")
+		found = append(found, kinds.External(member.References(image, machine+"image.imageRef.name"))...)
+		pool := member.Beside(providerGroup, "OpenStackFloatingIPPool", "")
+		found = append(found, kinds.External(member.References(pool, machine+"floatingIPPoolRef.name"))...)
+	}
 	for _, identity := range identitiesOf(member) {
 		found = append(found, identity.holder)
 	}

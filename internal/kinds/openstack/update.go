@@ -1,11 +1,14 @@
 package openstack
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -25,9 +28,17 @@ func update(before, after manifest.Object, server kinds.Server) []finding.Findin
 	case machineTemplateKind:
 		c.root, c.fields = manifest.Keys("spec", "template", "spec"), machineFields()
 		c.hint = "give the changed template a new name, and point its users at that name"
+	case machineKind:
+		c.root, c.fields = manifest.Keys("spec"), machineFields()
+		c.hint = "undo the change, or make it in a new machine"
 	case clusterTemplateKind:
 		c.root, c.fields = manifest.Keys("spec", "template", "spec"), clusterFields()
 		c.hint = "give the changed template a new name, and point its ClusterClass at that name"
+		// A new name is no way out if the clusters that were made from the template refuse the change too.
+		if len(update(clusterapi.FromTemplate(before), clusterapi.FromTemplate(after), server)) > 0 {
+			c.hint = "running clusters cannot take this change under any name; " +
+				"undo it, or put it in a new template and a new ClusterClass for new clusters"
+		}
 	default:
 		return nil
 	}
@@ -44,16 +55,45 @@ func update(before, after manifest.Object, server kinds.Server) []finding.Findin
 			Hint:    "set enabled: false and sync, then remove it",
 		})
 	}
+	if kind == clusterKind {
+		faults = append(faults, endpointFaults(before, after)...)
+	}
 	if c.oldVersion != c.version {
 		return append(faults, c.compareAcrossVersions(spec)...)
 	}
 	if kind == clusterKind {
 		allowClusterChanges(c.version, spec)
 	}
+	if kind == machineKind {
+		spec.allow("identityRef", "cloudName", "providerID", "instanceID")
+	}
 	if kind != clusterTemplateKind && (c.version == v1beta2 || slices.Contains(server.Versions, v1beta2)) {
 		allowSince015(spec)
 	}
 	return append(faults, c.compare(c.root, spec.old, spec.new)...)
+}
+
+// endpointFaults refuses a new controlPlaneEndpoint other than the one that the provider has filled in.
+func endpointFaults(before, after manifest.Object) []finding.Finding {
+	old, s := clusterSpecOf(before), clusterSpecOf(after)
+	filled := old.endpointHost()
+	if old.has(hostField) || !s.has(hostField) || !isAddress(filled) || isManagedElsewhere(before) {
+		return nil
+	}
+	fault := finding.Finding{
+		Code: finding.ImmutableField, Path: s.path(hostField),
+		Message: "cannot change from the API server's address, which the provider has filled in",
+		Hint:    "leave it out; to use a DNS name, add that to the API server's certSANs",
+	}
+	if s.text(hostField) != filled {
+		return []finding.Finding{fault}
+	}
+	oldPort, _ := tree.Int(old.get("apiServerPort"))
+	if port, isGiven := tree.Int(s.get("controlPlaneEndpoint.port")); isGiven && port != cmp.Or(oldPort, 6443) {
+		fault.Path, fault.Hint = s.path("controlPlaneEndpoint.port"), "give the API server's port"
+		return []finding.Finding{fault}
+	}
+	return nil
 }
 
 // change is an update under judgement.
@@ -97,12 +137,23 @@ func (c change) compareAcrossVersions(spec pair) []finding.Finding {
 		if f.mutability != immutable || f.name(c.oldVersion) == "" || f.name(c.version) == "" {
 			continue
 		}
-		oldPath, path := tree.Path(f.name(c.oldVersion)), tree.Path(f.name(c.version))
+		oldName, wasInverse := strings.CutPrefix(f.name(c.oldVersion), "!")
+		name, isInverse := strings.CutPrefix(f.name(c.version), "!")
+		oldPath, path := tree.Path(oldName), tree.Path(name)
 		old, value := tree.At(spec.old, oldPath), tree.At(spec.new, path)
-		if tree.Blank(old) || tree.Blank(value) || reflect.DeepEqual(old, value) {
+		wasOn, wasSwitch := old.(bool)
+		isOn, isSwitch := value.(bool)
+		if wasSwitch && isSwitch {
+			if (wasOn != wasInverse) == (isOn != isInverse) {
+				continue
+			}
+		} else if tree.Blank(old) || tree.Blank(value) || reflect.DeepEqual(old, value) {
 			continue
 		}
 		was := slices.Concat(c.root, oldPath).String() + " in " + c.oldVersion
+		if wasInverse != isInverse {
+			was += ", which has the opposite meaning"
+		}
 		faults = append(faults, finding.Finding{
 			Code:    finding.ImmutableField,
 			Path:    slices.Concat(c.root, path),

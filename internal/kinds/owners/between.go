@@ -6,6 +6,9 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/gateway"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/workloads"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -14,12 +17,12 @@ import (
 func Between(before, after *kinds.Set) []finding.Finding {
 	var findings []finding.Finding
 	for _, member := range after.All() {
-		references := Of(member.ID.Group).References
-		if references == nil {
-			continue
+		references := addons.Sources(member)
+		if referencesOf := Of(member.ID.Group).References; referencesOf != nil {
+			references = append(references, referencesOf(member)...)
 		}
-		for _, reference := range references(member) {
-			if fault, dangles := dangling(reference, before, after); dangles {
+		for _, reference := range references {
+			if fault, dangles := dangling(member, reference, before, after); dangles {
 				findings = append(findings, member.Attach(fault))
 			}
 		}
@@ -29,15 +32,21 @@ func Between(before, after *kinds.Set) []finding.Finding {
 			findings = append(findings, owner.Between(before, after)...)
 		}
 	}
-	return findings
+	return slices.Concat(findings, workloads.Between(before, after), gateway.Between(after))
 }
 
-func dangling(reference kinds.Reference, before, after *kinds.Set) (finding.Finding, bool) {
+func dangling(from *kinds.Member, reference kinds.Reference, before, after *kinds.Set) (finding.Finding, bool) {
 	to := reference.To
 	if to.Name == "" || after.Resolve(to) != nil {
 		return finding.Finding{}, false
 	}
 	fault := finding.Finding{Code: finding.DanglingReference, Path: reference.Path, Refusal: finding.Never, Target: &to}
+	if generated := withHash(from, to, after); generated != nil {
+		fault.Message = "names " + to.String() + ", but this app generates it as " + generated.ID.Name
+		fault.Hint = "kustomize adds the hash only to references that it knows, in the generator's namespace; " +
+			"give both one namespace, or set disableNameSuffixHash"
+		return fault, true
+	}
 	fault.Hint = nearby(to, after)
 	if before.Resolve(to) != nil {
 		fault.Message = "names " + to.String() + ", which this change stops rendering"
@@ -48,6 +57,22 @@ func dangling(reference kinds.Reference, before, after *kinds.Set) (finding.Find
 	}
 	fault.Message = "names " + to.String() + ", which no checked app renders for this cluster"
 	return fault, !reference.External
+}
+
+// withHash returns the ConfigMap or Secret of the same app that a reference would name, but for kustomize's hash.
+func withHash(from *kinds.Member, to manifest.ID, set *kinds.Set) *kinds.Member {
+	if to.Group != "" || to.Kind != "ConfigMap" && to.Kind != "Secret" {
+		return nil
+	}
+	const hashLength, hashLetters = 10, "2456789bcdfghkmt"
+	for _, member := range set.OfKind(to.Group, to.Kind) {
+		hash, isLonger := strings.CutPrefix(member.ID.Name, to.Name)
+		if isLonger && len(hash) == 1+hashLength && strings.TrimRight(hash, hashLetters) == "-" &&
+			member.App == from.App && member.ID.Namespace == to.Namespace {
+			return member
+		}
+	}
+	return nil
 }
 
 // nearby points to a member that the reference may have been meant for.

@@ -27,9 +27,16 @@ func (r *run) lookBetween() {
 		if r.Base != nil {
 			before = kinds.NewSet(c.Scopes, c.Before...)
 		}
+		for i, part := range c.After {
+			c.After[i].Policy = byName[part.Name].Latest().App.Policy
+		}
 		after := kinds.NewSet(c.Scopes, c.After...)
 		for _, f := range slices.Concat(owners.Between(before, after), sharedObjects(after), plainData(after)) {
 			if f.Target != nil && slices.ContainsFunc(after.OfKind(f.Target.Group, f.Target.Kind), hasEncryptedName) {
+				continue
+			}
+			// Argo CD does not sync what an addon installs.
+			if f.Code == finding.ReplicasConflict && byName[f.App].Latest().IsAddon() {
 				continue
 			}
 			if f.Code == finding.DanglingReference && c.Unknown != "" {
