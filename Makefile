@@ -45,9 +45,9 @@ e2e: ## Test through Argo CD's own repo-server code
 image-test: ## Build the Dockerfile with buildah, and render in the image
 	scripts/image-test.sh
 
-bench: ## Time cmp against the separate tools; CHART=DIR names a checkout of capi-helm-charts
+bench: ## Time cmp against the separate tools; CHART, FLEET, ROOT and RELEASED name real inputs
 	scripts/tools.sh helm kustomize ytt kubeconform
-	go run ./test/bench -chart '$(CHART)'
+	go run ./test/bench -chart '$(CHART)' -fleet '$(FLEET)' -root '$(ROOT)' -released '$(RELEASED)'
 
 dist: ## Write release archives and checksums to dist/
 	scripts/dist.sh

@@ -15,6 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -131,9 +132,11 @@ func (p Planner) Application(ctx context.Context, application Application) (App,
 
 func (p Planner) source(ctx context.Context, application Application, written appSource) (render.Source, error) {
 	checkout, dir, err := p.filesOf(ctx, written.SourceAddress)
-	if err != nil {
+	if err != nil && finding.FailureOf(err, finding.Broken).Cause != finding.Unavailable {
 		// Do not ask for files that would not help.
 		return render.Source{}, cmp.Or(written.Plugin.skipOther(), err)
+	} else if err != nil {
+		return render.Source{}, err
 	}
 	facts := p.facts(render.Facts{
 		Name: application.QualifiedName(), Namespace: application.Destination.Namespace, Project: application.Project,

@@ -41,7 +41,19 @@ func (s *Secrets) Note(file File) {
 // Reveal returns a file of values or objects as plaintext, if SOPS encrypted it. A file of custom resources stays
 // encrypted, for their operator.
 func (s *Secrets) Reveal(file File) (File, error) {
-	return s.reveal(file, func(plain sops.Plaintext) sops.Plaintext { return plain })
+	return s.reveal(file, asItIs)
+}
+
+func asItIs(plain sops.Plaintext) sops.Plaintext { return plain }
+
+// RevealAnyKind is Reveal for a file that ksops reads. That decrypts custom resources too.
+func (s *Secrets) RevealAnyKind(file File) (File, error) {
+	encrypted, isEncrypted := sops.Parse(workspace.Text(file.Text))
+	if !isEncrypted {
+		const reason = "this is not YAML with a sops block, so it cannot be decrypted"
+		return file, Errorf(manifest.Position{File: file.Name}, reason)
+	}
+	return s.open(file, encrypted, asItIs)
 }
 
 // AsYAML is Reveal followed by File.AsYAML.
@@ -63,6 +75,10 @@ func (s *Secrets) reveal(file File, adaptStandIn func(sops.Plaintext) sops.Plain
 	if !isEncrypted || encrypted.IsForOperator() {
 		return file, nil
 	}
+	return s.open(file, encrypted, adaptStandIn)
+}
+
+func (s *Secrets) open(file File, encrypted sops.File, adaptStandIn func(sops.Plaintext) sops.Plaintext) (File, error) {
 	var plain sops.Plaintext
 	var err error
 	if s.Decrypt != nil {
