@@ -183,7 +183,8 @@ func (l *ledger) follow(v *verdict, app *snapshot.App, u experiment.Usage) {
 			}
 		}
 	// The app that reads the most of a block knows best what is wrong with it.
-	case v.last == nil, u.Up < v.Up, u.Up == v.Up && v.Hint == "":
+	case v.last == nil, u.IsKnown && !v.IsKnown,
+		u.IsKnown == v.IsKnown && (u.Up < v.Up || u.Up == v.Up && v.Hint == ""):
 		v.Cause, v.last = u.Cause, app
 	}
 }

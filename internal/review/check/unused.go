@@ -64,12 +64,52 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 	}
 	for i, b := range found {
 		findings[i].Existing = r.Base != nil && (b.newLeaves == 0 || findings[i].Existing && !b.hadEffect)
+	}
+	isFolded := foldKnown(found, findings)
+	for i, b := range found {
+		if isFolded[i] {
+			continue
+		}
 		// The app whose change matters comes first, and then the one that has the value at its line.
 		candidates := slices.Concat(those(b.apps, isConcerned), b.apps)
 		if j := slices.IndexFunc(candidates, func(app *snapshot.App) bool { return owners[app] != nil }); j >= 0 {
 			owners[candidates[j]].Warn(findings[i])
 		}
 	}
+}
+
+// foldKnown makes one finding of a file's many keys that its charts know, and do not read. Those are no typos: a part
+// is switched off by a value elsewhere. It returns the places of the findings that the first now stands for.
+func foldKnown(blocks []*block, findings []finding.Finding) (isFolded map[int]bool) {
+	const named = 3
+	type kind struct {
+		file                  string
+		isExisting, hadEffect bool
+	}
+	alike, isFolded := map[kind][]int{}, map[int]bool{}
+	for i, b := range blocks {
+		if b.IsKnown && b.Hint == "" && b.File != "" {
+			of := kind{b.File, findings[i].Existing, b.hadEffect}
+			alike[of] = append(alike[of], i)
+		}
+	}
+	for _, places := range alike {
+		if len(places) < named {
+			continue
+		}
+		slices.SortStableFunc(places, func(a, b int) int { return findings[a].Line - findings[b].Line })
+		var others []string
+		for _, i := range places[1:] {
+			others, isFolded[i] = append(others, findings[i].Path.String()), true
+		}
+		if len(others) > named {
+			others = append(others[:named], fmt.Sprint(len(others)-named, " more"))
+		}
+		first := &findings[places[0]]
+		first.Message += ", nor on " + strings.Join(others, ", ")
+		first.Hint = strings.TrimPrefix(first.Hint+"; the chart knows these keys, so their part may be switched off", "; ")
+	}
+	return isFolded
 }
 
 // block is unused values that make one finding.

@@ -69,7 +69,7 @@ func (r *Reader) Meant(key manifest.Path) manifest.Path {
 	if elsewhere := r.Elsewhere(key); elsewhere != nil {
 		return elsewhere
 	}
-	if near := nearest(r.Words); near != "" && !r.hasWord(last.Key) {
+	if near := nearest(r.Words); near != "" && len(near) >= len(last.Key)-1 && !r.hasWord(last.Key) {
 		return parent.Key(near)
 	}
 	return nil

@@ -51,7 +51,9 @@ func inlineValues(object manifest.Object) (all []inline) {
 			all = append(all, inline{at: at, values: tree.Map(doc.Value), text: doc.Origin})
 		}
 	}
-	for _, pattern := range []string{"spec.source", "spec.sources[]", "spec.template.spec.source", "spec.template.spec.sources[]"} {
+	for _, pattern := range []string{
+		"spec.source", "spec.sources[]", "spec.template.spec.source", "spec.template.spec.sources[]",
+	} {
 		for at, source := range tree.Match(object.Data, pattern) {
 			if fields := tree.Map(source, "helm", "valuesObject"); fields != nil {
 				all = append(all, inline{at: at.Key("helm").Key("valuesObject"), values: fields})

@@ -34,6 +34,7 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 	leaves := v.innermost()
 	unused := filter(leaves, func(leaf Value) bool { return r.unused[leaf.Key.String()] })
 	blame := func(cause Cause) (findings, hints int) {
+		_, cause.IsKnown = v.Key.Get(r.Defaults)
 		for _, leaf := range unused {
 			cause.Up = len(leaf.Key) - len(v.Key)
 			r.causes[leaf.Key.String()] = cause

@@ -40,6 +40,8 @@ type Cause struct {
 	Hint string
 	// IsOff tells that the block is switched off, and IsChosen that a user's value does that.
 	IsOff, IsChosen bool
+	// IsKnown tells that the chart has a default for the block, so that its name is no typo.
+	IsKnown bool
 }
 
 // Usages returns one for each leaf that the repository gives to the source.

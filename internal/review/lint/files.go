@@ -97,7 +97,7 @@ func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name strin
 	})
 }
 
-var asideWord = lazily(`(?i)(^|[-_.])(example|sample|template|tmpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
+var asideWord = lazily(`(?i)(^|[-_.])(example|sample|template|tmpl|tpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
 
 // isSetAside goes by a file's name. kubebuilder leaves samples and roles for people to pick from.
 func isSetAside(name string) bool {
