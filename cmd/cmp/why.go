@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,14 +45,16 @@ func whyCommand() *cobra.Command {
 		if format != "text" && format != "json" {
 			return errors.New("--output: use text or json")
 		}
-		var answer fmt.Stringer
-		err = withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
-			app, _, err := loader.One()
-			if err == nil {
-				answer, err = asked.answer(ctx, loader, app)
-			}
-			return err
-		})
+		answer, err := asked.ofAddon(command, *apps)
+		if err == nil && answer == nil {
+			err = withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
+				app, _, err := loader.One()
+				if err == nil {
+					answer, err = asked.answer(ctx, loader, app)
+				}
+				return err
+			})
+		}
 		if err != nil {
 			return err
 		}
@@ -89,6 +92,31 @@ func parseQuestion(args []string) (asked question, err error) {
 	asked.dirs = args[1:]
 	asked.path, err = values.ParseKey(args[0])
 	return asked, err
+}
+
+// ofAddon answers for the addon that --name gives as PARENT/ADDON. The answer is nil if that names no addon.
+func (q question) ofAddon(command *cobra.Command, request snapshot.Request) (answer fmt.Stringer, err error) {
+	if len(request.Names) != 1 || !strings.Contains(request.Names[0], "/") {
+		return nil, nil
+	}
+	name := request.Names[0]
+	request.Names = nil
+	err = withLoader(command, request, q.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
+		all, _, err := loader.Load()
+		if err != nil {
+			return err
+		}
+		for _, app := range slices.Concat(all.Apps, all.UncheckedAddons) {
+			if !app.IsAddon() || app.Name != name {
+				continue
+			} else if len(app.Failures) > 0 {
+				return app.Failures[0]
+			}
+			answer, err = q.answer(ctx, loader, app.App)
+		}
+		return err
+	})
+	return answer, err
 }
 
 func (q question) answer(ctx context.Context, loader *snapshot.Loader, app argocd.App) (fmt.Stringer, error) {
