@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// controlPlaneNamespace is where the stock manifests install Argo CD. No Application says where it really is.
-const controlPlaneNamespace = "argocd"
+// StockNamespace is where the stock manifests install Argo CD.
+const StockNamespace = "argocd"
 
 // Application is an Argo CD Application, read as far as it decides what is rendered and where that goes.
 type Application struct {
@@ -121,9 +122,9 @@ func (a Application) refs() []string {
 	return refs
 }
 
-// QualifiedName is the name that Argo CD gives a plugin.
-func (a Application) QualifiedName() string {
-	if a.Namespace != "" && a.Namespace != controlPlaneNamespace {
+// QualifiedName is the name that an Argo CD in some namespace gives a plugin. That may be empty for the stock one.
+func (a Application) QualifiedName(controlPlane string) string {
+	if a.Namespace != "" && a.Namespace != cmp.Or(controlPlane, StockNamespace) {
 		return a.Namespace + "_" + a.Name
 	}
 	return a.Name
@@ -164,4 +165,15 @@ func (a Application) Sources() []SourceAddress {
 		addresses[i].RepoURL = redact.URL(source.RepoURL)
 	}
 	return addresses
+}
+
+// RepoURLs returns each source's repository as it is written, with its field.
+func (a Application) RepoURLs() iter.Seq2[manifest.Path, string] {
+	return func(yield func(manifest.Path, string) bool) {
+		for _, source := range a.sources {
+			if !yield(source.field.Key("repoURL"), source.RepoURL) {
+				return
+			}
+		}
+	}
 }

@@ -113,6 +113,7 @@ func (p Planner) Directory(ctx context.Context, dir string) (App, error) {
 func (p Planner) Application(ctx context.Context, application Application) (App, error) {
 	app := p.app(application.Name)
 	app.Policy = apply.PolicyOf(application.Object)
+	app.Policy.Release = p.Release
 	for _, written := range application.sources {
 		if application.multiple && written.Path == "" && written.Chart == "" {
 			continue
@@ -139,7 +140,8 @@ func (p Planner) source(ctx context.Context, application Application, written ap
 		return render.Source{}, err
 	}
 	facts := p.facts(render.Facts{
-		Name: application.QualifiedName(), Namespace: application.Destination.Namespace, Project: application.Project,
+		Name:      application.QualifiedName(p.ControlPlane),
+		Namespace: application.Destination.Namespace, Project: application.Project,
 		Revision: checkout.Revision, RepoURL: written.RepoURL, Path: written.Path, TargetRevision: written.TargetRevision,
 	}, render.Facts{})
 	s, err := p.open(application, written, checkout, dir, facts)

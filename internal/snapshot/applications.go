@@ -94,7 +94,10 @@ func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
 			return nodes
 		},
 	}
-	walk.Given.KustomizeBuildOptions = l.Planner.KustomizeBuildOptions
+	walk.Given.Release, walk.Given.Namespace = l.Planner.Release, l.Planner.ControlPlane
+	if options := l.Planner.KustomizeBuildOptions; options.IsKnown {
+		walk.Given.Set(argocd.BuildOptions, options.Text)
+	}
 	if walk.Given.Clusters, err = s.givenClusters(); err != nil {
 		return err
 	}
@@ -164,7 +167,7 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 		s.render(app, renderTask{Planner: s.plannerOf(node, instance), Application: node.Object})
 	}
 	return fleet.Output{
-		Deploys: app.deploys(), Objects: app.Objects, Dirs: s.dirsOf(app),
+		Deploys: app.deploys(), Objects: app.Objects, Installs: s.installedBy(app), Dirs: s.dirsOf(app),
 		IsWhole: app.IsWhole, IsSkipped: s.loader.NoRender || app.Cause() == finding.Skipped || app.Cause() == finding.Unavailable,
 	}
 }
@@ -172,7 +175,8 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 // plannerOf takes away the flags that are meant for one app, and would break the apps above and below it.
 func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.Planner {
 	planner := s.loader.Planner
-	planner.Checkouts, planner.KustomizeBuildOptions = s.checkouts, instance.KustomizeBuildOptions
+	planner.Checkouts, planner.KustomizeBuildOptions = s.checkouts, instance.Setting(argocd.BuildOptions)
+	planner.Release, planner.ControlPlane = instance.Release, instance.Namespace
 	if node.Parent != nil {
 		planner.Name = ""
 	}
@@ -231,7 +235,7 @@ func (a *App) deploys() []fleet.Found {
 type expandTask struct {
 	Repositories argocd.Repositories
 	Set          manifest.Object
-	Clusters     []appset.Cluster
+	fleet.Instance
 }
 
 type expansion struct {
@@ -250,7 +254,8 @@ func (t expandTask) Run(ctx context.Context, s *worker.Session, answer *expansio
 		}
 		return checkout.Open()
 	}
-	if answer.Result = appset.Expand(t.Set, appset.Inputs{Open: open, Clusters: t.Clusters}); len(answer.Failures) > 0 {
+	inputs := appset.Inputs{Open: open, Clusters: t.Clusters, Config: t.Config}
+	if answer.Result = appset.Expand(t.Set, inputs); len(answer.Failures) > 0 {
 		mayRead(ctx, t.Repositories, t.Set)
 	}
 	return nil
@@ -258,7 +263,7 @@ func (t expandTask) Run(ctx context.Context, s *worker.Session, answer *expansio
 
 func (s *Snapshot) expand(app *App, instance fleet.Instance) (output fleet.Output) {
 	set, repositories := app.Node.Object, argocd.Repositories{Checkouts: s.checkouts, Network: s.loader.Planner.Network}
-	answer, failure := worker.Ask(s.loader.Pool, expandTask{repositories, set, instance.Clusters})
+	answer, failure := worker.Ask(s.loader.Pool, expandTask{repositories, set, instance})
 	if app.Reads, app.from = answer.Reads, s; failure != nil {
 		failure.Position, failure.Reason = app.Node.At, set.Ref().String()+": "+failure.Reason
 		app.fail(failure)

@@ -85,6 +85,9 @@ func (s *Snapshot) search() (roots []fleet.Found, starts []start, err error) {
 		for j, found := range search.Found {
 			name := found.File
 			found.Object, found.File, found.IsNamed = objects[j], l.onDisk(at.with(name)), name == at.name
+			for k := range found.Beside {
+				found.Beside[k].Origin = manifest.Position{File: found.At.File}
+			}
 			// Two paths may lead to one file.
 			if inFile[name] = append(inFile[name], found); !seen[found.File] && !found.IsInput {
 				roots = append(roots, found)
@@ -139,7 +142,10 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		case !a.app.IsRendered() && a.IsPlain && len(a.inputs) > 0 && a.app.Cause() != finding.Unavailable:
 			// What fails is most often the remote base that installs Argo CD, beside a root Application.
 			fresh := slices.DeleteFunc(slices.Clone(a.inputs), func(input fleet.Found) bool { return taken[input.File] })
-			for _, input := range fresh {
+			for i, input := range fresh {
+				if i == 0 {
+					input.Installs, _ = worker.Ask(s.loader.Pool, installTask{Root: s.root(a.dir), Dir: a.dir.name})
+				}
 				roots, taken[input.File] = append(roots, input), true
 			}
 			continue

@@ -101,9 +101,13 @@ func (s *site) GetDirectories(ctx context.Context, url, revision, _ string, _, _
 	return response.GetPaths(), err
 }
 
+// argoCDRelease is the one that this module links.
+const argoCDRelease = "3.2"
+
 // cmp runs the product in the main repository. It may reach servers on this machine only.
 func (s *site) cmp(t *testing.T, args ...string) ([]byte, error) {
 	t.Helper()
+	args = append(args, "--argocd-version", argoCDRelease, "--argocd-namespace", "argocd")
 	command := exec.Command(product(t), append(args, "--repo", mainURL+"="+s.main, "--repo", otherURL+"="+s.other)...)
 	command.Dir, command.Env = s.main, append([]string{"CMP_ALLOWED_HOSTS=127.0.0.1"}, s.environ...)
 	stdout, err := command.Output()

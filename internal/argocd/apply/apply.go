@@ -1,11 +1,12 @@
 // Package apply tells how Argo CD would send an object to its cluster: whether at all, in which way, and with which
-// fields left as the cluster has them. It imports nothing else of Argo CD's group, so that validation can use it.
+// fields left as the cluster has them. Of Argo CD's group it imports only release, so validation can use it.
 package apply
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -21,6 +22,8 @@ type Policy struct {
 	IgnoreDifferences []Ignored `json:"ignoreDifferences,omitempty"`
 	// Namespace is spec.destination.namespace.
 	Namespace string `json:"namespace,omitempty"`
+	// Release is that of the Application's Argo CD.
+	Release release.Release `json:"release,omitzero"`
 }
 
 // PolicyOf reads an Application. It passes over fields of the wrong type, which validation reports.
@@ -51,8 +54,8 @@ func items[T any](data map[string]any, keys ...string) []T {
 // Option returns the value that a sync option, such as Prune, has for an object, or "" if it has none.
 // The object's annotation wins over the Application.
 func (p *Policy) Option(object manifest.Object, name string) string {
-	options := annotationList(object, OptionsAnnotation)
-	if p != nil {
+	options := AnnotationList(object, OptionsAnnotation)
+	if p != nil && p.Heeds(name) {
 		options = append(options, p.SyncOptions...)
 	}
 	for _, option := range options {
@@ -61,6 +64,12 @@ func (p *Policy) Option(object manifest.Object, name string) string {
 		}
 	}
 	return ""
+}
+
+// Heeds tells whether a sync option counts among the Application's own. Prune and Delete do from Argo CD 3.4. If the
+// release is a guess they do not, so that nothing is said to stay which may be deleted.
+func (p *Policy) Heeds(name string) bool {
+	return name != "Prune" && name != "Delete" || p != nil && !p.Release.IsGuess() && p.Release.AtLeast(4)
 }
 
 // Prunes tells whether a sync may delete the object once it is no longer rendered. A hook is never pruned.
@@ -93,7 +102,8 @@ const (
 func (p *Policy) Way(object manifest.Object) Way {
 	serverSide := p.Option(object, "ServerSideApply")
 	switch {
-	case p.Option(object, "Replace") == "true":
+	case p.Option(object, "Replace") == "true" || p != nil && slices.Contains(p.SyncOptions, "Replace=true"):
+		// Argo CD does not read Replace=false.
 		return Replace
 	case serverSide == "true":
 		return ServerSide
@@ -105,7 +115,7 @@ func (p *Policy) Way(object manifest.Object) Way {
 
 // Forced tells whether the object has Force=true. Argo CD reads that option only from the annotation.
 func Forced(object manifest.Object) bool {
-	return slices.Contains(annotationList(object, OptionsAnnotation), "Force=true")
+	return slices.Contains(AnnotationList(object, OptionsAnnotation), "Force=true")
 }
 
 // Recreates tells whether Argo CD makes the object afresh where the cluster would refuse to change it, so that no
@@ -126,8 +136,8 @@ func (p *Policy) Recreates(object manifest.Object) bool {
 	}
 }
 
-// annotationList splits an annotation at its commas.
-func annotationList(object manifest.Object, key string) []string {
+// AnnotationList splits an annotation at its commas.
+func AnnotationList(object manifest.Object, key string) []string {
 	var list []string
 	for item := range strings.SplitSeq(object.Text("metadata", "annotations", key), ",") {
 		if item = strings.TrimSpace(item); item != "" {

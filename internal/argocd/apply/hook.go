@@ -6,15 +6,21 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
+// The annotations that make an object a hook of Argo CD's, and that say when it is deleted.
 const (
-	argoHook = "argocd.argoproj.io/hook"
-	helmHook = "helm.sh/hook"
+	HookAnnotation         = "argocd.argoproj.io/hook"
+	DeletePolicyAnnotation = "argocd.argoproj.io/hook-delete-policy"
+)
+
+const (
+	helmHook         = "helm.sh/hook"
+	helmDeletePolicy = "helm.sh/hook-delete-policy"
 )
 
 // IsHook tells whether the object is marked as a hook, of Argo CD's or of Helm's.
 func IsHook(object manifest.Object) bool {
 	// Argo CD syncs a crd-install hook as an ordinary object.
-	return hasAnnotation(object, argoHook) ||
+	return hasAnnotation(object, HookAnnotation) ||
 		hasAnnotation(object, helmHook) && object.Text("metadata", "annotations", helmHook) != "crd-install"
 }
 
@@ -29,28 +35,27 @@ func OnlyOnDeletion(object manifest.Object) bool {
 	return runsOnDeletion(object) && !runsInSync(object)
 }
 
-func runsInSync(hook manifest.Object) bool {
-	if listsAny(hook, argoHook, "PreSync", "Sync", "PostSync", "SyncFail") {
-		return true
-	}
-	// Argo CD's annotation wins over Helm's.
-	return !listsAny(hook, argoHook, "Skip", "PreDelete", "PostDelete") &&
-		listsAny(hook, helmHook, "pre-install", "pre-upgrade", "post-install", "post-upgrade")
-}
+func runsInSync(hook manifest.Object) bool { return len(phasesOf(hook)) > 0 }
 
 func runsOnDeletion(hook manifest.Object) bool {
-	return listsAny(hook, argoHook, "PreDelete", "PostDelete") || listsAny(hook, helmHook, "pre-delete", "post-delete")
+	return listsAny(hook, HookAnnotation, "PreDelete", "PostDelete") ||
+		listsAny(hook, helmHook, "pre-delete", "post-delete")
+}
+
+// Stays tells whether a sync that succeeds leaves the object in the cluster.
+func Stays(object manifest.Object) bool {
+	return !IsHook(object) || runsInSync(object) &&
+		!listsAny(object, DeletePolicyAnnotation, "HookSucceeded") && !listsAny(object, helmDeletePolicy, "hook-succeeded")
 }
 
 // deletedBetweenSyncs tells whether a hook that has succeeded is gone when the next sync applies it.
 // Without a delete policy, it is deleted just before.
 func deletedBetweenSyncs(hook manifest.Object) bool {
-	const argoPolicy, helmPolicy = "argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy"
-	if listsAny(hook, argoPolicy, "BeforeHookCreation", "HookSucceeded") ||
-		listsAny(hook, helmPolicy, "before-hook-creation", "hook-succeeded") {
+	if listsAny(hook, DeletePolicyAnnotation, "BeforeHookCreation", "HookSucceeded") ||
+		listsAny(hook, helmDeletePolicy, "before-hook-creation", "hook-succeeded") {
 		return true
 	}
-	return !listsAny(hook, argoPolicy, "HookFailed") && !listsAny(hook, helmPolicy, "hook-failed")
+	return !listsAny(hook, DeletePolicyAnnotation, "HookFailed") && !listsAny(hook, helmDeletePolicy, "hook-failed")
 }
 
 func hasAnnotation(object manifest.Object, key string) bool {
@@ -59,5 +64,5 @@ func hasAnnotation(object manifest.Object, key string) bool {
 }
 
 func listsAny(object manifest.Object, key string, words ...string) bool {
-	return slices.ContainsFunc(annotationList(object, key), func(item string) bool { return slices.Contains(words, item) })
+	return slices.ContainsFunc(AnnotationList(object, key), func(item string) bool { return slices.Contains(words, item) })
 }

@@ -25,6 +25,8 @@ type Inputs struct {
 	Open func(repoURL, revision string) (*workspace.Workspace, error)
 	// Clusters is nil if nobody has said which clusters there are.
 	Clusters []Cluster
+	// Config is that of the set's Argo CD.
+	Config argocd.Config
 }
 
 // Result is what an ApplicationSet yields. A fault costs only the Applications that it touches.

@@ -60,7 +60,8 @@ func (e *expansion) run(g generator, outer parameters) ([]parameters, error) {
 	if err != nil {
 		return nil, faultAt(g.path(), err)
 	}
-	return slices.DeleteFunc(sets, func(params parameters) bool { return !selector.matches(params) }), nil
+	isDropped := func(params parameters) bool { return !selector.matches(params, e.Config.Release) }
+	return slices.DeleteFunc(sets, isDropped), nil
 }
 
 func (e *expansion) generate(g generator) ([]parameters, error) {

@@ -65,7 +65,11 @@ func (e *expansion) gitDirectories(repository *workspace.Workspace, spec gitSpec
 }
 
 func (e *expansion) gitFiles(repository *workspace.Workspace, spec gitSpec) ([]parameters, error) {
-	names, err := spec.Files.files(repository)
+	matches := pattern.matchesFile
+	if e.Config.IsOn(argocd.NewFileGlobbing) {
+		matches = pattern.matchesGlob
+	}
+	names, err := spec.Files.files(repository, matches)
 	if err != nil {
 		return nil, err
 	}

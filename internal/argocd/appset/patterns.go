@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -23,7 +25,7 @@ type patterns []pattern
 // fixedDirectory returns the deepest directory that holds all that the pattern can match.
 func (p pattern) fixedDirectory() string {
 	fixed := p.Path
-	if i := strings.IndexAny(fixed, `*?[\`); i >= 0 {
+	if i := strings.IndexAny(fixed, `*?[{\`); i >= 0 {
 		fixed = fixed[:i]
 	}
 	return path.Dir(fixed)
@@ -40,6 +42,12 @@ func (p pattern) matchesFile(name string) bool {
 	written = strings.ReplaceAll(written, "[!", "[^")
 	matched, _ := path.Match(asOneSegment.Replace(written), asOneSegment.Replace(name))
 	return matched && !strings.HasSuffix(p.Path, "/")
+}
+
+// matchesGlob follows the new file globbing, in which only ** crosses slashes.
+func (p pattern) matchesGlob(name string) bool {
+	matched, _ := doublestar.Match(path.Clean(p.Path), name) // a malformed pattern matches nothing
+	return matched
 }
 
 func (p pattern) matchesDirectory(name string) bool {
@@ -62,9 +70,9 @@ func (ps patterns) keep(name string, matches func(pattern, string) bool) bool {
 }
 
 // files returns the files that the patterns keep, in order.
-func (ps patterns) files(repository *workspace.Workspace) ([]string, error) {
+func (ps patterns) files(repository *workspace.Workspace, matches func(pattern, string) bool) ([]string, error) {
 	names, err := ps.candidates(repository)
-	return slices.DeleteFunc(names, func(name string) bool { return !ps.keep(name, pattern.matchesFile) }), err
+	return slices.DeleteFunc(names, func(name string) bool { return !ps.keep(name, matches) }), err
 }
 
 // directories returns the directories that the patterns keep, in order. Git has no empty directory, and Argo CD

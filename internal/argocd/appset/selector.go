@@ -2,12 +2,17 @@ package appset
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // selector keeps some of a generator's parameters. It is a label selector whose values may be any text, such as
@@ -39,9 +44,12 @@ func readSelector(written any) (selector, error) {
 	return rules, nil
 }
 
-func (s selector) matches(params parameters) bool {
+func (s selector) matches(params parameters, of release.Release) bool {
 	if len(s) == 0 {
 		return true
+	}
+	if of.AtLeast(4) {
+		params = withOpenMaps(params)
 	}
 	flat := flatten(params)
 	for _, rule := range s {
@@ -54,4 +62,35 @@ func (s selector) matches(params parameters) bool {
 		}
 	}
 	return true
+}
+
+// withOpenMaps lets a selector look into the maps of strings, such as a cluster's labels and a generator's values.
+func withOpenMaps(params parameters) parameters {
+	open := maps.Clone(params)
+	for name, value := range params {
+		switch value := value.(type) {
+		case parameters:
+			open[name] = withOpenMaps(value)
+		case map[string]string:
+			entries := parameters{}
+			for key, text := range value {
+				entries[key] = text
+			}
+			open[name] = entries
+		}
+	}
+	return open
+}
+
+// DependsOnRelease tells whether a set has a selector that only some releases let see what it selects by.
+func DependsOnRelease(set manifest.Object) (depends bool) {
+	manifest.Walk(tree.Get(set.Data, "spec", "generators"), func(at manifest.Path, value any) {
+		if len(at) > 0 && at[len(at)-1].IsIndex {
+			rules, _ := readSelector(tree.Get(value, "selector")) // Expand reports a broken one.
+			for _, rule := range rules {
+				depends = depends || strings.HasPrefix(rule.Key, "metadata.") || strings.HasPrefix(rule.Key, "values.")
+			}
+		}
+	})
+	return depends && tree.Get(set.Data, "spec", "goTemplate") == true
 }

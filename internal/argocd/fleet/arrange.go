@@ -43,7 +43,7 @@ func spread(roots []*Node) []*Node {
 		for _, child := range node.deploys {
 			key := copyOf{root: node.Root(), home: node.Cluster, content: child.content}
 			if node.IsSet() {
-				key.set = node.OwnName()
+				key.set = node.key()
 			}
 			if !seen[key] && !child.isOwnAncestor() {
 				seen[key] = true

@@ -24,7 +24,7 @@ func ReadClusters(root workspace.Root, name string) ([]appset.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	clusters := configurationIn(objects).Clusters
+	clusters := configurationIn(objects, "").clusters
 	if len(clusters) == 0 {
 		return nil, fmt.Errorf("%s holds no Secret with the label argocd.argoproj.io/secret-type: cluster", shown)
 	}

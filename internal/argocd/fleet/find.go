@@ -19,7 +19,10 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-const group = "argoproj.io"
+const (
+	group       = "argoproj.io"
+	projectKind = "AppProject"
+)
 
 // declaresApp matches a file that is meant to hold an Application or an ApplicationSet, even if it is no YAML.
 var declaresApp = sync.OnceValue(func() *regexp.Regexp {
@@ -65,7 +68,8 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
 		fields, _ := doc.Value.(map[string]any)
 		kind, _ := fields["kind"].(string)
-		return meantKind(kind) == "" && !strings.HasSuffix(kind, "List")
+		isBeside := declares && kind == projectKind && fields["apiVersion"] != nil
+		return meantKind(kind) == "" && !isBeside && !strings.HasSuffix(kind, "List")
 	})
 	objects, notObjects := manifest.Objects(docs)
 	if err = cmp.Or(err, notObjects); err != nil {
@@ -85,6 +89,11 @@ func foundAmong(objects []manifest.Object, file string) []Found {
 		}
 		found.At = object.Origin.Locate(nil)
 		all = append(all, found)
+	}
+	for _, object := range objects {
+		if len(all) > 0 && object.Text("kind") == projectKind {
+			all[0].Beside = append(all[0].Beside, object)
+		}
 	}
 	return all
 }

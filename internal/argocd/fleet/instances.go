@@ -30,48 +30,24 @@ func Settle(fleets ...*Fleet) {
 }
 
 func (f *Fleet) place(borders borders) {
-	found := map[string]Instance{}
+	found, held := map[string]configuration{}, map[string][]*Node{}
 	for _, node := range f.Nodes {
 		home := InCluster
 		if instance := borders.instanceOf(node.Root().StartFile()); instance != "" {
 			home += " of " + instance
 		}
 		node.place(home, f)
-		found[node.Home] = found[node.Home].plus(configurationIn(node.Beside))
+		held[node.Home] = append(held[node.Home], node)
+		found[node.Home] = found[node.Home].plus(configurationIn(node.Beside, "", node.Installs))
 		found[node.Cluster] = found[node.Cluster].plus(node.configures)
 	}
-	for cluster, instance := range found {
-		found[cluster] = Instance{
-			Clusters:              distinct(slices.Concat(f.given.Clusters, instance.Clusters), f.given.Clusters),
-			KustomizeBuildOptions: cmp.Or(f.given.KustomizeBuildOptions, instance.KustomizeBuildOptions),
+	f.instances = map[string]Instance{}
+	for cluster, nodes := range held {
+		f.instances[cluster] = found[cluster].instance(f.given, nodes)
+		for _, node := range nodes {
+			node.controlPlane = f.instances[cluster].Namespace
 		}
 	}
-	f.instances = found
-}
-
-func (i Instance) plus(more Instance) Instance {
-	return Instance{append(i.Clusters, more.Clusters...), cmp.Or(i.KustomizeBuildOptions, more.KustomizeBuildOptions)}
-}
-
-// distinct keeps the first cluster of each name and server. If there is none it returns none, which may be nil.
-func distinct(clusters, none []appset.Cluster) []appset.Cluster {
-	if len(clusters) == 0 {
-		return none
-	}
-	seen := map[[2]string]bool{}
-	return slices.DeleteFunc(clusters, func(cluster appset.Cluster) bool {
-		key := [2]string{cluster.Name, cluster.Server}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-}
-
-func (f *Fleet) instanceIn(cluster string) Instance {
-	if instance, found := f.instances[cluster]; found {
-		return instance
-	}
-	return f.given
 }
 
 // place works out a node's clusters from its parent's. A root lies in rootHome. The fleet may be nil.
@@ -83,7 +59,7 @@ func (n *Node) place(rootHome string, fleet *Fleet) {
 	destination := n.Application.Destination
 	server := destination.Server
 	if server == "" && fleet != nil {
-		known := fleet.instanceIn(n.Home).Clusters
+		known := fleet.InstanceIn(n.Home).Clusters
 		if i := slices.IndexFunc(known, func(c appset.Cluster) bool { return c.Name == destination.Name }); i >= 0 {
 			server = known[i].Server
 		}
@@ -117,7 +93,7 @@ func clashesIn(fleet *Fleet) [][2]string {
 	type name struct{ home, kind, name string }
 	files := map[name][]string{}
 	for _, node := range fleet.Nodes {
-		key := name{node.Home, node.Object.Text("kind"), node.OwnName()}
+		key := name{node.Home, node.Object.Text("kind"), node.key()}
 		files[key] = append(files[key], node.Root().StartFile())
 	}
 	for _, root := range fleet.Roots {

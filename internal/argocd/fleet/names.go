@@ -23,7 +23,8 @@ func name(fleets []*Fleet, borders borders) {
 		first, counts := map[string]*Node{}, map[string]int{}
 		for _, node := range fleet.Nodes {
 			kind := node.Object.Text("kind")
-			node.ID = strings.Join([]string{node.Home, kind, node.OwnName()}, "\x00")
+			namespace := cmp.Or(node.Application.Namespace, node.controlPlane)
+			node.ID = strings.Join([]string{node.Home, kind, namespace, cmp.Or(node.Application.Name, node.At.File)}, "\x00")
 			node.Twin = first[node.ID]
 			first[node.ID] = cmp.Or(node.Twin, node)
 			counts[node.ID]++

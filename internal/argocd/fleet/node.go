@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
-	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -27,9 +26,12 @@ type Found struct {
 	// its neighbours and not on it, and IsNamed that the user named it.
 	IsInput, IsUnlisted, IsNamed bool
 	// Dir is the path of the kustomization or chart that rendered it, if one did. Start is then the file that stands
-	// for that render in messages, and Beside are the other objects that came of it.
+	// for that render in messages, and Beside are the other objects that came of it, or the
+	// projects in the root's file.
 	Dir, Start string
 	Beside     []manifest.Object
+	// Installs is what the files of such a kustomization say about Argo CD, if it did not render.
+	Installs argocd.Config
 }
 
 // StartFile returns the file that a root comes from, as messages give it.
@@ -65,7 +67,9 @@ type Node struct {
 	// output is what the last call returned, without the objects.
 	output Output
 	// configures is what the node's objects say about the Argo CD instance that they are bound for.
-	configures Instance
+	configures configuration
+	// controlPlane is the namespace of the instance that holds the node.
+	controlPlane string
 }
 
 func newNode(found Found, parent *Node) *Node {
@@ -89,9 +93,9 @@ func newNode(found Found, parent *Node) *Node {
 // differs from the one that it then deploys.
 func (n *Node) digest() [sha256.Size]byte {
 	spec, _ := n.Object.Data["spec"].(map[string]any)
-	parts := []any{n.Object.Text("kind"), n.OwnName(), spec}
+	parts := []any{n.Object.Text("kind"), n.key(), spec}
 	if n.IsApp() {
-		parts = []any{n.OwnName(), spec["source"], spec["sources"], spec["sourceHydrator"], spec["destination"]}
+		parts = []any{n.key(), spec["source"], spec["sources"], spec["sourceHydrator"], spec["destination"]}
 	}
 	text, _ := json.Marshal(parts) // they are JSON types
 	return sha256.Sum256(text)
@@ -104,11 +108,16 @@ func (n *Node) IsApp() bool { return argocd.IsApplication(n.Object) }
 func (n *Node) IsSet() bool { return argocd.IsApplicationSet(n.Object) }
 
 // OwnName is the name that Argo CD gives the node, or that of its file if it has none.
-func (n *Node) OwnName() string {
+func (n *Node) OwnName() string { return n.nameIn(n.controlPlane) }
+
+// key is the node's name whatever becomes known about its instance.
+func (n *Node) key() string { return n.nameIn(argocd.StockNamespace) }
+
+func (n *Node) nameIn(controlPlane string) string {
 	if n.Application.Name == "" {
 		return n.At.File
 	}
-	return n.Application.QualifiedName()
+	return n.Application.QualifiedName(controlPlane)
 }
 
 // Set returns the ApplicationSet that generated the node, or nil.
@@ -133,26 +142,4 @@ func (n *Node) Root() *Node {
 		n = n.Parent
 	}
 	return n
-}
-
-// Instance is what is known about the Argo CD instance that holds a node.
-type Instance struct {
-	// Clusters is nil if none is known.
-	Clusters []appset.Cluster
-	// KustomizeBuildOptions is that setting of argocd-cm.
-	KustomizeBuildOptions argocd.Setting
-}
-
-// configurationIn gathers what some objects say about the instance that they are bound for.
-func configurationIn(objects []manifest.Object) Instance {
-	var instance Instance
-	for _, object := range objects {
-		if cluster, ok := appset.ClusterOf(object); ok {
-			instance.Clusters = append(instance.Clusters, cluster)
-		}
-		if options, ok := argocd.KustomizeBuildOptions(object); ok {
-			instance.KustomizeBuildOptions = argocd.Setting{Text: options, IsKnown: true}
-		}
-	}
-	return instance
 }

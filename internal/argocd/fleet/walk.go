@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -33,8 +34,9 @@ type Walk struct {
 // Output is what an Application renders, or an ApplicationSet generates.
 type Output struct {
 	Deploys []Found
-	// Objects are searched for cluster Secrets and argocd-cm.
-	Objects []manifest.Object
+	// Objects are searched for cluster Secrets and Argo CD itself. Installs is what the app's files say of that.
+	Objects  []manifest.Object
+	Installs argocd.Config
 	// Dirs are the paths of the directories that an Application's sources name or build on.
 	Dirs []string
 	// IsWhole tells that all that the node deploys is known, and IsSkipped that it may be more than can be known here.
@@ -74,7 +76,8 @@ func (w Walk) Run(roots []Found) (*Fleet, error) {
 		if len(pending) == 0 && w.Stale != nil {
 			pending = slices.DeleteFunc(w.Stale(fleet), func(node *Node) bool { return node.follows == maxFollows })
 		}
-		if len(pending) == 0 || w.Enough != nil && w.Enough(fleet) {
+		mayInstall := func(node *Node) bool { return node.follows == 0 && node.Application.MayInstall() }
+		if len(pending) == 0 || w.Enough != nil && !slices.ContainsFunc(pending, mayInstall) && w.Enough(fleet) {
 			return fleet, nil
 		}
 		if w.Planned != nil {
@@ -92,19 +95,25 @@ func (w Walk) Run(roots []Found) (*Fleet, error) {
 	}
 }
 
-// pending returns the nodes to follow next. Those that depend on what others render wait until the rest is done.
+// pending returns the nodes to follow next. Those that may lead to Argo CD itself come first, so that few apps are
+// rendered again for its release. Those that depend on what others render wait until the rest is done.
 func (f *Fleet) pending() []*Node {
-	var first, last []*Node
+	var installers, first, last []*Node
 	for _, node := range f.Nodes {
 		switch {
 		case node.Failure != nil || node.follows == maxFollows:
+		case node.follows == 0 && !appset.NeedsClusters(node.Object) && (node.IsSet() || node.Application.MayInstall()):
+			installers = append(installers, node)
 		case node.follows == 0 && !appset.NeedsClusters(node.Object):
 			first = append(first, node)
 		case node.follows == 0 || !reflect.DeepEqual(node.known, f.InstanceOf(node)):
 			last = append(last, node)
 		}
 	}
-	if len(first) > 0 {
+	switch {
+	case len(installers) > 0:
+		return installers
+	case len(first) > 0:
 		return first
 	}
 	return last
@@ -112,27 +121,27 @@ func (f *Fleet) pending() []*Node {
 
 // InstanceOf returns as much about a node's instance as can change what the node deploys.
 func (f *Fleet) InstanceOf(node *Node) Instance {
-	instance := f.instanceIn(node.Home)
+	instance := f.InstanceIn(node.Home)
 	switch {
 	case node.IsApp():
-		return Instance{KustomizeBuildOptions: instance.KustomizeBuildOptions}
+		return Instance{Config: instance.Only(argocd.BuildOptions)}
 	case appset.NeedsClusters(node.Object):
-		return Instance{Clusters: instance.Clusters}
+		return Instance{instance.Clusters, instance.Only(argocd.NewFileGlobbing)}
 	}
-	return Instance{}
+	return Instance{Config: instance.Only(argocd.NewFileGlobbing)}
 }
 
 // take records what a node deploys. A child that an earlier call gave as well is kept, with all below it.
 func (n *Node) take(output Output) {
 	earlier := map[string][]*Node{}
 	for _, child := range n.deploys {
-		earlier[child.OwnName()] = append(earlier[child.OwnName()], child)
+		earlier[child.key()] = append(earlier[child.key()], child)
 	}
-	n.deploys, n.configures = nil, configurationIn(output.Objects)
+	n.deploys, n.configures = nil, configurationIn(output.Objects, n.Application.Destination.Namespace, output.Installs)
 	n.output = Output{Dirs: output.Dirs, IsWhole: output.IsWhole, IsSkipped: output.IsSkipped}
 	for _, found := range output.Deploys {
 		child := newNode(found, n)
-		namesakes := earlier[child.OwnName()]
+		namesakes := earlier[child.key()]
 		isSame := func(other *Node) bool { return reflect.DeepEqual(other.Object.Data, child.Object.Data) }
 		if i := slices.IndexFunc(namesakes, isSame); i >= 0 {
 			child = namesakes[i]

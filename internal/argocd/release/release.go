@@ -32,6 +32,22 @@ func Parse(written string) (Release, error) {
 	return Release{min(max(int(parsed.Minor()), Oldest), Newest)}, nil
 }
 
+// OfChart returns the release that a version of the chart argo-cd installs. It is a guess for a range of versions.
+func OfChart(written string) Release {
+	parsed, err := version.ParseSemantic(written)
+	if err != nil {
+		return Release{}
+	}
+	found := Release{Oldest}
+	// These are the first charts of each release after the oldest.
+	for _, first := range []string{"9.4.0", "9.5.12", "10.3.0"} {
+		if parsed.AtLeast(version.MustParseSemantic(first)) {
+			found.Minor++
+		}
+	}
+	return found
+}
+
 // IsGuess tells whether nothing has said which release it is.
 func (r Release) IsGuess() bool { return r.Minor == 0 }
 

@@ -34,7 +34,7 @@ func TestAnObjectLeavesItsApp(t *testing.T) {
 		"no pruning":            {application + " + spec: {syncPolicy: {automated: {}}}", claim, "does not prune"},
 		"Prune=false": {application + prunes, claim + options("Validate=false, Prune=false"),
 			"object has Prune=false"},
-		"the app's Prune=false": {application + prunes + never, claim, "Application has Prune=false"},
+		"the app's Prune=false": {application + prunes + never, claim, ""}, // The release is a guess.
 		"an object's own word":  {application + prunes + never, claim + options("Prune=confirm"), ""},
 		"Delete=false":          {application + prunes, claim + options("Delete=false"), ""},
 		"Helm's keep": {application + prunes,
