@@ -51,9 +51,9 @@ func (v *verdict) crdLimits() {
 	ref, earlier := v.object.Ref(), v.faults
 	v.faults = nil
 	v.within(nil, limitTable()[ref.Version()+"/"+ref.Kind], v.object.Data)
-	v.faults = append(earlier, slices.DeleteFunc(v.faults, func(fault finding.Finding) bool {
+	v.faults = slices.Concat(earlier, slices.DeleteFunc(v.faults, func(fault finding.Finding) bool {
 		return slices.ContainsFunc(earlier, func(other finding.Finding) bool { return slices.Equal(other.Path, fault.Path) })
-	})...)
+	}))
 }
 
 // outside notes a fault at a path in the author's version. An older release may lack the limit.

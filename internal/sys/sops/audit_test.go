@@ -51,8 +51,8 @@ func TestLacks(t *testing.T) {
 	file, _ := Parse([]byte(`sops: {mac: "ENC[AES256_GCM,", pgp: [{fp: AB12}],
 		key_groups: [{age: [{recipient: age1a}]}]}`))
 	for rules, want := range map[string]string{
-		`{age: "age1a, age1b,", pgp: ab 12}`:                                    "age1b",
-		"{path_regex: other, age: age1b}, {path_regex: ^dir/, age: [age1a]}":    "",
+		`{age: "age1a, age1b,", pgp: ab 12}`:                                     "age1b",
+		"{path_regex: other, age: age1b}, {path_regex: ^dir/, age: [age1a]}":     "",
 		"{age: age1b, key_groups: [{age: [age1a], merge: [{kms: [{arn: c}]}]}]}": "c",
 	} {
 		rule, matches := ParseConfig([]byte("creation_rules: [" + rules + "]")).RuleFor("dir/file.yaml")
