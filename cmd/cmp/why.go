@@ -137,7 +137,8 @@ func (q question) answer(ctx context.Context, loader *snapshot.Loader, app argoc
 		all, _, loadErr = loader.Load()
 		return all
 	}
-	relatives := why.NewRelatives(app, load, func(other argocd.App) *experiment.App { return own.Revision(other.Sources) })
+	start := func(other argocd.App) *experiment.App { return own.Revision(other.Sources) }
+	relatives := why.NewRelatives(app, load, start)
 	var answer fmt.Stringer
 	if q.object == "" {
 		answer = relatives.Key(subjects, q.path)

@@ -88,7 +88,7 @@ func (r *run) inquiries(a *review.App) []inquiry {
 	var all []inquiry
 	for i := range a.Findings {
 		f := &a.Findings[i]
-		isWorthIt := f.Severity == finding.Error && (!f.Existing || a.IsTouched) || !r.Quick && !a.IsUnchanged() && !f.Existing
+		isWorthIt := f.Severity == finding.Error && (!f.Existing || a.IsTouched) || r.lints(a) && !f.Existing
 		if question, isRaised := experiment.QuestionOf(*f); isRaised && isWorthIt {
 			all = append(all, inquiry{question, into(&f.SetBy)})
 		}

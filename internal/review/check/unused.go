@@ -30,21 +30,25 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 		before, needed := base.judge(), map[*snapshot.App]bool{}
 		for id, v := range now.judge() {
 			// What waits for the same unchanged apps in both revisions has the same verdict in both.
-			if was := before[id]; v.state == open && slices.ContainsFunc(v.apps, isConcerned) && (was == nil || was.state != open) {
+			was, matters := before[id], slices.ContainsFunc(v.apps, isConcerned)
+			if matters && v.state == open && (was == nil || was.state != open) {
 				maps.Copy(needed, v.needs)
-			} else if v.state == unused && was != nil && was.state == open && slices.ContainsFunc(v.apps, isConcerned) {
+			} else if matters && v.state == unused && was != nil && was.state == open {
 				maps.Copy(needed, was.needs)
 			}
 		}
 		// A change may take away the last app that used a value of a shared file.
 		for id, was := range before {
-			if was.state == used && now.verdicts[id] == nil && was.Name != "" && slices.ContainsFunc(was.apps, isConcerned) {
+			if was.state == used && now.verdicts[id] == nil && was.Name != "" &&
+				slices.ContainsFunc(was.apps, isConcerned) {
 				for _, app := range now.readers[was.Name] {
 					needed[app] = true
 				}
 			}
 		}
-		pending := those(slices.Collect(maps.Keys(needed)), func(app *snapshot.App) bool { return searched.stateOf(app) == open })
+		pending := those(slices.Collect(maps.Keys(needed)), func(app *snapshot.App) bool {
+			return searched.stateOf(app) == open
+		})
 		if len(pending) == 0 {
 			break
 		}
@@ -107,7 +111,8 @@ func foldKnown(blocks []*block, findings []finding.Finding) (isFolded map[int]bo
 		}
 		first := &findings[places[0]]
 		first.Message += ", nor on " + strings.Join(others, ", ")
-		first.Hint = strings.TrimPrefix(first.Hint+"; the chart knows these keys, so their part may be switched off", "; ")
+		const hint = "the chart knows these keys, so their part may be switched off"
+		first.Hint = strings.TrimPrefix(first.Hint+"; "+hint, "; ")
 	}
 	return isFolded
 }

@@ -71,7 +71,8 @@ func (r *run) addFiles(
 	}
 	for _, read := range a.Now.Reads {
 		isNamed, _ := path.Match(pattern, read.Name)
-		if read.Root != root.Dir || !read.Whole || !isNamed && (pattern != "" || !manifestfile.HasExtension(read.Name)) {
+		if read.Root != root.Dir || !read.Whole ||
+			!isNamed && (pattern != "" || !manifestfile.HasExtension(read.Name)) {
 			continue
 		}
 		role := lint.Read

@@ -67,7 +67,8 @@ func inlineValues(object manifest.Object) (all []inline) {
 			}
 			for inner, parameter := range tree.Match(source, "helm.parameters[]") {
 				key, err := values.ParseKey(tree.Text(parameter, "name"))
-				if one := (inline{slices.Concat(at, inner), map[string]any{}, nil, true}); err == nil && !hasIndex(key) {
+				if err == nil && !hasIndex(key) {
+					one := inline{at: slices.Concat(at, inner), values: map[string]any{}, isParameter: true}
 					values.Put(one.values, key, tree.Map(parameter)["value"])
 					all = append(all, one)
 				}

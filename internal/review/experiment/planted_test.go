@@ -137,7 +137,8 @@ func TestEveryPlantedKeyIsFoundInRealCharts(t *testing.T) {
 			planted := len(isDead)
 			maps.DeleteFunc(isDead, func(_ string, dead bool) bool { return !dead })
 			t.Logf("%d of %d planted keys are dead", len(isDead), planted)
-			if found, dead := unusedIn(t, filepath.Dir(chart), given), slices.Sorted(maps.Keys(isDead)); !slices.Equal(found, dead) {
+			dead := slices.Sorted(maps.Keys(isDead))
+			if found := unusedIn(t, filepath.Dir(chart), given); !slices.Equal(found, dead) {
 				t.Errorf("found %v, want %v", found, dead)
 			}
 		})

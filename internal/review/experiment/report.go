@@ -48,7 +48,8 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 		return blame(Cause{Hint: cmp.Or(r.misspelling(v.Key), r.overriddenLater(v))})
 	}
 	isBlock, isIdle, off := len(v.Key) > 0, len(unused) == len(leaves), r.offSwitch(v.Key)
-	if _, isKnown := v.Key.Get(r.Defaults); isBlock && isIdle && off == nil && !isKnown && !v.Key[len(v.Key)-1].IsIndex {
+	_, isKnown := v.Key.Get(r.Defaults)
+	if isBlock && isIdle && off == nil && !isKnown && !v.Key[len(v.Key)-1].IsIndex {
 		if hint := r.misspelling(v.Key); hint != "" || !r.hasWord(v.Key[len(v.Key)-1].Key) {
 			return blame(Cause{Hint: hint})
 		}
@@ -149,7 +150,8 @@ func (r *reporter) overridden(i int) map[string]Cause {
 			continue
 		}
 		for _, leaf := range v.innermost() {
-			lost[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: "it is overridden by " + later.Describe(key)}
+			hint := "it is overridden by " + later.Describe(key)
+			lost[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: hint}
 		}
 	}
 	if !isAllLost && slices.ContainsFunc(r.Layers[i+1:], values.Layer.IsFile) {

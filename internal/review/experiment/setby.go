@@ -77,7 +77,8 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 
 // Influences returns the values whose change alters or removes a field.
 func (s *Subject) Influences(among []Value, field Field) []Value {
-	suspects := transform(s.touching(EditAll(among, Value.Altered), field, len(among)), func(e Edit) Value { return e.Value })
+	edits := s.touching(EditAll(among, Value.Altered), field, len(among))
+	suspects := transform(edits, func(e Edit) Value { return e.Value })
 	return filter(suspects, func(v Value) bool {
 		_, outcome := s.Vary(v)
 		return outcome.Touches(field)
@@ -85,7 +86,8 @@ func (s *Subject) Influences(among []Value, field Field) []Value {
 }
 
 // touching returns the first few edits that, each on its own, touch a field. It halves the same groups for every
-// field, so the second field of an app needs few renders. One that makes the render fail is among them, and not counted.
+// field, so the second field of an app needs few renders. One that makes the render fail is among them, and
+// not counted.
 func (s *Subject) touching(edits []Edit, field Field, most int) (found []Edit) {
 	var halve func(group []Edit)
 	halve = func(group []Edit) {

@@ -89,7 +89,8 @@ func strayTags(file string, text []byte, isValues bool) (found []finding.Finding
 		if node.Kind == yaml.ScalarNode && node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!") {
 			// The tag is not quoted, since it may be the start of a password.
 			f := warning(finding.StrayTag, manifest.Position{File: file, Line: node.Line},
-				"YAML takes the word that starts with ! for a tag, and drops it from the value", "put the value in quotes")
+				"YAML takes the word that starts with ! for a tag, and drops it from the value",
+				"put the value in quotes")
 			f.Path = at
 			found = append(found, f)
 		}
@@ -129,14 +130,16 @@ func unreadValues(ws *workspace.Workspace, inUse, taken []string) (found []findi
 		}
 		// Files at the top, and hidden ones, mostly configure other tools.
 		if dir == "." || name[len(dir)+1] == '.' || path.Ext(name) == ".json" || !manifestfile.HasExtension(name) ||
-			!entry.Type().IsRegular() || isSetAside(name) || isChart && isValuesName(name) || slices.ContainsFunc(taken, isTaken) {
+			!entry.Type().IsRegular() || isSetAside(name) || isChart && isValuesName(name) ||
+			slices.ContainsFunc(taken, isTaken) {
 			continue
 		}
 		keys := topKeys(ws, name)
 		// A chart keeps files of its own, and the values of environments that this run may not know.
 		isVariant := func(other string) bool {
 			others := topKeys(ws, other)
-			return 2*len(slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(others, key) })) <= len(keys)
+			own := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(others, key) })
+			return 2*len(own) <= len(keys)
 		}
 		if len(keys) == 0 || slices.Contains(keys, "apiVersion") || slices.Contains(keys, "kind") ||
 			isChart && !slices.Contains(keys, "sops") || slices.ContainsFunc(inUse, isVariant) {

@@ -98,7 +98,8 @@ func (r Relatives) children(t *trail) (all []Child, isSecret bool) {
 				below := Relatives{r.start, func() (*snapshot.App, experiment.Family) { return child, family }}
 				answer := below.followKey(subjects, handover.Key)
 				one.Reaches, one.Reason, one.Children = answer.Reaches, answer.Reason, answer.Children
-				isSecret = isSecret || slices.ContainsFunc(answer.Layers, func(layer Layer) bool { return layer.Hidden })
+				isHidden := func(layer Layer) bool { return layer.Hidden }
+				isSecret = isSecret || slices.ContainsFunc(answer.Layers, isHidden)
 			}
 			all = append(all, one)
 		}

@@ -81,7 +81,8 @@ func lookup(receiver parse.Node, keys []string) parse.Node {
 	hook := call(lookupHook)
 	hook.Args = append(hook.Args, receiver)
 	for _, key := range keys {
-		hook.Args = append(hook.Args, &parse.StringNode{NodeType: parse.NodeString, Quoted: strconv.Quote(key), Text: key})
+		name := &parse.StringNode{NodeType: parse.NodeString, Quoted: strconv.Quote(key), Text: key}
+		hook.Args = append(hook.Args, name)
 	}
 	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Cmds: []*parse.CommandNode{hook}}
 	return &parse.ChainNode{NodeType: parse.NodeChain, Node: pipe, Field: keys}
