@@ -1,26 +1,34 @@
 spec:
   inputs:
     version:
+      type: string
       description: The release to run, as its tag.
     stage:
+      type: string
       default: test
     validation:
+      type: string
       description: What findings do, as in --validation. If it is empty, .cmp.yaml decides.
       default: strict
     fail-on:
+      type: string
       description: The effects that need approval, with commas, besides those in .cmp.yaml.
       default: destroy
     label:
+      type: string
       description: The start of the label that approves a plan. If it is empty, no label does.
       default: cmp-approve
     args:
+      type: string
       description: Further arguments of both check and plan, one on each line.
       default: ""
     submodules:
+      type: string
       description: Which submodules to fetch.
       options: [recursive, none]
       default: recursive
     source:
+      type: string
       description: The URL of the repository that has the releases.
       default: https://github.com/argocdcmp/argocd-cmp
 ---

@@ -42,7 +42,7 @@ func newAPI(t *testing.T) *api {
 	mux.HandleFunc("GET "+notes, a.list("author"))
 	mux.HandleFunc("POST "+notes, a.save)
 	mux.HandleFunc("PUT "+notes+"/{id}", a.save)
-	a.Server = fetchtest.NewServer(t, fetchtest.Options{}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		if r.Header.Get("Authorization") != "Bearer "+token {
@@ -50,7 +50,8 @@ func newAPI(t *testing.T) *api {
 			return
 		}
 		mux.ServeHTTP(w, r)
-	}))
+	})
+	a.Server = fetchtest.NewServer(t, fetchtest.Options{}, guarded)
 	return a
 }
 

@@ -68,8 +68,8 @@ func (s *site) runAction() outcome {
 	env := append([]string{
 		"HOME=" + temp, "GITHUB_ACTION_PATH=" + s.actionPath, "GITHUB_EVENT_NAME=" + s.event, "GITHUB_REF=" + s.ref,
 		"GITHUB_EVENT_PATH=" + temp + "/event.json", "GITHUB_BASE_REF=" + s.target, "GITHUB_REPOSITORY=team/site",
-		"GITHUB_SERVER_URL=" + s.releases.URL, "GITHUB_API_URL=" + s.api.URL, "GITHUB_GRAPHQL_URL=" + s.api.URL + "/graphql",
-		"GITHUB_STEP_SUMMARY=" + temp + "/summary.md",
+		"GITHUB_SERVER_URL=" + s.releases.URL, "GITHUB_API_URL=" + s.api.URL,
+		"GITHUB_GRAPHQL_URL=" + s.api.URL + "/graphql", "GITHUB_STEP_SUMMARY=" + temp + "/summary.md",
 	}, s.env...)
 	for _, step := range action.Runs.Steps {
 		switch {
@@ -108,7 +108,8 @@ func (j *job) use(step step) {
 	j.log += step.Uses + " " + key + "\n"
 	switch name, _, _ := strings.Cut(step.Uses, "@"); name {
 	case "actions/cache/save":
-		if _, err := os.Stat(filepath.Join(j.cache, key)); err == nil || !copyTree(t, path, filepath.Join(j.cache, key)) {
+		entry := filepath.Join(j.cache, key)
+		if _, err := os.Stat(entry); err == nil || !copyTree(t, path, entry) {
 			t.Errorf("%s cannot be saved as %s", path, key)
 		}
 	case "actions/cache/restore":

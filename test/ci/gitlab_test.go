@@ -52,7 +52,8 @@ func (s *site) runTemplate() outcome {
 		"CI_MERGE_REQUEST_DIFF_BASE_SHA=" + git(s.t, s.origin, "merge-base", s.target, "change"),
 	}
 	if s.mergedResults {
-		env = append(env, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA="+commit, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+s.commitOf(s.target))
+		env = append(env, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA="+commit,
+			"CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+s.commitOf(s.target))
 		commit = s.merge()
 	}
 	if s.labels != nil {

@@ -121,7 +121,8 @@ func TestTheArchiveIsCachedAndVerified(t *testing.T) {
 		}
 
 		s.push(settings("b"))
-		if _, passed := bash(t, s.cache, nil, `for f in $(find . -name '*.tar.gz'); do echo damaged >"$f"; done`); !passed {
+		const damage = `for f in $(find . -name '*.tar.gz'); do echo damaged >"$f"; done`
+		if _, passed := bash(t, s.cache, nil, damage); !passed {
 			t.Fatal("the cache could not be damaged")
 		}
 		s.run().passes()

@@ -53,8 +53,10 @@ spec:
   syncPolicy: {automated: {prune: true}}
 `
 
+const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n"
+
 func settings(value string) files {
-	return files{"shop/settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {key: " + value + "}\n"}
+	return files{"shop/settings.yaml": configMap + "data: {key: " + value + "}\n"}
 }
 
 func claim(name string) string {
@@ -64,7 +66,7 @@ func claim(name string) string {
 
 var (
 	// typo is only a warning, and wrongType is an error.
-	typo      = files{"shop/settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndta: {key: a}\n"}
+	typo      = files{"shop/settings.yaml": configMap + "dta: {key: a}\n"}
 	wrongType = settings("[a]")
 )
 
@@ -162,6 +164,7 @@ func gitServer(t *testing.T, root string) http.Handler {
 	program, err := exec.LookPath("git")
 	check(t, err)
 	return &cgi.Handler{
-		Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"},
+		Path: program, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"},
 	}
 }
