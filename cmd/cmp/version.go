@@ -31,9 +31,10 @@ func versionCommand() *cobra.Command {
 					linked[module.Path] = module.Version
 				}
 			}
-			_, err := fmt.Fprintf(command.OutOrStdout(), "cmp %s (%s %s/%s)\nytt %s\nkustomize api %s\nhelm %s\n",
+			_, err := fmt.Fprintf(command.OutOrStdout(), "cmp %s (%s %s/%s)\nytt %s\nkustomize api %s\nhelm %s\nhelm %s\n",
 				ownVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH,
-				linked["carvel.dev/ytt"], linked["sigs.k8s.io/kustomize/api"], linked["helm.sh/helm/v3"])
+				linked["carvel.dev/ytt"], linked["sigs.k8s.io/kustomize/api"], linked["helm.sh/helm/v3"],
+				linked["helm.sh/helm/v4"])
 			return err
 		},
 	}

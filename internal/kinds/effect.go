@@ -49,6 +49,8 @@ type Effect struct {
 	Object manifest.Ref
 	// Member is that object in the set after the change or, if it is gone, in the set before.
 	Member *Member
+	// Group names the group of machines. It is empty for a control plane.
+	Group string
 	// Machines is nil where Git cannot tell how many.
 	Machines *int
 	Reasons  []Reason

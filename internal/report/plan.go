@@ -46,6 +46,8 @@ func (p Plan) isEmpty() bool {
 type Effect struct {
 	Action kinds.Action `json:"action"`
 	Object manifest.Ref `json:"object"`
+	// Group names the group of machines. It is empty for a control plane.
+	Group string `json:"-"`
 	// Machines is nil where Git cannot tell how many.
 	Machines *int     `json:"machines,omitempty"`
 	Reasons  []Reason `json:"reasons,omitempty"`

@@ -41,7 +41,11 @@ func (f Field) lines() []line {
 	switch {
 	case f.Hidden:
 		symbol := map[string]mark{"added": markNew, "removed": markGone, "changed": markChanged}[f.fate()]
-		return []line{{symbol, f.Path + ": (hidden value " + f.fate() + ")"}}
+		lines := []line{{symbol, f.Path + ": (hidden value " + f.fate() + ")"}}
+		for _, value := range f.ChangedBy {
+			lines = append(lines, line{markSame, "  set by " + withSource(nil, &value)[0]})
+		}
+		return lines
 	case f.Reordered:
 		return []line{
 			{markSame, f.Path + ": (order)"},

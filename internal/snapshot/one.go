@@ -61,7 +61,7 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 		return planned, false, app.Failures[0]
 	}
 	for ; node.Parent != nil && !isStandIn; node = node.Parent {
-		isStandIn = len(s.appOf(node.Parent).Hidden[node.Object.Ref()]) > 0
+		isStandIn = len(s.appOf(node.Parent).Guessed[node.Object.Ref()]) > 0
 	}
 	return planned, isStandIn, nil
 }

@@ -17,6 +17,7 @@ import (
 // checkOrder finds the pods that need what the app applies only once they are healthy. A Namespace or a CRD is never
 // too late, since Argo CD moves it up to the first object that needs it.
 func (i *inspection) checkOrder() {
+	i.checkWavesOfCRDs()
 	steps := map[manifest.ID]apply.Step{}
 	for _, member := range i.Members {
 		step, isApplied := apply.FirstStep(member.Object)
@@ -42,6 +43,27 @@ func (i *inspection) checkOrder() {
 					Code: finding.SyncOrder, Path: need.Path, Hint: hint,
 					Message: fmt.Sprintf(message, need.To.Kind, need.To.Name, step, later),
 				})
+			}
+		}
+	}
+}
+
+// checkWavesOfCRDs finds the CRDs whose wave does not hold, because an object of their kind has an earlier one.
+func (i *inspection) checkWavesOfCRDs() {
+	for _, crd := range i.Members {
+		path := manifest.Keys("metadata", "annotations", apply.WaveAnnotation)
+		if _, hasWave := path.Get(crd.Data); !hasWave || !crd.Is("apiextensions.k8s.io", "CustomResourceDefinition") {
+			continue
+		}
+		written, _ := apply.FirstStep(crd.Object)
+		for _, member := range i.Members {
+			step, isApplied := apply.FirstStep(member.Object)
+			if isApplied && step.Before(written) && member.Is(crd.Text("spec", "group"), crd.Text("spec", "names", "kind")) {
+				i.add(crd.Object, finding.Finding{
+					Code: finding.IgnoredOption, Path: path, Hint: "give the CRD the earlier wave",
+					Message: fmt.Sprintf("does not hold, since Argo CD moves the CRD up to %s in %s", member.Ref(), step),
+				})
+				break
 			}
 		}
 	}

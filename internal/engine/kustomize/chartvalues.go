@@ -23,6 +23,7 @@ import (
 func (r *run) chartValues(
 	k *kustomization, entry types.HelmChart, chart *helm.Chart, inline manifest.Origin,
 ) (merged helm.Values, err error) {
+	merged.Version = r.build.Version
 	file := chart.OwnValues()
 	if entry.ValuesFile != "" {
 		if file, err = r.valuesFile(k, entry.ValuesFile); err != nil {
@@ -42,7 +43,7 @@ func (r *run) chartValues(
 		if entry.ValuesMerge == "merge" {
 			layers = slices.Concat(layers[len(fromFile):], fromFile)
 		}
-		merged = helm.Values{}
+		merged = helm.Values{Version: r.build.Version}
 		merged.Add(fields, values.Layers(layers))
 	}
 	for _, written := range entry.AdditionalValuesFiles {

@@ -101,6 +101,7 @@ func counterpart(g *group, others []*group) *group {
 // effect returns an effect on some of the group's machines.
 func (g *group) effect(action kinds.Action, verb string, s size, reasons []kinds.Reason) kinds.Effect {
 	effect := kinds.NewEffect(action, g.member, verb+" "+g.machines(s))
+	effect.Group = g.name
 	effect.Machines, effect.Reasons, effect.Note = s.count(), reasons, notes(s.note(), g.hold)
 	return effect
 }

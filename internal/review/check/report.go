@@ -54,7 +54,7 @@ func (r *run) conclude() Result {
 	if r.Base != nil && len(r.selected) == len(r.Apps) {
 		all.Unread = snapshot.Unread(r.Now, r.Base, schemas)
 	}
-	all.Footnotes = append(r.footnotes, uncheckedAddons(r.Now)...)
+	all.Footnotes = slices.Concat(r.footnotes, uncheckedAddons(r.Now))
 	all.StopOn(r.FailOn)
 	if lost := r.loader.Pool.Lost(); lost != nil && result.Cause != finding.Unavailable {
 		all.Failed, all.Findings, result.Cause = true, append(all.Findings, lost.Finding()), finding.Unavailable
@@ -96,7 +96,7 @@ func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cau
 		app.Skipped = a.Now.Trouble()
 	}
 	failures, cause, blocks := r.failuresOf(a)
-	findings := append(failures, a.Findings...)
+	findings := slices.Concat(failures, a.Findings)
 	for i := range findings {
 		place(latest, &findings[i])
 	}
@@ -169,7 +169,7 @@ func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause findi
 // screen drops the findings that rest on a stand-in, and masks the stand-ins in the others. A worker has done that
 // for its validation, but not for what was found by comparing revisions or apps.
 func screen(a *review.App) {
-	hidden := a.Latest().Hidden.Plus(cmp.Or(a.Base, a.Now).Hidden)
+	hidden := a.Latest().Guessed.Plus(cmp.Or(a.Base, a.Now).Guessed)
 	a.Findings = slices.DeleteFunc(a.Findings, hidden.Explains)
 	for i := range a.Findings {
 		a.Findings[i].Mask(func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) })

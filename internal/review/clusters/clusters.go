@@ -3,7 +3,6 @@ package clusters
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -70,19 +69,10 @@ func Pairs(r *review.Review) (pairs []Pair) {
 	return pairs
 }
 
-// replaces tells whether an effect replaces the machines of a group. All the groups of a topology have one object, and
-// only the summary tells them apart.
+// replaces tells whether an effect replaces the machines of a group. All the groups of a topology have one object.
 func replaces(effect report.Effect, g clusterapi.Group) bool {
-	switch {
-	case effect.Action != kinds.ReplaceMachines || effect.Object != g.Member.Ref():
-		return false
-	case g.Member.ID.Kind != "Cluster":
-		return true
-	case g.ControlPlane:
-		return strings.Contains(effect.Summary, "control plane machine")
-	}
-	return regexp.MustCompile(`machines? of `+regexp.QuoteMeta(g.Name)+`( |$)`).MatchString(effect.Summary) &&
-		!strings.Contains(effect.Summary, "control plane machine")
+	isOwn := effect.Object == g.Member.Ref() && (g.Member.ID.Kind != "Cluster" || effect.Group == g.Name)
+	return isOwn && effect.Action == kinds.ReplaceMachines
 }
 
 func hiddenIn(app func(name string) *snapshot.App) cloud.Hidden {

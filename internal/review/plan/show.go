@@ -47,7 +47,9 @@ func (p *planner) refOf(member *kinds.Member) manifest.Ref {
 // show returns an effect without secrets.
 func (p *planner) show(effect kinds.Effect) report.Effect {
 	r := p.redactor
-	shown := report.Effect{Action: effect.Action, Object: r.Name(effect.Object), Machines: effect.Machines}
+	shown := report.Effect{
+		Action: effect.Action, Object: r.Name(effect.Object), Group: effect.Group, Machines: effect.Machines,
+	}
 	shown.Uncertain = effect.Uncertain
 	for _, reason := range effect.Reasons {
 		change := redact.Uncover(
