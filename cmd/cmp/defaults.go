@@ -132,7 +132,8 @@ func (d defaults) flagsOf(commands []string) []string {
 func (d defaults) set(name string, node yaml.Node) error {
 	flag := d.command.Flags().Lookup(name)
 	switch {
-	case flag == nil || flag.Changed && name != "ignore" || d.hasOwnDir && (name == "app" || name == "name" || name == "dir"):
+	case flag == nil || flag.Changed && name != "ignore" ||
+		d.hasOwnDir && (name == "app" || name == "name" || name == "dir"):
 		return nil
 	case name == "output" && d.command.Name() != "plan" && !d.takes(node.Value):
 		// One format may be meant for the commands that have it.

@@ -39,7 +39,8 @@ func (d defaults) stricter(now, base entries, request *snapshot.Request) (merged
 	merged = maps.Clone(now)
 	for _, key := range union(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(base))) {
 		own, earlier := now.list(key), base.list(key)
-		if flag := d.command.Flags().Lookup(key); flag == nil || flag.Changed && key != "ignore" || reflect.DeepEqual(now.value(key), base.value(key)) {
+		flag := d.command.Flags().Lookup(key)
+		if flag == nil || flag.Changed && key != "ignore" || reflect.DeepEqual(now.value(key), base.value(key)) {
 			continue
 		}
 		both := slices.Clone(own)
@@ -82,7 +83,8 @@ func (d defaults) stricter(now, base entries, request *snapshot.Request) (merged
 }
 
 func union(lists ...[]string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...)))), func(item string) bool { return item == "" })
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	return slices.DeleteFunc(all, func(item string) bool { return item == "" })
 }
 
 func (e entries) lacks(key string) bool { return len(e.list(key)) == 0 }

@@ -49,7 +49,9 @@ func watch(operator settings.Operator, stages *pipeline.Stages) (stop func()) {
 }
 
 // planDirectory plans the app in a directory within this process, as the sidecar does.
-func planDirectory(ctx context.Context, request snapshot.Request, operator *settings.Operator, dir string) (argocd.App, error) {
+func planDirectory(
+	ctx context.Context, request snapshot.Request, operator *settings.Operator, dir string,
+) (argocd.App, error) {
 	root, err := workspace.RootOf(dir, request.RepoRoot)
 	if err != nil {
 		return argocd.App{}, err

@@ -39,14 +39,16 @@ func addFleetFlags(command *cobra.Command) *snapshot.Request {
 		"The checkout of another repository, as `URL=DIR`. Repeatable.")
 	flags.StringArrayVar(&request.Clusters, "clusters", nil,
 		"A `FILE` of cluster Secrets for the clusters generator. Repeatable.")
-	flags.Func("mirror", "Fetch all whose URL starts with FROM from TO, as `FROM=TO`. Repeatable.", func(entry string) error {
-		from, to, _ := strings.Cut(entry, "=")
-		if request.Mirrors = append(request.Mirrors, fetch.Mirror{From: from, To: to}); from == "" || to == "" {
-			return errors.New("want FROM=TO")
-		}
-		return nil
-	})
-	flags.Func("argocd-version", "The `VERSION` of Argo CD. By default the one that the repository deploys, else the newest.",
+	flags.Func("mirror", "Fetch all whose URL starts with FROM from TO, as `FROM=TO`. Repeatable.",
+		func(entry string) error {
+			from, to, _ := strings.Cut(entry, "=")
+			if request.Mirrors = append(request.Mirrors, fetch.Mirror{From: from, To: to}); from == "" || to == "" {
+				return errors.New("want FROM=TO")
+			}
+			return nil
+		})
+	flags.Func("argocd-version",
+		"The `VERSION` of Argo CD. By default the one that the repository deploys, else the newest.",
 		func(version string) (err error) {
 			request.Planner.Release, err = release.Parse(version)
 			return err

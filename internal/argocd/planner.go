@@ -169,7 +169,8 @@ func (p Planner) app(name string, sources ...render.Source) App {
 
 // KnowsAllAPIs tells a flag that lists all that a cluster serves from one that only adds a few APIs.
 func (p Planner) KnowsAllAPIs() bool {
-	return slices.ContainsFunc(p.APIVersions, func(api string) bool { return api == "v1" || strings.HasPrefix(api, "v1/") })
+	isCore := func(api string) bool { return api == "v1" || strings.HasPrefix(api, "v1/") }
+	return slices.ContainsFunc(p.APIVersions, isCore)
 }
 
 // facts lays the given facts over an app's own, and the flags over both.

@@ -63,7 +63,8 @@ func (c Checkout) StandsFor(repoURL string) bool {
 // IsAt tells whether Root holds a source's repository at its revision.
 func (c Checkout) IsAt(source SourceAddress) bool {
 	revision := strings.TrimPrefix(cmp.Or(source.TargetRevision, "HEAD"), "refs/heads/")
-	return c.StandsFor(source.RepoURL) && (c.Branches == nil || revision == "HEAD" || slices.Contains(c.Branches, revision))
+	return c.StandsFor(source.RepoURL) &&
+		(c.Branches == nil || revision == "HEAD" || slices.Contains(c.Branches, revision))
 }
 
 // RepositoryKey is equal for two URLs of one repository. It equates what Argo CD equates: case, a final .git, and the
@@ -134,7 +135,8 @@ func (r Repositories) Checkout(ctx context.Context, source SourceAddress) (Check
 	clone, err := fetch.New(r.Network).Clone(ctx, base)
 	if err != nil {
 		// The client calls every repository a base.
-		return Checkout{}, finding.FailureOf(fmt.Errorf("cannot fetch %s: %w; %s", base, errors.Unwrap(err), advice), finding.Broken)
+		err = fmt.Errorf("cannot fetch %s: %w; %s", base, errors.Unwrap(err), advice)
+		return Checkout{}, finding.FailureOf(err, finding.Broken)
 	}
 	return fetched(clone), nil
 }
@@ -146,7 +148,8 @@ func fetched(files fetch.Checkout) Checkout {
 // pinned returns another revision of a checkout, or nothing if its clone lacks that.
 func (r Repositories) pinned(ctx context.Context, own Checkout, source SourceAddress) (checkout Checkout, err error) {
 	clone, kept := git.In(own.Clone, r.Network.Environ).Offline(), store.At(r.Network.Store)
-	key := fmt.Sprint("pinned ", own.Clone, " ", RepositoryKey(source.RepoURL), " ", source.TagPrefix, source.TargetRevision)
+	key := fmt.Sprint("pinned ", own.Clone, " ", RepositoryKey(source.RepoURL), " ",
+		source.TagPrefix, source.TargetRevision)
 	described, err := kept.Bytes(key, func() ([]byte, error) {
 		revision := source.TagPrefix + source.TargetRevision
 		if tag, err := fetch.HighestTag(clone.Tags(ctx), source.TagPrefix, source.TargetRevision); err == nil {

@@ -29,7 +29,9 @@ type site struct {
 	referred []SourceAddress
 }
 
-func (p Planner) open(a Application, written appSource, checkout Checkout, dir string, facts render.Facts) (*site, error) {
+func (p Planner) open(
+	a Application, written appSource, checkout Checkout, dir string, facts render.Facts,
+) (*site, error) {
 	s := &site{planner: p, application: a, root: checkout.Root, dir: path.Clean(dir), facts: facts}
 	var err error
 	if s.files, err = s.root.Open(); err != nil {

@@ -24,7 +24,8 @@ func argoCodes() []Entry {
 				"since its project is misspelt.",
 			"Fix the spelling, or take the kind out of `resource.exclusions` in `argocd-cm`.", page},
 		{IgnoredOption, Warning, "Ignored option",
-			"Argo CD ignores a sync option, a wave or an annotation that is misspelt or newer than its release, or a CRD's late wave.",
+			"Argo CD ignores a sync option, a wave or an annotation that is misspelt or newer than its release, " +
+				"or a CRD's late wave.",
 			"Fix the spelling. Names and values are case-sensitive.", page},
 		{SyncOrder, Warning, "Needed before it is applied",
 			"A pod needs what the same app applies only in a later phase or wave, so a first sync never ends.",

@@ -74,7 +74,8 @@ func writeJUnit(w io.Writer, d digest) error {
 		failsOnWarnings[app.Name] = app.Failed && !hasError[app.Name]
 	}
 	fails := func(f finding.Finding) bool {
-		return !f.Existing && (isError(f) || slices.ContainsFunc(appsOf(f), func(a string) bool { return failsOnWarnings[a] }))
+		return !f.Existing &&
+			(isError(f) || slices.ContainsFunc(appsOf(f), func(a string) bool { return failsOnWarnings[a] }))
 	}
 	all, hasFailure := junitSuites{Name: "cmp"}, appsWith(d.Findings, fails)
 	for _, app := range apps {

@@ -92,7 +92,8 @@ func (a *App) members(app *snapshot.App, scopes kinds.Scopes) []*kinds.Member {
 		return nil
 	}
 	applied := slices.DeleteFunc(slices.Clone(app.Objects), apply.Skipped)
-	members := slices.Clone(kinds.NewSet(scopes, kinds.App{Name: a.Name, Namespace: app.Namespace(), Objects: applied}).All())
+	set := kinds.NewSet(scopes, kinds.App{Name: a.Name, Namespace: app.Namespace(), Objects: applied})
+	members := slices.Clone(set.All())
 	// A set has no place for an object that is named only when it is created, as hooks often are.
 	unnamed := map[manifest.ID]int{}
 	for _, object := range applied {

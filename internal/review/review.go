@@ -94,7 +94,8 @@ func stricter(now, base Rules) Rules {
 func (a *App) Unavailable() *finding.Failure {
 	for _, app := range []*snapshot.App{a.Now, a.Base, a.hider} {
 		if app != nil && app.Cause() == finding.Unavailable {
-			return app.Failures[slices.IndexFunc(app.Failures, func(f *finding.Failure) bool { return f.Cause == finding.Unavailable })]
+			isUnavailable := func(f *finding.Failure) bool { return f.Cause == finding.Unavailable }
+			return app.Failures[slices.IndexFunc(app.Failures, isUnavailable)]
 		}
 	}
 	return nil

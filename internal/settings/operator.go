@@ -33,7 +33,8 @@ type Operator struct {
 func (o *Operator) Connect(network fetch.Config) {
 	client := fetch.New(network)
 	// The watchdog bounds the wait.
-	o.Network, o.Validation.Fetch = network, func(url string) ([]byte, error) { return client.Schema(context.Background(), url) }
+	o.Network = network
+	o.Validation.Fetch = func(url string) ([]byte, error) { return client.Schema(context.Background(), url) }
 }
 
 type variable struct {

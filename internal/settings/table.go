@@ -18,7 +18,8 @@ const helmValuesFiles = "helm-values-files"
 
 var table = []setting{
 	choice("renderer", "What follows ytt. By default the directory's own files decide.",
-		[]string{"auto", "helm", "kustomize", "ytt"}, "auto", func(a *render.Settings, v string) { a.Renderer = detect.Renderer(v) }),
+		[]string{"auto", "helm", "kustomize", "ytt"}, "auto",
+		func(a *render.Settings, v string) { a.Renderer = detect.Renderer(v) }),
 	paths("ytt-files", "More files or directories for ytt, such as a shared library.",
 		func(a *render.Settings) *[]string { return &a.YttFiles }),
 	paths("ytt-values-files", "Plain YAML files of ytt data values. Later ones win.",
@@ -45,7 +46,8 @@ var table = []setting{
 	choice("kustomize-load-restrictor", "Where a kustomization's files may lie: below it, or anywhere in the repository.",
 		[]string{"root", "repo"}, "root", func(a *render.Settings, v string) { a.KustomizeLoadFromRepo = v == "repo" }),
 	choice("validation", "What findings do. strict fails on warnings too. By default CMP_VALIDATION, else enforce.",
-		[]string{"strict", "enforce", "warn", "off"}, "", func(a *render.Settings, v string) { a.Validation = finding.Level(v) }),
+		[]string{"strict", "enforce", "warn", "off"}, "",
+		func(a *render.Settings, v string) { a.Validation = finding.Level(v) }),
 	ignoreSetting("Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app."),
 	paths("schemas", "Files, directories or URLs of CRDs and JSON Schemas.",
 		func(a *render.Settings) *[]string { return &a.Schemas }),

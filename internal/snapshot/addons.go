@@ -89,7 +89,8 @@ func (s *Snapshot) renderAddons() (apps []*App) {
 }
 
 func (s *Snapshot) addonsOf(parent *App) (apps []*App) {
-	neighbours, named := slices.DeleteFunc(slices.Clone(s.Apps), func(app *App) bool { return app.Cluster != parent.Cluster }), map[string]bool{}
+	neighbours := slices.DeleteFunc(slices.Clone(s.Apps), func(app *App) bool { return app.Cluster != parent.Cluster })
+	named := map[string]bool{}
 	addons.Names(parent.Objects, named)
 	task := addonsTask{}
 	for _, app := range neighbours {
@@ -107,7 +108,10 @@ func (s *Snapshot) addonsOf(parent *App) (apps []*App) {
 		places[kinds.Scopes{}.ID(parent.Objects[i], parent.Namespace())] = at
 	}
 	for _, child := range children {
-		app := &App{Name: parent.Name + "/" + child.Addon.Name, Cluster: parent.Cluster, Addon: &Addon{parent, child}, Render: &Render{}}
+		app := &App{
+			Name: parent.Name + "/" + child.Addon.Name, Cluster: parent.Cluster,
+			Addon: &Addon{parent, child}, Render: &Render{},
+		}
 		if child.Cluster != "" {
 			app.Cluster = child.Addon.Namespace + "/" + child.Cluster + " of " + parent.Cluster
 		}
@@ -121,7 +125,8 @@ func (s *Snapshot) addonsOf(parent *App) (apps []*App) {
 		at := places[child.Addon]
 		child.Application.Origin = at
 		app.Node = &fleet.Node{
-			Found: fleet.Found{Object: child.Application, At: at}, Parent: parent.Node, ID: app.ID, Name: app.Name, Cluster: app.Cluster,
+			Found: fleet.Found{Object: child.Application, At: at}, Parent: parent.Node,
+			ID: app.ID, Name: app.Name, Cluster: app.Cluster,
 		}
 		app.Node.Application, _ = argocd.NewApplication(child.Application) // Its render reports a fault.
 		apps = append(apps, app)
@@ -150,7 +155,10 @@ func (s *Snapshot) renderAddon(app *App) {
 	}
 	if failure != nil {
 		app.Failures = nil
-		app.fail(&finding.Failure{Position: app.At(), Reason: child.Addon.String() + ": " + failure.Reason, Cause: failure.Cause, Need: failure.Need})
+		app.fail(&finding.Failure{
+			Position: app.At(), Reason: child.Addon.String() + ": " + failure.Reason,
+			Cause: failure.Cause, Need: failure.Need,
+		})
 		return
 	}
 	s.render(app, renderTask{Planner: planner, Application: child.Application})

@@ -67,7 +67,8 @@ func (s *Snapshot) dropUndeployed(other *Snapshot) (hasDropped bool) {
 	}
 	for _, root := range s.fleet.Roots {
 		deployer := deployers[root.ID]
-		if deployer != nil && rendered[deployer.ID] && deployer.ID != root.ID && len(root.Children) == 0 && !s.removed[root.File] {
+		if deployer != nil && rendered[deployer.ID] && deployer.ID != root.ID &&
+			len(root.Children) == 0 && !s.removed[root.File] {
 			s.removed[root.File], hasDropped = true, true
 		}
 	}
@@ -168,7 +169,8 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 	}
 	return fleet.Output{
 		Deploys: app.deploys(), Objects: app.Objects, Installs: s.installedBy(app), Dirs: s.dirsOf(app),
-		IsWhole: app.IsWhole, IsSkipped: s.loader.NoRender || app.Cause() == finding.Skipped || app.Cause() == finding.Unavailable,
+		IsWhole:   app.IsWhole,
+		IsSkipped: s.loader.NoRender || app.Cause() == finding.Skipped || app.Cause() == finding.Unavailable,
 	}
 }
 
@@ -272,7 +274,8 @@ func (s *Snapshot) expand(app *App, instance fleet.Instance) (output fleet.Outpu
 		app.fail(failure)
 	}
 	for _, generated := range answer.Applications {
-		output.Deploys = append(output.Deploys, fleet.Found{Object: generated.Object(set), At: app.Node.At, File: app.Node.File})
+		output.Deploys = append(output.Deploys,
+			fleet.Found{Object: generated.Object(set), At: app.Node.At, File: app.Node.File})
 	}
 	return output
 }

@@ -52,7 +52,9 @@ func (l *Loader) apisWith(app *App, crds []manifest.Object) []string {
 	if len(crds) > 0 {
 		return catalog.APIsOf(app.kubeVersion(l), crds)
 	}
-	apis, _ := l.builtInAPIs.Get(app.kubeVersion(l), func() ([]string, error) { return catalog.APIsOf(app.kubeVersion(l), nil), nil })
+	apis, _ := l.builtInAPIs.Get(app.kubeVersion(l), func() ([]string, error) {
+		return catalog.APIsOf(app.kubeVersion(l), nil), nil
+	})
 	return apis
 }
 

@@ -73,7 +73,8 @@ func (s *Snapshot) directory(dir location) *App {
 // renderDirectories renders one again if it asked for an API of its own CRDs. APIs are only ever added, so that ends.
 func (s *Snapshot) renderDirectories(apps []*App) {
 	for pending := apps; len(pending) > 0; pending = s.gather(append(slices.Clip(s.Apps), apps...)) {
-		if pending = slices.DeleteFunc(slices.Clone(pending), func(app *App) bool { return app.Node != nil }); len(pending) == 0 {
+		pending = slices.DeleteFunc(slices.Clone(pending), func(app *App) bool { return app.Node != nil })
+		if len(pending) == 0 {
 			return
 		}
 		Each(s.loader, s.phase(), pending, func(app *App) {

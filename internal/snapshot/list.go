@@ -27,7 +27,8 @@ func (s *Snapshot) List() (listed []report.Listed, isPartial bool) {
 func (a *App) listed(depth int) report.Listed {
 	node := a.Node
 	item := report.Listed{
-		Name: a.Name, Kind: node.Object.Text("kind"), Parent: a.Parent(), Depth: depth, File: node.At.File, Line: node.At.Line,
+		Name: a.Name, Kind: node.Object.Text("kind"), Parent: a.Parent(), Depth: depth,
+		File: node.At.File, Line: node.At.Line,
 	}
 	if set := node.Set(); set != nil {
 		item.ApplicationSet = set.Name

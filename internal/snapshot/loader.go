@@ -200,7 +200,8 @@ func (s *Snapshot) requireOwnSources() error {
 			}
 		}
 	}
-	if len(urls) == 0 && slices.ContainsFunc(s.Apps, func(app *App) bool { return !app.IsApp() && len(app.Failures) > 0 }) {
+	hidesApps := func(app *App) bool { return !app.IsApp() && len(app.Failures) > 0 }
+	if len(urls) == 0 && slices.ContainsFunc(s.Apps, hidesApps) {
 		// The Applications are not known, and the report says why.
 		return nil
 	}

@@ -102,7 +102,8 @@ func Unread(now, base *Snapshot, more []workspace.Read) []string {
 			}
 		}
 		for _, one := range reads {
-			if !read[l.onDisk(location{name: one.Name})] && one.Whole && (one.Root == now.checkouts[0].Dir || one.Root == base.checkouts[0].Dir) {
+			isOwn := one.Root == now.checkouts[0].Dir || one.Root == base.checkouts[0].Dir
+			if isOwn && one.Whole && !read[l.onDisk(location{name: one.Name})] {
 				// The file that has changed may be the target of a link.
 				target, _ := workspace.NameIn(one.Root, filepath.Join(one.Root, one.Name))
 				read[l.onDisk(location{name: one.Name})], read[l.onDisk(location{name: target})] = true, true

@@ -78,7 +78,8 @@ func (s *Snapshot) search() (roots []fleet.Found, starts []start, err error) {
 			return nil, nil, fmt.Errorf("%s holds no Argo CD Application or ApplicationSet", path.Join(task.Root.Label, at.name))
 		}
 		if s.hasOtherApps = s.hasOtherApps || search.HasOtherApps; s.name == "" && len(search.LeftOut) > 0 {
-			l.Notes = append(l.Notes, "the Applications in "+strings.Join(search.LeftOut, ", ")+" are taken for examples; --app adds them")
+			l.Notes = append(l.Notes,
+				"the Applications in "+strings.Join(search.LeftOut, ", ")+" are taken for examples; --app adds them")
 		}
 		objects, inFile := objectsOf(search.Found), map[string][]fleet.Found{}
 		l.Pool.SetOrigins(objects, task)
@@ -123,7 +124,8 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.loader.Planner) {
 			next.ValuesFiles = []string{""}
 		} else if s.name == "" {
-			const note = "the chart %s is rendered once with each of its values files, such as %s; --app %[1]s -f FILE gives other values"
+			const note = "the chart %s is rendered once with each of its values files, such as %s; " +
+				"--app %[1]s -f FILE gives other values"
 			s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, next.Dir(), path.Base(next.ValuesFiles[0])))
 		}
 		for _, file := range next.ValuesFiles {
@@ -170,13 +172,16 @@ func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
 	if !at.isNamed || !at.IsChart {
 		planner = withoutValues(planner)
 	}
-	planner.Checkouts = []argocd.Checkout{{Root: s.root(at.dir), Revision: s.checkouts[0].Revision, Origin: s.checkouts[0].Origin}}
+	planner.Checkouts = []argocd.Checkout{
+		{Root: s.root(at.dir), Revision: s.checkouts[0].Revision, Origin: s.checkouts[0].Origin},
+	}
 	planner.Name, planner.Namespace = "root", cmp.Or(planner.Namespace, "argocd")
 	planner.Parameters = append(slices.Clip(planner.Parameters),
 		settings.Parameter{Name: "allow-empty", String: new("true")},
 		settings.Parameter{Name: "kustomize-load-restrictor", String: new("repo")})
 	if valuesFile != "" {
-		planner.Parameters = append(planner.Parameters, settings.Parameter{Name: "helm-values-files", Array: []string{"/" + valuesFile}})
+		planner.Parameters = append(planner.Parameters,
+			settings.Parameter{Name: "helm-values-files", Array: []string{"/" + valuesFile}})
 	}
 	return planner
 }
@@ -192,7 +197,10 @@ func (l *Loader) undecided(at start, failure *finding.Failure) *finding.Failure 
 	}
 	const advice = "The chart %s makes Applications, and no Application gives it values. Say in .cmp.yaml how it is " +
 		"installed, or name the other roots there:\n  app: %[1]s\n  helm-values-files: [FILE]"
-	return &finding.Failure{Position: failure.Position, Reason: failure.Reason, Advice: fmt.Sprintf(advice, at.Dir()), Cause: finding.Unavailable}
+	return &finding.Failure{
+		Position: failure.Position, Reason: failure.Reason,
+		Advice: fmt.Sprintf(advice, at.Dir()), Cause: finding.Unavailable,
+	}
 }
 
 // guessRepository settles what a checkout stands for if it has no remote to say so: the repositories of the roots'

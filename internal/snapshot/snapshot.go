@@ -191,7 +191,11 @@ func (s *Snapshot) MayHide(other *App, own map[string]*App) (hider *App, reason 
 		}
 	}
 	for _, app := range s.Apps {
-		if root := app.Node; root != nil && root.Failure != nil && (workspace.Below(other.Node.Root().File, root.File) || root.Dir != "" && root.Dir == other.Node.Root().Dir) {
+		root, top := app.Node, other.Node.Root()
+		if root == nil || root.Failure == nil {
+			continue
+		}
+		if workspace.Below(top.File, root.File) || root.Dir != "" && root.Dir == top.Dir {
 			return app, "it comes from " + root.At.File + ", which has a fault"
 		}
 	}

@@ -17,7 +17,9 @@ type pathSteps = []Step
 
 // GobEncode leaves the object's origin behind.
 func (o Object) GobEncode() ([]byte, error) {
-	return json.Marshal(packed{o.Data, paths[pathSteps](o.Repeated), paths[pathSteps](o.Restated), paths[pathSteps](o.Unquoted)})
+	return json.Marshal(packed{
+		o.Data, paths[pathSteps](o.Repeated), paths[pathSteps](o.Restated), paths[pathSteps](o.Unquoted),
+	})
 }
 
 // GobDecode gives an object whose origin is not known.

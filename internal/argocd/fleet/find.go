@@ -61,8 +61,10 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 	if err != nil && !declares {
 		return nil
 	}
-	if err != nil && (bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("{%"))) && !bytes.Contains(text, []byte("ApplicationSet")) {
-		return []Found{unreadable(file, shown, finding.Skip("this is a template of an Application, and nothing here renders it"))}
+	isTemplate := bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("{%"))
+	if err != nil && isTemplate && !bytes.Contains(text, []byte("ApplicationSet")) {
+		skip := finding.Skip("this is a template of an Application, and nothing here renders it")
+		return []Found{unreadable(file, shown, skip)}
 	}
 	// A kustomization or a values file may name the kind further down.
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {

@@ -29,7 +29,8 @@ func (n *Node) marks() []mark {
 // signs returns the marks of what a node deploys. A node that is not rendered cannot stand for its own siblings.
 func (n *Node) signs() (marks []mark) {
 	for _, child := range n.deploys {
-		marks = append(marks, mark{file: child.File, line: child.At.Line}, mark{file: child.File}, mark{content: child.content})
+		marks = append(marks,
+			mark{file: child.File, line: child.At.Line}, mark{file: child.File}, mark{content: child.content})
 	}
 	for _, dir := range n.output.Dirs {
 		if n.output.IsWhole {

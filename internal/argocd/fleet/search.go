@@ -83,7 +83,10 @@ func Find(root workspace.Root, name string) (Search, error) {
 		found, err := foundInNamed(files, name)
 		return Search{Found: found}, err
 	}
-	s := searcher{files: files, lacking: root.Lacking, builds: map[string]*Start{}, inner: map[string]bool{}, inFile: map[string][]Found{}}
+	s := searcher{
+		files: files, lacking: root.Lacking,
+		builds: map[string]*Start{}, inner: map[string]bool{}, inFile: map[string][]Found{},
+	}
 	examples, err := s.search(name)
 	for _, dir := range examples {
 		apart := s
@@ -181,7 +184,8 @@ func (s *searcher) buildIn(dir string) *Start {
 		}
 		isPatched := declaresApp().Match(text) || bytes.Contains(text, []byte("replacements:"))
 		start.IsPlain = start.IsPlain && !isChart && !isPatched
-		makes = makes || bytes.Contains(text, []byte("argocd-apps")) && makesApps().Match(text) || isChart && s.hasTemplates(dir)
+		makes = makes || bytes.Contains(text, []byte("argocd-apps")) && makesApps().Match(text) ||
+			isChart && s.hasTemplates(dir)
 		for _, name := range manifestfile.MentionedBy(s.files, start.File) {
 			makes = s.takeIn(&start, name) || makes
 		}

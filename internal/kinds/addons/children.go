@@ -144,7 +144,9 @@ func referred(set *kinds.Set, cluster *kinds.Member, field string) *kinds.Member
 	}
 	ref := tree.Map(cluster.Data, "spec", field)
 	group := cmp.Or(tree.Text(ref, "apiGroup"), manifest.Ref{APIVersion: tree.Text(ref, "apiVersion")}.Group())
-	return set.Get(manifest.ID{Group: group, Kind: tree.Text(ref, "kind"), Namespace: cluster.ID.Namespace, Name: tree.Text(ref, "name")})
+	return set.Get(manifest.ID{
+		Group: group, Kind: tree.Text(ref, "kind"), Namespace: cluster.ID.Namespace, Name: tree.Text(ref, "name"),
+	})
 }
 
 func textOf(member *kinds.Member, keys ...string) string {
@@ -221,5 +223,6 @@ const ManifestsURL = "https://manifests.invalid/addon"
 
 func (c *Child) installManifests(namespace string, documents []string) {
 	c.Manifests = []byte(strings.Join(documents, "\n---\n"))
-	c.install(namespace, map[string]any{"repoURL": ManifestsURL, "path": ".", "name": fmt.Sprintf("%x", sha256.Sum256(c.Manifests))})
+	digest := fmt.Sprintf("%x", sha256.Sum256(c.Manifests))
+	c.install(namespace, map[string]any{"repoURL": ManifestsURL, "path": ".", "name": digest})
 }

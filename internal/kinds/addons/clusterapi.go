@@ -24,7 +24,8 @@ func readChartProxy(set *kinds.Set, addon, cluster *kinds.Member, child *Child) 
 		}
 	}
 	// These functions leave out the environment, the network, the clock and chance.
-	parsed, err := template.New("valuesTemplate").Funcs(sprig.HermeticTxtFuncMap()).Parse(addon.Text("spec", "valuesTemplate"))
+	parsed, err := template.New("valuesTemplate").Funcs(sprig.HermeticTxtFuncMap()).
+		Parse(addon.Text("spec", "valuesTemplate"))
 	var text strings.Builder
 	if err != nil || parsed.Execute(&text, objects) != nil {
 		return finding.Skip("its template cannot be filled in from Git")

@@ -48,7 +48,8 @@ func readFluxRelease(set *kinds.Set, addon, _ *kinds.Member, child *Child) error
 	release := cmp.Or(tree.Text(spec, "releaseName"), strings.TrimPrefix(namespace+"-"+addon.ID.Name, "-"))
 	namespace = cmp.Or(namespace, addon.ID.Namespace)
 	url, at := source.Text("spec", "url"), tree.Map(source.Data, "spec", "ref")
-	revision := cmp.Or(tree.Text(at, "commit"), tree.Text(at, "digest"), tree.Text(at, "semver"), tree.Text(at, "tag"), tree.Text(at, "branch"))
+	revision := cmp.Or(tree.Text(at, "commit"), tree.Text(at, "digest"), tree.Text(at, "semver"),
+		tree.Text(at, "tag"), tree.Text(at, "branch"))
 	child.installChart(namespace, release, url, tree.Text(chart, "chart"), tree.Text(chart, "version"), values)
 	written := tree.Map(child.Application.Data, "spec", "source")
 	switch source.ID.Kind {

@@ -107,7 +107,9 @@ func mergeAndConcat(under, over any) any {
 }
 
 var (
-	rawBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{%[-+]?\s*raw\b.*?\bendraw\s*[-+]?%\}`) })
+	rawBlock = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)\{%[-+]?\s*raw\b.*?\bendraw\s*[-+]?%\}`)
+	})
 	// goTemplate is how Prometheus' and Grafana's templates begin. No Jinja expression does.
 	goTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{-?\s*(\$|\.[A-Za-z])`) })
 )
@@ -126,7 +128,8 @@ func fillIn(where, text string, set *kinds.Set, addon, cluster *kinds.Member) (s
 		Filters: providerFilters().Update(builtins.Filters), Tests: builtins.Tests,
 		ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
 	}
-	template, err := exec.NewTemplate("/t", config.New(), loaders.MustNewMemoryLoader(map[string]string{"/t": text}), environment)
+	loader := loaders.MustNewMemoryLoader(map[string]string{"/t": text})
+	template, err := exec.NewTemplate("/t", config.New(), loader, environment)
 	if err == nil {
 		text, err = template.ExecuteToString(exec.NewContext(variablesOf(set, addon, cluster)))
 	}
@@ -192,7 +195,9 @@ func variablesOf(set *kinds.Set, addon, cluster *kinds.Member) map[string]any {
 	variables, _ := parseValues("", strings.ReplaceAll(liveObjects, "LIVE", sops.LiveStandIn)) // It is constant.
 	clouds := base64.StdEncoding.EncodeToString([]byte(tree.Text(variables, "clouds.yaml")))
 	variables["cloud_identity"] = map[string]any{"data": map[string]any{"clouds.yaml": clouds}}
-	inGit := map[string]*kinds.Member{"addon": addon, "cluster": cluster, "infra_cluster": referred(set, cluster, "infrastructureRef")}
+	inGit := map[string]*kinds.Member{
+		"addon": addon, "cluster": cluster, "infra_cluster": referred(set, cluster, "infrastructureRef"),
+	}
 	for name, member := range inGit {
 		if member != nil {
 			namespace := map[string]any{"metadata": map[string]any{"namespace": member.ID.Namespace}}

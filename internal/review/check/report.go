@@ -106,7 +106,8 @@ func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cau
 		case blocks && f.Code == finding.CheckIncomplete:
 			// Only a rule accepts what could not be looked at, and no level does.
 			findings[i].Severity, findings[i].Level, cause = finding.Error, finding.Enforce, max(cause, finding.Broken)
-			findings[i].Hint = "the change touches this app; to accept that, first merge the rule check-incomplete:" + names[len(names)-1] + " under ignore"
+			findings[i].Hint = "the change touches this app; to accept that, first merge the rule check-incomplete:" +
+				names[len(names)-1] + " under ignore"
 		case a.IsTouched && f.Existing && f.Severity == finding.Error && r.stillFails(a, f):
 			findings[i].Existing = false
 		}
@@ -114,7 +115,8 @@ func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cau
 	findings, app.Failed = finding.ApplyLevels(findings, a.Levels)
 	finding.Sort(findings)
 	// Two sources that use one schema each report its fault.
-	return app, slices.CompactFunc(findings, func(a, b finding.Finding) bool { return a.Object == nil && a.Equal(b) }), cause
+	isRepeat := func(a, b finding.Finding) bool { return a.Object == nil && a.Equal(b) }
+	return app, slices.CompactFunc(findings, isRepeat), cause
 }
 
 // stillFails tells whether an error that the base has too fails the change that touches its app. It does not if the
@@ -141,7 +143,8 @@ func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause findi
 		for _, failure := range a.Now.Failures {
 			f := failure.Finding()
 			isSame := func(other *finding.Failure) bool { return other.Reason == failure.Reason }
-			f.Existing = failure.Cause != finding.Unavailable && a.Base != nil && !a.IsTouched && slices.ContainsFunc(a.Base.Failures, isSame)
+			f.Existing = failure.Cause != finding.Unavailable && a.Base != nil && !a.IsTouched &&
+				slices.ContainsFunc(a.Base.Failures, isSame)
 			if failure.Cause != finding.Skipped && !f.Existing {
 				cause = max(cause, failure.Cause)
 			}

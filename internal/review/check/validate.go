@@ -74,7 +74,8 @@ func (t validateTask) Run(ctx context.Context, s *worker.Session, found *validat
 			return err
 		}
 		defer files.Close()
-		s.Validation.Neighbours.SpecDirs = append(s.Validation.Neighbours.SpecDirs, catalog.SpecDir{Files: files, Name: dir.Name})
+		s.Validation.Neighbours.SpecDirs = append(s.Validation.Neighbours.SpecDirs,
+			catalog.SpecDir{Files: files, Name: dir.Name})
 	}
 	// The render's own warnings have their lines.
 	warnings, draft := t.Draft.Findings, &t.Draft

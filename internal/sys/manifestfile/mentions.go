@@ -57,7 +57,8 @@ func MentionedBy(files *workspace.Workspace, name string) []string {
 	paths := []any{}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		// These hold no path, and a name such as "base" may well be that of a directory too.
-		if !slices.Contains([]string{"name", "namespace", "metadata", "labels", "commonLabels", "images", "description"}, key) {
+		noPaths := []string{"name", "namespace", "metadata", "labels", "commonLabels", "images", "description"}
+		if !slices.Contains(noPaths, key) {
 			paths = append(paths, fields[key])
 		}
 	}
