@@ -76,7 +76,7 @@ func (l *Loader) addAddons(all ...*Snapshot) {
 func (s *Snapshot) renderAddons() (apps []*App) {
 	l := s.loader
 	parents := slices.DeleteFunc(slices.Clone(s.Apps), func(app *App) bool {
-		return app.IsPart || !slices.ContainsFunc(app.Objects, addons.IsAddon) || !l.selectsAddonsOf(app)
+		return app.IsPart || !slices.ContainsFunc(app.Objects, addons.IsAddon)
 	})
 	children := make([][]*App, len(parents))
 	Each(l, s.phase(), parents, func(parent *App) { children[slices.Index(parents, parent)] = s.addonsOf(parent) })

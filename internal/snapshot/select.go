@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,8 +19,6 @@ type pattern struct {
 	written string
 	// whole matches a name as reports give it. own is for the part before the instance, which is known earlier.
 	whole, own glob.Glob
-	// parent is for the part before the last slash, which in an addon's name is the app that renders it.
-	parent glob.Glob
 }
 
 func newSelector(names []string) (selector, error) {
@@ -30,11 +27,10 @@ func newSelector(names []string) (selector, error) {
 		own, _, _ := strings.Cut(written, " (")
 		wholeGlob, wholeErr := glob.Compile(written)
 		ownGlob, ownErr := glob.Compile(own)
-		parentGlob, parentErr := glob.Compile(written[:max(0, strings.LastIndex(own, "/"))])
-		if cmp.Or(wholeErr, ownErr, parentErr) != nil {
+		if wholeErr != nil || ownErr != nil {
 			return nil, fmt.Errorf("--name: %q is not a glob such as prod-*", written)
 		}
-		patterns = append(patterns, pattern{written, wholeGlob, ownGlob, parentGlob})
+		patterns = append(patterns, pattern{written, wholeGlob, ownGlob})
 	}
 	return patterns, nil
 }
@@ -57,15 +53,10 @@ func (l *Loader) Selects(app *App) bool {
 		slices.ContainsFunc(l.selector, func(p pattern) bool { return p.names(app) })
 }
 
-// selectsAddonsOf tells whether --name may let an addon of the app into the report.
-func (l *Loader) selectsAddonsOf(app *App) bool {
-	return l.Selects(app) || slices.ContainsFunc(l.selector, func(p pattern) bool { return p.parent.Match(app.Name) })
-}
-
 // mayMatch does not need the node's Name, which can change as more apps are found.
 func (s selector) mayMatch(node *fleet.Node) bool {
 	return slices.ContainsFunc(s, func(p pattern) bool {
-		return p.own.Match(node.OwnName()) || p.own.Match(node.Application.Name) || p.parent.Match(node.OwnName())
+		return p.own.Match(node.OwnName()) || p.own.Match(node.Application.Name)
 	})
 }
 

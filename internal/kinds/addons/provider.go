@@ -128,8 +128,11 @@ func fillIn(where, text string, set *kinds.Set, addon, cluster *kinds.Member) (s
 		Filters: providerFilters().Update(builtins.Filters), Tests: builtins.Tests,
 		ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
 	}
+	// The live objects have more fields than Git, so one that is absent here may not be taken for empty.
+	strict := config.New()
+	strict.StrictUndefined = true
 	loader := loaders.MustNewMemoryLoader(map[string]string{"/t": text})
-	template, err := exec.NewTemplate("/t", config.New(), loader, environment)
+	template, err := exec.NewTemplate("/t", strict, loader, environment)
 	if err == nil {
 		text, err = template.ExecuteToString(exec.NewContext(variablesOf(set, addon, cluster)))
 	}
