@@ -6,7 +6,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # Clusters still hold Cluster API's v1beta1 objects, so we must read them.
-      - path: clusterapi/
+      - path: (clusterapi|owners)/
         linters: [staticcheck]
         text: "SA1019: .*v1beta1"
 issues:

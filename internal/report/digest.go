@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -106,24 +107,30 @@ func merged(findings []finding.Finding, apps []App, byNeed bool) []finding.Findi
 	return result
 }
 
-// withoutEchoes keeps the first of the warnings that one line of a template gives for many fields.
+// withoutEchoes keeps the first of the warnings that one line of a template gives for many fields, and
+// of those about the unused files of one directory.
 func withoutEchoes(findings []finding.Finding) []finding.Finding {
 	keyOf := func(f finding.Finding) fault {
-		f.Path = f.Path[:max(len(f.Path)-1, 0)]
+		if f.Path = f.Path[:max(len(f.Path)-1, 0)]; f.Code == finding.UnusedFile {
+			f.File, f.Line, f.Message = path.Dir(f.File), 0, ""
+		}
 		key := faultOf(f, false)
 		key.apps = strings.Join(appsOf(f), "\x00")
 		return key
 	}
+	mayEcho := func(f finding.Finding) bool {
+		return !isError(f) && (f.Object != nil && len(f.Path) > 0 || f.Code == finding.UnusedFile)
+	}
 	alike := map[fault]int{}
 	for _, f := range findings {
-		if len(f.Path) > 0 {
+		if mayEcho(f) {
 			alike[keyOf(f)]++
 		}
 	}
 	var kept []finding.Finding
 	for _, f := range findings {
 		switch n := alike[keyOf(f)]; {
-		case isError(f) || f.Object == nil || len(f.Path) == 0 || n > 0 && n <= maxDetails:
+		case !mayEcho(f) || n > 0 && n <= maxDetails:
 			kept = append(kept, f)
 		case n > 0:
 			f.Hint = strings.TrimPrefix(fmt.Sprintf("%s; --verbose lists %d more like it here", f.Hint, n-1), "; ")

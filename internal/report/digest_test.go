@@ -193,3 +193,19 @@ func TestOneLineWarnsOnceOfManyFields(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTheUnusedFilesOfADirectoryAreOneWarning(t *testing.T) {
+	r := report.Report{Apps: []report.App{{Name: "web"}}}
+	for _, file := range []string{"a/1.yaml", "a/2.yaml", "a/3.yaml", "a/4.yaml", "b/1.yaml"} {
+		r.Findings = append(r.Findings, finding.Finding{
+			App: "web", Severity: finding.Warning, Code: finding.UnusedFile, File: file, Message: "nothing reads " + file,
+		})
+	}
+	var text strings.Builder
+	if err := report.Write(&text, report.Text, r, report.Style{}); err != nil {
+		t.Fatal(err)
+	}
+	if got := text.String(); strings.Count(got, "nothing reads") != 2 || !strings.Contains(got, "lists 3 more like it") {
+		t.Errorf("got:\n%s", got)
+	}
+}

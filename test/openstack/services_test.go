@@ -220,7 +220,10 @@ func (s session) send(method, service, path string, body any) reply {
 	if s.token != "" {
 		request.Header.Set("X-Auth-Token", s.token)
 	}
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	defer response.Body.Close()
 	got := reply{status: response.StatusCode, header: response.Header}
 	_ = json.NewDecoder(response.Body).Decode(&got.body) // Some replies have no body.
