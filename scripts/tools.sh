@@ -6,7 +6,7 @@ export GOBIN=$PWD/bin/tools CGO_ENABLED=0
 
 install_as() {
   GOBIN=$GOBIN/$1.d go install "$2"
-  ln -sf "$1.d/helm" "$GOBIN/$1"
+  ln -sf "$1.d/${1%-*}" "$GOBIN/$1"
 }
 
 for name in "$@"; do
@@ -18,7 +18,10 @@ for name in "$@"; do
     package=helm.sh/helm/v3/cmd/helm@$(go list -m -f '{{.Version}}' helm.sh/helm/v3)
     ;;
   ytt) package=carvel.dev/ytt/cmd/ytt@$(go list -m -f '{{.Version}}' carvel.dev/ytt) ;;
-  kustomize) package=sigs.k8s.io/kustomize/kustomize/v5@v5.8.2 ;;
+  kustomize)
+    install_as kustomize-5.7 sigs.k8s.io/kustomize/kustomize/v5@v5.7.1
+    package=sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
+    ;;
   kubeconform) package=github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0 ;;
   *)
     echo "tools.sh: unknown program $name" >&2

@@ -16,8 +16,12 @@ for file in $(grep -o '[^][ ,]*\.enc\.yaml' | sort -u); do echo ---; sops decryp
 `
 
 func TestGeneratorsRenderAsInArgoCD(t *testing.T) {
-	need(t, "kustomize", "helm", "sops", "age-keygen")
+	need(t, "kustomize-5.7", "helm", "sops", "age-keygen")
 	tools := t.TempDir()
+	// This Argo CD ships a kustomize that treats the namespace of a chart otherwise than the newest does.
+	shipped, err := exec.LookPath("kustomize-5.7")
+	check(t, err)
+	check(t, os.Symlink(shipped, filepath.Join(tools, "kustomize")))
 	key := filepath.Join(tools, "keys.txt")
 	run(t, exec.Command("age-keygen", "-o", key))
 	recipient := strings.TrimSpace(string(run(t, exec.Command("age-keygen", "-y", key))))
