@@ -26,8 +26,9 @@ lint: ## Run go vet and golangci-lint on every module, and lint the workflows an
 	actionlint
 	shellcheck --external-sources --source-path=SCRIPTDIR .ci/run scripts/*.sh packaging/ci/*.sh
 
-generate: ## Write plugin.yaml and docs/settings.md from the settings table
-	UPDATE=1 go test -count=1 -run TestGeneratedFilesAreFresh ./internal/settings
+generate: ## Write plugin.yaml and the manual's reference tables
+	UPDATE=1 go test -count=1 -p 1 -run '^TestGenerated.*AreFresh$$' \
+		./internal/settings ./internal/finding ./internal/kinds ./cmd/cmp
 
 parity: ## Compare with the real ytt, kustomize and Helm on PARITY_APPS generated apps (200) and a corpus
 	scripts/tools.sh helm kustomize ytt

@@ -32,6 +32,27 @@ func mayImport(file, imported string) bool {
 	return to <= from && (!validates || !renders)
 }
 
+func TestTheMapNamesEveryPackage(t *testing.T) {
+	text, err := os.ReadFile("doc.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	words := regexp.MustCompile(`\w+`).FindAllString(string(text), -1)
+	err = fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir() || name == ".":
+		case entry.Name() == "testdata":
+			return fs.SkipDir
+		case !slices.Contains(words, entry.Name()):
+			t.Errorf("doc.go does not name %s", name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestImportsFollowTheMap(t *testing.T) {
 	for _, top := range []string{"internal", "pkg"} {
 		err := fs.WalkDir(os.DirFS(".."), top, func(name string, _ fs.DirEntry, err error) error {

@@ -1,7 +1,7 @@
 // Package schema holds the built-in schemas, embedded in the binary and read only on demand.
 //
 // An [API] describes a whole object, as a CustomResourceDefinition would. It is expanded from the
-// definitions under api/, whose notation docs/schemas.md explains.
+// definitions under api/, whose notation CONTRIBUTING.md explains.
 //
 // A [Spec] describes the spec of a sync-plugin kind, as a JSON Schema from openstack-sync/. These are
 // plain draft 7: they need no x-kubernetes-* keyword and no format. Defaults are given as "default", and

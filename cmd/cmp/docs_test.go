@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// TestDocs runs the examples of README.md and docs/, and holds what they print. UPDATE=1 rewrites the pages.
+// TestDocs runs the examples of README.md and docs/, and compares what they print. UPDATE=1 rewrites the pages.
 //
 // A page steers it with comments, each on a line of its own:
 //

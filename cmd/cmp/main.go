@@ -49,6 +49,10 @@ func run() (err error) {
 			err = pipeline.RenderError{Err: fmt.Errorf("internal error: %v", cause)}
 		}
 	}()
+	return rootCommand().Execute()
+}
+
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           filepath.Base(os.Args[0]),
 		Short:         "Render an Argo CD app with ytt, kustomize and Helm, and validate it before printing",
@@ -61,7 +65,7 @@ func run() (err error) {
 	root.AddCommand(generateCommand(), discoverCommand(), parametersCommand(), validateCommand(), checkCommand(),
 		planCommand(), whyCommand(), appsCommand(), clustersCommand(), cloudCommand(), workerCommand(),
 		explainCommand(), versionCommand())
-	return root.Execute()
+	return root
 }
 
 // exit ends the process with the status that belongs to an error, which it prints on one line.

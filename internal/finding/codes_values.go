@@ -8,6 +8,6 @@ func valuesCodes() []Entry {
 	return []Entry{
 		{StrayTag, Warning, "Text taken for a YAML tag",
 			"A value starts with an unquoted `!`, as in `operator: !=`. YAML takes that word for a tag, and drops it.",
-			"Put the value in quotes.", "check.md"},
+			"Put the value in quotes."},
 	}
 }

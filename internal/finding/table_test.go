@@ -1,16 +1,16 @@
 package finding_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/test/doctest"
 )
 
 func read(t *testing.T, name string) string {
@@ -32,41 +32,26 @@ func TestEveryCodeHasOneEntry(t *testing.T) {
 		t.Errorf("%d codes have %d entries", len(constants), len(finding.Table()))
 	}
 	for _, constant := range constants {
-		entry, found := finding.Code(constant[1]).Entry()
-		if _, err := os.Stat("../../docs/" + entry.Page); !found || err != nil {
-			t.Errorf("%s needs an entry in table.go that names a page of the manual", constant[1])
+		if _, found := finding.Code(constant[1]).Entry(); !found {
+			t.Errorf("%s needs an entry in the table", constant[1])
 		}
 	}
 }
 
-// UPDATE=1 rewrites the table.
-func TestTheManualsTableIsFresh(t *testing.T) {
-	const page, head = "../../docs/validation.md", "| Code | Severity | Means |\n|---|---|---|\n"
-	table, admission := head, read(t, "../../docs/admission.md")
-	for _, entry := range finding.Table() {
-		name := "`" + string(entry.Code) + "`"
-		if entry.Page == "admission.md" {
-			if !strings.Contains(admission, name) {
-				t.Errorf("admission.md does not describe %s", name)
-			}
-			if name = "`webhook-…`"; strings.Contains(table, name) {
-				continue
-			}
+// Codes that mean the same, as those of the webhooks do, share a row.
+func TestGeneratedCodesAreFresh(t *testing.T) {
+	table := finding.Table()
+	slices.SortFunc(table, func(a, b finding.Entry) int { return cmp.Compare(a.Code, b.Code) })
+	var rows [][]string
+	for i, entry := range table {
+		name := doctest.Code(string(entry.Code))
+		if i > 0 && table[i-1].Means == entry.Means {
+			rows[len(rows)-1][0] += ", " + name
+		} else {
+			rows = append(rows, []string{name, fmt.Sprint(entry.Severity), entry.Means})
 		}
-		if entry.Page != "validation.md" {
-			entry.Means += " [More](" + entry.Page + ")"
-		}
-		table += fmt.Sprintf("| %s | %s | %s |\n", name, entry.Severity, entry.Means)
 	}
-	text := read(t, page)
-	written := regexp.MustCompile(regexp.QuoteMeta(head) + `(\|.*\n)*`).FindString(text)
-	if os.Getenv("UPDATE") != "" && written != "" {
-		if err := os.WriteFile(page, []byte(strings.Replace(text, written, table, 1)), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(written, table); diff != "" {
-		t.Errorf("the table is out of date; UPDATE=1 rewrites it (-page +product)\n%s", diff)
-	}
+	doctest.Table(t, "../../docs/codes.md", []string{"Code", "Severity", "Means"}, rows)
 }
 
 func TestCheckRuleRefusesAnUnknownCode(t *testing.T) {

@@ -5,23 +5,39 @@ import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
 // Action is what a change does to a cluster.
 type Action string
 
-// The actions.
+// The actions. `make generate` copies their comments into the manual.
 const (
-	AddMachines     Action = "add-machines"
+	// A Cluster, OpenStackCluster or ClusterTemplateInstance is deleted.
+	DeleteCluster Action = "delete-cluster"
+	// A control plane, MachineDeployment or MachinePool shrinks or goes, or a bastion goes.
+	DeleteMachines Action = "delete-machines"
+	// A claim, namespace, ORC volume or OpenSearch data pool goes, or a StatefulSet with its claims.
+	// An unknown custom resource "may" hold data, since its operator may delete a database with it.
+	DeleteData Action = "delete-data"
+	// A Helm release is uninstalled.
+	DeleteAddon Action = "delete-addon"
+	// A running cluster's pod network, service network or name servers change.
+	ChangeNetwork Action = "change-network"
+	// The API allowlist, security group rules, credentials or a floating IP change.
+	ChangeAccess Action = "change-access"
+	// Machines are rolled out, or the bastion is rebuilt.
 	ReplaceMachines Action = "replace-machines"
-	DeleteMachines  Action = "delete-machines"
-	NoRollout       Action = "no-rollout"
-	CreateCluster   Action = "create-cluster"
-	DeleteCluster   Action = "delete-cluster"
-	UpgradeAddon    Action = "upgrade-addon"
-	RestartPods     Action = "restart-pods"
+	// Something costly stays, and nothing manages it.
+	Orphan Action = "orphan"
+	// A cluster is added.
+	CreateCluster Action = "create-cluster"
+	// Machines are added.
+	AddMachines Action = "add-machines"
+	// Only future machines get the change.
+	NoRollout Action = "no-rollout"
+	// An addon's chart or values change, or it is installed a second time.
+	UpgradeAddon Action = "upgrade-addon"
+	// A workload's pods or OpenSearch's nodes restart.
+	RestartPods Action = "restart-pods"
+	// Another resource in OpenStack changes.
 	ChangeOpenStack Action = "change-openstack"
-	DeleteData      Action = "delete-data"
-	Orphan          Action = "orphan"
-	DeleteAddon     Action = "delete-addon"
-	DeleteObject    Action = "delete-object"
-	ChangeAccess    Action = "change-access"
-	ChangeNetwork   Action = "change-network"
+	// Any other object is deleted, such as a route, a policy or a certificate.
+	DeleteObject Action = "delete-object"
 )
 
 // Destroy is the word that stands for all actions of which [Action.Deletes] is true.

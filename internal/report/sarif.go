@@ -10,7 +10,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 )
 
-const docsAddress = "https://github.com/argocdcmp/argocd-cmp/blob/main/docs/"
+const codesPage = "https://github.com/argocdcmp/argocd-cmp/blob/main/docs/codes.md"
 
 type sarifLog struct {
 	Schema  string      `json:"$schema"`
@@ -57,7 +57,7 @@ func ruleOf(code finding.Code) sarifRule {
 	rule := sarifRule{ID: code}
 	if entry, known := code.Entry(); known {
 		rule.Short.Text, rule.Full.Text = entry.Title, entry.Means
-		rule.Help.Text, rule.HelpURI = entry.Means+" "+entry.Help, docsAddress+entry.Page
+		rule.Help.Text, rule.HelpURI = entry.Means+" "+entry.Help, codesPage
 	}
 	return rule
 }

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -9,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/argocdcmp/argocd-cmp/pkg/render"
+	"github.com/argocdcmp/argocd-cmp/test/doctest"
 )
 
 // TestGeneratedFilesAreFresh writes them instead if UPDATE is set, as `make generate` does.
@@ -17,7 +16,6 @@ func TestGeneratedFilesAreFresh(t *testing.T) {
 	for name, want := range map[string]string{
 		"plugin.yaml":                     pluginYAML(t, discovery),
 		"packaging/plugin-name-only.yaml": pluginYAML(t, noDiscovery),
-		"docs/settings.md":                settingsPage(),
 	} {
 		if os.Getenv("UPDATE") != "" {
 			if err := os.WriteFile("../../"+name, []byte(want), 0o644); err != nil {
@@ -61,25 +59,19 @@ spec:
       ` + strings.ReplaceAll(strings.TrimSpace(string(static)), "\n", "\n      ") + "\n"
 }
 
-func code(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "`" + text + "`"
-}
-
-func settingsPage() string {
-	var app, operator strings.Builder
+func TestGeneratedSettingsAreFresh(t *testing.T) {
+	const page = "../../docs/settings.md"
+	var app, operator [][]string
 	for _, s := range table {
 		kind := s.kind
 		if s.choices != nil {
-			kind = code(strings.Join(s.choices, "`, `"))
+			kind = doctest.Code(s.choices...)
 		}
-		fmt.Fprintf(&app, "| `%s` | %s | %s | %s |\n", s.name, kind, code(s.standard), s.help)
+		app = append(app, []string{doctest.Code(s.name), kind, doctest.Code(s.standard), s.help})
 	}
 	for _, v := range variables {
-		fmt.Fprintf(&operator, "| `%s` | %s | %s |\n", v.name, code(v.standard), v.help)
+		operator = append(operator, []string{doctest.Code(v.name), doctest.Code(v.standard), v.help})
 	}
-	page, _ := os.ReadFile("testdata/settings.md.in")
-	return strings.NewReplacer("APP\n", app.String(), "OPERATOR\n", operator.String(), "KUBE", code(render.DefaultKubeVersion)).Replace(string(page))
+	doctest.Table(t, page, []string{"Setting", "Type", "Default", "Meaning"}, app)
+	doctest.Table(t, page, []string{"Variable", "Default", "Meaning"}, operator)
 }

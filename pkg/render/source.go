@@ -46,7 +46,7 @@ func (s Source) Open() (*workspace.Workspace, string, error) {
 type Options struct {
 	Network fetch.Config
 	// StandIns puts a made-up value in place of each one that SOPS encrypted, so that no key is needed.
-	// Such output is for checking, never for deploying. docs/sops.md describes it.
+	// Such output is for checking, never for deploying. docs/private.md describes it.
 	StandIns bool
 	// Draws, if set, gives charts their time and their random values, and has Result.Asked filled in.
 	Draws *helm.Draws

@@ -7,7 +7,7 @@ import (
 )
 
 // withSeverities makes each fault an error or a warning, or drops it, by what the sync would do.
-// docs/validation.md gives the same as a table.
+// docs/codes.md gives the same as a table.
 func (s *subject) withSeverities(faults []finding.Finding) []finding.Finding {
 	var kept []finding.Finding
 	for _, f := range faults {

@@ -32,7 +32,7 @@ type App struct {
 	// Env holds entries of plugin.env as NAME=VALUE. TypedEnv holds those for which the schema declares a number or
 	// a boolean.
 	Env, TypedEnv []string
-	// Differs is empty, or the start of the row in docs/differences.md that tells why the results are not the same.
+	// Differs is empty, or the start of the row in docs/limits.md that tells why the results are not the same.
 	Differs []string
 	// Fails is set if both sides are meant to fail.
 	Fails bool

@@ -35,14 +35,14 @@ func TestCorpus(t *testing.T) {
 
 // TestDifferencesAreListed needs none of the tools, so that `make test` notices when a row is lost.
 func TestDifferencesAreListed(t *testing.T) {
-	page, err := os.ReadFile("../../docs/differences.md")
+	page, err := os.ReadFile("../../docs/limits.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, app := range corpus(t) {
 		for _, row := range app.Differs {
 			if !strings.Contains(string(page), "\n| "+row) {
-				t.Errorf("%s: docs/differences.md has no row that starts with %q", name, row)
+				t.Errorf("%s: docs/limits.md has no row that starts with %q", name, row)
 			}
 		}
 	}
