@@ -110,6 +110,9 @@ func withLoader(
 	request.Worker, request.Planner.Discover = []string{self, workerName}, request.Operator.Discover
 	if request.Dirs = dirs; len(dirs) == 0 {
 		request.Dirs = []string{"."}
+		if request.Discover && request.RepoRoot != "" {
+			request.Dirs[0] = request.RepoRoot
+		}
 	}
 	return interruptible(command.Context(), func(ctx context.Context) error {
 		loader, err := snapshot.Open(ctx, request)

@@ -47,6 +47,9 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 		return planned, false, s.explainChoice(meant)
 	}
 	node := meant[0]
+	if l.Discover && len(l.selector) == 0 {
+		l.Notes = append(l.Notes, "this is about the root "+node.OwnName()+"; --name chooses an app that it deploys")
+	}
 	app := &App{Node: node}
 	if app.fail(node.Failure); node.Failure == nil {
 		task := renderTask{Planner: s.plannerOf(node, s.fleet.InstanceOf(node)), Application: node.Object, OnlyPlan: true}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
@@ -142,12 +143,24 @@ func (l *ledger) judge() map[written]*verdict {
 			if l.follow(v, app, u); u.Setting != "" && parent != nil {
 				l.consult(v, parent)
 			}
+			if v.state == unused && l.isSharedGlobal(u) {
+				v.state = unknown
+			}
 			for i := 0; isNew && v.state < unknown && i < len(others); i++ {
 				l.consult(v, others[i])
 			}
 		}
 	}
 	return l.verdicts
+}
+
+// isSharedGlobal tells whether an Application sets a global value that another app gets in the same way, and reads.
+// A fleet hands such values to every app, whether or not it needs them.
+func (l *ledger) isSharedGlobal(u experiment.Usage) bool {
+	isUsed := func(other experiment.Usage) bool { return other.IsUsed }
+	return u.Setting != "" && u.Key[0].Key == "global" && slices.ContainsFunc(l.apps, func(app *snapshot.App) bool {
+		return slices.ContainsFunc(l.byRender[app.Render].inline[u.Key.String()], isUsed)
+	})
 }
 
 // consult keeps a verdict open, or unknown, for as long as an app is not searched.

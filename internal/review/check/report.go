@@ -73,7 +73,7 @@ func uncheckedAddons(s *snapshot.Snapshot) []string {
 	}
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d where %s", counts[reason], reason))
+		parts = append(parts, fmt.Sprintf("%d (%s)", counts[reason], reason))
 	}
 	if parts == nil {
 		return nil
@@ -106,8 +106,8 @@ func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cau
 		case blocks && f.Code == finding.CheckIncomplete:
 			// Only a rule accepts what could not be looked at, and no level does.
 			findings[i].Severity, findings[i].Level, cause = finding.Error, finding.Enforce, max(cause, finding.Broken)
-			findings[i].Hint = "the change touches this app; to accept that, first merge the rule check-incomplete:" +
-				names[len(names)-1] + " under ignore"
+			findings[i].Hint = "the change touches this app; to accept that, first merge the rule " +
+				"check-incomplete:APP under ignore"
 		case a.IsTouched && f.Existing && f.Severity == finding.Error && r.stillFails(a, f):
 			findings[i].Existing = false
 		}
@@ -165,6 +165,10 @@ func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause findi
 		// A change that fixes a broken base must be able to pass a check, though nobody knows what it destroys.
 		warn("not compared", a.NotCompared)
 		blocks = len(r.FailOn) > 0 || a.Now.IsRendered() && a.Base.IsRendered()
+		if !r.IsPlan && a.Base != nil && a.Base.Cause() > finding.Skipped {
+			// Not even strict holds the base's fault against the change.
+			findings[len(findings)-1].Level = finding.Enforce
+		}
 	}
 	return findings, cause, blocks
 }

@@ -57,7 +57,8 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 	found, earlier := now.blocks(), base.blocks()
 	found = those(found, func(b *block) bool {
 		b.compare(base.verdicts)
-		isWanted := !r.Quick || b.hadEffect && !b.IsChosen
+		// A plan tells of the values that its change has left without effect, or has set in vain.
+		isWanted := !r.Quick || !b.IsChosen && (b.hadEffect || b.newLeaves > 0)
 		return isWanted && (b.hadEffect || slices.ContainsFunc(b.apps, isConcerned))
 	})
 	// A block that was there before has the first claim to one of the base's findings.
