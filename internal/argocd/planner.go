@@ -54,6 +54,8 @@ type Planner struct {
 	ControlPlane string
 	// Plugins holds the tool that each of some other plugins only wraps, by the plugin's name.
 	Plugins map[string]native.Tool
+	// IsNative has a directory rendered in Argo CD's own mode, unless it has .ytt.
+	IsNative bool
 	// ClusterAPIs are those that the destination is taken to have.
 	ClusterAPIs []string `json:"-"`
 
@@ -105,7 +107,8 @@ func (p Planner) Directory(ctx context.Context, dir string) (App, error) {
 	if parameters != nil {
 		s.Plugin = &pluginSection{Parameters: parameters}
 	}
-	source, err := s.source(ctx, s.Plugin != nil || len(s.named()) == 0)
+	isNative := p.IsNative && !s.markers.Ytt
+	source, err := s.source(ctx, s.Plugin != nil || len(s.named()) == 0 && !isNative)
 	return p.app(facts.Name, source), err
 }
 

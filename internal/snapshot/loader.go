@@ -200,9 +200,11 @@ func (s *Snapshot) requireOwnSources() error {
 			}
 		}
 	}
-	hidesApps := func(app *App) bool { return !app.IsApp() && len(app.Failures) > 0 }
-	if len(urls) == 0 && slices.ContainsFunc(s.Apps, hidesApps) {
-		// The Applications are not known, and the report says why.
+	hidesSources := func(app *App) bool {
+		return !app.IsApp() && len(app.Failures) > 0 && len(argocd.GitSourcesIn(app.Node.Object)) == 0
+	}
+	if slices.ContainsFunc(s.Apps, hidesSources) {
+		// Some Applications are not known, and the report says why.
 		return nil
 	}
 	failure := &finding.Failure{

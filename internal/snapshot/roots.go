@@ -166,7 +166,7 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 	return roots
 }
 
-// plannerOfStart renders as `kubectl apply -k` or `helm install` would, in Argo CD's namespace.
+// plannerOfStart renders as `kustomize build` or `helm install` would, in Argo CD's namespace.
 func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
 	planner := s.loader.Planner
 	if !at.isNamed || !at.IsChart {
@@ -175,6 +175,7 @@ func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
 	planner.Checkouts = []argocd.Checkout{
 		{Root: s.root(at.dir), Revision: s.checkouts[0].Revision, Origin: s.checkouts[0].Origin},
 	}
+	planner.IsNative, planner.KustomizeBuildOptions = !at.IsChart, argocd.Setting{}
 	planner.Name, planner.Namespace = "root", cmp.Or(planner.Namespace, "argocd")
 	planner.Parameters = append(slices.Clip(planner.Parameters),
 		settings.Parameter{Name: "allow-empty", String: new("true")},

@@ -151,6 +151,10 @@ func (s *span) syntaxError(err error) error {
 	switch {
 	case strings.HasPrefix(reason, "invalid map key"), strings.HasPrefix(reason, "unsupported map key"):
 		reason = "a key is null, a map or a list"
+		if found := regexp.MustCompile(`(?m)^[^#\n"']*[:-] +\{\{`).FindIndex(s.text); found != nil {
+			at.Line = s.firstLine + bytes.Count(s.text[:found[0]], []byte("\n"))
+			reason += "; put a value that starts with {{ in quotes"
+		}
 	case strings.HasPrefix(reason, "unknown anchor"):
 		reason = "a value starts with *, but no anchor has its name; if it is text, put it in quotes"
 	case strings.HasPrefix(reason, "anchor "):

@@ -218,6 +218,7 @@ func (j *job) charts() helm.Loader {
 	loader := helm.Loader{
 		Opener: j.files, Remote: j.renderer.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use, Warn: j.logged,
 		Draws: j.renderer.Draws, Asked: &j.result.Asked, Version: helm.Version(j.Native.HelmVersion),
+		MayHavePlugins: j.Native.Tool != "",
 	}
 	if j.probe != nil {
 		loader.Renderer = j.probe.RenderChart

@@ -90,10 +90,7 @@ func (e *expansion) clusters(g generator) ([]parameters, error) {
 	}
 	if e.Clusters == nil {
 		// Argo CD's own cluster is known all the same, so the generator goes on.
-		e.report(faultAt(g.path(), &finding.Failure{
-			Cause:  finding.Skipped,
-			Reason: "no cluster Secret is among the rendered objects; name a file of them with --clusters",
-		}))
+		e.report(faultAt(g.path(), finding.Skip("no cluster Secret is among the rendered objects; name a file of them with --clusters")))
 	}
 	var sets []parameters
 	isOwn := func(cluster Cluster) bool { return strings.TrimRight(cluster.Server, "/") == InClusterServer }

@@ -22,6 +22,7 @@ import (
 const (
 	group       = "argoproj.io"
 	projectKind = "AppProject"
+	unrendered  = "this is a template of an Application, and nothing here renders it"
 )
 
 // declaresApp matches a file that is meant to hold an Application or an ApplicationSet, even if it is no YAML.
@@ -63,8 +64,7 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 	}
 	isTemplate := bytes.Contains(text, []byte("{{")) || bytes.Contains(text, []byte("{%"))
 	if err != nil && isTemplate && !bytes.Contains(text, []byte("ApplicationSet")) {
-		skip := finding.Skip("this is a template of an Application, and nothing here renders it")
-		return []Found{unreadable(file, shown, skip)}
+		return []Found{unreadable(file, shown, finding.Skip(unrendered))}
 	}
 	// A kustomization or a values file may name the kind further down.
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
@@ -77,7 +77,41 @@ func foundIn(files *workspace.Workspace, file string) []Found {
 	if err = cmp.Or(err, notObjects); err != nil {
 		return []Found{unreadable(file, shown, err)}
 	}
-	return foundAmong(objects, file)
+	all := foundAmong(objects, file)
+	for i, found := range all {
+		if argocd.IsApplication(found.Object) && hasPlaceholder(found.Object) {
+			all[i].Failure = finding.FailureOf(finding.Skip(unrendered), finding.Skipped)
+			all[i].Failure.Position = found.At
+		}
+	}
+	return all
+}
+
+// hasPlaceholder tells whether an Application waits for envsubst or the like in a field that Argo CD never fills in.
+// One in repoURL does not count, since --repo can say what it stands for.
+func hasPlaceholder(object manifest.Object) bool {
+	application, _ := argocd.NewApplication(object) // Its node reports a fault.
+	fields := []string{application.Name, application.Project, application.Destination.Namespace}
+	for _, source := range application.Sources() {
+		fields = append(fields, source.Path, source.Chart, source.TargetRevision)
+	}
+	return slices.ContainsFunc(fields, func(text string) bool {
+		return strings.Contains(text, "${") || strings.Contains(text, "{{")
+	})
+}
+
+// foundInJsonnet returns a skip for the first Jsonnet file below a directory that makes Applications.
+func foundInJsonnet(files *workspace.Workspace, dir string) []Found {
+	names, _ := files.Glob(dir, "**/*.{jsonnet,libsonnet}") // The search has reported a directory that cannot be read.
+	for _, name := range names {
+		text, _ := files.ReadText(name)
+		if bytes.Contains(text, []byte(group)) && bytes.Contains(text, []byte("Application")) {
+			skip := finding.Skip("this Jsonnet makes Applications, and nothing here evaluates it; " +
+				"commit the root Application as YAML")
+			return []Found{unreadable(name, files.Display(name), skip)}
+		}
+	}
+	return nil
 }
 
 func foundAmong(objects []manifest.Object, file string) []Found {

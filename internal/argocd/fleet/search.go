@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
@@ -50,9 +52,13 @@ var exampleDirs = []string{
 }
 
 var (
-	// makesApps matches a template of an Application, and a use of the chart that makes them from values.
+	// makesApps matches a template of an Application.
 	makesApps = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s?\s?kind:\s*["']?Application(Set)?["']?\s*$|\bname:\s*["']?argocd-apps\b`)
+		return regexp.MustCompile(`(?m)^\s?\s?kind:\s*["']?Application(Set)?["']?\s*$`)
+	})
+	// chartOfApps matches the name of a chart that makes Applications from its values.
+	chartOfApps = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^argo-?(cd-)?app(s|lications?|licationsets?|sets?)$|app-of-apps?$`)
 	})
 	valuesFile = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(values[-._/].+|.+[-._]values)\.ya?ml$`)
@@ -100,6 +106,9 @@ func Find(root workspace.Root, name string) (Search, error) {
 			_, _ = s.search(dir) // It has been searched.
 		}
 		s.LeftOut = nil
+	}
+	if len(s.Found)+len(s.Starts) == 0 && !s.HasOtherApps {
+		s.Found = foundInJsonnet(files, name)
 	}
 	s.Starts = slices.DeleteFunc(s.Starts, func(start Start) bool { return s.inner[start.Dir()] && start.Dir() != name })
 	for i, found := range s.Found {
@@ -183,9 +192,9 @@ func (s *searcher) buildIn(dir string) *Start {
 			s.inner[dir] = true
 		}
 		isPatched := declaresApp().Match(text) || bytes.Contains(text, []byte("replacements:"))
-		start.IsPlain = start.IsPlain && !isChart && !isPatched
-		makes = makes || bytes.Contains(text, []byte("argocd-apps")) && makesApps().Match(text) ||
-			isChart && s.hasTemplates(dir)
+		usesChart := usesChartOfApps(text)
+		start.IsPlain = start.IsPlain && !isChart && !isPatched && !usesChart
+		makes = makes || usesChart || isChart && s.hasTemplates(dir)
 		for _, name := range manifestfile.MentionedBy(s.files, start.File) {
 			makes = s.takeIn(&start, name) || makes
 		}
@@ -198,6 +207,15 @@ func (s *searcher) buildIn(dir string) *Start {
 	}
 	s.builds[dir] = &start
 	return &start
+}
+
+// usesChartOfApps tells whether a kustomization or a Chart.yaml names a chart that makes Applications.
+func usesChartOfApps(text []byte) bool {
+	var file struct{ HelmCharts, Dependencies []struct{ Name string } }
+	_ = yaml.Unmarshal(text, &file) // The render reports a file that cannot be read.
+	return slices.ContainsFunc(append(file.HelmCharts, file.Dependencies...), func(chart struct{ Name string }) bool {
+		return chartOfApps().MatchString(chart.Name)
+	})
 }
 
 // takeIn tells whether something that a kustomization or a chart names has Applications.

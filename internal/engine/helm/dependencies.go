@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
@@ -48,7 +49,10 @@ func (c *Chart) complete(
 		} else if sub, err = c.obtain(ctx, dependency, ws, dir, parents); err == nil {
 			err = asChart(dependency).Check(sub.Metadata)
 		}
-		if err != nil {
+		if skip, isSkip := errors.AsType[*finding.Failure](err); isSkip {
+			skip.Position = c.at(loaded, chartFile)
+			return skip
+		} else if err != nil {
 			return input.Errorf(c.at(loaded, chartFile), "dependency %s: %v", dependency.Name, err)
 		}
 		if !slices.ContainsFunc(all, func(other *chart.Chart) bool { return byNameThenNewest(other, sub) == 0 }) {

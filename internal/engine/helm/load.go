@@ -21,6 +21,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -40,6 +41,8 @@ type Loader struct {
 	Remote  *input.Remote
 	Sandbox *sandbox.Sandbox
 	Secrets *input.Secrets
+	// MayHavePlugins is set for Argo CD's own Helm, to which an operator can add downloaders.
+	MayHavePlugins bool
 	// Warn is told of a doubt about a chart that was fetched.
 	Warn func(message string)
 	// Uses is told of each directory that serves the app.
@@ -178,6 +181,11 @@ func (c *Chart) add(files tree, inner, name string, data []byte) error {
 
 func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, error) {
 	archive, err := c.loader.Remote.Chart(ctx, wanted)
+	scheme, _, _ := strings.Cut(wanted.Repository, "://")
+	needsPlugin := strings.HasPrefix(scheme, "git+") || slices.Contains([]string{"s3", "gs", "cm"}, scheme)
+	if err != nil && needsPlugin && c.loader.MayHavePlugins {
+		return nil, finding.Skip("a plugin of Helm would fetch a chart from %s://, and cmp runs none", scheme)
+	}
 	if err != nil {
 		return nil, err
 	}
