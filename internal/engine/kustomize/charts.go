@@ -115,7 +115,11 @@ func (r *run) findChart(k *kustomization, entry chartEntry) (*helm.Chart, error)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
 		wanted := fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel}
-		return r.build.Pull(r.ctx, wanted)
+		chart, err := r.build.Pull(r.ctx, wanted)
+		if err != nil {
+			return nil, fmt.Errorf("chart %s: %w", entry.Name, err)
+		}
+		return chart, nil
 	case err != nil:
 		return nil, err
 	}
