@@ -146,7 +146,7 @@ func (r *Review) pairMoves() {
 				return false
 			}
 			added[at][0].Before, added[at][0].From = c.Before, a
-			added[at] = added[at][1:]
+			a.MovedOut, added[at] = append(a.MovedOut, added[at][0]), added[at][1:]
 			return true
 		})
 	}

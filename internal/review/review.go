@@ -42,6 +42,8 @@ type App struct {
 	Before, After []*kinds.Member
 	// Changes are the objects that differ.
 	Changes []*Change
+	// MovedOut are the changes of other apps that take up objects of this one.
+	MovedOut []*Change
 	// Earlier runs parallel to Now.Objects, and holds the earlier self of each that has changed. It may be nil.
 	Earlier []manifest.Object
 
@@ -145,6 +147,9 @@ func (r *Review) pairApps() {
 		a := &App{Now: app, Base: earlier[app.ID]}
 		if r.Base != nil && a.Base == nil {
 			a.hider, a.UnknownAtBase = r.Base.MayHide(app, earlier)
+			if parent := parentOfAddon(app, earlier); parent != nil && !parent.IsRendered() {
+				a.hider, a.UnknownAtBase = parent, "it is installed by "+parent.Name+", which is not rendered"
+			}
 		}
 		r.Apps = append(r.Apps, a)
 	}
@@ -158,6 +163,14 @@ func (r *Review) pairApps() {
 			r.Apps = append(r.Apps, a)
 		}
 	}
+}
+
+// parentOfAddon returns another revision of the app that asks for an addon, or nil.
+func parentOfAddon(app *snapshot.App, others map[string]*snapshot.App) *snapshot.App {
+	if !app.IsAddon() {
+		return nil
+	}
+	return others[app.Addon.Of.ID]
 }
 
 func (a *App) descendsFrom(other *App) bool {

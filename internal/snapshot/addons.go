@@ -17,6 +17,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -35,6 +36,18 @@ type Addon struct {
 // IsAddon tells whether the app is installed by an addon's controller, and not by Argo CD.
 func (a *App) IsAddon() bool { return a.Addon != nil }
 
+// Mask hides in a text the values that an addon takes from Secrets.
+func (a *App) Mask(text string) string {
+	if !a.IsAddon() || len(a.Addon.Secrets) == 0 {
+		return text
+	}
+	var redactor redact.Redactor
+	for _, secret := range a.Addon.Secrets {
+		redactor.AddDecrypted(secret)
+	}
+	return redactor.Text(text)
+}
+
 // addonsTask works out what an app's addons install.
 type addonsTask struct {
 	Own    kinds.App
@@ -48,22 +61,29 @@ func (t addonsTask) Run(_ context.Context, s *worker.Session, children *[]addons
 	return nil
 }
 
-// addAddons adds each addon as an app. One that either revision cannot look into is left out of both, so that it
-// seems neither to come nor to go, and is counted in a note.
+// addAddons adds each addon as an app. One that no revision can look into is left out, and counted in a note. One that
+// only some can stays, so that a change cannot pass by putting an addon out of sight.
 func (l *Loader) addAddons(all ...*Snapshot) {
-	found, unknown := make([][]*App, len(all)), map[string]bool{}
+	type installation struct {
+		cluster string
+		addon   manifest.ID
+	}
+	found, unknown, seen := make([][]*App, len(all)), map[string]bool{}, map[installation]bool{}
 	for i, s := range all {
 		found[i] = s.renderAddons()
 		for _, app := range s.Apps {
 			unknown[app.ID] = unknown[app.ID] || !app.IsRendered()
 		}
 		for _, app := range found[i] {
-			unknown[app.ID] = unknown[app.ID] || app.Cause() == finding.Skipped
+			if app.Cause() != finding.Skipped {
+				seen[installation{app.Cluster, app.Addon.Addon}] = true
+			}
 		}
 	}
 	for i, s := range all {
 		for _, app := range found[i] {
-			if !unknown[app.ID] && !unknown[app.Addon.Of.ID] {
+			// An addon of the base is not gone only because its parent does not render now.
+			if seen[installation{app.Cluster, app.Addon.Addon}] && (s.name == "" || !unknown[app.Addon.Of.ID]) {
 				s.Apps = append(s.Apps, app)
 			} else if app.Cause() == finding.Skipped && l.Selects(app) {
 				s.UncheckedAddons = append(s.UncheckedAddons, app)
@@ -163,7 +183,7 @@ func (s *Snapshot) renderAddon(app *App) {
 	}
 	s.render(app, renderTask{Planner: planner, Application: child.Application})
 	for _, failure := range app.Failures {
-		failure.Reason = strings.TrimPrefix(failure.Reason, "Application/"+child.Addon.Name+": spec.source: ")
+		failure.Reason = app.Mask(strings.TrimPrefix(failure.Reason, "Application/"+child.Addon.Name+": spec.source: "))
 	}
 }
 

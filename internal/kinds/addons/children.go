@@ -15,6 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -36,6 +37,8 @@ type Child struct {
 	// else a directory that the caller must fill with Manifests.
 	Application manifest.Object
 	Manifests   []byte
+	// Secrets are values that come from a Secret, and that no report may show wherever the chart puts them.
+	Secrets []string
 	// Failure says why it is not known what the addon installs. It is a skip unless the controller would fail too.
 	Failure *finding.Failure
 }
@@ -195,6 +198,15 @@ func parseValues(where, text string) (map[string]any, error) {
 		return nil, finding.Skip("its values are encrypted, or come from the live cluster")
 	}
 	return nil, fmt.Errorf("the values in %s", cmp.Or(err, errors.New(where+" are no map")).Error())
+}
+
+// noteSecrets takes values that a Secret holds. Unless all of them count, it keeps those that may be credentials.
+func (c *Child) noteSecrets(values any, all bool) {
+	manifest.Walk(values, func(at manifest.Path, value any) {
+		if text, isText := value.(string); isText && !sops.IsStandIn(text) && (all || !redact.MayShow(values, at)) {
+			c.Secrets = append(c.Secrets, text)
+		}
+	})
 }
 
 // install gives a child its Application.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"strings"
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -29,7 +28,7 @@ func readFluxRelease(set *kinds.Set, addon, _ *kinds.Member, child *Child) error
 	if len(tree.List(spec, "postRenderers")) > 0 || spec["kubeConfig"] != nil {
 		return finding.Skip("it has post-renderers, or is for another cluster")
 	}
-	values, err := fluxValues(set, addon)
+	values, err := fluxValues(set, addon, child)
 	if err != nil {
 		return err
 	}
@@ -44,9 +43,7 @@ func readFluxRelease(set *kinds.Set, addon, _ *kinds.Member, child *Child) error
 	if source == nil || fluxVariable().MatchString(fmt.Sprint(chart, source.Data["spec"])) {
 		return finding.Skip("Git does not have the source of its chart")
 	}
-	namespace := tree.Text(spec, "targetNamespace")
-	release := cmp.Or(tree.Text(spec, "releaseName"), strings.TrimPrefix(namespace+"-"+addon.ID.Name, "-"))
-	namespace = cmp.Or(namespace, addon.ID.Namespace)
+	namespace, release := cmp.Or(tree.Text(spec, "targetNamespace"), addon.ID.Namespace), releaseOf(addon)
 	url, at := source.Text("spec", "url"), tree.Map(source.Data, "spec", "ref")
 	revision := cmp.Or(tree.Text(at, "commit"), tree.Text(at, "digest"), tree.Text(at, "semver"),
 		tree.Text(at, "tag"), tree.Text(at, "branch"))
@@ -68,11 +65,12 @@ func readFluxRelease(set *kinds.Set, addon, _ *kinds.Member, child *Child) error
 }
 
 // fluxValues merges valuesFrom in its order, and the release's own values over that.
-func fluxValues(set *kinds.Set, addon *kinds.Member) (map[string]any, error) {
+func fluxValues(set *kinds.Set, addon *kinds.Member, child *Child) (map[string]any, error) {
 	values := map[string]any{}
 	for _, from := range tree.List(addon.Data, "spec", "valuesFrom") {
 		kind, name, target := tree.Text(from, "kind"), tree.Text(from, "name"), tree.Text(from, "targetPath")
 		text, err := textIn(set, addon, kind, name, cmp.Or(tree.Text(from, "valuesKey"), "values.yaml"))
+		var read any = text
 		switch {
 		case target != "":
 			// One value that lies outside Git is no reason to leave the whole chart unchecked.
@@ -80,7 +78,12 @@ func fluxValues(set *kinds.Set, addon *kinds.Member) (map[string]any, error) {
 		case err == nil:
 			var more map[string]any
 			more, err = parseValues(kind+"/"+name, text)
+			// The merge fills its first map, so what this source gave is copied first.
+			read = tree.Rewrite(nil, more, func(_ tree.Place, value any) any { return value })
 			values = chartutil.MergeTables(more, values)
+		}
+		if kind == "Secret" {
+			child.noteSecrets(read, true)
 		}
 		if err != nil {
 			return nil, err

@@ -24,7 +24,7 @@ func installers() []installer {
 	return []installer{
 		{
 			group: providerGroup, kind: "HelmRelease", chart: "chart", name: "name", version: "version",
-			values: "valuesSources", identity: providerIdentity,
+			values: "valuesSources chart.repo", identity: providerIdentity,
 			sources: map[string]string{"Secret": "valuesSources[].secret", "ConfigMap": "valuesSources[].configMap"},
 		},
 		{
@@ -38,8 +38,8 @@ func installers() []installer {
 		},
 		{
 			group: fluxGroup, kind: "HelmRelease", chart: "chart.spec", name: "chart", version: "version",
-			values:   "values valuesFrom postRenderers chartRef chart.spec.valuesFiles",
-			identity: "releaseName targetNamespace storageNamespace", reinstalls: true,
+			values:   "values valuesFrom postRenderers chartRef chart.spec.valuesFiles chart.spec.sourceRef",
+			identity: "releaseName targetNamespace storageNamespace chart.spec.chart", reinstalls: true,
 			sources: map[string]string{"": "valuesFrom[]"},
 		},
 		{

@@ -28,7 +28,8 @@ func readProviderRelease(set *kinds.Set, addon, cluster *kinds.Member, child *Ch
 	for i, source := range tree.List(addon.Data, "spec", "valuesSources") {
 		where, text := fmt.Sprintf("valuesSources[%d]", i), tree.Text(source, "template")
 		var err error
-		if kind, ref := dataSource(source); ref != nil {
+		kind, ref := dataSource(source)
+		if ref != nil {
 			where = kind + "/" + tree.Text(ref, "name") + " " + cmp.Or(tree.Text(ref, "key"), "values.yaml")
 			text, err = textIn(set, addon, kind, tree.Text(ref, "name"), cmp.Or(tree.Text(ref, "key"), "values.yaml"))
 		}
@@ -41,6 +42,10 @@ func readProviderRelease(set *kinds.Set, addon, cluster *kinds.Member, child *Ch
 		more, err := parseValues(where, text)
 		if err != nil {
 			return err
+		}
+		if kind == "Secret" {
+			// The provider's charts put every value in a Secret, however plain.
+			child.noteSecrets(more, false)
 		}
 		values = mergeAndConcat(values, more)
 	}

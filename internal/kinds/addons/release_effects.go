@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +41,11 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 }
 
 func releaseOf(member *kinds.Member) string {
-	return cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
+	name := member.ID.Name
+	if namespace := member.Text("spec", "targetNamespace"); namespace != "" && member.ID.Group == fluxGroup {
+		name = namespace + "-" + name
+	}
+	return cmp.Or(member.Text("spec", "releaseName"), name)
 }
 
 // isHeld tells whether the controller leaves the release as it is, whatever becomes of the object.
@@ -66,9 +71,22 @@ func WhyLeft(old, member *kinds.Member) string {
 	return "a " + old.ID.Kind + " deletes nothing"
 }
 
+// Reinstalls tells whether a change to an addon has its controller uninstall the release and install it afresh.
+func Reinstalls(old, member *kinds.Member) bool {
+	return slices.ContainsFunc(installers(), func(i installer) bool {
+		return old.Is(i.group, i.kind) && i.reinstalls && len(i.moves(old, member)) > 0
+	})
+}
+
 // moves returns the changes by which an addon stands for another release.
 func (i installer) moves(old, member *kinds.Member) []kinds.Reason {
 	return slices.DeleteFunc(kinds.ChangedFields(old, member, i.identity), func(reason kinds.Reason) bool {
+		if reason.Label == "chart.spec.chart" {
+			// Flux goes by the chart's name, and not by where it lies.
+			return reason.From == nil || reason.To == nil ||
+				path.Base(tree.Text(reason.From)) == path.Base(tree.Text(reason.To)) ||
+				member.Text("spec", "upgrade", "chartNameChangeStrategy") == "InPlaceUpdate"
+		}
 		return reason.Label == "releaseName" && releaseOf(old) == releaseOf(member)
 	})
 }
@@ -84,6 +102,13 @@ func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Me
 	if reasons := kinds.ChangedFields(old, member, i.selector); len(reasons) > 0 && !isHeld(member) {
 		add(kinds.DeleteAddon, "may uninstall addon "+name, "it leaves each cluster that is no longer selected", reasons)
 		found[0].Uncertain = true
+	} else if i.selector != "" && !isHeld(member) {
+		for _, cluster := range targetsOf(before, old) {
+			if after.Get(cluster) != nil && !slices.Contains(targetsOf(after, member), cluster) {
+				add(kinds.DeleteAddon, "uninstalls addon "+name+" from the cluster "+cluster.Name,
+					"the cluster's labels no longer match", nil)
+			}
+		}
 	}
 	switch moves := i.moves(old, member); {
 	case len(moves) > 0 && i.reinstalls:
@@ -138,12 +163,12 @@ func changedKeys(old, source *kinds.Member, only string) []kinds.Reason {
 	var reasons []kinds.Reason
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(append(keysOf(old), keysOf(source)...)))) {
 		oldPath, from := contentOf(old, key)
-		path, to := contentOf(source, key)
-		if path == nil {
-			path = oldPath
+		at, to := contentOf(source, key)
+		if at == nil {
+			at = oldPath
 		}
 		if (only == "" || key == only) && !sameValues(from, to) {
-			reasons = append(reasons, kinds.Reason{Label: key + " of " + source.ID.String(), Object: source.Ref(), Path: path})
+			reasons = append(reasons, kinds.Reason{Label: key + " of " + source.ID.String(), Object: source.Ref(), Path: at})
 		}
 	}
 	return reasons

@@ -92,6 +92,9 @@ func (r *run) inspect(apps []*review.App) {
 // rulesOf returns those of an app's sources or, if it has none, those of the flags.
 func (r *run) rulesOf(app *snapshot.App) review.Rules {
 	planned := app.App
+	if len(planned.Sources) == 0 && app.IsAddon() {
+		planned = app.Addon.Of.App
+	}
 	if len(planned.Sources) == 0 {
 		planned = r.loader.Planner.Flags()
 	}

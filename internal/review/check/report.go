@@ -84,7 +84,10 @@ func uncheckedAddons(s *snapshot.Snapshot) []string {
 // verdict applies the rules to an app's findings. It also returns why the app has no verdict, if that fails the run.
 func (r *run) verdict(a *review.App) (report.App, []finding.Finding, finding.Cause) {
 	latest, names := a.Latest(), []string{a.Name}
-	if latest.Node != nil {
+	if latest.IsAddon() {
+		// A rule for an app holds for its addons too.
+		names = []string{latest.Parent(), a.Name}
+	} else if latest.Node != nil {
 		names = append(names, latest.Node.OwnName())
 	}
 	app := report.App{
@@ -179,7 +182,9 @@ func screen(a *review.App) {
 	hidden := a.Latest().Guessed.Plus(cmp.Or(a.Base, a.Now).Guessed)
 	a.Findings = slices.DeleteFunc(a.Findings, hidden.Explains)
 	for i := range a.Findings {
-		a.Findings[i].Mask(func(text string) string { return sops.ReplaceStandIns(text, redact.Mask) })
+		a.Findings[i].Mask(func(text string) string {
+			return a.Latest().Mask(cmp.Or(a.Base, a.Now).Mask(sops.ReplaceStandIns(text, redact.Mask)))
+		})
 	}
 }
 

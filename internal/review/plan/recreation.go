@@ -29,20 +29,24 @@ func (p *planner) findRecreations() {
 	for _, a := range p.Apps {
 		for _, c := range a.Changes {
 			from := c.From
-			if from == a || from.Now != nil || isDirectory(from.Base) || fateOf(from, c.Before).Kept != "" {
+			if from == a || from.Now != nil || isDirectory(from.Base) || from.Base.IsAddon() {
 				continue
 			}
-			why := "the Application " + from.Name + " is deleted"
-			if from.Base.IsAddon() {
-				why = "the addon " + from.Name + " is uninstalled"
+			if fateOf(from, c.Before).Kept == "" {
+				p.recreated[held{from.Name, c.Before.ID}] = recreation{why: "the Application " + from.Name + " is deleted"}
 			}
-			p.recreated[held{from.Name, c.Before.ID}] = recreation{why: why}
 		}
 	}
 	// The base has each app after its parent, whose deletion may take the app's Application with it.
 	for _, base := range p.Base.Apps {
 		a := p.byBase[base]
-		if a == nil || a.Now == nil || a.NotCompared != "" || base.IsAddon() {
+		if a == nil || a.NotCompared != "" {
+			continue
+		}
+		if base.IsAddon() {
+			p.findRecreationsByHelm(a)
+		}
+		if base.IsAddon() || a.Now == nil {
 			continue
 		}
 		p.findRecreationsBySync(a)

@@ -16,6 +16,12 @@ func (p *planner) coverChanges() {
 	for _, app := range slices.Concat(p.Base.Apps, p.Now.Apps) {
 		p.redactor.AddCredentials(app.Application())
 		p.redactor.AddCredentials(app.Objects...)
+		if app.IsAddon() {
+			p.redactor.AddCredentials(app.Addon.Application)
+			for _, secret := range app.Addon.Secrets {
+				p.redactor.AddDecrypted(secret)
+			}
+		}
 	}
 	for _, a := range p.Apps {
 		for _, c := range a.Changes {

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -54,7 +55,8 @@ func NewRelatives(own argocd.App, load func() *snapshot.Snapshot, start func(arg
 }
 
 // trace gives each layer that is a setting the values of the parents that it comes from, the nearest first.
-func (r Relatives) trace(layers []Layer, key string) {
+// It hides those that an addon takes from a Secret, and tells whether there was one.
+func (r Relatives) trace(layers []Layer, key string) (hasSecret bool) {
 	for i, layer := range layers {
 		setBy := finding.SetBy{Key: key, Setting: layer.Source}
 		if layer.Key != "" {
@@ -62,6 +64,11 @@ func (r Relatives) trace(layers []Layer, key string) {
 		}
 		if !(values.Layer{Source: layer.Source}).IsSetting() {
 			continue
+		}
+		if app, _ := r.find(); app != nil && layer.Value != nil {
+			if text := fmt.Sprint(*layer.Value); app.Mask(text) != text {
+				layers[i].Shown, hasSecret = hidden(), true
+			}
 		}
 		for app, family := r.find(); setBy.Setting != "" && family.Parent(app).IsRendered(); app = family.Parent(app) {
 			parent := family.Parent(app)
@@ -77,6 +84,7 @@ func (r Relatives) trace(layers []Layer, key string) {
 			}
 		}
 	}
+	return hasSecret
 }
 
 // children follows a value into the apps that it is handed to. isSecret tells that one of them would not show it.

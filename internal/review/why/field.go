@@ -63,10 +63,9 @@ func (r Relatives) Field(subjects []*experiment.Subject, name string, path manif
 			answer.Shown = hidden()
 		}
 	}
-	if isSecret {
+	if r.trace(answer.Values, "") || isSecret {
 		answer.Shown = hidden()
 	}
-	r.trace(answer.Values, "")
 	r.trace(answer.Switches, "")
 	return answer, nil
 }
