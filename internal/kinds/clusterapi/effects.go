@@ -45,22 +45,24 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 	return found
 }
 
-// ControlPlaneLoss returns the first effect by which a Cluster of after loses machines of its control plane.
-func ControlPlaneLoss(before, after *kinds.Set, cluster *kinds.Member) (kinds.Effect, bool) {
+// ControlPlaneLosses returns, for each Cluster of after that loses machines of its control plane, the first effect by
+// which it does.
+func ControlPlaneLosses(before, after *kinds.Set) map[*kinds.Member]kinds.Effect {
+	losses := map[*kinds.Member]kinds.Effect{}
 	oldGroups, groups := touchedGroups(before, after)
 	for _, g := range groups {
 		old := counterpart(g, oldGroups)
-		if g.name != "" || g.unreadable || old == nil || old.unreadable || ClusterOf(after, g.member) != cluster {
+		if g.name != "" || g.unreadable || old == nil || old.unreadable {
 			continue
 		}
 		resized, staying := resize(old, g)
-		for _, effect := range append(rollout(old, g, staying), resized...) {
+		for _, effect := range slices.Backward(append(rollout(old, g, staying), resized...)) {
 			if effect.Action == kinds.ReplaceMachines || effect.Action == kinds.DeleteMachines {
-				return effect, true
+				losses[ClusterOf(after, g.member)] = effect
 			}
 		}
 	}
-	return kinds.Effect{}, false
+	return losses
 }
 
 // touchedGroups returns the groups of both revisions, apart from the unchanged ones. In a fleet nearly all are.

@@ -3,6 +3,7 @@ package openstack
 import (
 	"net/netip"
 	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
@@ -127,11 +128,12 @@ func holdsAddressOnMachine(cluster *kinds.Member) bool {
 
 func addressEffects(before, after *kinds.Set) []kinds.Effect {
 	var effects []kinds.Effect
+	losses := sync.OnceValue(func() map[*kinds.Member]kinds.Effect { return clusterapi.ControlPlaneLosses(before, after) })
 	for _, cluster := range clusterapi.Clusters(after) {
 		if !holdsAddressOnMachine(cluster.Derived()) {
 			continue
 		}
-		if loss, found := clusterapi.ControlPlaneLoss(before, after, cluster.Member); found {
+		if loss, found := losses()[cluster.Member]; found {
 			effect := kinds.NewEffect(kinds.ChangeAccess, loss.Member,
 				"releases the floating IP of the API server of "+cluster.ID.Name)
 			effect.Reasons = loss.Reasons
