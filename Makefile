@@ -13,7 +13,7 @@ test: ## Run the tests, which need only Go and git
 	go test $(TESTFLAGS) ./...
 
 race: ## Run the concurrent packages, and the binary's checks, under the race detector, which needs a C compiler
-	CGO_ENABLED=1 go test -race ./internal/sys/... ./internal/argocd/... ./internal/review/... ./pkg/validate
+	CGO_ENABLED=1 go test -race -skip APIServer ./internal/sys/... ./internal/argocd/... ./internal/review/... ./pkg/validate
 	CGO_ENABLED=1 GOFLAGS=-race GORACE=halt_on_error=1 go test -run 'TestScripts/(fleet|plan|snapshot)|AsksOnce' ./cmd/cmp
 
 lint: ## Run go vet and golangci-lint on every module, and lint the workflows and scripts

@@ -29,7 +29,8 @@ func claimLabels(s *experiment.Subject) []finding.Finding {
 		claims, _ := manifest.Keys("spec", "volumeClaimTemplates").Get(object.Data)
 		return claims != nil
 	}
-	if !slices.ContainsFunc(s.Objects, hasClaims) {
+	// An app that Argo CD renders itself is not moving to the plugin.
+	if s.Source.Native.Tool != "" || !slices.ContainsFunc(s.Objects, hasClaims) {
 		return nil
 	}
 	var findings []finding.Finding
