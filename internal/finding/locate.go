@@ -16,8 +16,8 @@ type Budget struct {
 	Render time.Duration
 }
 
-// costlyOrigin is an origin that renders again to find a line.
-type costlyOrigin interface {
+// CostlyOrigin is an origin that renders again to find a line.
+type CostlyOrigin interface {
 	// Roughly returns what is known of the object's position without another render.
 	Roughly() manifest.Position
 }
@@ -27,7 +27,7 @@ type costlyOrigin interface {
 func Locate(findings []Finding, budget Budget) {
 	start := time.Now()
 	find := func(origin manifest.Origin, at manifest.Path) manifest.Position {
-		if costly, ok := origin.(costlyOrigin); ok && budget.Time > 0 && time.Since(start)+budget.Render > budget.Time {
+		if costly, ok := origin.(CostlyOrigin); ok && budget.Time > 0 && time.Since(start)+budget.Render > budget.Time {
 			return costly.Roughly()
 		}
 		return origin.Locate(at)

@@ -75,7 +75,10 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	answer.Draft, err = s.Render(ctx, answer.App)
 	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
 	for i, object := range answer.Objects {
-		if fleet.IsDeployer(object) || addons.IsAddon(object) {
+		// A cluster's chart has an addon in each of many templates, and a line in one would cost a render.
+		if template, isCostly := object.Origin.(finding.CostlyOrigin); isCostly && addons.IsAddon(object) {
+			answer.Places[i] = template.Roughly()
+		} else if fleet.IsDeployer(object) || addons.IsAddon(object) {
 			answer.Places[i] = object.Origin.Locate(nil)
 		}
 	}

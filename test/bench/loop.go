@@ -46,7 +46,8 @@ func (b bench) openFleet(checkout, root string) chartFleet {
 	b.commit(f.dir, url)
 	run(exec.Command("cp", "-R", f.dir, f.changed))
 	values := readFile(filepath.Join(f.dir, parentValues))
-	at := regexp.MustCompile(`(?m)^ +replicaCount: \d+`).FindStringIndex(values)
+	// An app has its own values at this depth. Those further up are for all apps.
+	at := regexp.MustCompile(`(?m)^ {6}replicaCount: \d+`).FindStringIndex(values)
 	tree{parentValues: values[:at[1]] + "1" + values[at[1]:]}.write(f.changed)
 
 	for ; len(objects) > 0; objects = objects[1:] {

@@ -67,6 +67,12 @@ func (r *run) try(a *review.App, searched *searches) (answers []answered) {
 	for _, inquiry := range inquiries {
 		task.Questions = append(task.Questions, inquiry.Question)
 	}
+	var found []finding.Finding
+	searchBase := sync.OnceValue(func() *finding.Failure { return r.searchBase(a, found, searched) })
+	if task.ListUsages && !task.Lint {
+		// There will be no findings to look for at the base, so its search need not wait.
+		go searchBase() //nolint:errcheck // The call below waits for its result.
+	}
 	answer, failure := worker.Ask(r.loader.Pool, task)
 	for i, named := range answer.SetBy {
 		inquiries[i].answer(named)
@@ -75,7 +81,6 @@ func (r *run) try(a *review.App, searched *searches) (answers []answered) {
 		}
 	}
 	plan.MarkUnstable(a, answer.Unstable)
-	var found []finding.Finding
 	if task.Lint {
 		found = slices.Concat(answer.Unstable, answer.Findings)
 	}
@@ -86,7 +91,7 @@ func (r *run) try(a *review.App, searched *searches) (answers []answered) {
 	}
 	if task.ListUsages {
 		searched.add(a.Now, answer.Usages, failure != nil)
-		failure = cmp.Or(failure, r.searchBase(a, found, searched))
+		failure = cmp.Or(failure, searchBase())
 	}
 	a.Findings = append(a.Findings, found...)
 	switch {
