@@ -7,12 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 )
 
 func appsCommand() *cobra.Command {
-	var format string
 	command := &cobra.Command{
 		Use:   "apps [DIR]",
 		Short: "List the tree of Applications, with each one's sources and destination",
@@ -23,14 +21,14 @@ func appsCommand() *cobra.Command {
 	}
 	apps := addFleetFlags(command)
 	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so find no Application's children.")
-	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
-	settings.Complete(command, "output", []string{"text", "json"})
+	output := addTextOrJSONFlag(command, "The list's `format`: text or json.")
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if _, err := applyDefaults(command, apps, dirs); err != nil {
 			return err
 		}
-		if format != "text" && format != "json" {
-			return errors.New("--output: use text or json")
+		format, err := output()
+		if err != nil {
+			return err
 		}
 		if len(apps.Applications) == 0 && len(dirs) > 0 {
 			apps.Applications = dirs
@@ -46,7 +44,7 @@ func appsCommand() *cobra.Command {
 				return errors.New("the repository holds no Argo CD Application or ApplicationSet")
 			}
 			listed, isPartial := now.List()
-			if err := report.WriteApps(command.OutOrStdout(), report.Format(format), listed); err != nil || !isPartial {
+			if err := report.WriteApps(command.OutOrStdout(), format, listed); err != nil || !isPartial {
 				return err
 			}
 			return reported(exitRender)

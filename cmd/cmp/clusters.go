@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,12 +9,10 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review/clusters"
-	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 )
 
 func clustersCommand() *cobra.Command {
-	var format string
 	command := &cobra.Command{
 		Use:   "clusters [DIR...]",
 		Short: "List the Cluster API clusters, with their machines' versions, flavors and images, and their addons",
@@ -27,14 +24,14 @@ func clustersCommand() *cobra.Command {
 	cloudFiles := addCloudFlag(command)
 	command.Flags().StringArrayVar(&apps.Directories, "dir", nil,
 		"Also take the charts and kustomizations below `DIR` as apps of their own. Repeatable.")
-	command.Flags().StringVarP(&format, "output", "o", "text", "The list's `format`: text or json.")
-	settings.Complete(command, "output", []string{"text", "json"})
+	output := addTextOrJSONFlag(command, "The list's `format`: text or json.")
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if _, err := applyDefaults(command, apps, dirs); err != nil {
 			return err
 		}
-		if format != "text" && format != "json" {
-			return errors.New("--output: use text or json")
+		format, err := output()
+		if err != nil {
+			return err
 		}
 		clouds, err := cloudFiles.read(apps, dirs)
 		if err != nil {
@@ -50,7 +47,7 @@ func clustersCommand() *cobra.Command {
 			if len(unmatched) > 0 && !clouds.IsPartial {
 				fmt.Fprintf(stderr, "warning: --cloud: no cluster matches %q\n", unmatched)
 			}
-			err = report.WriteClusters(command.OutOrStdout(), report.Format(format), list)
+			err = report.WriteClusters(command.OutOrStdout(), format, list)
 			hasFailed := func(app report.NotRendered) bool { return app.Failed }
 			if err == nil && slices.ContainsFunc(list.NotRendered, hasFailed) {
 				return reported(exitRender)

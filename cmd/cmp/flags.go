@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +37,19 @@ func addAppFlags(command *cobra.Command) *snapshot.Request {
 func addOutputFlag(command *cobra.Command, format *report.Format) {
 	command.Flags().VarP(format, "output", "o", "text, json, github, sarif or junit")
 	settings.Complete(command, "output", report.Formats())
+}
+
+// addTextOrJSONFlag is addOutputFlag for a command that prints no findings. format refuses any other format.
+func addTextOrJSONFlag(command *cobra.Command, usage string) (format func() (report.Format, error)) {
+	formats := []string{"text", "json"}
+	written := command.Flags().StringP("output", "o", "text", usage)
+	settings.Complete(command, "output", formats)
+	return func() (report.Format, error) {
+		if !slices.Contains(formats, *written) {
+			return "", errors.New("--output: use text or json")
+		}
+		return report.Format(*written), nil
+	}
 }
 
 func directory(args []string) string {

@@ -14,16 +14,15 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/review/why"
-	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
 func whyCommand() *cobra.Command {
-	var format string
 	command := &cobra.Command{
 		Use:   "why (KEY | KIND/NAME FIELD) [DIR]",
 		Short: "Follow a value to the fields that it reaches, or a field back to what made it",
@@ -32,8 +31,7 @@ func whyCommand() *cobra.Command {
 		Args: cobra.RangeArgs(1, 3),
 	}
 	apps := addFleetFlags(command)
-	command.Flags().StringVarP(&format, "output", "o", "text", "The answer's `format`: text or json.")
-	settings.Complete(command, "output", []string{"text", "json"})
+	output := addTextOrJSONFlag(command, "The answer's `format`: text or json.")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		asked, err := parseQuestion(args)
 		if err != nil {
@@ -42,8 +40,9 @@ func whyCommand() *cobra.Command {
 		if _, err := applyDefaults(command, apps, asked.dirs); err != nil {
 			return err
 		}
-		if format != "text" && format != "json" {
-			return errors.New("--output: use text or json")
+		format, err := output()
+		if err != nil {
+			return err
 		}
 		answer, err := asked.ofAddon(command, *apps)
 		if err == nil && answer == nil {
@@ -58,7 +57,7 @@ func whyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if format == "text" {
+		if format == report.Text {
 			_, err = io.WriteString(command.OutOrStdout(), answer.String())
 			return err
 		}

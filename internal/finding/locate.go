@@ -16,19 +16,13 @@ type Budget struct {
 	Render time.Duration
 }
 
-// CostlyOrigin is an origin that renders again to find a line.
-type CostlyOrigin interface {
-	// Roughly returns what is known of the object's position without another render.
-	Roughly() manifest.Position
-}
-
 // Locate gives each finding the File and Line of its Origin, and clears Origin and Other. It settles for a file's
 // name where the line would cost more time than is left.
 func Locate(findings []Finding, budget Budget) {
 	start := time.Now()
 	find := func(origin manifest.Origin, at manifest.Path) manifest.Position {
-		if costly, ok := origin.(CostlyOrigin); ok && budget.Time > 0 && time.Since(start)+budget.Render > budget.Time {
-			return costly.Roughly()
+		if budget.Time > 0 && time.Since(start)+budget.Render > budget.Time {
+			return manifest.Roughly(origin, at)
 		}
 		return origin.Locate(at)
 	}

@@ -76,9 +76,9 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
 	for i, object := range answer.Objects {
 		// A cluster's chart has an addon in each of many templates, and a line in one would cost a render.
-		if template, isCostly := object.Origin.(finding.CostlyOrigin); isCostly && addons.IsAddon(object) {
-			answer.Places[i] = template.Roughly()
-		} else if fleet.IsDeployer(object) || addons.IsAddon(object) {
+		if addons.IsAddon(object) {
+			answer.Places[i] = manifest.Roughly(object.Origin, nil)
+		} else if fleet.IsDeployer(object) {
 			answer.Places[i] = object.Origin.Locate(nil)
 		}
 	}

@@ -24,5 +24,14 @@ type Origin interface {
 	Locate(path Path) Position
 }
 
+// Roughly is Locate as far as that takes no further render. An origin that would render again has a method Roughly,
+// which tells what is known of the object's position without one.
+func Roughly(origin Origin, path Path) Position {
+	if costly, is := origin.(interface{ Roughly() Position }); is {
+		return costly.Roughly()
+	}
+	return origin.Locate(path)
+}
+
 // Locate makes a Position the Origin of an object of which nothing finer is known.
 func (p Position) Locate(Path) Position { return p }

@@ -42,12 +42,7 @@ func Pair(first, second []Object) []int {
 }
 
 // fileOf names an object's file, as far as that takes no further render.
-func fileOf(object Object) string {
-	if costly, is := object.Origin.(interface{ Roughly() Position }); is {
-		return costly.Roughly().File
-	}
-	return object.Origin.Locate(nil).File
-}
+func fileOf(object Object) string { return Roughly(object.Origin, nil).File }
 
 // pairWithin pairs objects of one kind and file. The names that are most alike go together first, since the order
 // may follow the names.
