@@ -1,5 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin/tools:$(PATH)
+# golangci-lint caches a finding with its absolute path, so a cache that two checkouts share reports the other's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 .PHONY: help build test race lint generate parity clusterapi openstack e2e image-test bench dist install
 
