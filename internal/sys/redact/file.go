@@ -85,6 +85,7 @@ func (r *Redactor) learnChartNames(fields map[string]any) {
 
 // learnPublic takes a name's words too, since a message is also searched for the pieces of a value.
 func (r *Redactor) learnPublic(name string) {
+	r.names = append(r.names, lowerASCII(name))
 	for _, part := range append(words(name), name) {
 		r.public[lowerASCII(part)] = true
 	}

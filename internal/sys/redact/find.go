@@ -92,6 +92,15 @@ func (r *Redactor) mayStay(value string, is, least secrecy) bool {
 	return plainWord().MatchString(value) && (least > supplied || is == suspected || len(value) < shortestSupplied)
 }
 
+// liesInName tells whether a match is a part of a chart's or a host's name, as an organization is of its host.
+func (r *Redactor) liesInName(m match, text string) bool {
+	return m.secrecy < decrypted && slices.ContainsFunc(r.names, func(name string) bool {
+		// Whatever has the name's length and lies between these bounds covers the match.
+		from, to := max(m.end-len(name), 0), min(m.start+len(name), len(text))
+		return from < to && strings.Contains(text[from:to], name)
+	})
+}
+
 // isPartOf tells whether a piece of a message was cut from a value.
 func (r *Redactor) isPartOf(piece, value string, is secrecy) bool {
 	if !strings.Contains(value, piece) {

@@ -7,6 +7,7 @@ package redact
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,6 +24,8 @@ type Redactor struct {
 	known          map[string]known
 	// public holds the names of objects, which messages need even if a Secret repeats them.
 	public map[string]bool
+	// names holds those of charts and hosts, which stay whole even if a value is a part of one.
+	names []string
 	// lengths has those of the known values, by their first bytes. With it a search does not slow as more are known.
 	lengths map[string][]int
 	// These are what Cover has seen: the hidden paths, the values there, and all values that it wrapped whole.
@@ -148,7 +151,9 @@ func (r *Redactor) replace(text string, least secrecy) string {
 		return text
 	}
 	r.learnPending()
-	return replaceAll(text, merged(r.find(lowerASCII(text), least)), match.mask)
+	lower := lowerASCII(text)
+	found := slices.DeleteFunc(r.find(lower, least), func(m match) bool { return r.liesInName(m, lower) })
+	return replaceAll(text, merged(found), match.mask)
 }
 
 // replaceAll takes matches that are in order and do not overlap.
