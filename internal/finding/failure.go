@@ -24,8 +24,11 @@ type Failure struct {
 	Need string
 }
 
-// NeedsHost is the Need of an app for which the host rules refuse a download.
-const NeedsHost = "it needs a host that the rules refuse"
+// The Needs of an app for which a download is refused.
+const (
+	NeedsHost    = "it needs a host that the rules refuse"
+	NeedsNetwork = "it needs the network, and CMP_OFFLINE is set"
+)
 
 // Cause says what kind of failure an app met. A later one is graver.
 type Cause int
@@ -67,6 +70,8 @@ func FailureOf(err error, cause Cause) *Failure {
 	switch {
 	case errors.Is(err, fetch.ErrUnavailable):
 		failure.Cause = Unavailable
+	case errors.Is(err, fetch.ErrOffline):
+		failure.Cause, failure.Need = Skipped, NeedsNetwork
 	case errors.Is(err, fetch.ErrForbidden):
 		failure.Cause, failure.Need = Skipped, NeedsHost
 	case errors.Is(err, sops.ErrStandIn):

@@ -99,7 +99,7 @@ func merged(findings []finding.Finding, apps []App, byNeed bool) []finding.Findi
 		if at := slices.IndexFunc(apps, func(a App) bool { return a.Name == first.App }); f.Message != first.Message &&
 			at >= 0 && apps[at].Skipped != "" {
 			first.Message = "not checked: " + f.Need
-			if f.Need == finding.NeedsHost {
+			if f.Need == finding.NeedsHost || f.Need == finding.NeedsNetwork {
 				first.Message += "; for " + first.App + ": " + apps[at].Skipped
 			}
 		}

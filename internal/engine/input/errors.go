@@ -11,7 +11,7 @@ import (
 // Errorf returns a fault at a position. If it tells of a failed download, it keeps that error's class.
 func Errorf(at manifest.Position, format string, args ...any) error {
 	placed := &manifest.Error{Position: at, Reason: fmt.Sprintf(format, args...)}
-	for _, class := range []error{fetch.ErrUnavailable, fetch.ErrForbidden} {
+	for _, class := range []error{fetch.ErrUnavailable, fetch.ErrOffline, fetch.ErrForbidden} {
 		for _, arg := range args {
 			if err, isError := arg.(error); isError && errors.Is(err, class) {
 				return fmt.Errorf("%w%.0w", placed, class)

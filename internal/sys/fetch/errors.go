@@ -12,6 +12,8 @@ import (
 var (
 	// ErrForbidden is the class of every refusal by CMP_OFFLINE or CMP_ALLOWED_HOSTS.
 	ErrForbidden = errors.New("the operator forbids it")
+	// ErrOffline is the part of ErrForbidden that is due to CMP_OFFLINE.
+	ErrOffline = fmt.Errorf("%w by CMP_OFFLINE", ErrForbidden)
 	// ErrUnavailable is the class of the failures that say nothing about the repository that is rendered: a server's
 	// error, a timeout, or a connection or DNS query that failed.
 	ErrUnavailable = errors.New("the server is unavailable")

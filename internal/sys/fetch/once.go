@@ -21,7 +21,7 @@ type outcome[T any] struct {
 	Status  *statusError
 }
 
-func classes() []error { return []error{ErrForbidden, ErrUnavailable, fs.ErrNotExist} }
+func classes() []error { return []error{ErrOffline, ErrForbidden, ErrUnavailable, fs.ErrNotExist} }
 
 func (o *outcome[T]) fail(err error) {
 	o.Data, o.Message = *new(T), err.Error()

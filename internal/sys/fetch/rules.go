@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -58,7 +59,7 @@ func (r *rules) list(target endpoint) error {
 // reach says whether the target may be contacted, as far as is known before its name is resolved.
 func (r *rules) reach(target endpoint) error {
 	if r.offline {
-		return forbidden("CMP_OFFLINE forbids contacting %s", target)
+		return classed{fmt.Errorf("CMP_OFFLINE forbids contacting %s", target), ErrOffline}
 	}
 	address, isName := netip.ParseAddr(target.host)
 	if err := r.list(target); err != nil || isName != nil {
@@ -169,7 +170,7 @@ func (c *Client) LookupHost(ctx context.Context, name string) (string, error) {
 		return "127.0.0.1", nil
 	}
 	if err := c.rules.reach(target); err != nil {
-		return "", forbidden("looking up %s: %v", name, err)
+		return "", fmt.Errorf("looking up %s: %w", name, err)
 	}
 	return c.resolve(ctx, target, name)
 }
