@@ -20,31 +20,26 @@ func appsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	apps := addFleetFlags(command)
+	apps.NoAddons = true
 	command.Flags().BoolVar(&apps.NoRender, "no-render", false, "Render nothing, and so find no Application's children.")
-	output := addTextOrJSONFlag(command, "The list's `format`: text or json.")
+	format := addOutputFlag(command, report.Text, report.JSON)
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if _, err := applyDefaults(command, apps, dirs); err != nil {
-			return err
-		}
-		format, err := output()
-		if err != nil {
 			return err
 		}
 		if len(apps.Applications) == 0 && len(dirs) > 0 {
 			apps.Applications = dirs
 		}
-		progress := newProgress()
-		apps.Progress, apps.NoAddons = progress.show, true
 		return withLoader(command, *apps, dirs, func(_ context.Context, loader *snapshot.Loader) error {
 			now, _, err := loader.Load()
-			if progress.clear(); err != nil {
+			if err != nil {
 				return err
 			}
 			if !loader.HasApplications {
 				return errors.New("the repository holds no Argo CD Application or ApplicationSet")
 			}
 			listed, isPartial := now.List()
-			if err := report.WriteApps(command.OutOrStdout(), format, listed); err != nil || !isPartial {
+			if err := report.WriteApps(command.OutOrStdout(), *format, listed); err != nil || !isPartial {
 				return err
 			}
 			return reported(exitRender)

@@ -24,30 +24,24 @@ func clustersCommand() *cobra.Command {
 	cloudFiles := addCloudFlag(command)
 	command.Flags().StringArrayVar(&apps.Directories, "dir", nil,
 		"Also take the charts and kustomizations below `DIR` as apps of their own. Repeatable.")
-	output := addTextOrJSONFlag(command, "The list's `format`: text or json.")
+	format := addOutputFlag(command, report.Text, report.JSON)
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		if _, err := applyDefaults(command, apps, dirs); err != nil {
-			return err
-		}
-		format, err := output()
-		if err != nil {
 			return err
 		}
 		clouds, err := cloudFiles.read(apps, dirs)
 		if err != nil {
 			return err
 		}
-		progress := newProgress()
-		apps.Progress = progress.show
 		return withLoader(command, *apps, dirs, func(_ context.Context, loader *snapshot.Loader) error {
 			list, unmatched, err := clusters.List(loader, clouds.Bindings)
-			if progress.clear(); err != nil {
+			if err != nil {
 				return err
 			}
 			if len(unmatched) > 0 && !clouds.IsPartial {
 				fmt.Fprintf(stderr, "warning: --cloud: no cluster matches %q\n", unmatched)
 			}
-			err = report.WriteClusters(command.OutOrStdout(), format, list)
+			err = report.WriteClusters(command.OutOrStdout(), *format, list)
 			hasFailed := func(app report.NotRendered) bool { return app.Failed }
 			if err == nil && slices.ContainsFunc(list.NotRendered, hasFailed) {
 				return reported(exitRender)

@@ -16,6 +16,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -135,8 +136,9 @@ func (d defaults) set(name string, node yaml.Node) error {
 	case flag == nil || flag.Changed && name != "ignore" ||
 		d.hasOwnDir && (name == "app" || name == "name" || name == "dir"):
 		return nil
-	case name == "output" && d.command.Name() != "plan" && !d.takes(node.Value):
+	case name == "output" && slices.Contains(report.PlanFormats(), report.Format(node.Value)):
 		// One format may be meant for the commands that have it.
+		_ = flag.Value.Set(node.Value)
 		return nil
 	}
 	values, err := flagValues(node, flag)
@@ -149,14 +151,6 @@ func (d defaults) set(name string, node yaml.Node) error {
 		}
 	}
 	return err
-}
-
-// takes tells whether the command has a format. It takes one that no command has, so as to refuse it.
-func (d defaults) takes(format string) bool {
-	if d.command.Name() == "check" {
-		return format != "markdown"
-	}
-	return !slices.Contains([]string{"markdown", "github", "sarif", "junit"}, format)
 }
 
 // flagValues returns a list's items, a map's entries as KEY=VALUE, or a scalar. A flag that takes YAML gets the text.

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,22 +35,32 @@ func addAppFlags(command *cobra.Command) *snapshot.Request {
 	return request
 }
 
-func addOutputFlag(command *cobra.Command, format *report.Format) {
-	command.Flags().VarP(format, "output", "o", "text, json, github, sarif or junit")
-	settings.Complete(command, "output", report.Formats())
+// output is the value of --output.
+type output struct {
+	format  report.Format
+	choices []string
 }
 
-// addTextOrJSONFlag is addOutputFlag for a command that prints no findings. format refuses any other format.
-func addTextOrJSONFlag(command *cobra.Command, usage string) (format func() (report.Format, error)) {
-	formats := []string{"text", "json"}
-	written := command.Flags().StringP("output", "o", "text", usage)
-	settings.Complete(command, "output", formats)
-	return func() (report.Format, error) {
-		if !slices.Contains(formats, *written) {
-			return "", errors.New("--output: use text or json")
-		}
-		return report.Format(*written), nil
+func (o *output) Set(name string) error {
+	if !slices.Contains(o.choices, name) {
+		return fmt.Errorf("use one of %s", strings.Join(o.choices, ", "))
 	}
+	o.format = report.Format(name)
+	return nil
+}
+
+func (o *output) String() string { return string(o.format) }
+func (*output) Type() string     { return "format" }
+
+// addOutputFlag adds --output with some formats, of which the first is the default.
+func addOutputFlag(command *cobra.Command, formats ...report.Format) *report.Format {
+	flag := &output{format: formats[0]}
+	for _, format := range formats {
+		flag.choices = append(flag.choices, string(format))
+	}
+	command.Flags().VarP(flag, "output", "o", "One of "+strings.Join(flag.choices, ", ")+".")
+	settings.Complete(command, "output", flag.choices)
+	return &flag.format
 }
 
 func directory(args []string) string {

@@ -295,11 +295,11 @@ func TestNoPlanHoldsACredential(t *testing.T) {
 		test.now.write(t, dir)
 		for _, format := range report.PlanFormats() {
 			environ := []string{"PATH=" + os.Getenv("PATH"), "CMP_OFFLINE=true"}
-			got := runIn(t, dir, environ, "plan", "--base", "HEAD", "--output", format, ".")
+			got := runIn(t, dir, environ, "plan", "--base", "HEAD", "--output", string(format), ".")
 			if got.status > 1 {
 				t.Errorf("%s as %s: status %d\n%s", name, format, got.status, got.stdout+got.stderr)
 			}
-			assertNoLeak(t, name+" as "+format, got.stdout+got.stderr)
+			assertNoLeak(t, name+" as "+string(format), got.stdout+got.stderr)
 			for _, text := range test.says {
 				if format == "json" && !strings.Contains(got.stdout, text) {
 					t.Errorf("the plan of what is %s lacks %s:\n%s%s", name, text, got.stdout, got.stderr)
@@ -317,15 +317,15 @@ func assertNoLeakInReports(t *testing.T, tree files) {
 	}
 	changed.write(t, dir)
 	path := []string{"PATH=" + os.Getenv("PATH")}
-	for command, formats := range map[string][]string{
+	for command, formats := range map[string][]report.Format{
 		"check --quick": report.Formats(), "validate": report.Formats(), "plan --base HEAD": {"text", "markdown", "json"},
 	} {
 		for _, format := range formats {
-			got := runIn(t, dir, path, append(strings.Fields(command), ".", "--output", format)...)
+			got := runIn(t, dir, path, append(strings.Fields(command), ".", "--output", string(format))...)
 			if got.status == 0 || got.stdout == "" {
 				t.Errorf("%s --output %s: status %d\n%s", command, format, got.status, got.stderr)
 			}
-			assertNoLeak(t, command+" --output "+format, got.stdout+got.stderr)
+			assertNoLeak(t, command+" --output "+string(format), got.stdout+got.stderr)
 		}
 	}
 }

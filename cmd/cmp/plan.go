@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -17,56 +16,32 @@ import (
 )
 
 func planCommand() *cobra.Command {
-	var (
-		format  = report.PlanFormat{Format: report.Text}
-		failOn  []string
-		verbose bool
-	)
 	command := &cobra.Command{
 		Use:   "plan --base REF [DIR...]",
 		Short: "Say what the change since a revision will do to the clusters",
 		Example: `  cmp plan --base origin/main --app clusters/
   cmp plan --base HEAD^ --output markdown --fail-on destroy`,
 	}
-	apps := addFleetFlags(command)
-	addBaseFlags(command, apps)
-	cloudFiles := addCloudFlag(command)
-	flags := command.Flags()
-	flags.StringSliceVar(&failOn, "fail-on", nil,
+	g, flags := addGateFlags(command, report.PlanFormats()), command.Flags()
+	g.options = check.Options{Quick: true, IsPlan: true}
+	flags.StringSliceVar(&g.options.FailOn, "fail-on", nil,
 		"Exit with status 1 if an effect has this `ACTION`, or one of those that destroy stands for. "+
 			"Repeatable, or a list with commas.")
-	flags.BoolVarP(&verbose, "verbose", "v", false, "List what is otherwise counted, such as existing findings.")
-	flags.VarP(&format, "output", "o", "text, markdown or json; or, for the findings alone, github, sarif or junit")
+	flags.BoolVarP(&g.verbose, "verbose", "v", false, "List what is otherwise counted, such as existing findings.")
+	flags.Lookup("output").Usage += " The last three hold only the findings."
 	settings.Complete(command, "fail-on", actionNames())
-	settings.Complete(command, "output", report.PlanFormats())
 	command.RunE = func(command *cobra.Command, dirs []string) error {
-		loosened, err := applyDefaults(command, apps, dirs)
+		loosened, err := applyDefaults(command, g.apps, dirs)
 		if err != nil {
 			return err
 		}
-		if apps.Base == "" {
+		if g.apps.Base == "" {
 			return errors.New("a plan needs a revision to compare with, as in --base origin/main")
 		}
-		if err := checkActions(failOn); err != nil {
+		if err := checkActions(g.options.FailOn); err != nil {
 			return err
 		}
-		clouds, err := cloudFiles.read(apps, dirs)
-		if err != nil {
-			return err
-		}
-		result, err := runCheck(command, *apps, dirs, check.Options{
-			Quick: true, IsPlan: true, FailOn: failOn, Clouds: clouds,
-		})
-		if err != nil {
-			return err
-		}
-		result.Report.Loosened = append(loosened, result.Report.Loosened...)
-		style := styleFor(os.Stdout)
-		style.Verbose = verbose
-		if err := report.WritePlan(command.OutOrStdout(), format.Format, result.Report, style); err != nil {
-			return err
-		}
-		return statusOf(result)
+		return g.run(dirs, loosened)
 	}
 	return command
 }

@@ -24,6 +24,9 @@ func newProgress() *progress {
 
 func (p *progress) show(phase string, done, total int) {
 	switch {
+	case p.onTerminal && done == total:
+		// The command may print next.
+		p.clear()
 	case p.onTerminal:
 		fmt.Fprintf(p.out, "\r\x1b[K%s: %d of %d", phase, done, total)
 	case time.Since(p.logged) >= logEvery:

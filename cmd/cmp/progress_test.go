@@ -24,8 +24,7 @@ func TestProgressOnATerminalKeepsToOneLine(t *testing.T) {
 	p := &progress{out: &screen, onTerminal: true}
 	p.show("rendering", 1, 2)
 	p.show("rendering", 2, 2)
-	p.clear()
-	if want := "\r\x1b[Krendering: 1 of 2\r\x1b[Krendering: 2 of 2\r\x1b[K"; screen.String() != want {
+	if want := "\r\x1b[Krendering: 1 of 2\r\x1b[K"; screen.String() != want {
 		t.Errorf("got %q, want %q", screen.String(), want)
 	}
 }

@@ -16,9 +16,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
-	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
-	"github.com/argocdcmp/argocd-cmp/internal/review/check"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
@@ -86,15 +84,6 @@ func (a appended) Set(value string) error {
 func (appended) String() string { return "" }
 func (appended) Type() string   { return "string" }
 
-// addBaseFlags adds the flags that name the revisions to compare with.
-func addBaseFlags(command *cobra.Command, request *snapshot.Request) {
-	command.Flags().StringArrayVar(&request.Directories, "dir", nil,
-		"Also check the charts and kustomizations below `DIR` as apps of their own. Repeatable.")
-	command.Flags().StringVar(&request.Base, "base", "", "Judge each app's change since HEAD left the git revision `REF`.")
-	command.Flags().StringArrayVar(&request.RepoBases, "repo-base", nil,
-		"The base of a --repo checkout, as `URL=REF`. By default the branch of --base. Repeatable.")
-}
-
 // withLoader does a command's work on the apps that a request means. It shows the progress, and leaves nothing behind
 // if it is interrupted.
 func withLoader(
@@ -114,6 +103,8 @@ func withLoader(
 			request.Dirs[0] = request.RepoRoot
 		}
 	}
+	progress := newProgress()
+	request.Progress = progress.show
 	return interruptible(command.Context(), func(ctx context.Context) error {
 		loader, err := snapshot.Open(ctx, request)
 		if err != nil {
@@ -122,38 +113,12 @@ func withLoader(
 		atExit = loader.Remove
 		defer loader.Close()
 		err = work(ctx, loader)
+		progress.clear()
 		for _, note := range loader.Notes {
 			fmt.Fprintln(stderr, "note:", report.Printable(note))
 		}
 		return err
 	})
-}
-
-// runCheck checks the apps, and shows the progress.
-func runCheck(
-	command *cobra.Command, request snapshot.Request, dirs []string, options check.Options,
-) (result check.Result, err error) {
-	progress := newProgress()
-	request.Progress = progress.show
-	err = withLoader(command, request, dirs, func(_ context.Context, loader *snapshot.Loader) (err error) {
-		defer progress.clear()
-		result, err = check.Run(loader, options)
-		return err
-	})
-	return result, err
-}
-
-// statusOf returns the exit status of a check, whose report gives the reason.
-func statusOf(result check.Result) error {
-	switch {
-	case result.Cause >= finding.Broken:
-		return reported(exitRender)
-	case result.Cause == finding.Malformed:
-		return reported(exitUsage)
-	case result.Report.Failed:
-		return reported(exitInvalid)
-	}
-	return nil
 }
 
 // interruptible ends work's context on a signal, and gives it a moment to remove its temporary files.

@@ -19,7 +19,7 @@ func validateCommand() *cobra.Command {
 	var (
 		level, namespace, kubeVersion string
 		schemas, apiVersions          []string
-		format                        = report.Text
+		format                        *report.Format
 	)
 	command := &cobra.Command{
 		Use:   "validate PATH...",
@@ -62,7 +62,8 @@ func validateCommand() *cobra.Command {
 				Failed: result.Failed || len(input.Unreadable) > 0, UncheckedKinds: result.UncheckedKinds}
 			// Whoever reads the report may take their time.
 			stop()
-			if err := report.Write(command.OutOrStdout(), format, outcome, styleFor(os.Stdout)); err != nil || !outcome.Failed {
+			err = report.Write(command.OutOrStdout(), *format, outcome, styleFor(os.Stdout))
+			if err != nil || !outcome.Failed {
 				return err
 			}
 			return reported(exitInvalid)
@@ -75,6 +76,6 @@ func validateCommand() *cobra.Command {
 	flags.StringVar(&kubeVersion, "kube-version", "", "the cluster's version, such as 1.34.0")
 	flags.StringSliceVar(&apiVersions, "api-versions", nil,
 		"what the cluster serves, as GROUP/VERSION or GROUP/VERSION/KIND")
-	addOutputFlag(command, &format)
+	format = addOutputFlag(command, report.Formats()...)
 	return command
 }

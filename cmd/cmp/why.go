@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -31,17 +30,13 @@ func whyCommand() *cobra.Command {
 		Args: cobra.RangeArgs(1, 3),
 	}
 	apps := addFleetFlags(command)
-	output := addTextOrJSONFlag(command, "The answer's `format`: text or json.")
+	format := addOutputFlag(command, report.Text, report.JSON)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		asked, err := parseQuestion(args)
 		if err != nil {
 			return err
 		}
 		if _, err := applyDefaults(command, apps, asked.dirs); err != nil {
-			return err
-		}
-		format, err := output()
-		if err != nil {
 			return err
 		}
 		answer, err := asked.ofAddon(command, *apps)
@@ -57,14 +52,11 @@ func whyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if format == report.Text {
+		if *format == report.Text {
 			_, err = io.WriteString(command.OutOrStdout(), answer.String())
 			return err
 		}
-		encoder := json.NewEncoder(command.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(answer)
+		return report.Encode(command.OutOrStdout(), answer)
 	}
 	return command
 }

@@ -25,6 +25,7 @@ const (
 	RuleFailed                 Code = "rule-failed"
 	SchemaDrift                Code = "schema-drift"
 	SharedObject               Code = "shared-object"
+	StrayTag                   Code = "stray-tag"
 	SuspiciousValue            Code = "suspicious-value"
 	UnknownField               Code = "unknown-field"
 	UnknownKind                Code = "unknown-kind"

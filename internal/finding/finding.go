@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -87,6 +88,9 @@ const (
 
 // Equal tells whether two located findings are the same in all that they hold.
 func (f Finding) Equal(other Finding) bool { return reflect.DeepEqual(f, other) }
+
+// AddHint puts a further clause at the end of the hint.
+func (f *Finding) AddHint(clause string) { f.Hint = strings.TrimPrefix(f.Hint+"; "+clause, "; ") }
 
 // Mask applies a function to each text of the finding that may hold a value.
 func (f *Finding) Mask(mask func(string) string) {

@@ -16,7 +16,7 @@ type Entry struct {
 
 // Table returns an entry for each code.
 func Table() []Entry {
-	return slices.Concat(objectCodes(), reviewCodes(), argoCodes(), ruleCodes(), valuesCodes(), cloudCodes(), webhookCodes())
+	return slices.Concat(objectCodes(), reviewCodes(), argoCodes(), ruleCodes(), cloudCodes(), webhookCodes())
 }
 
 // Entry returns the code's entry in the [Table].
@@ -120,6 +120,9 @@ func reviewCodes() []Entry {
 		{SuspiciousValue, Warning, "Suspicious value",
 			"A field holds what a template writes by accident, such as `<no value>` or a number in exponent form.",
 			"Supply the missing value, or quote the number where it is set."},
+		{StrayTag, Warning, "Text taken for a YAML tag",
+			"A value starts with an unquoted `!`, as in `operator: !=`. YAML takes that word for a tag, and drops it.",
+			"Put the value in quotes."},
 		{RendererDifference, Warning, "Differs from Argo CD's kustomize",
 			"The linked kustomize gives other objects here than the releases that Argo CD ships.",
 			"Rewrite the kustomization as the message says, so that both give the same."},

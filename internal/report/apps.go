@@ -2,10 +2,9 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 )
@@ -51,28 +50,34 @@ func WriteApps(w io.Writer, format Format, listed []Listed) error {
 	if format == JSON {
 		return Encode(w, list)
 	}
-	var text strings.Builder
-	writeTree(&text, listed)
 	total := count(len(list.Apps), "app")
 	if len(list.Sets) > 0 {
 		total += " and " + count(len(list.Sets), "ApplicationSet")
 	}
-	for _, item := range listed {
-		if item.NotRendered != "" {
-			fmt.Fprintf(&text, "%s is not rendered: %s\n", cell(item.Name), cell(item.NotRendered))
-		} else if item.Skipped != "" {
-			fmt.Fprintf(&text, "%s is skipped: %s\n", cell(item.Name), cell(item.Skipped))
-		}
-	}
-	return writeLines(w, text.String()+total+"\n")
+	lines := slices.Concat(aligned(treeRows(listed)), unknownLines(listed), []string{total})
+	return writeLines(w, lines)
 }
 
-func writeTree(w io.Writer, listed []Listed) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintln(table, "APP\tCLUSTER\tNAMESPACE\tSOURCE")
+// unknownLines says why some apps' children are not known. Many skipped apps share one line.
+func unknownLines(listed []Listed) (lines []string) {
+	var skipped, names []string
 	for _, item := range listed {
-		name := strings.Repeat("  ", item.Depth) + cell(item.Name)
+		if item.NotRendered != "" {
+			lines = append(lines, cell(item.Name+" is not rendered: "+item.NotRendered))
+		} else if item.Skipped != "" {
+			skipped, names = append(skipped, cell(item.Name+" is skipped: "+item.Skipped)), append(names, item.Name)
+		}
+	}
+	if len(skipped) > maxAppNames {
+		rest := FirstOf(names[maxDetails:], maxAppNames)
+		skipped = append(skipped[:maxDetails], cell("also skipped, as --output json explains: "+rest))
+	}
+	return append(lines, skipped...)
+}
+
+func treeRows(listed []Listed) [][]string {
+	rows := [][]string{{"APP", "CLUSTER", "NAMESPACE", "SOURCE"}}
+	for _, item := range listed {
 		var to argocd.Destination
 		sources := []string{"in " + item.File}
 		if item.Kind == "ApplicationSet" {
@@ -84,12 +89,13 @@ func writeTree(w io.Writer, listed []Listed) {
 		for _, source := range item.Sources {
 			sources = append(sources, describeSource(source))
 		}
-		cluster := cmp.Or(to.Name, to.Server, "-")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, cell(cluster), cell(cmp.Or(to.Namespace, "-")), cell(sources[0]))
+		name := strings.Repeat("  ", item.Depth) + item.Name
+		rows = append(rows, []string{name, cmp.Or(to.Name, to.Server), to.Namespace, sources[0]})
 		for _, source := range sources[1:] {
-			fmt.Fprintf(table, "\t\t\t%s\n", cell(source))
+			rows = append(rows, []string{" ", " ", " ", source})
 		}
 	}
+	return rows
 }
 
 func describeSource(source argocd.SourceAddress) string {
@@ -106,6 +112,3 @@ func describeSource(source argocd.SourceAddress) string {
 	}
 	return text
 }
-
-// cell keeps a text within its column and its line.
-func cell(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -180,20 +179,12 @@ func describeHolders(holders []holder) (text, app string) {
 	for i, kind := range parts {
 		parts[i] = fmt.Sprint(byKind[kind], " ", kind)
 	}
-	text = fmt.Sprintf("%d objects (%s)", len(holders), firstOf(parts, maxDetails))
+	text = fmt.Sprintf("%d objects (%s)", len(holders), FirstOf(parts, maxDetails))
 	if len(names) == 1 {
 		text = holders[0].object.String()
 	}
 	if len(apps) == 1 {
 		return text, apps[0]
 	}
-	return fmt.Sprintf("%s in %d apps: %s", text, len(apps), firstOf(apps, maxDetails)), ""
-}
-
-// firstOf lists some of the names, and counts the rest.
-func firstOf(names []string, most int) string {
-	if len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return fmt.Sprintf("%s in %d apps: %s", text, len(apps), FirstOf(apps, maxDetails)), ""
 }

@@ -61,7 +61,7 @@ func (c Cloud) Lines() []string {
 	}
 	lines := []string{fmt.Sprintf("%s (%s): %s", c.File, c.age(), text)}
 	if len(c.Unchecked) > 0 {
-		lines = append(lines, "not checked against "+c.File+": "+someOf(c.Unchecked))
+		lines = append(lines, "not checked against "+c.File+": "+FirstOf(c.Unchecked, maxAppNames))
 	}
 	return lines
 }
@@ -78,7 +78,7 @@ func (c Cloud) Shortfall(otherParts int) string {
 
 // WithoutCloud is the note on the clusters that no glob matches.
 func WithoutCloud(clusters []string) string {
-	return "no cloud file is given for " + count(len(clusters), "cluster") + ": " + someOf(clusters)
+	return "no cloud file is given for " + count(len(clusters), "cluster") + ": " + FirstOf(clusters, maxAppNames)
 }
 
 func (c Cloud) age() string {
@@ -109,9 +109,9 @@ func needsOf(needs []Need) string {
 		}
 	}
 	if len(free) == 0 {
-		return "needs " + enumerate(needed) + " at its peak"
+		return "needs " + inSeries(needed) + " at its peak"
 	}
-	return "needs " + enumerate(needed) + " at its peak; " + enumerate(free) + verb
+	return "needs " + inSeries(needed) + " at its peak; " + inSeries(free) + verb
 }
 
 // amount words a quantity of a resource.
@@ -145,20 +145,4 @@ func (r Range) words(format func(int) string) string {
 
 func gibibytes(mebibytes int) string {
 	return strconv.FormatFloat(math.Round(float64(mebibytes)/1024*100)/100, 'f', -1, 64)
-}
-
-func enumerate(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}
-
-// someOf keeps a long list to one line. JSON has all of it.
-func someOf(items []string) string {
-	const shown = 8
-	if len(items) > shown+1 {
-		items = append(items[:shown:shown], fmt.Sprint(len(items)-shown, " more"))
-	}
-	return strings.Join(items, ", ")
 }

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 )
 
 // ClusterList is the outcome of `cmp clusters`.
@@ -88,12 +85,17 @@ func WriteClusters(w io.Writer, format Format, list ClusterList) error {
 			addons = append(addons, []string{c.Name, addon.Name, addon.Chart, addon.Version})
 		}
 	}
-	notes = append(notes, notRenderedLines(list.NotRendered)...)
-	text := aligned(groups, columns) + aligned(addons, len(addons[0]))
-	for _, note := range notes {
-		text += printable(note) + "\n"
+	for i := range groups {
+		groups[i] = groups[i][:columns]
 	}
-	return writeLines(w, text+count(len(list.Clusters), "cluster")+"\n")
+	var lines []string
+	for _, table := range [][][]string{groups, addons} {
+		if len(table) > 1 {
+			lines = slices.Concat(lines, aligned(table), []string{""})
+		}
+	}
+	notes = append(notes, notRenderedLines(list.NotRendered)...)
+	return writeLines(w, slices.Concat(lines, printables(notes), []string{count(len(list.Clusters), "cluster")}))
 }
 
 // notRenderedLines gives the reasons of the first few failures, and names the other apps.
@@ -106,7 +108,8 @@ func notRenderedLines(apps []NotRendered) (lines []string) {
 		}
 	}
 	if len(names) > len(lines) {
-		lines = append(lines, "not rendered, so more clusters may lie in "+count(len(names), "app")+": "+someOf(names))
+		lines = append(lines,
+			"not rendered, so more clusters may lie in "+count(len(names), "app")+": "+FirstOf(names, maxAppNames))
 	}
 	return lines
 }
@@ -120,21 +123,4 @@ func (g ListedGroup) times(each int, format func(int) string) string {
 		return Range{g.Autoscaler.Least * each, g.Autoscaler.Most * each}.words(format)
 	}
 	return ""
-}
-
-// aligned returns the first columns of some rows and an empty line, or nothing if there are only the headings.
-func aligned(rows [][]string, columns int) string {
-	if len(rows) == 1 {
-		return ""
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, value := range row {
-			row[i] = cell(cmp.Or(value, "-"))
-		}
-		fmt.Fprintln(table, strings.Join(row[:columns], "\t"))
-	}
-	_ = table.Flush() // A builder takes all that it is given.
-	return text.String() + "\n"
 }

@@ -31,12 +31,3 @@ func withFewerDeletions(apps []App) []App {
 	}
 	return apps
 }
-
-// shortOutlineOf counts every deletion in the totals, and gives fewer rows to them.
-func shortOutlineOf(r Report, style Style) outline {
-	totals := totalsOf(r.Apps)
-	r.Apps = withFewerDeletions(r.Apps)
-	o := outlineOf(r, style)
-	o.totals = totals
-	return o
-}

@@ -133,7 +133,7 @@ func withoutEchoes(findings []finding.Finding) []finding.Finding {
 		case !mayEcho(f) || n > 0 && n <= maxDetails:
 			kept = append(kept, f)
 		case n > 0:
-			f.Hint = strings.TrimPrefix(fmt.Sprintf("%s; --verbose lists %d more like it here", f.Hint, n-1), "; ")
+			f.AddHint(fmt.Sprintf("--verbose lists %d more like it here", n-1))
 			kept, alike[keyOf(f)] = append(kept, f), 0
 		}
 	}
@@ -168,7 +168,7 @@ func (s Style) names(names []string) string {
 	if s.Verbose {
 		return printable(strings.Join(names, ", "))
 	}
-	return printable(firstOf(names, maxAppNames))
+	return printable(FirstOf(names, maxAppNames))
 }
 
 // listedExisting returns the existing findings if they were asked for.
@@ -206,14 +206,6 @@ func (d digest) leftOut() []string {
 			count(n, "app"), strings.Join(parts, ", ")))
 	}
 	return lines
-}
-
-// counted returns a number with its state, or nothing for 0.
-func counted(n int, state string) []string {
-	if n == 0 {
-		return nil
-	}
-	return []string{fmt.Sprint(n, " ", state)}
 }
 
 func (d digest) cloudLines() []string {

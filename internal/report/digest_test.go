@@ -19,10 +19,10 @@ func everyFormat(t *testing.T, r report.Report, style report.Style) map[string]s
 	all := map[string]string{"check": write(t, report.Text, r, style)}
 	for _, format := range report.PlanFormats() {
 		var out strings.Builder
-		if err := report.WritePlan(&out, report.Format(format), r, style); err != nil {
+		if err := report.WritePlan(&out, format, r, style); err != nil {
 			t.Fatal(err)
 		}
-		all[format] = out.String()
+		all[string(format)] = out.String()
 	}
 	return all
 }

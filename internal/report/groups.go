@@ -17,8 +17,6 @@ type row struct {
 	what string
 	// details are the reasons of an effect, or the names of objects.
 	details []detail
-	// more counts the details that are left out.
-	more int
 	// notes are shown below the row, a line for each.
 	notes []string
 	// minor is set for a row that only sums up the diff.

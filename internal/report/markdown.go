@@ -55,7 +55,8 @@ func planMarkdown(o outline) string {
 	c.writeListing(listing{title: titleCloud, items: itemsOf(o.clouds, prose), open: maxAppNames})
 	c.writeListing(listing{title: titleRefused, items: findingItems(o.refused), open: maxOpenRows})
 	c.writeListing(tableOf(titleDestroyed, o.destroyed))
-	c.writeListing(listing{title: titleUnknown, items: unknownItems(o.unknown), open: maxDetails})
+	unknown := append(findingItems(o.unseen), unknownItems(o.unknown)...)
+	c.writeListing(listing{title: titleUnknown, items: unknown, open: maxDetails})
 	c.writeListing(listing{title: titleUnread, items: itemsOf(o.unread, code), open: maxDetails})
 	c.writeListing(listing{title: titleLoosened, items: itemsOf(o.loosened, code), open: maxDetails})
 	c.writeListing(tableOf(titleEffects, o.effects))
@@ -166,7 +167,7 @@ func appNames(apps []string, most int) string {
 	for i, app := range apps {
 		names[i] = code(app)
 	}
-	return firstOf(names, most)
+	return FirstOf(names, most)
 }
 
 // tableOf names the app in every row that may follow a fold, and otherwise only in its first.

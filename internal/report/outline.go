@@ -13,8 +13,10 @@ type outline struct {
 	failed  bool
 	verdict string
 	// stopped says which actions of --fail-on were found, or is empty.
-	stopped                     string
-	totals                      []total
+	stopped string
+	totals  []total
+	// unseen are the errors of apps that the change touches, and that could not be looked at.
+	unseen                      []finding.Finding
 	refused, warnings, existing []finding.Finding
 	unknown, destroyed, effects []group
 	diffs                       []chapter
@@ -24,10 +26,13 @@ type outline struct {
 }
 
 func outlineOf(r Report, style Style) outline {
+	// The totals count every deletion, and the rows give less room to them.
+	totals := totalsOf(r.Apps)
+	r.Apps = withFewerDeletions(r.Apps)
 	r.Findings = withoutRepeats(r)
 	d := digestOf(r, style)
 	o := outline{
-		failed: r.Failed, verdict: planVerdict(d.Report), totals: totalsOf(r.Apps), diffs: chaptersOf(r.Apps),
+		failed: r.Failed, verdict: planVerdict(d.Report), totals: totals, diffs: chaptersOf(r.Apps),
 		existing: d.listedExisting(), clouds: d.cloudLines(), unread: r.Unread, loosened: r.Loosened,
 		footnotes: slices.Concat(d.leftOut(), r.Footnotes),
 	}
@@ -42,10 +47,13 @@ func outlineOf(r Report, style Style) outline {
 		o.footnotes = append(o.footnotes, count(r.Ignored, "warning")+" ignored")
 	}
 	for _, found := range d.Findings {
-		if found.Severity == finding.Error {
-			o.refused = append(o.refused, found)
-		} else {
+		switch {
+		case !isError(found):
 			o.warnings = append(o.warnings, found)
+		case isIncomplete(found):
+			o.unseen = append(o.unseen, found)
+		default:
+			o.refused = append(o.refused, found)
 		}
 	}
 	unrendered := appsWith(o.refused, func(f finding.Finding) bool { return f.Code == finding.RenderFailed })

@@ -10,18 +10,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Markdown is a pull request comment. Only a plan has this format.
-const Markdown Format = "markdown"
-
-// PlanFormat is the value of the --output flag of `cmp plan`.
-type PlanFormat struct{ Format }
-
-// PlanFormats returns the names of a plan's formats. Those for CI systems hold only its findings.
-func PlanFormats() []string { return slices.Insert(Formats(), 1, string(Markdown)) }
-
-// Set implements pflag.Value.
-func (f *PlanFormat) Set(name string) error { return f.choose(name, PlanFormats()) }
-
 // Plan is what a change does to one app.
 type Plan struct {
 	// Action is Add or Remove for an app that comes or goes.
@@ -161,14 +149,11 @@ func (p Plan) machineLines() []string {
 
 // WritePlan writes a report whose apps have plans.
 func WritePlan(w io.Writer, format Format, r Report, style Style) error {
-	var text string
 	switch format {
 	case Text:
-		text = style.planText(shortOutlineOf(r, style))
+		return writeLines(w, style.planText(outlineOf(r, style)))
 	case Markdown:
-		text = planMarkdown(shortOutlineOf(r, style))
-	default:
-		return write(w, format, r, style)
+		return writeLines(w, []string{strings.TrimSuffix(planMarkdown(outlineOf(r, style)), "\n")})
 	}
-	return writeLines(w, text)
+	return write(w, format, r, style)
 }

@@ -35,7 +35,7 @@ const (
 // maxAligned is the longest row that moves the column of details to the right.
 const maxAligned = 48
 
-func (s Style) planText(o outline) string {
+func (s Style) planText(o outline) []string {
 	lines := []string{s.paint(green, "plan: "+o.verdict)}
 	if o.failed {
 		lines[0] = s.paint(red, "plan failed: "+o.verdict)
@@ -58,7 +58,7 @@ func (s Style) planText(o outline) string {
 	section(titleCloud, bold, printables(o.clouds))
 	section(titleRefused, red, s.findingLines(o.refused))
 	section(titleDestroyed, red, s.groupLines(o.destroyed))
-	section(titleUnknown, yellow, s.groupLines(o.unknown))
+	section(titleUnknown, yellow, append(s.findingLines(o.unseen), s.groupLines(o.unknown)...))
 	section(titleUnread, yellow, printables(o.unread))
 	section(titleLoosened, yellow, printables(o.loosened))
 	section(titleEffects, bold, s.groupLines(o.effects))
@@ -71,7 +71,7 @@ func (s Style) planText(o outline) string {
 	for _, note := range o.footnotes {
 		lines = append(lines, s.paint(faint, "note: "+printable(note)))
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return lines
 }
 
 func (s Style) findingLines(findings []finding.Finding) []string {
@@ -117,10 +117,7 @@ func (r row) explain(label, value func(string) string, arrow string) string {
 		}
 		parts = append(parts, text)
 	}
-	if r.more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), r.more)
-	}
-	return strings.Join(parts, ", ")
+	return FirstOf(parts, maxDetails)
 }
 
 func (s Style) diffLines(chapters []chapter) []string {

@@ -54,9 +54,9 @@ func withoutCommands(line string) string {
 }
 
 // writeLines writes text whose parts are printable. Only whole lines show whether they make up a command.
-func writeLines(w io.Writer, text string) error {
+func writeLines(w io.Writer, lines []string) error {
 	var out strings.Builder
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.Join(lines, "\n") + "\n") {
 		out.WriteString(withoutCommands(line))
 	}
 	_, err := io.WriteString(w, out.String())

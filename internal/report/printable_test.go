@@ -34,16 +34,17 @@ func TestNoFormatCarriesACommand(t *testing.T) {
 				}}},
 		}
 		outputs := map[string]string{"lines": report.PrintableLines(text), "line": report.Printable(text)}
-		for _, name := range report.PlanFormats() {
+		for _, format := range report.PlanFormats() {
+			name := string(format)
 			var plan, apps strings.Builder
-			if err := report.WritePlan(&plan, report.Format(name), r, report.Style{}); err != nil {
+			if err := report.WritePlan(&plan, format, r, report.Style{}); err != nil {
 				t.Fatal(err)
 			}
-			if err := report.WriteApps(&apps, report.Format(name), []report.Listed{{Name: text, Skipped: text}}); err != nil {
+			if err := report.WriteApps(&apps, format, []report.Listed{{Name: text, Skipped: text}}); err != nil {
 				t.Fatal(err)
 			}
 			outputs["plan as "+name], outputs["apps as "+name] = plan.String(), apps.String()
-			outputs["check as "+name] = write(t, report.Format(name), r, report.Style{})
+			outputs["check as "+name] = write(t, format, r, report.Style{})
 		}
 		for name, output := range outputs {
 			if strings.HasSuffix(name, "github") && !strings.HasPrefix(name, "apps") {

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
-// Format is an output format, and the value of the --output flag. The empty Format is Text.
+// Format is an output format.
 type Format string
 
 // The formats.
@@ -22,28 +21,15 @@ const (
 	GitHub Format = "github"
 	SARIF  Format = "sarif"
 	JUnit  Format = "junit"
+	// Markdown is a pull request comment. Only a plan has this format.
+	Markdown Format = "markdown"
 )
 
-// Formats returns the names of the formats.
-func Formats() []string {
-	return []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(JUnit)}
-}
+// Formats returns the formats of a report of findings.
+func Formats() []Format { return []Format{Text, JSON, GitHub, SARIF, JUnit} }
 
-// Set implements pflag.Value.
-func (f *Format) Set(name string) error { return f.choose(name, Formats()) }
-
-func (f *Format) choose(name string, formats []string) error {
-	if !slices.Contains(formats, name) {
-		return fmt.Errorf("use one of %s", strings.Join(formats, ", "))
-	}
-	*f = Format(name)
-	return nil
-}
-
-func (f *Format) String() string { return string(*f) }
-
-// Type implements pflag.Value.
-func (*Format) Type() string { return "format" }
+// PlanFormats returns the formats of a plan. Those for CI systems hold only its findings.
+func PlanFormats() []Format { return slices.Insert(Formats(), 1, Markdown) }
 
 // Report is the outcome of one command.
 type Report struct {
@@ -156,11 +142,4 @@ func sentence(f finding.Finding) string {
 		text.WriteString(" (existing)")
 	}
 	return text.String()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

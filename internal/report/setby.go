@@ -24,10 +24,8 @@ func atValues(findings []finding.Finding) []finding.Finding {
 			}
 			f.File, f.Line = f.SetBy.File, f.SetBy.Line
 		}
-		if f.Hint != "" {
-			note = f.Hint + "; " + note
-		}
-		f.Hint, f.SetBy = note, nil
+		f.AddHint(note)
+		f.SetBy = nil
 		findings[i] = f
 	}
 	return findings

@@ -47,7 +47,7 @@ func writeText(w io.Writer, d digest) error {
 		lines = append(lines, count(r.Ignored, "warning")+" ignored")
 	}
 	lines = append(lines, appLines(d)...)
-	return writeLines(w, strings.Join(lines, "\n")+"\n")
+	return writeLines(w, lines)
 }
 
 func (s Style) line(f finding.Finding) string {
@@ -202,7 +202,7 @@ func standInNote(r Report) string {
 		return ""
 	}
 	slices.Sort(files)
-	return "stand-ins were used for the encrypted values of " + firstOf(slices.Compact(files), maxDetails)
+	return "stand-ins were used for the encrypted values of " + FirstOf(slices.Compact(files), maxDetails)
 }
 
 // skippedLines names the skipped apps. It gives the reason only where no finding has given it, and if they are few.

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
@@ -101,12 +100,4 @@ func machines(effects []Effect) string {
 		return "machines of " + count(unknown, "group")
 	}
 	return fmt.Sprintf("%s (and those of %s)", count(known, "machine"), count(unknown, "more group"))
-}
-
-// inSeries joins parts as a sentence does: a, b and c.
-func inSeries(parts []string) string {
-	if last := len(parts) - 1; last > 0 {
-		return strings.Join(parts[:last], ", ") + " and " + parts[last]
-	}
-	return strings.Join(parts, "")
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -60,11 +63,7 @@ func rowsOf(plan Plan) (destroyed, others []row) {
 }
 
 func (r *row) add(d detail) {
-	switch {
-	case slices.Contains(r.details, d):
-	case len(r.details) == maxDetails:
-		r.more++
-	default:
+	if !slices.Contains(r.details, d) {
 		r.details = append(r.details, d)
 	}
 }
@@ -81,7 +80,7 @@ func effectRow(effect Effect) row {
 		sources = withSource(sources, reason.SetBy)
 	}
 	if len(sources) > 0 {
-		result.notes = append(result.notes, "set by "+firstOf(sources, maxDetails))
+		result.notes = append(result.notes, "set by "+FirstOf(sources, maxDetails))
 	}
 	return result
 }
@@ -104,10 +103,28 @@ func withSource(sources []string, value *finding.SetBy) []string {
 func detailOf(label string, field Field) detail {
 	from, fromFits := inline(field.From)
 	to, toFits := inline(field.To)
+	if !fromFits || !toFits {
+		from, fromFits = inline(abridged(field.From, field.To))
+		to, toFits = inline(abridged(field.To, field.From))
+	}
 	if fromFits && toFits && from != to && !field.Hidden {
 		return detail{label: label, from: from, to: to}
 	}
 	return detail{label: strings.TrimSpace(label + " " + field.fate())}
+}
+
+var longHash = regexp.MustCompile(`\b([0-9a-f]{7})[0-9a-f]{25,}\b`)
+
+// abridged shortens the hashes in a text, and leaves out the path that it shares with another, as an image does.
+func abridged(value, other any) any {
+	text, isText := value.(string)
+	if !isText || strings.ContainsAny(text, " \n") {
+		return value
+	}
+	if dir, rest := path.Split(text); dir != "" && strings.HasPrefix(tree.Text(other), dir) {
+		text = "…/" + rest
+	}
+	return longHash.ReplaceAllString(text, "$1…")
 }
 
 func (f Field) fate() string {
@@ -165,7 +182,7 @@ func objectRows(diffs []Diff, appMovedFrom string) (deleted, others []row) {
 		n := len(objects[h])
 		summed := row{what: h.verb + " " + count(n, "object") + h.rest, notes: noted(h.note), minor: true}
 		for _, ref := range objects[h] {
-			summed.add(detail{label: ref.String()})
+			summed.details = append(summed.details, detail{label: ref.String()})
 		}
 		if n == 1 {
 			summed.what, summed.details = h.verb+" "+objects[h][0].String()+h.rest, nil

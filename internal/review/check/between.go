@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -40,7 +39,7 @@ func (r *run) lookBetween() {
 				continue
 			}
 			if f.Code == finding.DanglingReference && c.Unknown != "" {
-				f.Hint = strings.TrimPrefix(f.Hint+"; an app that is not rendered may have it, such as "+c.Unknown, "; ")
+				f.AddHint("an app that is not rendered may have it, such as " + c.Unknown)
 			}
 			byName[f.App].Findings = append(byName[f.App].Findings, f)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
@@ -107,13 +108,9 @@ func foldKnown(blocks []*block, findings []finding.Finding) (isFolded map[int]bo
 		for _, i := range places[1:] {
 			others, isFolded[i] = append(others, findings[i].Path.String()), true
 		}
-		if len(others) > named {
-			others = append(others[:named], fmt.Sprint(len(others)-named, " more"))
-		}
 		first := &findings[places[0]]
-		first.Message += ", nor on " + strings.Join(others, ", ")
-		const hint = "the chart knows these keys, so their part may be switched off"
-		first.Hint = strings.TrimPrefix(first.Hint+"; "+hint, "; ")
+		first.Message += ", nor on " + report.FirstOf(others, named)
+		first.AddHint("the chart knows these keys, so their part may be switched off")
 	}
 	return isFolded
 }
