@@ -16,6 +16,8 @@ type App struct {
 	Levels finding.Levels
 	// Policy is nil if the app's Application is not known.
 	Policy *apply.Policy
+	// Charts gives each member its Chart.
+	Charts map[manifest.ID]string
 }
 
 // Member is one object of a [Set].
@@ -28,6 +30,8 @@ type Member struct {
 	Level finding.Level
 	// Policy is that of its app.
 	Policy *apply.Policy
+	// Chart is the name of the chart that the object installs, if that has been rendered.
+	Chart string
 	// Shadows are the objects of earlier apps that have the same ID.
 	Shadows []*Member
 }
@@ -76,7 +80,9 @@ func NewSet(scopes Scopes, apps ...App) *Set {
 	for _, app := range apps {
 		for _, object := range app.Objects {
 			if id := scopes.ID(object, app.Namespace); id.Name != "" {
-				set.add(Member{Object: object, ID: id, App: app.Name, Level: app.Levels.Of(object), Policy: app.Policy})
+				set.add(Member{
+					Object: object, ID: id, App: app.Name, Level: app.Levels.Of(object), Policy: app.Policy, Chart: app.Charts[id],
+				})
 			}
 		}
 	}

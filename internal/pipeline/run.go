@@ -53,6 +53,8 @@ type Draft struct {
 	Asked     helm.Asked
 	// Uses lists the directories that served the app as bases, components, charts or ytt inputs.
 	Uses []string
+	// Chart is the name of the first source's Helm chart.
+	Chart string
 	// Details tells which pipelines and values were used.
 	Details string
 
@@ -76,6 +78,7 @@ func (r Runner) Render(ctx context.Context, app argocd.App) (Draft, error) {
 			draft.Objects = nil
 			return draft, RenderError{err}
 		}
+		draft.Chart = renders[0].Chart
 		hidden := r.Hidden(ctx, source, rendered)
 		draft.Hidden = draft.Hidden.Plus(hidden.Guessed).Plus(hidden.Flipped)
 		draft.Guessed, draft.Encrypted = draft.Guessed.Plus(hidden.Guessed), append(draft.Encrypted, hidden.Values...)

@@ -92,7 +92,7 @@ func (a *App) members(app *snapshot.App, scopes kinds.Scopes) []*kinds.Member {
 		return nil
 	}
 	applied := slices.DeleteFunc(slices.Clone(app.Objects), apply.Skipped)
-	set := kinds.NewSet(scopes, kinds.App{Name: a.Name, Namespace: app.Namespace(), Objects: applied})
+	set := kinds.NewSet(scopes, kinds.App{Name: a.Name, Namespace: app.Namespace(), Objects: applied, Charts: app.Charts})
 	members := slices.Clone(set.All())
 	// A set has no place for an object that is named only when it is created, as hooks often are.
 	unnamed := map[manifest.ID]int{}
@@ -224,7 +224,7 @@ func (r *Review) gatherClusters(scopes kinds.Scopes) {
 
 // Part returns some objects of one of the app's revisions, as a set takes them.
 func (a *App) Part(app *snapshot.App, members ...*kinds.Member) kinds.App {
-	part := kinds.App{Name: a.Name, Namespace: app.Namespace(), Levels: a.Levels}
+	part := kinds.App{Name: a.Name, Namespace: app.Namespace(), Levels: a.Levels, Charts: app.Charts}
 	for _, member := range members {
 		part.Objects = append(part.Objects, member.Object)
 	}

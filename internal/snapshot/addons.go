@@ -105,6 +105,12 @@ func (s *Snapshot) renderAddons() (apps []*App) {
 		Each(l, s.phase(), pending, s.renderAddon)
 		pending = slices.DeleteFunc(s.gather(slices.Concat(s.Apps, apps)), func(app *App) bool { return !app.IsAddon() })
 	}
+	for i, parent := range parents {
+		parent.Charts = map[manifest.ID]string{}
+		for _, child := range children[i] {
+			parent.Charts[child.Addon.Addon] = child.Chart
+		}
+	}
 	return apps
 }
 

@@ -65,6 +65,8 @@ type App struct {
 	IsPart bool
 	// Addon is nil for all that Argo CD deploys.
 	Addon *Addon
+	// Charts names the chart of each of the app's addons that has been rendered.
+	Charts map[manifest.ID]string
 	// Render is never nil. Two revisions of an app share it if its inputs are the same.
 	*Render
 	// Failures say why the app's objects, or some of a set's Applications, are not known.

@@ -1,7 +1,5 @@
 package manifest
 
-import "slices"
-
 // Parse reads the objects of a YAML or JSON stream. file is the name that their origins give.
 func Parse(file string, text []byte) ([]Object, error) {
 	docs, err := Decode(file, text)
@@ -55,7 +53,7 @@ func listItems(list Document, items []any) []Document {
 func below(prefix Path, paths []Path) []Path {
 	var found []Path
 	for _, path := range paths {
-		if len(path) > len(prefix) && slices.Equal(path[:len(prefix)], prefix) {
+		if len(path) > len(prefix) && path.HasPrefix(prefix) {
 			found = append(found, path[len(prefix):])
 		}
 	}

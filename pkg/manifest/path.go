@@ -56,6 +56,22 @@ func (p Path) Get(value any) (any, bool) {
 	return value, true
 }
 
+// Set puts a value at the path. It does nothing unless the path's parent exists.
+func (p Path) Set(within, value any) {
+	last := p[len(p)-1]
+	switch parent, _ := p[:len(p)-1].Get(within); parent := parent.(type) {
+	case map[string]any:
+		parent[last.Key] = value
+	case []any:
+		parent[last.Index] = value
+	}
+}
+
+// HasPrefix tells whether the path leads to prefix, or to something within it.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
 // String writes the path as spec.rules[0].name. A key that would be ambiguous there is quoted in brackets.
 func (p Path) String() string {
 	var text strings.Builder

@@ -94,6 +94,8 @@ type Result struct {
 	// Uses lists the directories, relative to Root, that served as bases, components, charts or ytt inputs.
 	// It is filled as far as the render got, even if that failed.
 	Uses []string
+	// Chart is the name of the Helm chart, if the source is one.
+	Chart string
 	// ValuesFiles lists the files that Helm's values came from.
 	ValuesFiles []string
 	Asked       helm.Asked

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"encoding/json"
-	"slices"
 	"strconv"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -16,10 +15,6 @@ func resolve(value any, text string) manifest.Path {
 		return path.Key(rest)
 	}
 	return path
-}
-
-func within(path, parent manifest.Path) bool {
-	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
 }
 
 // literal writes a value from a schema.

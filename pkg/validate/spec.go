@@ -32,7 +32,7 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []finding.
 	faults = authored(append(withSchema(k.Spec.Label, jsonFaults(k.Spec.JSONSchema, spec, at)), faults...), object.Data)
 	if openstack.IsSyncPlugin(k.gvk.Group) {
 		for _, path := range object.Unquoted {
-			if within(path, at) {
+			if path.HasPrefix(at) {
 				faults = append(faults, finding.Finding{
 					Code: finding.UnquotedScalar, Path: path, Hint: "quote it", Refusal: finding.Never,
 					Message: "only kustomize reads this bare word as a string, and every other YAML reader takes it for a boolean",

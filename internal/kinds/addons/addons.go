@@ -13,9 +13,12 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Owner returns what we know about these kinds. It judges none of them, so it claims no API group.
+// Owner returns what we know about these kinds.
 func Owner() kinds.Owner {
-	return kinds.Owner{Owns: func(string) bool { return false }, Effects: effects, Declared: declared()}
+	owns := func(group string) bool {
+		return slices.Contains([]string{providerGroup, clusterAPIGroup, fluxGroup, k3sGroup}, group)
+	}
+	return kinds.Owner{Owns: owns, References: references, Effects: effects, Declared: declared()}
 }
 
 // chart is one chart that an object names.

@@ -25,6 +25,7 @@ const (
 	providerGroup   = "addons.stackhpc.com"
 	clusterAPIGroup = "addons.cluster.x-k8s.io"
 	fluxGroup       = "helm.toolkit.fluxcd.io"
+	k3sGroup        = "helm.cattle.io"
 )
 
 // Child is what an addon installs in one cluster. It is plain data.
@@ -147,9 +148,7 @@ func referred(set *kinds.Set, cluster *kinds.Member, field string) *kinds.Member
 	}
 	ref := tree.Map(cluster.Data, "spec", field)
 	group := cmp.Or(tree.Text(ref, "apiGroup"), manifest.Ref{APIVersion: tree.Text(ref, "apiVersion")}.Group())
-	return set.Get(manifest.ID{
-		Group: group, Kind: tree.Text(ref, "kind"), Namespace: cluster.ID.Namespace, Name: tree.Text(ref, "name"),
-	})
+	return set.Get(cluster.Beside(group, tree.Text(ref, "kind"), tree.Text(ref, "name")))
 }
 
 func textOf(member *kinds.Member, keys ...string) string {
@@ -157,32 +156,6 @@ func textOf(member *kinds.Member, keys ...string) string {
 		return ""
 	}
 	return member.Text(keys...)
-}
-
-// dataOf returns the keys of a Secret or a ConfigMap beside an addon.
-func dataOf(set *kinds.Set, addon *kinds.Member, kind, name string) (map[string]string, error) {
-	member := set.Get(manifest.ID{Kind: kind, Namespace: addon.ID.Namespace, Name: name})
-	if member == nil {
-		return nil, finding.Skip("Git does not have its %s", kind)
-	}
-	data := map[string]string{}
-	for _, field := range []string{"data", "stringData"} {
-		for key, value := range tree.Map(member.Data, field) {
-			if data[key] = tree.Text(value); kind == "Secret" && !sops.IsStandIn(value) {
-				_, data[key] = kinds.SecretValue(member.Object, key)
-			}
-		}
-	}
-	return data, nil
-}
-
-// textIn returns one key of a Secret or a ConfigMap.
-func textIn(set *kinds.Set, addon *kinds.Member, kind, name, key string) (string, error) {
-	data, err := dataOf(set, addon, kind, name)
-	if _, found := data[key]; err == nil && !found {
-		return "", fmt.Errorf("%s/%s has no key %s", kind, name, key)
-	}
-	return data[key], err
 }
 
 // parseValues reads a document of Helm values.
@@ -222,12 +195,16 @@ func (c *Child) install(namespace string, source map[string]any) {
 	}}
 }
 
-// installChart takes a chart's repository as Helm does.
-func (c *Child) installChart(namespace, release, repository, chart, version string, values map[string]any) {
-	c.install(namespace, map[string]any{
+// chartSource takes a chart's repository as Helm does.
+func chartSource(repository, chart, version string) map[string]any {
+	return map[string]any{
 		"repoURL": strings.TrimPrefix(repository, "oci://"), "chart": chart, "targetRevision": cmp.Or(version, "*"),
-		"helm": map[string]any{"releaseName": release, "valuesObject": values},
-	})
+	}
+}
+
+func (c *Child) installChart(namespace, release string, source, values map[string]any) {
+	source["helm"] = map[string]any{"releaseName": release, "valuesObject": values}
+	c.install(namespace, source)
 }
 
 // ManifestsURL is the repository of a child that installs manifests.

@@ -33,7 +33,7 @@ func readChartProxy(set *kinds.Set, addon, cluster *kinds.Member, child *Child) 
 	values, err := parseValues("valuesTemplate", strings.ReplaceAll(text.String(), "<no value>", sops.LiveStandIn))
 	spec := tree.Map(addon.Data, "spec")
 	child.installChart(tree.Text(spec, "namespace"), cmp.Or(tree.Text(spec, "releaseName"), tree.Text(spec, "chartName")),
-		tree.Text(spec, "repoURL"), tree.Text(spec, "chartName"), tree.Text(spec, "version"), values)
+		chartSource(tree.Text(spec, "repoURL"), tree.Text(spec, "chartName"), tree.Text(spec, "version")), values)
 	return err
 }
 

@@ -9,8 +9,6 @@ type installer struct {
 	chart, name, version string
 	// values are the other fields whose change upgrades the release.
 	values string
-	// sources lead to the names of the Secrets and ConfigMaps that hold more of it, by their kinds.
-	sources map[string]string
 	// identity tells the release from others. With another, the controller uninstalls the old release if it
 	// reinstalls, and otherwise forgets it.
 	identity   string
@@ -25,11 +23,9 @@ func installers() []installer {
 		{
 			group: providerGroup, kind: "HelmRelease", chart: "chart", name: "name", version: "version",
 			values: "valuesSources chart.repo", identity: providerIdentity,
-			sources: map[string]string{"Secret": "valuesSources[].secret", "ConfigMap": "valuesSources[].configMap"},
 		},
 		{
 			group: providerGroup, kind: "Manifests", values: "manifestSources", identity: providerIdentity,
-			sources: map[string]string{"Secret": "manifestSources[].secret", "ConfigMap": "manifestSources[].configMap"},
 		},
 		{
 			group: clusterAPIGroup, kind: "HelmChartProxy", name: "chartName", version: "version",
@@ -38,14 +34,12 @@ func installers() []installer {
 		},
 		{
 			group: fluxGroup, kind: "HelmRelease", chart: "chart.spec", name: "chart", version: "version",
-			values:   "values valuesFrom postRenderers chartRef chart.spec.valuesFiles chart.spec.sourceRef",
-			identity: "releaseName targetNamespace storageNamespace chart.spec.chart", reinstalls: true,
-			sources: map[string]string{"": "valuesFrom[]"},
+			values:   "values valuesFrom postRenderers commonMetadata chartRef chart.spec.valuesFiles chart.spec.sourceRef",
+			identity: "releaseName targetNamespace storageNamespace", reinstalls: true,
 		},
 		{
-			group: "helm.cattle.io", kind: "HelmChart", name: "chart", version: "version",
+			group: k3sGroup, kind: "HelmChart", name: "chart", version: "version",
 			values: "set values valuesContent valuesSecrets chartContent", identity: "targetNamespace",
-			sources: map[string]string{"Secret": "valuesSecrets[]"},
 		},
 	}
 }

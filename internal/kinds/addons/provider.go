@@ -50,8 +50,8 @@ func readProviderRelease(set *kinds.Set, addon, cluster *kinds.Member, child *Ch
 		values = mergeAndConcat(values, more)
 	}
 	chart := tree.Map(addon.Data, "spec", "chart")
-	child.installChart(addon.Text("spec", "targetNamespace"), cmp.Or(addon.Text("spec", "releaseName"), addon.ID.Name),
-		tree.Text(chart, "repo"), tree.Text(chart, "name"), tree.Text(chart, "version"), tree.Map(values))
+	child.installChart(addon.Text("spec", "targetNamespace"), releaseOf(addon),
+		chartSource(tree.Text(chart, "repo"), tree.Text(chart, "name"), tree.Text(chart, "version")), tree.Map(values))
 	return nil
 }
 

@@ -2,19 +2,11 @@ package addons
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"path"
-	"reflect"
 	"slices"
-	"strings"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 func effects(before, after *kinds.Set) []kinds.Effect {
@@ -41,11 +33,10 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 }
 
 func releaseOf(member *kinds.Member) string {
-	name := member.ID.Name
-	if namespace := member.Text("spec", "targetNamespace"); namespace != "" && member.ID.Group == fluxGroup {
-		name = namespace + "-" + name
+	if member.ID.Group == fluxGroup {
+		return fluxReleaseName(member)
 	}
-	return cmp.Or(member.Text("spec", "releaseName"), name)
+	return cmp.Or(member.Text("spec", "releaseName"), member.ID.Name)
 }
 
 // isHeld tells whether the controller leaves the release as it is, whatever becomes of the object.
@@ -75,19 +66,19 @@ func WhyLeft(old, member *kinds.Member) string {
 func Reinstalls(old, member *kinds.Member) bool {
 	return slices.ContainsFunc(installers(), func(i installer) bool {
 		return old.Is(i.group, i.kind) && i.reinstalls && len(i.moves(old, member)) > 0
-	})
+	}) || fluxRename(nil, nil, old, member) != nil
 }
 
 // moves returns the changes by which an addon stands for another release.
 func (i installer) moves(old, member *kinds.Member) []kinds.Reason {
 	return slices.DeleteFunc(kinds.ChangedFields(old, member, i.identity), func(reason kinds.Reason) bool {
-		if reason.Label == "chart.spec.chart" {
-			// Flux goes by the chart's name, and not by where it lies.
-			return reason.From == nil || reason.To == nil ||
-				path.Base(tree.Text(reason.From)) == path.Base(tree.Text(reason.To)) ||
-				member.Text("spec", "upgrade", "chartNameChangeStrategy") == "InPlaceUpdate"
+		if reason.Label == "releaseName" {
+			return releaseOf(old) == releaseOf(member)
 		}
-		return reason.Label == "releaseName" && releaseOf(old) == releaseOf(member)
+		// Both of Flux's namespaces are by default that of the object.
+		namespace := member.ID.Namespace
+		return i.group == fluxGroup && releaseOf(old) == releaseOf(member) &&
+			cmp.Or(tree.Text(reason.From), namespace) == cmp.Or(tree.Text(reason.To), namespace)
 	})
 }
 
@@ -110,7 +101,7 @@ func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Me
 			}
 		}
 	}
-	switch moves := i.moves(old, member); {
+	switch moves := append(i.moves(old, member), fluxRename(before, after, old, member)...); {
 	case len(moves) > 0 && i.reinstalls:
 		add(kinds.DeleteAddon, "uninstalls addon "+name+" and installs it afresh", "", moves)
 	case len(moves) > 0:
@@ -118,7 +109,7 @@ func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Me
 		add(kinds.UpgradeAddon, "installs addon "+name+" a second time",
 			"that fails where the old release owns an object of the same name", moves)
 	default:
-		values := append(kinds.ChangedFields(old, member, i.values), i.changedSources(before, after, member)...)
+		values := append(kinds.ChangedFields(old, member, i.values), changedSources(before, after, member)...)
 		if upgraded := upgrades(old, member); len(upgraded) > 0 {
 			upgraded[0].Reasons = append(upgraded[0].Reasons, values...)
 			found = append(found, upgraded...)
@@ -127,70 +118,4 @@ func (i installer) changeEffects(before, after *kinds.Set, old, member *kinds.Me
 		}
 	}
 	return found
-}
-
-// changedSources returns a reason, with no values, for each key that differs in what the addon reads.
-func (i installer) changedSources(before, after *kinds.Set, member *kinds.Member) []kinds.Reason {
-	var reasons []kinds.Reason
-	texts := []any{member.Data["spec"]}
-	for _, kind := range slices.Sorted(maps.Keys(i.sources)) {
-		for _, ref := range tree.Match(member.Data, "spec."+i.sources[kind]) {
-			id := member.Beside("", cmp.Or(kind, tree.Text(ref, "kind")), tree.Text(ref, "name"))
-			only := cmp.Or(tree.Text(ref, "key"), tree.Text(ref, "valuesKey"))
-			reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), only)...)
-			for _, key := range keysOf(after.Resolve(id)) {
-				_, text := contentOf(after.Resolve(id), key)
-				texts = append(texts, text)
-			}
-		}
-	}
-	// The provider's templates can read the credentials of the cluster's infrastructure, and it watches those too.
-	if i.group == providerGroup && strings.Contains(fmt.Sprint(texts), "cloud_identity") {
-		for _, cluster := range clusterapi.Clusters(after) {
-			if cluster.Member == clusterapi.ClusterOf(after, member) {
-				id := member.Beside("", "Secret", cluster.Derived().Text("spec", "identityRef", "name"))
-				reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), "")...)
-			}
-		}
-	}
-	return reasons
-}
-
-func changedKeys(old, source *kinds.Member, only string) []kinds.Reason {
-	if old == nil || source == nil {
-		return nil
-	}
-	var reasons []kinds.Reason
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(append(keysOf(old), keysOf(source)...)))) {
-		oldPath, from := contentOf(old, key)
-		at, to := contentOf(source, key)
-		if at == nil {
-			at = oldPath
-		}
-		if (only == "" || key == only) && !sameValues(from, to) {
-			reasons = append(reasons, kinds.Reason{Label: key + " of " + source.ID.String(), Object: source.Ref(), Path: at})
-		}
-	}
-	return reasons
-}
-
-func keysOf(source *kinds.Member) []string {
-	if source == nil {
-		return nil
-	}
-	return manifest.KeysOf(tree.Map(source.Data, "data"), tree.Map(source.Data, "stringData"))
-}
-
-func contentOf(source *kinds.Member, key string) (manifest.Path, string) {
-	if source.ID.Kind == "Secret" {
-		return kinds.SecretValue(source.Object, key)
-	}
-	return manifest.Keys("data", key), source.Text("data", key)
-}
-
-// sameValues looks past comments and layout in a text that is one YAML map.
-func sameValues(from, to string) bool {
-	var old, values map[string]any
-	return from == to || !strings.Contains(from+to, "\n---") && yaml.Unmarshal([]byte(from), &old) == nil &&
-		yaml.Unmarshal([]byte(to), &values) == nil && reflect.DeepEqual(old, values)
 }

@@ -127,7 +127,7 @@ func (c *change) culprits(err *field.Error) []manifest.Path {
 	differences := manifest.Differences(nil, c.live, c.next)
 	for _, difference := range differences[:min(len(differences), maxTrials)] {
 		trial := runtime.DeepCopyJSON(c.live)
-		set(trial, difference.Path, difference.To)
+		difference.Path.Set(trial, difference.To)
 		if answer, failed := c.endpoint.Update(c.live, trial); failed != nil || !hasLike(answer.Errors, err) {
 			continue
 		}
@@ -165,15 +165,4 @@ func (c *change) asWritten(difference manifest.Difference) []manifest.Path {
 		}
 	}
 	return paths
-}
-
-// set puts a value at a path whose parent exists.
-func set(data map[string]any, path manifest.Path, value any) {
-	last := path[len(path)-1]
-	switch parent := tree.At(data, path[:len(path)-1]).(type) {
-	case map[string]any:
-		parent[last.Key] = value
-	case []any:
-		parent[last.Index] = value
-	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/gateway"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/workloads"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -17,11 +16,11 @@ import (
 func Between(before, after *kinds.Set) []finding.Finding {
 	var findings []finding.Finding
 	for _, member := range after.All() {
-		references := addons.Sources(member)
-		if referencesOf := Of(member.ID.Group).References; referencesOf != nil {
-			references = append(references, referencesOf(member)...)
+		referencesOf := Of(member.ID.Group).References
+		if referencesOf == nil {
+			continue
 		}
-		for _, reference := range references {
+		for _, reference := range referencesOf(member) {
 			if fault, dangles := dangling(member, reference, before, after); dangles {
 				findings = append(findings, member.Attach(fault))
 			}

@@ -45,12 +45,25 @@ func isKnown(member *kinds.Member) bool {
 
 // holdsOnlySettings tells whether Git can bring back all that goes with a custom resource.
 func holdsOnlySettings(member *kinds.Member) bool {
-	const groups = `argoproj.io autoscaling.k8s.io cert-manager.io cilium.io envoyproxy.io external-secrets.io
-		fluent.io gatekeeper.sh istio.io keda.sh kyverno.io metallb.io networking.k8s.io projectcalico.org
-		traefik.containo.us traefik.io understack.rackspace.net`
+	const groups = `argoproj.io autoscaling.k8s.io cert-manager.io cilium.io cni.cncf.io console.openshift.io
+		envoyproxy.io external-secrets.io externaldns.k8s.io fluent.io gatekeeper.sh gateway.nginx.org
+		helm.openshift.io image.toolkit.fluxcd.io istio.io k8s.ovn.org keda.sh kueue.x-k8s.io kyverno.io metallb.io
+		networking.gke.io networking.k8s.io notification.toolkit.fluxcd.io projectcalico.org security.openshift.io
+		source.extensions.fluxcd.io source.toolkit.fluxcd.io traefik.containo.us traefik.io triggers.tekton.dev
+		understack.rackspace.net upgrade.cattle.io`
 	const endings = `Binding Class Config Configuration Dashboard Ingress Monitor Policy Probe Role Route Rule Schedule
 		Secret Template`
+	// These share their groups with kinds that hold data.
+	const names = `CatalogSource.operators.coreos.com ClusterImageCatalog.postgresql.cnpg.io
+		ClusterLogForwarder.logging.openshift.io ClusterLogForwarder.observability.openshift.io
+		ClusterPodMonitoring.monitoring.googleapis.com Connector.tailscale.com
+		GrafanaAlertRuleGroup.grafana.integreatly.org GrafanaContactPoint.grafana.integreatly.org
+		GrafanaDatasource.grafana.integreatly.org ImageCatalog.postgresql.cnpg.io Instrumentation.opentelemetry.io
+		OperatorGroup.operators.coreos.com Pipeline.tekton.dev PodMonitoring.monitoring.googleapis.com
+		Pooler.postgresql.cnpg.io RecurringJob.longhorn.io Setting.longhorn.io Subscription.operators.coreos.com
+		Task.tekton.dev`
 	inGroup := func(group string) bool { return strings.HasSuffix("."+member.ID.Group, "."+group) }
 	endsIn := func(word string) bool { return strings.HasSuffix(member.ID.Kind, word) }
-	return slices.ContainsFunc(strings.Fields(groups), inGroup) || slices.ContainsFunc(strings.Fields(endings), endsIn)
+	return slices.ContainsFunc(strings.Fields(groups), inGroup) || slices.ContainsFunc(strings.Fields(endings), endsIn) ||
+		slices.Contains(strings.Fields(names), member.ID.Kind+"."+member.ID.Group)
 }

@@ -53,6 +53,9 @@ func releaseOf(a *review.App) (old, member *kinds.Member) {
 			return old, c.After
 		}
 	}
+	if i := slices.IndexFunc(a.Parent.After, isAddon); i >= 0 {
+		return old, a.Parent.After[i]
+	}
 	return old, old
 }
 
