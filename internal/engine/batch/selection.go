@@ -2,13 +2,13 @@ package batch
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/yaml"
 )
 
 // selection is the file system of one build: the tree, with only some of its pieces.
@@ -65,11 +65,8 @@ func (s *selection) ReadFile(name string) ([]byte, error) {
 
 // narrow returns a kustomization as this build is to see it.
 func (s *selection) narrow(k *kustomization) ([]byte, error) {
-	// An empty list of resources must stay one, since the library refuses a kustomization with no field at all.
-	narrowed := struct {
-		types.Kustomization
-		Resources []string `json:"resources"`
-	}{k.Kustomization, []string{}}
+	narrowed := k.Kustomization
+	narrowed.Resources = []string{}
 	for _, index := range slices.Sorted(maps.Keys(s.entries[k])) {
 		if index >= 0 {
 			narrowed.Resources = append(narrowed.Resources, k.Resources[index])
@@ -81,7 +78,19 @@ func (s *selection) narrow(k *kustomization) ([]byte, error) {
 		narrowed.PatchesStrategicMerge = nil //nolint:staticcheck // Deprecated fields still work.
 		narrowed.Patches = slices.DeleteFunc(slices.Clone(k.Patches), func(p types.Patch) bool { return p.Target == nil })
 	}
-	return yaml.Marshal(narrowed)
+	return Encode(narrowed)
+}
+
+// Encode writes a kustomization for the library to read. An empty list of resources stands for any empty field, since
+// the library refuses a kustomization with no field at all.
+func Encode(k types.Kustomization) ([]byte, error) {
+	if k.Resources == nil && k.CheckEmpty() == nil {
+		k.Resources = []string{}
+	}
+	return json.Marshal(struct {
+		types.Kustomization
+		Resources []string `json:"resources"`
+	}{k, k.Resources})
 }
 
 // memory asks a file system each question once, and lets the builds share the answers.

@@ -59,8 +59,6 @@ func survey(files filesys.FileSystem, dir string) (*tree, bool) {
 	return t, err == nil && !hasDualUse && (!t.drops || !t.mayCollide())
 }
 
-func isKustomization(name string) bool { return detect.IsKustomization(path.Base(name)) }
-
 // visit reads the kustomization in a directory, and all that it lists. It returns nil if batches are ruled out.
 func (t *tree) visit(dir string) *kustomization {
 	name, text, ok := t.find(dir)
@@ -141,7 +139,7 @@ func (t *tree) follow(dir, entry string, from listing) bool {
 	f, seen := t.files[name]
 	if !seen {
 		f = &file{}
-		if f.text, err = t.ReadFile(name); err != nil || isKustomization(name) {
+		if f.text, err = t.ReadFile(name); err != nil || detect.IsKustomization(base) {
 			return false
 		}
 		f.cut()

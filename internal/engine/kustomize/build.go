@@ -7,7 +7,6 @@ package kustomize
 
 import (
 	"context"
-	"io/fs"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -47,8 +46,8 @@ type Build struct {
 
 	// inflated keeps the charts' output for the run that finds origins.
 	inflated map[string]input.File
-	// infos spares the disk, which is asked about each file several times.
-	infos store.Memo[place, fs.FileInfo]
+	// targets spares the disk, which is asked about each file several times.
+	targets store.Memo[place, target]
 }
 
 // Run returns the objects in kustomize's order.
@@ -64,21 +63,18 @@ func (b *Build) Run(ctx context.Context) ([]manifest.Object, error) {
 		return nil, run.explain(err)
 	}
 	trace := &trace{ctx: ctx, build: b, top: manifest.Position{File: run.read[0].file.Name}, written: newWritten(run)}
-	docs := make([]manifest.Document, len(objects))
-	flat := true
-	for i := range objects {
-		objects[i].Origin = tracedOrigin{trace, objects[i]}
-		docs[i] = manifest.Document{Value: objects[i].Data, Origin: objects[i].Origin}
-		flat = flat && isWhole(objects[i])
+	var all []manifest.Object
+	for _, object := range objects {
+		object.Origin = tracedOrigin{trace, object}
+		// Argo CD reads an object with items as a list, whatever its kind.
+		items, err := manifest.Objects([]manifest.Document{{Value: object.Data, Origin: object.Origin}})
+		if err != nil {
+			return nil, err
+		}
+		if _, isList := object.Data["items"]; !isList {
+			items[0].Unquoted = object.Unquoted
+		}
+		all = append(all, items...)
 	}
-	if flat {
-		return objects, nil
-	}
-	return manifest.Objects(docs)
-}
-
-// isWhole tells whether Argo CD takes an object as it is. It reads one with items as a list, whatever its kind.
-func isWhole(object manifest.Object) bool {
-	_, hasItems := object.Data["items"]
-	return !hasItems && object.Text("apiVersion") != "" && object.Text("kind") != ""
+	return all, nil
 }

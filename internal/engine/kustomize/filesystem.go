@@ -7,20 +7,15 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strconv"
 	"strings"
-	"sync"
 
-	"gopkg.in/yaml.v3"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // fileSystem is all that the library sees of the disk.
@@ -40,16 +35,13 @@ func (f fileSystem) CleanedAbs(mounted string) (filesys.ConfirmedDir, string, er
 	if err != nil {
 		return "", "", err
 	}
-	resolved, err := ws.Real(name)
-	var info fs.FileInfo
-	if err == nil {
-		info, err = r.stat(ws, resolved)
-	}
+	found, err := r.build.follow(ws, name)
 	if err != nil {
 		return "", "", r.unreadable(mounted, err)
 	}
+	resolved := found.name
 	switch {
-	case info.IsDir():
+	case found.isDir:
 		r.entering = r.mounts.path(ws, resolved)
 		return filesys.ConfirmedDir(r.entering), "", nil
 	case r.isKustomization(mounted) && workspace.Below(resolved, path.Dir(name)):
@@ -75,11 +67,11 @@ func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		info, err := r.stat(ws, name)
+		found, err := r.build.follow(ws, name)
 		switch {
 		case err != nil:
 			return nil, r.unreadable(mounted, err)
-		case info.IsDir():
+		case found.isDir:
 			return nil, errors.New(notAFile)
 		case r.isKustomization(mounted):
 			r.entering = ""
@@ -96,13 +88,19 @@ func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
 			return nil, r.fail(err)
 		}
 	}
-	if r.listed[mounted] != 0 {
-		r.startCheckingEnds(file)
+	if err := r.grow(bytes.Count(file.Text, []byte("\n---\n"))); err != nil {
+		return nil, err
 	}
-	if r.listed[mounted] == asResource {
+	as := r.listed[mounted]
+	if as != 0 && mayEndEarly(string(file.Text)) {
+		if err := checkEnds(file); err != nil {
+			return nil, r.fail(err)
+		}
+	}
+	if as == asResource {
 		r.resources = append(r.resources, file)
 	}
-	if as := r.listed[mounted]; r.trace != nil && (as == asResource || as == asPatch) {
+	if r.trace != nil && (as == asResource || as == asPatch) {
 		return r.trace.mark(file, as), nil
 	}
 	return file.Text, nil
@@ -144,36 +142,4 @@ func (m mounts) display(mounted string) string {
 		return ws.Display(name)
 	}
 	return mounted
-}
-
-// startCheckingEnds runs checkEnds beside the build. It parses the file once more, which would hold up the reading.
-func (r *run) startCheckingEnds(file input.File) {
-	result := sync.OnceValue(func() error { return checkEnds(file.Name, file.Text) })
-	r.ends = append(r.ends, result)
-	go func() { _ = result() }() // checkedEnds reads it.
-}
-
-// checkedEnds waits for those checks, and returns the fault of the file that was read first.
-func (r *run) checkedEnds() error {
-	_, err := parallel.Map(r.ends, func(result func() error) (any, error) { return nil, result() })
-	return err
-}
-
-// checkEnds refuses text between a document's end and the next ---, which the library drops in silence.
-// Any other fault passes, since the library reports it.
-func checkEnds(name string, text []byte) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var err error
-	for err == nil {
-		err = decoder.Decode(new(yaml.Node))
-	}
-	if !strings.HasSuffix(err.Error(), "<document start>") {
-		return nil
-	}
-	// The message counts lines from 0, and gives none for the first.
-	var line int
-	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
-	return input.Errorf(manifest.Position{File: name, Line: line + 1},
-		"the document has ended before this line, and kustomize would drop the rest; "+
-			"check the indentation, or put --- before it")
 }

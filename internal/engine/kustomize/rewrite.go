@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
-
+	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -53,16 +52,23 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 			return nil, input.Errorf(manifest.Position{File: k.file.Name}, "%v", err)
 		}
 	}
+	if err := r.grow(len(k.Resources) + len(k.Patches)); err != nil {
+		return nil, err
+	}
 	k.mounted = r.mounts.path(ws, k.dir)
 	r.enter(k)
+	// The library looks at one file after another, which is slow for a long list. It gets any error then.
+	_, _ = parallel.Map(k.Resources, func(entry string) (target, error) {
+		return r.build.follow(ws, path.Join(k.dir, entry))
+	})
 	for _, entries := range [][]string{k.Resources, k.Generators, k.Components, k.Transformers, k.Validators} {
 		for i, entry := range entries {
 			if entries[i], err = r.localize(k, entry); err != nil {
 				at, _ := k.place(func(text string) bool { return text == entry })
 				return nil, input.Errorf(at, "%v", err)
 			}
-			if ws, name, ok := r.directory(k, entries[i]); ok {
-				k.pending = append(k.pending, r.mounts.path(ws, name))
+			if dir, isDir := r.directory(k, entries[i]); isDir {
+				k.pending = append(k.pending, dir)
 			}
 		}
 	}
@@ -91,18 +97,7 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	if k.doc.Value == nil && len(k.Resources) == 0 {
 		return nil, input.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
 	}
-	return k.text()
-}
-
-func (k *kustomization) text() ([]byte, error) {
-	// An empty list must stay one: the library refuses a kustomization with no field at all.
-	if k.CheckEmpty() == nil && len(k.Resources) == 0 {
-		return yaml.Marshal(struct {
-			types.Kustomization
-			Resources []string `json:"resources"`
-		}{k.Kustomization, []string{}})
-	}
-	return yaml.Marshal(k.Kustomization)
+	return batch.Encode(k.Kustomization)
 }
 
 // enter finds the kustomization that led to k. The library goes depth first, and does not say when it returns.
@@ -120,20 +115,17 @@ func (r *run) enter(k *kustomization) {
 	r.read, r.open = append(r.read, k), append(r.open, k)
 }
 
-// directory resolves an entry that names one.
-func (r *run) directory(k *kustomization, entry string) (*workspace.Workspace, string, bool) {
+// directory returns the library's path for an entry that names one.
+func (r *run) directory(k *kustomization, entry string) (string, bool) {
 	if _, made := r.made[k.path(entry)]; made || strings.Contains(entry, "\n") {
-		return nil, "", false
+		return "", false
 	}
 	ws, name, err := r.locate(k.path(entry))
 	if err != nil {
-		return nil, "", false
+		return "", false
 	}
-	if info, err := r.stat(ws, name); err != nil || !info.IsDir() {
-		return nil, "", false
-	}
-	name, err = ws.Real(name)
-	return ws, name, err == nil
+	found, _ := r.build.follow(ws, name) // The library asks too, and gets the error.
+	return r.mounts.path(ws, found.name), found.isDir
 }
 
 // add puts a file that is on no disk beside a kustomization, and returns its entry.

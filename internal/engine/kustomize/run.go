@@ -47,8 +47,9 @@ type run struct {
 	// read holds the kustomizations so far, and open those that the library has not finished.
 	read, open []*kustomization
 	resources  []input.File
-	// ends gives the result of checkEnds for each file so far.
-	ends []func() error
+	// size counts the documents and entries so far. If mustBeSmall is set, the run stops once that is large.
+	size        int
+	mustBeSmall bool
 	// fault is the first failure of ours. missing is the first absent file, which the library may not mind.
 	fault, missing error
 }
@@ -75,11 +76,12 @@ func newRun(ctx context.Context, b *Build, trace *trace) *run {
 	}
 }
 
-// execute returns the library's objects. A large app is built in batches where that gives the same.
+// execute returns the library's objects. A large app is built in batches where that gives the same. A small one pays
+// nothing for that, since the first attempt is one whole build.
 func (r *run) execute() ([]*resource.Resource, error) {
-	gauge := &batch.Gauge{FileSystem: r.files()}
-	resources, err := r.buildWhole(gauge)
-	if !gauge.IsLarge() {
+	r.mustBeSmall = true
+	resources, err := r.buildWhole()
+	if r.size <= batch.Large {
 		return resources, err
 	}
 	// Each attempt forgets what the library has asked for.
@@ -89,16 +91,36 @@ func (r *run) execute() ([]*resource.Resource, error) {
 		resources, ok = batch.Build(r.files(), r.top(), *r.options())
 		return nil
 	}, sandbox.Transport(transport{r}))
-	if ok && err == nil && r.fault == nil && r.checkedEnds() == nil {
+	if ok && err == nil && r.fault == nil {
 		return resources, nil
 	}
 	*r = *newRun(r.ctx, r.build, r.trace)
-	return r.buildWhole(r.files())
+	return r.buildWhole()
 }
 
-// stat is Workspace.Stat.
-func (r *run) stat(ws *workspace.Workspace, name string) (fs.FileInfo, error) {
-	return r.build.infos.Get(place{ws, name}, func() (fs.FileInfo, error) { return ws.Stat(name) })
+func (r *run) grow(by int) error {
+	if r.size += by; r.mustBeSmall && r.size > batch.Large {
+		return r.fail(errors.New("the kustomization is large enough for batches"))
+	}
+	return nil
+}
+
+// target is what a name leads to.
+type target struct {
+	name  string
+	isDir bool
+}
+
+// follow resolves a name's links. It may be called from several goroutines at once.
+func (b *Build) follow(ws *workspace.Workspace, name string) (target, error) {
+	return b.targets.Get(place{ws, name}, func() (target, error) {
+		resolved, err := ws.Real(name)
+		if err != nil {
+			return target{}, err
+		}
+		info, err := ws.Stat(resolved)
+		return target{resolved, err == nil && info.IsDir()}, err
+	})
 }
 
 func (r *run) files() filesys.FileSystem {
@@ -118,20 +140,20 @@ func (r *run) options() *krusty.Options {
 	return options
 }
 
-func (r *run) buildWhole(files filesys.FileSystem) ([]*resource.Resource, error) {
+func (r *run) buildWhole() ([]*resource.Resource, error) {
 	var built resmap.ResMap
 	err := r.build.Sandbox.Run(func() (err error) {
-		built, err = krusty.MakeKustomizer(r.options()).Run(files, r.top())
+		built, err = krusty.MakeKustomizer(r.options()).Run(r.files(), r.top())
 		return err
 	}, sandbox.Transport(transport{r}))
-	if fault := r.checkedEnds(); fault != nil {
-		return nil, fault
+	// The library passes over a kustomization that it cannot read, if there is another beside it.
+	if r.fault != nil {
+		return nil, r.fault
 	}
 	if err != nil {
-		return nil, cmp.Or(r.fault, r.missing, r.explain(err))
+		return nil, cmp.Or(r.missing, r.explain(err))
 	}
-	// The library passes over a kustomization that it cannot read, if there is another beside it.
-	return built.Resources(), cmp.Or(r.fault, r.correctManagedBy(built))
+	return built.Resources(), r.correctManagedBy(built)
 }
 
 // correctManagedBy gives the label the command's version. The library takes that of the program that it is linked into.

@@ -12,15 +12,20 @@ import (
 // leadsIntoGit tells whether a name, or a link on its way, enters a .git directory.
 // A CI system keeps its token in .git/config.
 func (w *Workspace) leadsIntoGit(name string) bool {
-	target := filepath.Join(w.target(path.Dir(name)), path.Base(name))
-	if info, err := os.Lstat(target); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		target = w.target(name)
-	}
 	// What leaves the root is for os.Root to refuse.
-	resolved, _ := w.nameOf(target)
+	resolved, _ := w.nameOf(w.onDisk(name))
 	return slices.ContainsFunc(strings.Split(name+"/"+resolved, "/"), func(part string) bool {
 		return strings.EqualFold(part, ".git")
 	})
+}
+
+// onDisk is target for a name that may be one of many files. It resolves their directory only once.
+func (w *Workspace) onDisk(name string) string {
+	target := filepath.Join(w.target(path.Dir(name)), path.Base(name))
+	if info, err := os.Lstat(target); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return w.target(name)
+	}
+	return target
 }
 
 // target returns the path on disk that a name leads to, or "" if there is none.

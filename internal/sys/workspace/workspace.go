@@ -94,11 +94,7 @@ func (w *Workspace) Real(name string) (string, error) {
 	if _, err := w.Stat(name); err != nil {
 		return "", err
 	}
-	onDisk, err := filepath.EvalSymlinks(filepath.Join(w.dir, name))
-	if err != nil {
-		return "", w.explain(name, err)
-	}
-	return w.nameOf(onDisk)
+	return w.nameOf(w.onDisk(name))
 }
 
 // Unconfined opens the disk below dir and follows links out of it. It is for the operator's own files.
