@@ -128,8 +128,7 @@ func (q question) answer(ctx context.Context, loader *snapshot.Loader, app argoc
 		all, _, loadErr = loader.Load()
 		return all
 	}
-	start := func(other argocd.App) *experiment.App { return own.Revision(other.Sources) }
-	relatives := why.NewRelatives(app, load, start)
+	relatives := why.NewRelatives(app, own, load)
 	var answer fmt.Stringer
 	if q.object == "" {
 		answer = relatives.Key(subjects, q.path)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -27,6 +28,17 @@ type Kustomization struct {
 	*File
 	Fields map[string]any
 	Origin manifest.Origin
+}
+
+// Edits are changed copies of kustomizations.
+type Edits map[string]map[string]any
+
+// Of returns the copy of a kustomization that is to be changed.
+func (e Edits) Of(k Kustomization) map[string]any {
+	if e[k.Display] == nil {
+		e[k.Display] = values.Copy(k.Fields)
+	}
+	return e[k.Display]
 }
 
 // Read is told of each file that comes off the disk, and returns the text that the render is to see.

@@ -24,7 +24,7 @@ type Probe struct {
 	// Written replaces files before ytt reads them, and Edited replaces kustomizations after. Both go by the names
 	// that messages give.
 	Written map[string][]byte
-	Edited  map[string]map[string]any
+	Edited  Edits
 	// ListValues fills Seen.Sets, which takes some work.
 	ListValues bool
 
@@ -79,13 +79,4 @@ func (p *Probe) AddSet(set values.Set) {
 	if !slices.ContainsFunc(p.Sets, func(known values.Set) bool { return known.Reader == set.Reader }) {
 		p.Sets = append(p.Sets, set)
 	}
-}
-
-// Charts returns the output of each release, for the Ready of a render whose charts would give the same.
-func (s Seen) Charts() map[string][]helm.Document {
-	charts := map[string][]helm.Document{}
-	for _, release := range s.Releases {
-		charts[release.Key()] = release.Documents
-	}
-	return charts
 }

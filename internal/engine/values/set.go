@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -68,17 +69,14 @@ type Override struct {
 
 // For returns the overrides of one reader.
 func For(reader string, overrides []Override) []Override {
-	return slices.DeleteFunc(slices.Clone(overrides), func(o Override) bool { return o.Reader != reader })
+	return lists.Filter(overrides, func(o Override) bool { return o.Reader == reader })
 }
-
-// Final returns the values that the reader ends up with.
-func (s Set) Final() map[string]any { return Merge(Copy(s.Defaults), Copy(s.Supplied)) }
 
 // Setting returns the layers that set a key. The last one wins.
 func (s Set) Setting(key manifest.Path) []Layer {
-	return slices.DeleteFunc(slices.Clone(s.Layers), func(layer Layer) bool {
-		_, found := layer.Get(key)
-		return !found
+	return lists.Filter(s.Layers, func(layer Layer) bool {
+		_, sets := layer.Get(key)
+		return sets
 	})
 }
 

@@ -14,48 +14,38 @@ import (
 // App is all the sources of an app. It renders nothing until it is asked, and then shares its renders among all
 // questions. It serves one goroutine.
 type App struct {
-	ctx      context.Context
-	renderer *render.Renderer
-	watch    Watch
-	lab      *helm.Lab
-
+	runner
 	// Subjects returns one for each source.
 	Subjects func() ([]*Subject, error)
 }
 
+// runner is what all renders of an experiment have in common.
+type runner struct {
+	ctx      context.Context
+	renderer *render.Renderer
+	watch    Watch
+	lab      *helm.Lab
+}
+
 // NewApp returns the app that some sources render. The context bounds all of its work.
 func NewApp(ctx context.Context, renderer *render.Renderer, sources []render.Source, watch Watch) *App {
-	return (&App{ctx: ctx, renderer: renderer, watch: watch, lab: helm.NewLab()}).Revision(sources)
+	return runner{ctx, renderer, watch, helm.NewLab()}.Revision(sources)
 }
 
 // Revision returns the app that other sources render. The two share the work that their charts have in common.
-func (a *App) Revision(sources []render.Source) *App {
-	other := *a
-	other.Subjects = sync.OnceValues(func() ([]*Subject, error) {
-		var subjects []*Subject
+func (r runner) Revision(sources []render.Source) *App {
+	return &App{r, sync.OnceValues(func() (subjects []*Subject, err error) {
 		for _, source := range sources {
-			subject, err := a.start(source)
-			if err != nil {
+			// A trial may well switch every object off.
+			source.AllowEmpty = true
+			s := &Subject{runner: r, Source: source, outcomes: map[string]Outcome{}}
+			if s.Render, err = s.Again(probe.Probe{ListValues: true}); err != nil {
 				return nil, err
 			}
-			subjects = append(subjects, subject)
+			subjects = append(subjects, s)
 		}
 		return subjects, nil
-	})
-	return &other
-}
-
-// start makes the render that a source's trials are compared with.
-func (a *App) start(source render.Source) (*Subject, error) {
-	// A trial may well switch every object off.
-	source.AllowEmpty = true
-	s := &Subject{
-		ctx: a.ctx, renderer: a.renderer, Source: source, watch: a.watch, lab: a.lab,
-		outcomes: map[string]Outcome{}, reads: map[*Reader]map[string]fate{},
-	}
-	var err error
-	s.Render, err = s.Again(probe.Probe{ListValues: true})
-	return s, err
+	})}
 }
 
 // Question asks which value a field comes from. An empty path stands for an object that came or went.
@@ -104,13 +94,15 @@ func (a *App) SetBy(q Question, base *App) []finding.SetBy {
 		if q.Object.APIVersion == handedVersion {
 			subject = subject.Handing()
 		}
-		if q.About >= ItsChange && subject.hasValues() {
+		hasValues := slices.ContainsFunc(subject.Readers, func(r *Reader) bool { return len(r.Final) > 0 })
+		isThere := subject.data(q.Object) != nil
+		if q.About >= ItsChange && hasValues {
 			earlier, _ := base.Subjects()
-			if len(earlier) == len(subjects) && (subject.Has(q.Object) || earlier[i].Has(q.Object)) {
+			if len(earlier) == len(subjects) && (isThere || earlier[i].data(q.Object) != nil) {
 				return subject.changedBy(q, earlier[i].Readers)
 			}
 		}
-		if subject.Has(q.Object) && q.About != ItsHiddenChange {
+		if isThere && q.About != ItsHiddenChange {
 			return subject.setBy(q)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -20,7 +22,7 @@ func (r *Reader) OffSwitches(block manifest.Path) []manifest.Path {
 			continue
 		}
 		// The first condition that is set decides, and of the tags any one that is true.
-		set := filter(sub.Switches, func(key manifest.Path) bool { return r.At(key).IsSwitch() })
+		set := lists.Filter(sub.Switches, func(key manifest.Path) bool { return r.At(key).IsSwitch() })
 		isOnByTag := len(set) > 0 && set[0][0].Key == "tags" &&
 			slices.ContainsFunc(set, func(key manifest.Path) bool { return r.At(key).Data == true })
 		if len(set) > 0 && r.At(set[0]).Data == false && !isOnByTag {
@@ -40,29 +42,26 @@ func switchNames() []string { return []string{"enabled", "enable", "create", "in
 
 // Knows tells whether the reader has a default for a key, or spells it out.
 func (r *Reader) Knows(key manifest.Path) bool {
-	_, hasDefault := key.Get(r.Defaults)
-	return hasDefault || slices.ContainsFunc(r.Mentions, func(m manifest.Path) bool { return values.Within(m, key) })
+	return r.hasDefault(key) || slices.ContainsFunc(r.Mentions, func(m manifest.Path) bool { return values.Within(m, key) })
 }
 
 // Meant returns the key that may have been meant by one that the reader does not know, or nil. It is either
 // a neighbour with a similar name, or the same name at another depth.
 func (r *Reader) Meant(key manifest.Path) manifest.Path {
 	parent, last := key[:len(key)-1], key[len(key)-1]
-	if _, hasDefault := key.Get(r.Defaults); hasDefault || last.IsIndex {
+	if r.hasDefault(key) || last.IsIndex {
 		return nil
 	}
 	// Nobody means a key that they have set as well.
 	layer, _ := r.At(key).Winner()
 	written, _ := layer.Get(parent)
-	beside, _ := written.(map[string]any)
 	nearest := func(names []string) string {
-		return suggest.Nearest(last.Key, filter(names, func(name string) bool {
-			_, isSet := beside[name]
+		return suggest.Nearest(last.Key, lists.Filter(names, func(name string) bool {
+			_, isSet := tree.Map(written)[name]
 			return !isSet
 		}))
 	}
-	defaults, _ := parent.Get(r.Defaults)
-	siblings, _ := defaults.(map[string]any)
+	siblings := tree.Map(tree.At(r.Defaults, parent))
 	if near := nearest(slices.Collect(maps.Keys(siblings))); near != "" {
 		return parent.Key(near)
 	}
@@ -94,21 +93,13 @@ func (r *Reader) Elsewhere(key manifest.Path) manifest.Path {
 			add(mention, nil)
 		}
 	}
-	var nearest []manifest.Path
-	least := 0
-	for _, other := range r.known[key[len(key)-1]] {
-		levels := max(len(other)-len(key), len(key)-len(other))
-		if levels == 0 || !r.differByLevels(key, other) {
-			continue
-		}
-		if len(nearest) == 0 || levels < least {
-			nearest, least = nil, levels
-		}
-		if levels == least && !slices.ContainsFunc(nearest, func(p manifest.Path) bool { return slices.Equal(p, other) }) {
-			nearest = append(nearest, other)
-		}
+	nearest := lists.Filter(r.known[key[len(key)-1]], func(other manifest.Path) bool { return r.differByLevels(key, other) })
+	levels := func(other manifest.Path) int { return max(len(other)-len(key), len(key)-len(other)) }
+	slices.SortFunc(nearest, func(a, b manifest.Path) int { return levels(a) - levels(b) })
+	isRival := func(other manifest.Path) bool {
+		return levels(other) == levels(nearest[0]) && !slices.Equal(other, nearest[0])
 	}
-	if len(nearest) != 1 {
+	if len(nearest) == 0 || slices.ContainsFunc(nearest, isRival) {
 		return nil
 	}
 	return nearest[0]
@@ -122,7 +113,7 @@ func (r *Reader) differByLevels(a, b manifest.Path) bool {
 		short, long = b, a
 	}
 	levels := len(long) - len(short)
-	for start := range short {
+	for start := 0; levels > 0 && start < len(short); start++ {
 		if !slices.Equal(short[:start], long[:start]) || !slices.Equal(short[start:], long[start+levels:]) {
 			continue
 		}
@@ -159,13 +150,13 @@ type Feed struct {
 	Layer int
 }
 
-// Feeds returns the Helm values that an edit of a ytt value changes, even if a later layer overrides them.
-func (s *Subject) Feeds(edit Edit) []Feed {
+// Feeds returns the Helm values that change with a ytt value, even if a later layer overrides them.
+func (s *Subject) Feeds(v Value) []Feed {
 	if len(s.Releases) == 0 {
 		return nil
 	}
 	// The values are listed before the chart runs, so a render that fails may still have them.
-	again, _ := s.Again(probe.Probe{Overrides: Trial{edit}.overrides(), ListValues: true})
+	again, _ := s.Again(probe.Probe{Overrides: Trial{v.Altered()}.overrides(), ListValues: true})
 	var feeds []Feed
 	for n, reader := range s.Readers {
 		if reader.Reader == values.Ytt || n >= len(again.Readers) || len(again.Readers[n].Layers) != len(reader.Layers) {

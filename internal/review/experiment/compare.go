@@ -14,9 +14,7 @@ import (
 type Change struct {
 	// Object is from the first render, unless only the second has it.
 	Object manifest.Object
-	Path   manifest.Path
-	// From and To are nil on the side that lacks the field.
-	From, To any
+	manifest.Difference
 }
 
 // Field is a place in an object.
@@ -61,26 +59,19 @@ func Compare(first, second []manifest.Object) []Change {
 	partners := manifest.Pair(first, second)
 	for i, object := range first {
 		if partners[i] < 0 {
-			changes = append(changes, Change{Object: object, From: object.Data})
+			changes = append(changes, Change{object, manifest.Difference{From: object.Data}})
 			continue
 		}
 		for _, d := range manifest.Differences(nil, object.Data, second[partners[i]].Data) {
-			changes = append(changes, Change{object, d.Path, d.From, d.To})
+			changes = append(changes, Change{object, d})
 		}
 	}
 	for i, object := range second {
 		if !slices.Contains(partners, i) {
-			changes = append(changes, Change{Object: object, To: object.Data})
+			changes = append(changes, Change{object, manifest.Difference{To: object.Data}})
 		}
 	}
 	return changes
-}
-
-// Equal tells whether two trials gave the same objects.
-func (o Outcome) Equal(other Outcome) bool {
-	return slices.EqualFunc(o.Changes, other.Changes, func(a, b Change) bool {
-		return slices.Equal(a.Path, b.Path) && reflect.DeepEqual(a.From, b.From) && reflect.DeepEqual(a.To, b.To)
-	})
 }
 
 const unstableHint = "Argo CD will find the app out of sync after each render; give a fixed value"

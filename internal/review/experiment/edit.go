@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -24,7 +26,7 @@ func (v Value) Altered() Edit { return Edit{Value: v, To: alter(v.Data)} }
 
 // TakenBack is as if the user had not given the value.
 func (v Value) TakenBack() Edit {
-	standard, _ := v.Key.Get(v.Reader.Defaults)
+	standard := tree.At(v.Reader.Defaults, v.Key)
 	// A null default is not a null that the user gives, which removes the key. No default shows through a list.
 	return Edit{Value: v, To: standard, Remove: standard == nil || v.list() != nil}
 }
@@ -62,25 +64,21 @@ func (v Value) variants() []Edit {
 	return append(variants, Edit{Value: v, Remove: true})
 }
 
-// Vary returns the first edit of a value that renders and has an effect. If there is none, the outcome has no changes,
-// and has an error if some edit made the render fail.
-func (s *Subject) Vary(v Value) (Edit, Outcome) {
-	var failed Outcome
+// Vary returns the outcome of the first edit of a value that renders and has an effect. If there is none, the outcome
+// has no changes, and has an error if some edit made the render fail.
+func (s *Subject) Vary(v Value) (failed Outcome) {
 	for _, edit := range v.variants() {
-		outcome := s.Try(Trial{edit})[0]
+		outcome := s.Try(edit)
 		if outcome.Err == nil && outcome.Differs() {
-			return edit, outcome
+			return outcome
 		}
 		// An empty value has no known type, so most of its variants are bound to be refused.
 		if failed.Err == nil && failed.Undone == nil && (!v.IsEmpty() || outcome.Err == nil) {
 			failed = outcome
 		}
 	}
-	return v.Altered(), failed
+	return failed
 }
-
-// EditAll returns the trial that makes one kind of edit to all of some values.
-func EditAll(all []Value, edit func(Value) Edit) Trial { return transform(all, edit) }
 
 // overrides returns the trial as the engines take it. Values are merged by key, so an edit inside a list replaces
 // the whole list.
@@ -124,9 +122,7 @@ func (e Edit) applied(data any, at manifest.Path) any {
 		return items
 	}
 	fields := map[string]any{}
-	if original, isMap := data.(map[string]any); isMap {
-		maps.Copy(fields, original)
-	}
+	maps.Copy(fields, tree.Map(data))
 	fields[step.Key] = e.applied(fields[step.Key], at[1:])
 	if left, isMap := fields[step.Key].(map[string]any); e.Remove && (isLast || isMap && len(left) == 0) {
 		delete(fields, step.Key)
@@ -149,7 +145,7 @@ func alter(data any) any {
 		if len(data) == 0 {
 			return []any{"x"}
 		}
-		return transform(data, alter)
+		return lists.Map(data, alter)
 	case map[string]any:
 		if len(data) == 0 {
 			return map[string]any{"x": "x"}

@@ -38,17 +38,16 @@ func (h Handover) Question() Question {
 type inline struct {
 	at     manifest.Path
 	values map[string]any
-	// text is set if the values are YAML in a string, and isParameter if they are one value under a name.
-	text        manifest.Origin
-	isParameter bool
+	// hasLines is set if the values are fields of the Application, and not a text or a parameter.
+	hasLines bool
 }
 
 // inlineValues returns those of an Application or an ApplicationSet. A later one wins.
 func inlineValues(object manifest.Object) (all []inline) {
-	addText := func(at manifest.Path, text any) {
-		docs, _ := manifest.Decode("", []byte(tree.Text(text))) // The child's render reports a fault.
+	addText := func(at manifest.Path, text string) {
+		docs, _ := manifest.Decode("", []byte(text)) // The child's render reports a fault.
 		for _, doc := range docs {
-			all = append(all, inline{at: at, values: tree.Map(doc.Value), text: doc.Origin})
+			all = append(all, inline{at: at, values: tree.Map(doc.Value)})
 		}
 	}
 	for _, pattern := range []string{
@@ -56,7 +55,7 @@ func inlineValues(object manifest.Object) (all []inline) {
 	} {
 		for at, source := range tree.Match(object.Data, pattern) {
 			if fields := tree.Map(source, "helm", "valuesObject"); fields != nil {
-				all = append(all, inline{at: at.Key("helm").Key("valuesObject"), values: fields})
+				all = append(all, inline{at: at.Key("helm").Key("valuesObject"), values: fields, hasLines: true})
 			} else {
 				addText(at.Key("helm").Key("values"), tree.Text(source, "helm", "values"))
 			}
@@ -67,8 +66,8 @@ func inlineValues(object manifest.Object) (all []inline) {
 			}
 			for inner, parameter := range tree.Match(source, "helm.parameters[]") {
 				key, err := values.ParseKey(tree.Text(parameter, "name"))
-				if err == nil && !hasIndex(key) {
-					one := inline{at: slices.Concat(at, inner), values: map[string]any{}, isParameter: true}
+				if err == nil && (Value{Key: key}).list() == nil {
+					one := inline{at: slices.Concat(at, inner), values: map[string]any{}}
 					values.Put(one.values, key, tree.Map(parameter)["value"])
 					all = append(all, one)
 				}
@@ -76,10 +75,6 @@ func inlineValues(object manifest.Object) (all []inline) {
 		}
 	}
 	return all
-}
-
-func hasIndex(key manifest.Path) bool {
-	return slices.ContainsFunc(key, func(step manifest.Step) bool { return step.IsIndex })
 }
 
 // Locator returns what finds the line at which an Application itself sets a key. That is empty if it does not.
@@ -90,7 +85,7 @@ func Locator(application manifest.Object) func(key manifest.Path) manifest.Posit
 			if _, sets := key.Get(one.values); !sets {
 				continue
 			}
-			if one.text == nil && !one.isParameter {
+			if one.hasLines {
 				return application.Origin.Locate(slices.Concat(one.at, key))
 			}
 			return application.Origin.Locate(one.at)
@@ -101,23 +96,23 @@ func Locator(application manifest.Object) func(key manifest.Path) manifest.Posit
 
 // handed returns an object for each child that some objects deploy, with the child's values under "values".
 func handed(objects []manifest.Object, namespace string) (children []manifest.Object) {
-	add := func(to manifest.Ref, application manifest.Object) {
+	add := func(kind, name string, application manifest.Object) {
 		merged := map[string]any{}
 		for _, one := range inlineValues(application) {
 			values.Merge(merged, one.values)
 		}
 		children = append(children, manifest.Object{Origin: manifest.Position{}, Data: map[string]any{
-			"apiVersion": to.APIVersion, "kind": to.Kind, "metadata": map[string]any{"name": to.Name}, "values": merged,
+			"apiVersion": handedVersion, "kind": kind, "metadata": map[string]any{"name": name}, "values": merged,
 		}})
 	}
 	for _, object := range objects {
 		if argocd.IsApplication(object) || argocd.IsApplicationSet(object) {
-			add(handedRef(object.Ref().Kind, object.Ref().Name), object)
+			add(object.Ref().Kind, object.Ref().Name, object)
 		}
 	}
 	if slices.ContainsFunc(objects, addons.IsAddon) {
 		for _, child := range addons.Children(objects, namespace) {
-			add(handedRef(child.Addon.Kind, child.Addon.Name), child.Application)
+			add(child.Addon.Kind, child.Addon.Name, child.Application)
 		}
 	}
 	return children
@@ -195,7 +190,7 @@ func (s *Subject) handoversOf(record *reads.Record) map[*reads.Leaf][]Handover {
 
 // handedOver returns the values that a reader hands over as they are, as a field of a [Subject.Handing].
 func (s *Subject) handedOver(reader *Reader, field Field) (found []Value) {
-	for _, fate := range s.readsOf(reader) {
+	for _, fate := range reader.fates() {
 		for _, sent := range fate.sent {
 			at := sent.Question().Path
 			depth := len(fate.key) - (len(at) - len(field.Path))

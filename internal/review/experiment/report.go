@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -24,21 +25,29 @@ type reporter struct {
 	subject *Subject
 	unused  map[string]bool
 	// causes has one for each unused leaf that is worth a finding.
-	causes     map[string]Cause
+	causes     causes
 	spelt      int
 	maskedKeys map[string]string
+}
+
+// causes are by the keys of leaves.
+type causes map[string]Cause
+
+// blame gives some leaves the cause that holds for a block around them.
+func (all causes) blame(block Value, leaves []Value, cause Cause) {
+	for _, leaf := range leaves {
+		cause.Up = len(leaf.Key) - len(block.Key)
+		all[leaf.Key.String()] = cause
+	}
 }
 
 // explain gives a cause to the unused leaves within a value. It counts the findings that this makes, and their hints.
 func (r *reporter) explain(v Value) (findings, hints int) {
 	leaves := v.innermost()
-	unused := filter(leaves, func(leaf Value) bool { return r.unused[leaf.Key.String()] })
+	unused := lists.Filter(leaves, func(leaf Value) bool { return r.unused[leaf.Key.String()] })
 	blame := func(cause Cause) (findings, hints int) {
-		_, cause.IsKnown = v.Key.Get(r.Defaults)
-		for _, leaf := range unused {
-			cause.Up = len(leaf.Key) - len(v.Key)
-			r.causes[leaf.Key.String()] = cause
-		}
+		cause.IsKnown = r.hasDefault(v.Key)
+		r.causes.blame(v, unused, cause)
 		return 1, min(len(cause.Hint), 1)
 	}
 	switch {
@@ -48,8 +57,7 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 		return blame(Cause{Hint: cmp.Or(r.misspelling(v.Key), r.overriddenLater(v))})
 	}
 	isBlock, isIdle, off := len(v.Key) > 0, len(unused) == len(leaves), r.offSwitch(v.Key)
-	_, isKnown := v.Key.Get(r.Defaults)
-	if isBlock && isIdle && off == nil && !isKnown && !v.Key[len(v.Key)-1].IsIndex {
+	if isBlock && isIdle && off == nil && !r.hasDefault(v.Key) && !v.Key[len(v.Key)-1].IsIndex {
 		if hint := r.misspelling(v.Key); hint != "" || !r.hasWord(v.Key[len(v.Key)-1].Key) {
 			return blame(Cause{Hint: hint})
 		}
@@ -107,17 +115,17 @@ func (r *reporter) overriddenLater(v Value) string {
 		return ""
 	}
 	if r.Reader.Reader == values.Ytt {
-		return r.subject.OverriddenInHelm(v)
+		return OverriddenInHelm(r.subject.Feeds(v))
 	}
-	if !r.subject.readsOf(r.Reader)[v.Key.String()].isUsed {
+	if !r.fates()[v.Key.String()].isUsed {
 		return ""
 	}
-	return r.subject.Try(Trial{v.Altered()})[0].OverriddenInKustomize()
+	return r.subject.Try(v.Altered()).OverriddenInKustomize()
 }
 
 // OverriddenInHelm says what overrides the Helm values that a ytt value goes into. It is empty if nothing does.
-func (s *Subject) OverriddenInHelm(v Value) string {
-	for _, feed := range s.Feeds(v.Altered()) {
+func OverriddenInHelm(feeds []Feed) string {
+	for _, feed := range feeds {
 		if later, key, found := feed.Reader.Overrider(feed.Layer, feed.Key); found {
 			return fmt.Sprintf("it goes into Helm's %s, which is overridden by %s", feed.Key, later.Describe(key))
 		}
@@ -136,11 +144,11 @@ func (o Outcome) OverriddenInKustomize() string {
 
 // overridden returns the leaves of a layer that a later one replaces. That is what layers are for, so it takes more
 // than that: either the value is in the last file and a setting replaces it, or nothing at all is left of its layer.
-func (r *reporter) overridden(i int) map[string]Cause {
+func (r *reporter) overridden(i int) causes {
 	if r.Layers[i].IsDefault() || i == len(r.Layers)-1 {
 		return nil
 	}
-	lost, isAllLost := map[string]Cause{}, true
+	lost, isAllLost := causes{}, true
 	for _, v := range (Value{Reader: r.Reader, Data: r.Layers[i].Value}).leaves() {
 		later, key, found := r.Overrider(i, v.Key)
 		// A parameter may set one item of a list, and keep the rest.
@@ -149,10 +157,7 @@ func (r *reporter) overridden(i int) map[string]Cause {
 			isAllLost = false
 			continue
 		}
-		for _, leaf := range v.innermost() {
-			hint := "it is overridden by " + later.Describe(key)
-			lost[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: hint}
-		}
+		lost.blame(v, v.innermost(), Cause{Hint: "it is overridden by " + later.Describe(key)})
 	}
 	if !isAllLost && slices.ContainsFunc(r.Layers[i+1:], values.Layer.IsFile) {
 		return nil
@@ -163,13 +168,13 @@ func (r *reporter) overridden(i int) map[string]Cause {
 // misread blames a value in the app's own values.yaml that no template names, where one reads a key that is spelt
 // nearly the same and that nothing sets.
 func (r *reporter) misread() {
-	fates, seen := r.subject.readsOf(r.Reader), map[string]bool{}
-	if r.Reader.Reader != values.Helm || fates == nil || !slices.ContainsFunc(r.Layers, isOwnDefault) {
+	if r.Reader.Reader != values.Helm || r.fates() == nil || !slices.ContainsFunc(r.Layers, isOwnDefault) {
 		return
 	}
+	seen := map[string]bool{}
 	for _, mention := range r.Mentions {
 		parent := r.At(mention[:len(mention)-1])
-		if _, isSet := mention.Get(r.Final); isSet || seen[mention.String()] {
+		if r.At(mention).IsSet() || seen[mention.String()] {
 			continue
 		}
 		seen[mention.String()] = true
@@ -185,16 +190,12 @@ func (r *reporter) misread() {
 		if near == "" || !isSet || !isOwnDefault(layer) || r.inSubchart(v.Key) {
 			continue
 		}
-		leaves := v.innermost()
-		if slices.ContainsFunc(leaves, func(leaf Value) bool {
-			f := fates[leaf.Key.String()]
+		mayCount := func(leaf Value) bool {
+			f := r.fates()[leaf.Key.String()]
 			return f.isUsed || f.isDoubtful || len(f.sent) > 0
-		}) {
-			continue
 		}
-		for _, leaf := range leaves {
-			hint := "a template reads .Values." + mention.String() + ", which nothing sets"
-			r.causes[leaf.Key.String()] = Cause{Up: len(leaf.Key) - len(v.Key), Hint: hint}
+		if leaves := v.innermost(); !slices.ContainsFunc(leaves, mayCount) {
+			r.causes.blame(v, leaves, Cause{Hint: "a template reads .Values." + mention.String() + ", which nothing sets"})
 		}
 	}
 }

@@ -17,18 +17,19 @@ const (
 	parsed
 )
 
-func search(roles []role) (found, want []int, renders int) {
-	all := make([]int, len(roles))
+func search(roles []role) (found, want []string, renders int) {
+	all, roleOf := make([]string, len(roles)), map[string]role{}
 	for i, r := range roles {
-		if all[i] = i; r == unused {
-			want = append(want, i)
+		all[i] = fmt.Sprint(i)
+		if roleOf[all[i]] = r; r == unused {
+			want = append(want, all[i])
 		}
 	}
-	try := func(changed []int) (result effect) {
+	try := func(changed []string) (result effect) {
 		renders++
-		var sum []int
+		var sum []string
 		for _, i := range changed {
-			switch roles[i] {
+			switch roleOf[i] {
 			case printed:
 				result.atoms = append(result.atoms, fmt.Sprint("value ", i))
 			case hashed:
@@ -44,7 +45,7 @@ func search(roles []role) (found, want []int, renders int) {
 		result.differs = result.atoms != nil
 		return result
 	}
-	found = withoutEffect(all, func(groups ...[]int) (results []effect) {
+	found = withoutEffect(all, func(groups ...[]string) (results []effect) {
 		for _, group := range groups {
 			results = append(results, try(group))
 		}

@@ -7,23 +7,20 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // setBy returns the supplied value that a field comes from. It is nil unless exactly one does.
 func (s *Subject) setBy(q Question) []finding.SetBy {
-	i := slices.IndexFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == q.Object })
-	if i < 0 {
-		return nil
-	}
-	data, found := q.Path.Get(s.Objects[i].Data)
+	data, found := q.Path.Get(s.data(q.Object))
 	if !found || len(q.Path) == 0 {
 		return nil
 	}
 	// ytt comes last among the readers and first among the stages. What it feeds to Helm is not the user's line.
 	for _, reader := range slices.Backward(s.Readers) {
 		if sources := s.sources(reader, q, data); len(sources) > 0 {
-			return describeOne(sources)
+			return describeOne(sources...)
 		}
 	}
 	return nil
@@ -38,10 +35,7 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 			return found
 		}
 	}
-	rewrites := func(v Value) bool {
-		_, outcome := s.Vary(v)
-		return outcome.Rewrites(field)
-	}
+	rewrites := func(v Value) bool { return s.Vary(v).Rewrites(field) }
 	var supplied []Value
 	among := reader.Supplied
 	if s.isHanding {
@@ -53,13 +47,13 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 			supplied = append(supplied, Value{reader, key, inner})
 		}
 	})
-	equal := filter(supplied, func(v Value) bool { return sameData(v.Data, data) })
+	equal := lists.Filter(supplied, func(v Value) bool { return sameData(v.Data, data) })
 	// Many values are true, and one with the field's own name is the likely one.
-	named := filter(equal, func(v Value) bool { return v.Key[len(v.Key)-1] == field.Path[len(field.Path)-1] })
-	if found := filter(named, rewrites); len(found) > 0 || q.About == ItsName {
+	named := lists.Filter(equal, func(v Value) bool { return v.Key[len(v.Key)-1] == field.Path[len(field.Path)-1] })
+	if found := lists.Filter(named, rewrites); len(found) > 0 || q.About == ItsName {
 		return found
 	}
-	if found := filter(equal, rewrites); len(found) > 0 {
+	if found := lists.Filter(equal, rewrites); len(found) > 0 {
 		return found
 	}
 	// A block that no one value makes has parts from the template too, and the fault may lie in those.
@@ -67,45 +61,39 @@ func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 		return nil
 	}
 	_, isSwitch := data.(bool)
-	scalars := filter(supplied, func(v Value) bool { return !isBlock(v.Data) && !v.IsEmpty() && v.IsSwitch() == isSwitch })
-	quoted := filter(scalars, func(v Value) bool { return strings.Contains(fmt.Sprint(data), fmt.Sprint(v.Data)) })
-	if found := filter(quoted, rewrites); len(found) > 0 {
+	isAlike := func(v Value) bool { return !isBlock(v.Data) && !v.IsEmpty() && v.IsSwitch() == isSwitch }
+	scalars := lists.Filter(supplied, isAlike)
+	quoted := lists.Filter(scalars, func(v Value) bool { return strings.Contains(fmt.Sprint(data), fmt.Sprint(v.Data)) })
+	if found := lists.Filter(quoted, rewrites); len(found) > 0 {
 		return found
 	}
-	return filter(s.Influences(scalars, field), rewrites)
+	return lists.Filter(s.Influences(scalars, field), rewrites)
 }
 
 // Influences returns the values whose change alters or removes a field.
 func (s *Subject) Influences(among []Value, field Field) []Value {
-	edits := s.touching(EditAll(among, Value.Altered), field, len(among))
-	suspects := transform(edits, func(e Edit) Value { return e.Value })
-	return filter(suspects, func(v Value) bool {
-		_, outcome := s.Vary(v)
-		return outcome.Touches(field)
-	})
+	edits := s.touching(lists.Map(among, Value.Altered), field, len(among))
+	suspects := lists.Map(edits, func(e Edit) Value { return e.Value })
+	return lists.Filter(suspects, func(v Value) bool { return s.Vary(v).Touches(field) })
 }
 
 // touching returns the first few edits that, each on its own, touch a field. It halves the same groups for every
 // field, so the second field of an app needs few renders. One that makes the render fail is among them, and
 // not counted.
 func (s *Subject) touching(edits []Edit, field Field, most int) (found []Edit) {
-	var halve func(group []Edit)
-	halve = func(group []Edit) {
-		if len(group) == 0 || most == 0 {
-			return
+	lists.Bisect(edits, func(group []Edit) bool {
+		if most == 0 {
+			return false
 		}
-		switch outcome := s.Try(group)[0]; {
-		case outcome.Err == nil && !outcome.Touches(field):
-		case len(group) > 1:
-			halve(group[:len(group)/2])
-			halve(group[len(group)/2:])
-		default:
+		outcome := s.Try(group...)
+		isSuspect := outcome.Err != nil || outcome.Touches(field)
+		if isSuspect && len(group) == 1 {
 			if found = append(found, group[0]); outcome.Err == nil {
 				most--
 			}
 		}
-	}
-	halve(edits)
+		return isSuspect
+	})
 	return found
 }
 
@@ -127,17 +115,17 @@ func (s *Subject) changedBy(q Question, earlier []*Reader) (named []finding.SetB
 		}
 		var causes []Value
 		for _, edit := range s.touching(reader.At(nil).restoring(earlier[i].Final), q.Field, most) {
-			if s.Try(Trial{edit})[0].Touches(q.Field) {
+			if s.Try(edit).Touches(q.Field) {
 				causes = append(causes, edit.Value)
 			}
 		}
 		if len(causes) == 0 {
 			continue
 		} else if q.About != ItsHiddenChange {
-			return describeOne(causes)
+			return describeOne(causes...)
 		}
-		for _, v := range filter(causes, Value.MayShow) {
-			named = append(named, describeOne([]Value{v})...)
+		for _, v := range lists.Filter(causes, Value.MayShow) {
+			named = append(named, describeOne(v)...)
 		}
 		return named
 	}
@@ -212,7 +200,7 @@ func (v Value) restoringItems(earlier []any) (edits []Edit, matched bool) {
 }
 
 // describeOne describes the one value among some, if a user wrote it. A dependency's default is not the user's.
-func describeOne(found []Value) []finding.SetBy {
+func describeOne(found ...Value) []finding.SetBy {
 	if len(found) != 1 {
 		return nil
 	}
@@ -226,13 +214,4 @@ func describeOne(found []Value) []finding.SetBy {
 	}
 	at := layer.Locate(v.Key)
 	return []finding.SetBy{{Key: v.Key.String(), File: at.File, Line: at.Line}}
-}
-
-func (s *Subject) hasValues() bool {
-	return slices.ContainsFunc(s.Readers, func(r *Reader) bool { return len(r.Final) > 0 })
-}
-
-// Has tells whether the baseline has an object.
-func (s *Subject) Has(ref manifest.Ref) bool {
-	return slices.ContainsFunc(s.Objects, func(object manifest.Object) bool { return object.Ref() == ref })
 }

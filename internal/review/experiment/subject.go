@@ -7,13 +7,14 @@
 package experiment
 
 import (
-	"context"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/parallel"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -30,12 +31,8 @@ type Subject struct {
 	// IsIncomplete tells that a search ran out of trials, and took the remaining values for used.
 	IsIncomplete bool
 
-	ctx      context.Context
-	renderer *render.Renderer
-	watch    Watch
-	lab      *helm.Lab
+	runner
 	outcomes map[string]Outcome
-	reads    map[*Reader]map[string]fate
 	// handing is the result of Handing, which has isHanding set.
 	handing   *Subject
 	isHanding bool
@@ -68,27 +65,44 @@ func (s *Subject) Again(p probe.Probe) (Render, error) {
 	result, err := s.renderer.Probe(s.ctx, s.Source, &p)
 	again := Render{Result: result, Seen: p.Seen}
 	for _, set := range p.Sets {
-		again.Readers = append(again.Readers, &Reader{Set: set, Final: set.Final(), encrypted: result.StoodIn})
+		final := values.Merge(values.Copy(set.Defaults), values.Copy(set.Supplied))
+		reader := &Reader{Set: set, Final: final, encrypted: result.StoodIn}
+		reader.fates = sync.OnceValue(func() map[string]fate { return s.fatesOf(reader) })
+		again.Readers = append(again.Readers, reader)
 	}
 	return again, err
 }
 
-// Try returns the outcome of each trial. It renders only those that are new to it, as many at once as there are cores.
-func (s *Subject) Try(trials ...Trial) []Outcome {
-	var pending []*attempt
-	keys := make([]string, len(trials))
-	for i, trial := range trials {
-		overrides := trial.overrides()
-		keys[i] = encoded(overrides)
-		if _, known := s.outcomes[keys[i]]; !known {
-			s.outcomes[keys[i]] = Outcome{}
-			pending = append(pending, &attempt{key: keys[i], overrides: overrides})
+// data returns that of one of the baseline's objects, or nil.
+func (s *Subject) data(ref manifest.Ref) map[string]any {
+	for _, object := range s.Objects {
+		if object.Ref() == ref {
+			return object.Data
 		}
 	}
+	return nil
+}
+
+// Try returns the outcome of one trial.
+func (s *Subject) Try(edits ...Edit) Outcome { return s.TryEach([]Trial{edits})[0] }
+
+// TryEach returns the outcome of each trial. It renders only those that are new to it, as many at once as there are
+// cores.
+func (s *Subject) TryEach(trials []Trial) []Outcome {
+	var pending []*attempt
+	keys := lists.Map(trials, func(trial Trial) string {
+		overrides := trial.overrides()
+		key := encoded(overrides)
+		if _, known := s.outcomes[key]; !known {
+			s.outcomes[key] = Outcome{}
+			pending = append(pending, &attempt{key: key, overrides: overrides})
+		}
+		return key
+	})
 	for batch := range slices.Chunk(pending, runtime.GOMAXPROCS(0)) {
 		s.attempt(batch)
 	}
-	return transform(keys, func(key string) Outcome { return s.outcomes[key] })
+	return lists.Map(keys, func(key string) Outcome { return s.outcomes[key] })
 }
 
 // attempt is a trial under way.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -18,14 +20,13 @@ type fate struct {
 	sent               []Handover
 }
 
-// readsOf returns what a run of a chart's templates shows about each leaf, by its key. It is nil for ytt, and for
+// fatesOf returns what a run of a chart's templates shows about each leaf, by its key. It is nil for ytt, and for
 // templates whose reads cannot be recorded.
-func (s *Subject) readsOf(reader *Reader) map[string]fate {
-	if known, isKnown := s.reads[reader]; isKnown {
-		return known
+func (s *Subject) fatesOf(reader *Reader) map[string]fate {
+	if reader.Reader == values.Ytt {
+		return nil
 	}
 	defer s.watch()()
-	s.reads[reader] = nil
 	fates := map[string]fate{}
 	for _, release := range s.Releases {
 		if release.Reader != reader.Reader {
@@ -33,8 +34,7 @@ func (s *Subject) readsOf(reader *Reader) map[string]fate {
 		}
 		record, err := s.lab.Reads(s.ctx, release.Chart, release.Release, reader.Subcharts)
 		if err != nil {
-			s.reads[reader] = nil
-			break
+			return nil
 		}
 		sent := s.handoversOf(record)
 		for _, leaf := range record.Leaves {
@@ -45,15 +45,14 @@ func (s *Subject) readsOf(reader *Reader) map[string]fate {
 				isDoubtful: f.isDoubtful || leaf.IsDoubtful, sent: append(f.sent, sent[leaf]...),
 			}
 		}
-		s.reads[reader] = fates
 	}
-	return s.reads[reader]
+	return fates
 }
 
 // unusedKeys returns those of the supplied leaves that the reader neither uses nor hands over. Only the values that
 // the record of its reads leaves in doubt are tried.
 func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
-	fates, isPatched := s.readsOf(reader), s.patched(reader)
+	fates, isPatched := reader.fates(), s.patched(reader)
 	conditions := map[string]bool{}
 	for _, sub := range reader.Subcharts {
 		for _, key := range sub.Switches {
@@ -67,15 +66,14 @@ func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
 		switch f, isThere := fates[name]; {
 		case leaf.isDefault(), conditions[name], len(f.sent) > 0, fates != nil && !isThere:
 		case fates == nil, f.isUsed && isPatched(leaf), !f.isUsed && f.isDoubtful:
-			key := filter(leaf.Key, func(step manifest.Step) bool { return !step.IsIndex })
-			byKey[manifest.Path(key).String()] = append(byKey[manifest.Path(key).String()], leaf)
+			key := manifest.Path(lists.Filter(leaf.Key, func(step manifest.Step) bool { return !step.IsIndex })).String()
+			byKey[key] = append(byKey[key], leaf)
 		case !f.isUsed:
 			unused[name] = true
 		}
 	}
-	doubtful := transform(slices.Sorted(maps.Keys(byKey)), func(key string) candidate { return byKey[key] })
-	for _, i := range s.idleAmong(doubtful) {
-		for _, leaf := range doubtful[i] {
+	for _, key := range s.idleAmong(byKey) {
+		for _, leaf := range byKey[key] {
 			unused[leaf.Key.String()] = true
 		}
 	}
@@ -116,30 +114,26 @@ type candidate []Value
 // maxTrials bounds the renders of one search. Values that each need their own would take quadratic time.
 const maxTrials = 300
 
-// idleAmong returns the positions of the candidates for which neither altering nor taking back makes a difference:
+// idleAmong returns the names of the candidates for which neither altering nor taking back makes a difference:
 // a template may ask only whether a value is set.
-func (s *Subject) idleAmong(candidates []candidate) []int {
-	printed := s.printed(slices.Concat(candidates...))
-	var open []int
-	for i, c := range candidates {
-		if !slices.ContainsFunc(c, func(leaf Value) bool { return printed[leaf.Key.String()] }) {
-			open = append(open, i)
-		}
+func (s *Subject) idleAmong(candidates map[string]candidate) []string {
+	valuesOf := func(names []string) []Value {
+		return slices.Concat(lists.Map(names, func(name string) candidate { return candidates[name] })...)
 	}
+	open := slices.Sorted(maps.Keys(candidates))
+	printed := s.printed(valuesOf(open))
+	open = slices.DeleteFunc(open, func(name string) bool {
+		return slices.ContainsFunc(candidates[name], func(leaf Value) bool { return printed[leaf.Key.String()] })
+	})
 	left := maxTrials
 	with := func(edit func(Value) Edit) trials {
-		return func(groups ...[]int) []effect {
+		return func(groups ...[]string) []effect {
 			if left -= len(groups); left < 0 {
 				s.IsIncomplete = true
 				return slices.Repeat([]effect{{differs: true}}, len(groups))
 			}
-			all := make([]Trial, len(groups))
-			for i, group := range groups {
-				for _, position := range group {
-					all[i] = append(all[i], EditAll(candidates[position], edit)...)
-				}
-			}
-			return transform(s.Try(all...), func(outcome Outcome) effect {
+			all := lists.Map(groups, func(group []string) Trial { return lists.Map(valuesOf(group), edit) })
+			return lists.Map(s.TryEach(all), func(outcome Outcome) effect {
 				return effect{failed: outcome.Err != nil, differs: outcome.Differs(), atoms: atomsOf(outcome)}
 			})
 		}
@@ -153,7 +147,7 @@ const shortestMark = 4
 // printed returns the keys of the strings that the output quotes. One render settles them all: each is altered, and
 // its new text is looked for in the fields that changed.
 func (s *Subject) printed(among []Value) map[string]bool {
-	marks := filter(among, func(v Value) bool {
+	marks := lists.Filter(among, func(v Value) bool {
 		text, _ := v.Data.(string)
 		return len(text) >= shortestMark
 	})
@@ -161,13 +155,13 @@ func (s *Subject) printed(among []Value) map[string]bool {
 	if len(marks) <= few {
 		return printed
 	}
-	trial := EditAll(marks, Value.Altered)
+	trial := lists.Map(marks, Value.Altered)
 	var before, after strings.Builder
-	for _, change := range s.Try(trial)[0].Changes {
+	for _, change := range s.Try(trial...).Changes {
 		eachText(change, change.From, func(_ manifest.Path, text string) { before.WriteString(text + "\n") })
 		eachText(change, change.To, func(_ manifest.Path, text string) { after.WriteString(text + "\n") })
 	}
-	all := strings.Join(transform(trial, func(edit Edit) string { return edit.To.(string) }), "\x00")
+	all := strings.Join(lists.Map(trial, func(edit Edit) string { return edit.To.(string) }), "\x00")
 	for _, edit := range trial {
 		mark := edit.To.(string)
 		// The mark must not have come from another value, or be part of a checksum.

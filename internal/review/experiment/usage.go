@@ -47,7 +47,7 @@ type Cause struct {
 // Usages returns one for each leaf that the repository gives to the source.
 func (s *Subject) Usages() (all []Usage) {
 	for _, reader := range s.Readers {
-		r := reporter{subject: s, Reader: reader, unused: s.unusedKeys(reader), causes: map[string]Cause{}}
+		r := reporter{subject: s, Reader: reader, unused: s.unusedKeys(reader), causes: causes{}}
 		r.maskedKeys = map[string]string{}
 		r.explain(reader.supplied())
 		r.misread()
@@ -59,7 +59,7 @@ func (s *Subject) Usages() (all []Usage) {
 }
 
 func (r *reporter) usagesOf(i int) (all []Usage) {
-	layer, fates := r.Layers[i], r.subject.readsOf(r.Reader)
+	layer, fates := r.Layers[i], r.fates()
 	if layer.IsDefault() && r.Reader.Reader == values.Ytt {
 		return nil
 	}

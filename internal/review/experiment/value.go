@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -19,6 +21,8 @@ type Reader struct {
 	Final map[string]any
 	// encrypted names the files whose values are only stand-ins.
 	encrypted []string
+	// fates tells what the templates do with each leaf. See [Subject.fatesOf].
+	fates func() map[string]fate
 	// known holds the keys that have a default or that a template spells out, by their last steps.
 	known map[manifest.Step][]manifest.Path
 }
@@ -32,9 +36,11 @@ type Value struct {
 }
 
 // At returns one of the reader's values, which need not be set.
-func (r *Reader) At(key manifest.Path) Value {
-	data, _ := key.Get(r.Final)
-	return Value{r, key, data}
+func (r *Reader) At(key manifest.Path) Value { return Value{r, key, tree.At(r.Final, key)} }
+
+func (r *Reader) hasDefault(key manifest.Path) bool {
+	_, has := key.Get(r.Defaults)
+	return has
 }
 
 // supplied returns the root of all that the user supplied.
@@ -60,22 +66,17 @@ func (v Value) inner() []Value {
 // it has no default, since it would otherwise change nothing.
 func (v Value) leaves() []Value {
 	fields, isMap := v.Data.(map[string]any)
-	_, known := v.Key.Get(v.Reader.Defaults)
-	if len(v.Key) > 0 && len(fields) == 0 && (!isMap || !known) {
+	if len(v.Key) > 0 && len(fields) == 0 && (!isMap || !v.Reader.hasDefault(v.Key)) {
 		return []Value{v}
 	}
-	var leaves []Value
-	for _, inner := range v.inner() {
-		leaves = append(leaves, inner.leaves()...)
-	}
-	return leaves
+	return slices.Concat(lists.Map(v.inner(), Value.leaves)...)
 }
 
 // innermost is leaves, but goes into the lists of maps too. A parameter that sets one item leaves the others null.
 func (v Value) innermost() []Value {
 	data := v.Data
 	if items, isList := data.([]any); isList {
-		data = filter(items, func(item any) bool { return item != nil })
+		data = lists.Filter(items, func(item any) bool { return item != nil })
 	}
 	if values.IsLeaf(data) {
 		return v.leaves()
@@ -95,18 +96,15 @@ func (v Value) Scalars() []Value {
 	if len(inner) == 0 && len(v.Key) > 0 {
 		return []Value{v}
 	}
-	var scalars []Value
-	for _, value := range inner {
-		scalars = append(scalars, value.Scalars()...)
-	}
-	return scalars
+	return slices.Concat(lists.Map(inner, Value.Scalars)...)
 }
 
 // Parts returns the scalars within v that are not empty. Switches are tried apart from the others, whose effect they
 // may hide.
 func (v Value) Parts() (plain, switches []Value) {
 	scalars := v.Scalars()
-	return filter(scalars, func(v Value) bool { return !v.IsSwitch() && !v.IsEmpty() }), filter(scalars, Value.IsSwitch)
+	plain = lists.Filter(scalars, func(v Value) bool { return !v.IsSwitch() && !v.IsEmpty() })
+	return plain, lists.Filter(scalars, Value.IsSwitch)
 }
 
 // MayShow tells whether the value may be printed, as far as its own key and data can tell.
@@ -161,23 +159,30 @@ func (v Value) list() manifest.Path {
 	return nil
 }
 
-// Layers returns the layers that set the value, of which the last wins. A list replaces an earlier one whole, so
-// a key in an earlier list has no winner.
-func (v Value) Layers() (layers []values.Layer, winner int) {
-	layers = v.Reader.Setting(v.Key)
-	if _, isSet := v.Key.Get(v.Reader.Final); !isSet {
-		return layers, -1
-	}
-	return layers, len(layers) - 1
+// IsSet tells whether the reader ends up with the key. A list replaces an earlier one whole, so a key that a layer
+// sets may still be lost.
+func (v Value) IsSet() bool {
+	_, isSet := v.Key.Get(v.Reader.Final)
+	return isSet
 }
 
 // Winner returns the layer that gives the value, if there is one.
 func (v Value) Winner() (values.Layer, bool) {
-	layers, winner := v.Layers()
-	if winner < 0 {
+	last := v.LastLayer()
+	if last < 0 || !v.IsSet() {
 		return values.Layer{}, false
 	}
-	return layers[winner], true
+	return v.Reader.Layers[last], true
+}
+
+// LastLayer is the place among the reader's layers of the last that sets the key, or -1.
+func (v Value) LastLayer() int {
+	for i, layer := range slices.Backward(v.Reader.Layers) {
+		if _, sets := layer.Get(v.Key); sets {
+			return i
+		}
+	}
+	return -1
 }
 
 // sameData compares decoded values. Helm's numbers are floats where an object's are integers.
@@ -186,16 +191,4 @@ func sameData(a, b any) bool { return reflect.DeepEqual(a, b) || encoded(a) == e
 func encoded(data any) string {
 	text, _ := json.Marshal(data) // Decoded YAML always encodes.
 	return string(text)
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
-}
-
-func transform[In, Out any](all []In, each func(In) Out) []Out {
-	results := make([]Out, len(all))
-	for i, item := range all {
-		results[i] = each(item)
-	}
-	return results
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -38,7 +40,7 @@ func unusedImages(s *experiment.Subject) []finding.Finding {
 			}
 		}
 		for _, e := range matchingNothing(s, group) {
-			name := text(e.fields, "name")
+			name := tree.Text(e.fields, "name")
 			message := "no container has the image " + name + ", so the entry changes nothing"
 			findings = append(findings, e.unused("name", message, imageHint(name, images)))
 		}
@@ -49,18 +51,18 @@ func unusedImages(s *experiment.Subject) []finding.Finding {
 
 func mayChain(a, b entry) bool {
 	return slices.ContainsFunc([]string{"name", "newName"}, func(key string) bool {
-		name := text(a.fields, key)
-		return name != "" && (name == text(b.fields, "name") || name == text(b.fields, "newName"))
+		name := tree.Text(a.fields, key)
+		return name != "" && (name == tree.Text(b.fields, "name") || name == tree.Text(b.fields, "newName"))
 	})
 }
 
 func matchingNothing(s *experiment.Subject, group []entry) []entry {
-	edited := edits{}
+	edited := probe.Edits{}
 	for i, e := range group {
 		marked := map[string]any{"name": e.fields["name"], "newName": fmt.Sprint(mark, i, "-")}
-		edited.of(e.Kustomization)[e.list].([]any)[e.index] = marked
+		edited.Of(e.Kustomization)[e.list].([]any)[e.index] = marked
 	}
-	objects, err := edited.build(s)
+	objects, err := build(s, edited)
 	if err != nil {
 		return nil
 	}
@@ -86,7 +88,7 @@ func mayHaveBeenReplaced(s *experiment.Subject, e entry) bool {
 	if e.File == s.Kustomizations[0].File {
 		return false
 	}
-	name := []byte(text(e.fields, "name"))
+	name := []byte(tree.Text(e.fields, "name"))
 	for _, file := range s.Files {
 		if file.Opened && file != e.File && bytes.Contains(file.Text, name) {
 			return true
@@ -108,9 +110,9 @@ func imagesOf(objects []manifest.Object) []string {
 }
 
 func isResult(image string, entry map[string]any) bool {
-	name := cmp.Or(text(entry, "newName"), text(entry, "name"))
+	name := cmp.Or(tree.Text(entry, "newName"), tree.Text(entry, "name"))
 	return imageName(image) == imageName(name) &&
-		strings.Contains(image, text(entry, "newTag")) && strings.Contains(image, text(entry, "digest"))
+		strings.Contains(image, tree.Text(entry, "newTag")) && strings.Contains(image, tree.Text(entry, "digest"))
 }
 
 // imageName returns an image without its tag and digest.

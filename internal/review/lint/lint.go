@@ -5,10 +5,11 @@ package lint
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -33,16 +34,9 @@ func warning(code finding.Code, at manifest.Position, message, hint string) find
 
 // ownKustomizations leaves out those of remote bases, which the user cannot fix.
 func ownKustomizations(s *experiment.Subject) []probe.Kustomization {
-	return slices.DeleteFunc(slices.Clone(s.Kustomizations), func(k probe.Kustomization) bool {
-		return k.Workspace != s.Kustomizations[0].Workspace
+	return lists.Filter(s.Kustomizations, func(k probe.Kustomization) bool {
+		return k.Workspace == s.Kustomizations[0].Workspace
 	})
-}
-
-// text returns the string under some nested keys, or "".
-func text(value any, keys ...string) string {
-	found, _ := manifest.Keys(keys...).Get(value)
-	text, _ := found.(string)
-	return text
 }
 
 // eachString visits the strings of an object.
@@ -54,19 +48,12 @@ func eachString(object manifest.Object, visit func(at manifest.Path, text string
 	})
 }
 
-// edits are changed copies of kustomizations, as a probe takes them.
-type edits map[string]map[string]any
-
-// of returns the copy of a kustomization that is to be changed.
-func (e edits) of(k probe.Kustomization) map[string]any {
-	if e[k.Display] == nil {
-		e[k.Display] = values.Copy(k.Fields)
+// build returns the app's objects with some edits in force. Its charts are not rendered again.
+func build(s *experiment.Subject, edited probe.Edits) ([]manifest.Object, error) {
+	charts := map[string][]helm.Document{}
+	for _, release := range s.Releases {
+		charts[release.Key()] = release.Documents
 	}
-	return e[k.Display]
-}
-
-// build returns the app's objects with the edits in force.
-func (e edits) build(s *experiment.Subject) ([]manifest.Object, error) {
-	again, err := s.Again(probe.Probe{Edited: e, Ready: s.Charts()})
+	again, err := s.Again(probe.Probe{Edited: edited, Ready: charts})
 	return again.Objects, err
 }

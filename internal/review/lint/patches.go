@@ -10,7 +10,9 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -37,17 +39,16 @@ func (e entry) unused(at, message, hint string) finding.Finding {
 
 // entries returns the items of some lists. It leaves out the components that the app shares with others, since
 // a component is written for whichever objects each app has.
-func entries(s *experiment.Subject, lists ...string) []entry {
+func entries(s *experiment.Subject, fields ...string) []entry {
 	var all []entry
 	for _, k := range ownKustomizations(s) {
 		top := s.Kustomizations[0]
 		if k.Fields["kind"] == "Component" && (k.File == top.File || !workspace.Below(k.Name, path.Dir(top.Name))) {
 			continue
 		}
-		for _, list := range lists {
+		for _, list := range fields {
 			for i, item := range k.List(list) {
-				fields, _ := item.(map[string]any)
-				all = append(all, entry{k, list, i, fields})
+				all = append(all, entry{k, list, i, tree.Map(item)})
 			}
 		}
 	}
@@ -63,7 +64,7 @@ func unusedPatches(s *experiment.Subject) []finding.Finding {
 	if len(patches) == 0 {
 		return nil
 	}
-	marked, err := preceded(patches, `[{"op": "add", "path": "/`+mark+`%d", "value": true}]`).build(s)
+	marked, err := build(s, preceded(patches, `[{"op": "add", "path": "/`+mark+`%d", "value": true}]`))
 	if err != nil {
 		return nil
 	}
@@ -76,36 +77,31 @@ func unusedPatches(s *experiment.Subject) []finding.Finding {
 	}
 	var findings []finding.Finding
 	for _, patch := range selectingNothing(s, suspects) {
-		target, _ := patch.fields["target"].(map[string]any)
+		target := tree.Map(patch.fields, "target")
 		message := "the target (" + describe(target) + ") matches no object, so the patch is not applied"
-		hint := cmp.Or(affixHint(patch, text(target, "name")), targetHint(s, target))
+		hint := cmp.Or(affixHint(patch, tree.Text(target, "name")), targetHint(s, target))
 		findings = append(findings, patch.unused("target", message, hint))
 	}
 	return findings
 }
 
-func selectingNothing(s *experiment.Subject, suspects []entry) []entry {
-	// A patch that deletes leaves no mark, so it is most likely in use. It would only make the others be halved.
-	var deleting, others []entry
-	for _, e := range suspects {
-		if deletes(s, e) {
-			deleting = append(deleting, e)
-		} else {
-			others = append(others, e)
+func selectingNothing(s *experiment.Subject, suspects []entry) (unused []entry) {
+	builds := 0
+	try := func(group []entry) (selects bool) {
+		if builds++; builds > maxBuilds {
+			return false
 		}
-	}
-	var unused []entry
-	groups := append(slices.Collect(slices.Chunk(deleting, 1)), others)
-	for builds := 0; len(groups) > 0 && builds < maxBuilds; builds++ {
-		group := groups[len(groups)-1]
-		if groups = groups[:len(groups)-1]; len(group) == 0 {
-			continue
-		}
-		_, err := preceded(group, `[{"op": "test", "path": "/kind", "value": "`+mark+`%d"}]`).build(s)
+		_, err := build(s, preceded(group, `[{"op": "test", "path": "/kind", "value": "`+mark+`%d"}]`))
 		if err == nil {
 			unused = append(unused, group...)
-		} else if len(group) > 1 {
-			groups = append(groups, group[:len(group)/2], group[len(group)/2:])
+		}
+		return err != nil
+	}
+	// A patch that deletes leaves no mark, so it is most likely in use. It would only make the others be halved.
+	lists.Bisect(lists.Filter(suspects, func(e entry) bool { return !deletes(s, e) }), try)
+	for _, e := range suspects {
+		if deletes(s, e) {
+			try([]entry{e})
 		}
 	}
 	return unused
@@ -115,18 +111,18 @@ func selectingNothing(s *experiment.Subject, suspects []entry) []entry {
 const maxBuilds = 24
 
 func deletes(s *experiment.Subject, e entry) bool {
-	patch := text(e.fields, "patch")
-	if file := s.Files[e.Workspace.Display(path.Join(path.Dir(e.Name), text(e.fields, "path")))]; file != nil {
+	patch := tree.Text(e.fields, "patch")
+	if file := s.Files[e.Workspace.Display(path.Join(path.Dir(e.Name), tree.Text(e.fields, "path")))]; file != nil {
 		patch += string(file.Text)
 	}
 	return strings.HasPrefix(patch, "$patch: delete") || strings.Contains(patch, "\n$patch: delete")
 }
 
 // preceded puts another patch with the same target before each of some. format takes the patch's number.
-func preceded(patches []entry, format string) edits {
-	edited := edits{}
+func preceded(patches []entry, format string) probe.Edits {
+	edited := probe.Edits{}
 	for i, patch := range slices.Backward(patches) {
-		fields := edited.of(patch.Kustomization)
+		fields := edited.Of(patch.Kustomization)
 		added := map[string]any{"target": patch.fields["target"], "patch": fmt.Sprintf(format, i)}
 		fields[patch.list] = slices.Insert(fields[patch.list].([]any), patch.index, any(added))
 	}
@@ -143,7 +139,7 @@ func describe(target map[string]any) string {
 
 // affixHint is for a target that names an object as it is in the output.
 func affixHint(patch entry, name string) string {
-	prefix, suffix := text(patch.Fields, "namePrefix"), text(patch.Fields, "nameSuffix")
+	prefix, suffix := tree.Text(patch.Fields, "namePrefix"), tree.Text(patch.Fields, "nameSuffix")
 	bare := strings.TrimSuffix(strings.TrimPrefix(name, prefix), suffix)
 	if patch.list != "patches" || bare == name {
 		return ""
@@ -153,7 +149,7 @@ func affixHint(patch entry, name string) string {
 
 // targetHint names the part of a target that keeps it from the object that it most likely means.
 func targetHint(s *experiment.Subject, target map[string]any) string {
-	kind, name := text(target, "kind"), text(target, "name")
+	kind, name := tree.Text(target, "kind"), tree.Text(target, "name")
 	var kinds, names []string
 	for _, object := range s.Objects {
 		ref := object.Ref()
@@ -164,11 +160,11 @@ func targetHint(s *experiment.Subject, target map[string]any) string {
 			continue
 		}
 		for _, part := range [][2]string{{"group", ref.Group()}, {"version", ref.Version()}} {
-			if wanted := text(target, part[0]); wanted != "" && wanted != part[1] {
+			if wanted := tree.Text(target, part[0]); wanted != "" && wanted != part[1] {
 				return fmt.Sprintf("%s has the apiVersion %s", ref, ref.APIVersion)
 			}
 		}
-		if wanted := text(target, "namespace"); wanted != "" && ref.Namespace != "" && wanted != ref.Namespace {
+		if wanted := tree.Text(target, "namespace"); wanted != "" && ref.Namespace != "" && wanted != ref.Namespace {
 			return fmt.Sprintf("%s is in the namespace %s", ref, ref.Namespace)
 		}
 	}

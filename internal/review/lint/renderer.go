@@ -8,15 +8,17 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // The checks in this file report where the kustomize in Argo CD would give other objects than the linked one. Each
 // edits a kustomization so that the linked release does what the older one did, and compares the objects.
 
-func changesWith(s *experiment.Subject, edited edits) []experiment.Change {
-	objects, err := edited.build(s)
+func changesWith(s *experiment.Subject, edited probe.Edits) []experiment.Change {
+	objects, err := build(s, edited)
 	if err != nil {
 		return nil
 	}
@@ -26,8 +28,7 @@ func changesWith(s *experiment.Subject, edited edits) []experiment.Change {
 // claimLabels is about includeTemplates, which once also meant includeVolumeClaimTemplates.
 func claimLabels(s *experiment.Subject) []finding.Finding {
 	hasClaims := func(object manifest.Object) bool {
-		claims, _ := manifest.Keys("spec", "volumeClaimTemplates").Get(object.Data)
-		return claims != nil
+		return tree.Get(object.Data, "spec", "volumeClaimTemplates") != nil
 	}
 	// An app that Argo CD renders itself is not moving to the plugin.
 	if s.Source.Native.Tool != "" || !slices.ContainsFunc(s.Objects, hasClaims) {
@@ -36,12 +37,11 @@ func claimLabels(s *experiment.Subject) []finding.Finding {
 	var findings []finding.Finding
 	for _, k := range s.Kustomizations {
 		for i, item := range k.List("labels") {
-			fields, _ := item.(map[string]any)
-			if fields["includeTemplates"] != true || fields["includeVolumeClaimTemplates"] != nil {
+			if tree.Get(item, "includeTemplates") != true || tree.Get(item, "includeVolumeClaimTemplates") != nil {
 				continue
 			}
-			edited := edits{}
-			edited.of(k)["labels"].([]any)[i].(map[string]any)["includeVolumeClaimTemplates"] = true
+			edited := probe.Edits{}
+			tree.Map(tree.List(edited.Of(k), "labels")[i])["includeVolumeClaimTemplates"] = true
 			at := k.Origin.Locate(manifest.Keys("labels").Index(i).Key("includeTemplates"))
 			for _, object := range objectsIn(changesWith(s, edited)) {
 				f := warning(finding.RendererDifference, at,
@@ -68,10 +68,10 @@ func chartNamespaces(s *experiment.Subject) []finding.Finding {
 		"patch": fmt.Sprintf(`{apiVersion: v1, kind: Any, metadata: {name: any, annotations: {%s: "false"}}}`,
 			konfig.HelmGeneratedAnnotation),
 	}
-	edited := edits{}
+	edited := probe.Edits{}
 	for _, k := range s.Kustomizations {
-		if text(k.Fields, "namespace") != "" {
-			edited.of(k)["patches"] = append(slices.Clone(k.List("patches")), unmark)
+		if tree.Text(k.Fields, "namespace") != "" {
+			edited.Of(k)["patches"] = append(slices.Clone(k.List("patches")), unmark)
 		}
 	}
 	if len(edited) == 0 {
@@ -87,7 +87,7 @@ func chartNamespaces(s *experiment.Subject) []finding.Finding {
 	}
 	var findings []finding.Finding
 	for _, k := range s.Kustomizations {
-		namespace := text(k.Fields, "namespace")
+		namespace := tree.Text(k.Fields, "namespace")
 		if objects := objectsIn(moved[namespace]); len(objects) > 0 {
 			message := fmt.Sprintf("kustomize up to 5.7 (Argo CD up to 3.2) puts a chart's %s in the namespace %s, "+
 				"and the plugin does not", andMore(objects), namespace)
@@ -100,9 +100,6 @@ func chartNamespaces(s *experiment.Subject) []finding.Finding {
 }
 
 func objectsIn(changes []experiment.Change) []manifest.Object {
-	var objects []manifest.Object
-	for _, change := range changes {
-		objects = append(objects, change.Object)
-	}
+	objects := lists.Map(changes, func(change experiment.Change) manifest.Object { return change.Object })
 	return slices.CompactFunc(objects, func(a, b manifest.Object) bool { return a.Ref() == b.Ref() })
 }

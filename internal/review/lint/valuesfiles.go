@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -158,6 +159,5 @@ func topKeys(ws *workspace.Workspace, name string) []string {
 	if len(docs) == 0 {
 		return nil
 	}
-	fields, _ := docs[0].Value.(map[string]any)
-	return slices.Collect(maps.Keys(fields))
+	return slices.Collect(maps.Keys(tree.Map(docs[0].Value)))
 }

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -10,7 +11,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Source is a parent's value that a child's setting comes from.
@@ -21,25 +21,24 @@ type Source struct {
 
 // Child is what a child app or an addon does with a value that it is handed.
 type Child struct {
-	App     string  `json:"app"`
-	Key     string  `json:"key"`
-	Reaches []Reach `json:"reaches"`
-	Reason  *Reason `json:"reason,omitempty"`
+	App string `json:"app"`
+	Key string `json:"key"`
+	Use
 	// NotRendered says why nothing is known of the child.
-	NotRendered string  `json:"notRendered,omitempty"`
-	Children    []Child `json:"children,omitempty"`
+	NotRendered string `json:"notRendered,omitempty"`
 }
 
 // Relatives follows values across the borders between apps.
 type Relatives struct {
-	start func(argocd.App) *experiment.App
+	// own is the app that is asked about. The others share its work.
+	own *experiment.App
 	// find returns the app that is asked about, or nil, and its family.
 	find func() (*snapshot.App, experiment.Family)
 }
 
 // NewRelatives returns those of an app. load is called only if a value crosses a border, and may return nil.
-func NewRelatives(own argocd.App, load func() *snapshot.Snapshot, start func(argocd.App) *experiment.App) Relatives {
-	return Relatives{start, sync.OnceValues(func() (*snapshot.App, experiment.Family) {
+func NewRelatives(own argocd.App, started *experiment.App, load func() *snapshot.Snapshot) Relatives {
+	return Relatives{started, sync.OnceValues(func() (*snapshot.App, experiment.Family) {
 		s := load()
 		if s == nil {
 			return nil, experiment.Family{}
@@ -58,10 +57,7 @@ func NewRelatives(own argocd.App, load func() *snapshot.Snapshot, start func(arg
 // It hides those that an addon takes from a Secret, and tells whether there was one.
 func (r Relatives) trace(layers []Layer, key string) (hasSecret bool) {
 	for i, layer := range layers {
-		setBy := finding.SetBy{Key: key, Setting: layer.Source}
-		if layer.Key != "" {
-			setBy.Key = layer.Key
-		}
+		setBy := finding.SetBy{Key: cmp.Or(layer.Key, key), Setting: layer.Source}
 		if !(values.Layer{Source: layer.Source}).IsSetting() {
 			continue
 		}
@@ -72,7 +68,7 @@ func (r Relatives) trace(layers []Layer, key string) (hasSecret bool) {
 		}
 		for app, family := r.find(); setBy.Setting != "" && family.Parent(app).IsRendered(); app = family.Parent(app) {
 			parent := family.Parent(app)
-			named := r.start(parent.App).SetBy(experiment.HandoverOf(app, setBy).Question(), nil)
+			named := r.own.Revision(parent.App.Sources).SetBy(experiment.HandoverOf(app, setBy).Question(), nil)
 			if len(named) == 0 {
 				break
 			}
@@ -97,17 +93,16 @@ func (r Relatives) children(t *trail) (all []Child, isSecret bool) {
 	for _, handover := range gathered(experiment.Handovers(handing.changes), !values.IsLeaf(t.Data)) {
 		app, family := r.find()
 		for _, child := range family.Children(app, handover.To) {
-			one := Child{App: child.Name, Key: handover.Key.String(), Reaches: []Reach{}, NotRendered: child.Trouble()}
+			one := Child{App: child.Name, Key: handover.Key.String(), Use: Use{Reaches: []Reach{}}, NotRendered: child.Trouble()}
 			if child.IsRendered() {
-				subjects, err := r.start(child.App).Subjects()
+				subjects, err := r.own.Revision(child.App.Sources).Subjects()
 				if err != nil {
 					one.NotRendered = err.Error()
 				}
-				below := Relatives{r.start, func() (*snapshot.App, experiment.Family) { return child, family }}
+				below := Relatives{r.own, func() (*snapshot.App, experiment.Family) { return child, family }}
 				answer := below.followKey(subjects, handover.Key)
-				one.Reaches, one.Reason, one.Children = answer.Reaches, answer.Reason, answer.Children
-				isHidden := func(layer Layer) bool { return layer.Hidden }
-				isSecret = isSecret || slices.ContainsFunc(answer.Layers, isHidden)
+				one.Use = answer.Use
+				isSecret = isSecret || slices.ContainsFunc(answer.Layers, func(layer Layer) bool { return layer.Hidden })
 			}
 			all = append(all, one)
 		}
@@ -128,14 +123,9 @@ func gathered(handovers []experiment.Handover, isBlock bool) (all []experiment.H
 			all = append(all, next)
 			continue
 		}
-		all[i].Key = commonStart(all[i].Key, next.Key)
+		for !values.Within(next.Key, all[i].Key) {
+			all[i].Key = all[i].Key[:len(all[i].Key)-1]
+		}
 	}
 	return all
-}
-
-func commonStart(a, b manifest.Path) manifest.Path {
-	for !values.Within(b, a) {
-		a = a[:len(a)-1]
-	}
-	return a
 }

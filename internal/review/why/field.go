@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
@@ -50,7 +51,7 @@ func (r Relatives) Field(subjects []*experiment.Subject, name string, path manif
 		if !isSet {
 			continue
 		}
-		_, outcome := subject.Vary(v)
+		outcome := subject.Vary(v)
 		if isSecret && !v.IsSwitch() || goesIntoSecret(v, outcome.Changes) {
 			layer.Shown = hidden()
 		}
@@ -119,8 +120,7 @@ func findObject(subjects []*experiment.Subject, name string) (*experiment.Subjec
 func nearestField(object manifest.Object, path manifest.Path) string {
 	for depth := len(path) - 1; depth >= 0; depth-- {
 		if parent, found := path[:depth].Get(object.Data); found {
-			fields, _ := parent.(map[string]any)
-			return suggest.Clause(path[depth].Key, slices.Collect(maps.Keys(fields)))
+			return suggest.Clause(path[depth].Key, slices.Collect(maps.Keys(tree.Map(parent))))
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -61,7 +62,7 @@ func (r replay) between(from, to int, before, after state) []Touch {
 	case !bothKnown:
 		return nil
 	}
-	touch := Touch{By: r.steps[from].by, Place: Place(r.steps[from].at)}
+	touch := r.steps[from].Touch
 	// A patch or an overlay becomes the field's origin, and that has the very line.
 	if before.object != nil && after.object != nil {
 		if at := after.object.Origin.Locate(r.path); at.Line > 0 && at != before.object.Origin.Locate(r.path) {
@@ -73,7 +74,7 @@ func (r replay) between(from, to int, before, after state) []Touch {
 
 // after renders with only the first steps.
 func (r replay) after(count int) state {
-	p := probe.Probe{Written: map[string][]byte{}, Edited: map[string]map[string]any{}}
+	p := probe.Probe{Written: map[string][]byte{}, Edited: probe.Edits{}}
 	for _, step := range slices.Backward(r.steps[count:]) {
 		step.leaveOut(&p)
 	}
@@ -89,6 +90,5 @@ func (r replay) after(count int) state {
 }
 
 func (r replay) stateOf(object *manifest.Object) state {
-	data, _ := r.path.Get(object.Data)
-	return state{isKnown: true, object: object, data: data}
+	return state{isKnown: true, object: object, data: tree.At(object.Data, r.path)}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -14,7 +15,12 @@ type KeyAnswer struct {
 	// Layers are in the order in which they apply.
 	Layers []Layer `json:"layers"`
 	// Feeds are the Helm values that a ytt value goes into.
-	Feeds   []Layer `json:"feeds,omitempty"`
+	Feeds []Layer `json:"feeds,omitempty"`
+	Use
+}
+
+// Use is what one app does with a value.
+type Use struct {
 	Reaches []Reach `json:"reaches"`
 	// Reason is set if the value reaches nothing.
 	Reason *Reason `json:"reason,omitempty"`
@@ -50,14 +56,14 @@ func (r Relatives) Key(subjects []*experiment.Subject, key manifest.Path) KeyAns
 
 func (r Relatives) followKey(subjects []*experiment.Subject, key manifest.Path) KeyAnswer {
 	trails := readersOf(subjects, key)
-	answer := KeyAnswer{Key: key.String(), Layers: []Layer{}, Reaches: []Reach{}}
+	answer := KeyAnswer{Key: key.String(), Layers: []Layer{}, Use: Use{Reaches: []Reach{}}}
 	for _, t := range trails {
 		t.follow()
 	}
 	for _, t := range trails {
 		answer.Key = t.Key.String()
 		answer.Layers = append(answer.Layers, t.layers(trails)...)
-		answer.Feeds = append(answer.Feeds, t.describeFeeds()...)
+		answer.Feeds = append(answer.Feeds, lists.Map(t.feeds, describeFeed)...)
 		children, isSecret := r.children(t)
 		answer.Children = append(answer.Children, children...)
 		for i := 0; isSecret && i < len(answer.Layers); i++ {
@@ -81,9 +87,8 @@ func readersOf(subjects []*experiment.Subject, key manifest.Path) []*trail {
 	var set, inSubchart, all []*trail
 	for _, subject := range subjects {
 		for _, reader := range slices.Backward(subject.Readers) {
-			own := values.Rejoin(key, reader.Final)
-			t := &trail{Value: reader.At(own), subject: subject}
-			if len(reader.Setting(own)) > 0 || reader.Knows(own) {
+			t := &trail{Value: reader.At(values.Rejoin(key, reader.Final)), subject: subject}
+			if isKnown(t.Value) {
 				set = append(set, t)
 			} else if longer := withSubchart(reader, key); longer != nil {
 				inSubchart = append(inSubchart, &trail{Value: reader.At(longer), subject: subject})
@@ -101,6 +106,8 @@ func readersOf(subjects []*experiment.Subject, key manifest.Path) []*trail {
 	return all
 }
 
+func isKnown(v experiment.Value) bool { return v.LastLayer() >= 0 || v.Reader.Knows(v.Key) }
+
 func withSubchart(reader *experiment.Reader, key manifest.Path) manifest.Path {
 	// A parent comes before its own subcharts.
 	var found []manifest.Path
@@ -109,7 +116,7 @@ func withSubchart(reader *experiment.Reader, key manifest.Path) manifest.Path {
 		isBelowFound := slices.ContainsFunc(found, func(f manifest.Path) bool {
 			return len(f) < len(longer) && f[0] == longer[0]
 		})
-		if (reader.Knows(longer) || len(reader.Setting(longer)) > 0) && !isBelowFound {
+		if isKnown(reader.At(longer)) && !isBelowFound {
 			found = append(found, longer)
 		}
 	}
@@ -125,41 +132,31 @@ func (t *trail) follow() {
 	if len(plain)+len(switches) == 0 {
 		plain = []experiment.Value{t.Value}
 	}
-	var trials []experiment.Trial
-	for _, v := range switches {
-		trials = append(trials, experiment.Trial{v.Altered()})
-	}
-	for _, outcome := range t.subject.Try(trials...) {
+	alone := func(v experiment.Value) experiment.Trial { return experiment.Trial{v.Altered()} }
+	for _, outcome := range t.subject.TryEach(lists.Map(switches, alone)) {
 		t.add(outcome)
 	}
-	t.followAll(plain)
+	lists.Bisect(plain, t.followAll)
 	if t.Reader.Reader == values.Ytt {
-		t.feeds = t.subject.Feeds(t.Altered())
+		t.feeds = t.subject.Feeds(t.Value)
 	}
 }
 
-// followAll changes some values at once, and halves them for as long as the chart refuses that.
-func (t *trail) followAll(all []experiment.Value) {
-	if len(all) == 0 {
-		return
-	}
+// followAll changes some values at once, and tells whether the chart refuses that.
+func (t *trail) followAll(all []experiment.Value) (isRefused bool) {
 	if len(all) == 1 {
-		_, outcome := t.subject.Vary(all[0])
-		t.add(outcome)
-		return
+		t.add(t.subject.Vary(all[0]))
+		return false
 	}
-	outcome := t.subject.Try(experiment.EditAll(all, experiment.Value.Altered))[0]
-	switch {
-	case outcome.Err != nil:
-		t.followAll(all[:len(all)/2])
-		t.followAll(all[len(all)/2:])
-	case outcome.Differs():
-		t.add(outcome)
-	default:
+	outcome := t.subject.Try(lists.Map(all, experiment.Value.Altered)...)
+	if outcome.Err != nil {
+		return true
+	}
+	if t.add(outcome); !outcome.Differs() {
 		// Only their presence may count.
-		t.add(outcome)
-		t.add(t.subject.Try(experiment.EditAll(all, experiment.Value.TakenBack))[0])
+		t.add(t.subject.Try(lists.Map(all, experiment.Value.TakenBack)...))
 	}
+	return false
 }
 
 func (t *trail) add(outcome experiment.Outcome) {
@@ -172,53 +169,37 @@ func (t *trail) add(outcome experiment.Outcome) {
 // layers describes those that set the key. Where ytt and Helm both have it, a reader whose value gets nowhere has no
 // winner, and neither has a Helm value that only hands on ytt's.
 func (t *trail) layers(all []*trail) []Layer {
-	layers, winner := t.Layers()
+	wins, isSecret := t.IsSet(), false
 	for _, other := range all {
 		handsOn := slices.ContainsFunc(other.feeds, func(feed experiment.Feed) bool {
-			return feed.Reader == t.Reader && values.Within(feed.Key, t.Key) && feed.Layer == t.lastLayer()
+			return feed.Reader == t.Reader && values.Within(feed.Key, t.Key) && feed.Layer == t.LastLayer()
 		})
-		isOutdone := len(t.changes) == 0 && len(other.changes) > 0 && len(other.Reader.Setting(other.Key)) > 0
-		if other != t && (handsOn || isOutdone) {
-			winner = -1
-		}
+		isOutdone := len(t.changes) == 0 && len(other.changes) > 0 && other.LastLayer() >= 0
+		wins = wins && !handsOn && !isOutdone
+		isSecret = isSecret || goesIntoSecret(other.Value, other.changes)
 	}
-	isSecret := slices.ContainsFunc(all, func(other *trail) bool { return goesIntoSecret(other.Value, other.changes) })
+	layers := t.Reader.Setting(t.Key)
 	described := make([]Layer, len(layers))
 	for i, layer := range layers {
 		described[i] = describe(t.Value, layer)
-		if described[i].Wins = i == winner; isSecret {
+		if described[i].Wins = wins && i == len(layers)-1; isSecret {
 			described[i].Shown = hidden()
 		}
 	}
 	return described
 }
 
-// lastLayer is the place among the reader's layers of the last that sets the key, or -1.
-func (t *trail) lastLayer() int {
-	for i, layer := range slices.Backward(t.Reader.Layers) {
-		if _, sets := layer.Get(t.Key); sets {
-			return i
-		}
-	}
-	return -1
-}
-
-func (t *trail) describeFeeds() []Layer {
-	var described []Layer
-	for _, feed := range t.feeds {
-		layer := feed.Reader.Layers[feed.Layer]
-		_, _, isOverridden := feed.Reader.Overrider(feed.Layer, feed.Key)
-		one := describe(feed.Value, layer)
-		one.Key, one.Wins, one.Shown = feed.Key.String(), !isOverridden, Shown{}
-		described = append(described, one)
-	}
-	return described
+func describeFeed(feed experiment.Feed) Layer {
+	_, _, isOverridden := feed.Reader.Overrider(feed.Layer, feed.Key)
+	one := describe(feed.Value, feed.Reader.Layers[feed.Layer])
+	one.Key, one.Wins, one.Shown = feed.Key.String(), !isOverridden, Shown{}
+	return one
 }
 
 func reachOf(change experiment.Change) Reach {
 	_, isThere := change.Path.Get(change.Object.Data)
-	reach := Reach{Object: change.Object.Ref(), Path: change.Path.String()}
-	reach.Absent = change.From == nil && (!isThere || len(change.Path) == 0)
-	reach.Place = Place(change.Object.Origin.Locate(change.Path))
-	return reach
+	return Reach{
+		Object: change.Object.Ref(), Path: change.Path.String(), Place: Place(change.Object.Origin.Locate(change.Path)),
+		Absent: change.From == nil && (!isThere || len(change.Path) == 0),
+	}
 }

@@ -43,7 +43,7 @@ func reasonFor(trails []*trail) *Reason {
 			}
 		}
 	}
-	if !slices.ContainsFunc(trails, func(t *trail) bool { return len(t.Reader.Setting(t.Key)) > 0 }) {
+	if !slices.ContainsFunc(trails, func(t *trail) bool { return t.LastLayer() >= 0 }) {
 		return &Reason{Cause: Unread, Message: "nothing sets it, and no template reads it"}
 	}
 	return &Reason{Cause: Unread, Message: "no template reads it while the other values are as they are"}
@@ -51,15 +51,12 @@ func reasonFor(trails []*trail) *Reason {
 
 func (t *trail) overridden() *Reason {
 	message := t.last.OverriddenInKustomize()
-	if _, isSet := t.Key.Get(t.Reader.Final); !isSet && t.lastLayer() >= 0 {
-		if later, key, found := t.Reader.Overrider(t.lastLayer(), t.Key); found {
+	if !t.IsSet() && t.LastLayer() >= 0 {
+		if later, key, found := t.Reader.Overrider(t.LastLayer(), t.Key); found {
 			message = fmt.Sprintf("it is overridden by %s, which replaces all of %s", later.Describe(key), key)
 		}
 	}
-	if len(t.feeds) > 0 {
-		message = cmp.Or(message, t.subject.OverriddenInHelm(t.Value))
-	}
-	if message == "" {
+	if message = cmp.Or(message, experiment.OverriddenInHelm(t.feeds)); message == "" {
 		return nil
 	}
 	return &Reason{Cause: Overridden, Message: message}
@@ -94,8 +91,7 @@ func (t *trail) misplaced() *Reason {
 
 // wouldWorkAt tells whether the value would have an effect under another key.
 func (t *trail) wouldWorkAt(key manifest.Path) bool {
-	moved := experiment.Edit{Value: t.Reader.At(key), To: t.Altered().To}
-	return t.subject.Try(experiment.Trial{moved})[0].Differs()
+	return t.subject.Try(experiment.Edit{Value: t.Reader.At(key), To: t.Altered().To}).Differs()
 }
 
 func wrongDepth(meant manifest.Path) *Reason {

@@ -7,16 +7,15 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // step is an overlay or an entry of a kustomization: something that edits objects after their templates have run.
 type step struct {
-	// by is "overlay", or the kustomization's field.
-	by string
-	at manifest.Position
+	Touch
 	// leaveOut makes a probe's render do without the step. The later steps have been left out before.
 	leaveOut func(*probe.Probe)
 }
@@ -56,8 +55,7 @@ func overlaysIn(file *probe.File) []step {
 		case bytes.HasPrefix(line, []byte("#")), len(bytes.TrimSpace(line)) == 0:
 		default:
 			if number := match; number >= 0 && !isValues && bytes.HasPrefix(line, []byte("---")) {
-				at := manifest.Position{File: file.Display, Line: number + 1}
-				steps = append(steps, step{"overlay", at, func(p *probe.Probe) {
+				steps = append(steps, step{Touch{"overlay", Place{file.Display, number + 1}}, func(p *probe.Probe) {
 					edited := slices.Clone(lines)
 					if text, found := p.Written[file.Display]; found {
 						edited = bytes.Split(text, []byte("\n"))
@@ -83,8 +81,7 @@ func basesFirst(all []probe.Kustomization) []probe.Kustomization {
 		}
 		done[k.File] = true
 		for _, entry := range slices.Concat(k.List("resources"), k.List("bases"), k.List("components")) {
-			written, _ := entry.(string)
-			dir, _ := k.Workspace.Real(path.Join(path.Dir(k.Name), written))
+			dir, _ := k.Workspace.Real(path.Join(path.Dir(k.Name), tree.Text(entry)))
 			for _, other := range all {
 				if other.Workspace == k.Workspace && path.Dir(other.Name) == dir {
 					visit(other)
@@ -98,7 +95,7 @@ func basesFirst(all []probe.Kustomization) []probe.Kustomization {
 	}
 	visit(all[0])
 	// What is left was reached by a URL, and so is a base of these. Each was read before its own bases.
-	remote := slices.DeleteFunc(slices.Clone(all), func(k probe.Kustomization) bool { return done[k.File] })
+	remote := lists.Filter(all, func(k probe.Kustomization) bool { return !done[k.File] })
 	slices.Reverse(remote)
 	return append(remote, ordered...)
 }
@@ -111,12 +108,8 @@ func entriesOf(k probe.Kustomization) []step {
 		"commonAnnotations", "patchesJson6902", "replicas", "images", "replacements", "transformers",
 	} {
 		add := func(at manifest.Path, without any) {
-			steps = append(steps, step{field, k.Origin.Locate(at), func(p *probe.Probe) {
-				if p.Edited[k.Display] == nil {
-					p.Edited[k.Display] = values.Copy(k.Fields)
-				}
-				p.Edited[k.Display][field] = without
-			}})
+			leaveOut := func(p *probe.Probe) { p.Edited.Of(k)[field] = without }
+			steps = append(steps, step{Touch{field, Place(k.Origin.Locate(at))}, leaveOut})
 		}
 		entries, isList := k.Fields[field].([]any)
 		for i := range entries {

@@ -3,10 +3,12 @@ package why
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 const (
@@ -25,7 +27,7 @@ func (t *trail) switchedOff() *Reason {
 		named := namedSwitches(target)
 		candidates := slices.Concat(named, nearbySwitches(target))
 		for batch := range slices.Chunk(candidates[:min(len(candidates), maxSwitches)], switchesAtOnce) {
-			if i := firstToOpen(t.subject, target, slices.Collect(slices.Chunk(batch, 1))); i >= 0 {
+			if i := firstToOpen(t.subject, target, slices.Collect(slices.Chunk(batch, 1))...); i >= 0 {
 				return switchedOffBy(batch[i].Value)
 			}
 		}
@@ -47,12 +49,12 @@ func emptyGate(subject *experiment.Subject, v experiment.Value) (experiment.Valu
 	empty := slices.DeleteFunc(siblings, func(other experiment.Value) bool {
 		return !other.IsEmpty() || len(other.Key) != len(v.Key) || slices.Equal(other.Key, v.Key)
 	})
-	filled := experiment.EditAll(empty, experiment.Value.Altered)
-	if len(empty) < 2 || firstToOpen(subject, v, [][]experiment.Edit{filled}) < 0 {
+	filled := lists.Map(empty, experiment.Value.Altered)
+	if len(empty) < 2 || firstToOpen(subject, v, filled) < 0 {
 		return experiment.Value{}, false
 	}
 	for _, gate := range empty {
-		if subject.Try(experiment.Trial{gate.Altered()})[0].Err != nil {
+		if subject.Try(gate.Altered()).Err != nil {
 			return gate, true
 		}
 	}
@@ -60,15 +62,16 @@ func emptyGate(subject *experiment.Subject, v experiment.Value) (experiment.Valu
 }
 
 // firstToOpen returns the place of the first group of edits under which a value has an effect, or -1.
-func firstToOpen(subject *experiment.Subject, v experiment.Value, edits [][]experiment.Edit) int {
+func firstToOpen(subject *experiment.Subject, v experiment.Value, edits ...[]experiment.Edit) int {
 	var trials []experiment.Trial
 	for _, group := range edits {
 		trials = append(trials, group, slices.Concat(experiment.Trial{v.Altered()}, group))
 	}
-	outcomes := subject.Try(trials...)
+	isSame := func(a, b experiment.Change) bool { return reflect.DeepEqual(a.Difference, b.Difference) }
+	outcomes := subject.TryEach(trials)
 	for i := range edits {
 		alone, both := outcomes[2*i], outcomes[2*i+1]
-		if alone.Err == nil && both.Err == nil && !alone.Equal(both) {
+		if alone.Err == nil && both.Err == nil && !slices.EqualFunc(alone.Changes, both.Changes, isSame) {
 			return i
 		}
 	}
@@ -117,11 +120,7 @@ func nearbySwitches(v experiment.Value) []experiment.Edit {
 		all = append(all, c)
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.shared-a.shared, a.rank-b.rank) })
-	edits := make([]experiment.Edit, len(all))
-	for i, c := range all {
-		edits[i] = c.Edit
-	}
-	return edits
+	return lists.Map(all, func(c candidate) experiment.Edit { return c.Edit })
 }
 
 func switchedOffBy(v experiment.Value) *Reason {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
@@ -46,7 +47,7 @@ func (a KeyAnswer) String() string {
 	p.section(a.Key+" is set by", layerRows(a.Layers, func(l Layer) string { return word(l.Wins, "wins") }))
 	overridden := func(l Layer) string { return word(!l.Wins, "overridden") }
 	p.section("It goes into Helm's values", layerRows(a.Feeds, overridden))
-	p.reaches("It", Child{Reaches: a.Reaches, Reason: a.Reason, Children: a.Children})
+	p.reaches("It", Child{Use: a.Use})
 	return p.String()
 }
 
@@ -79,11 +80,7 @@ func (a FieldAnswer) String() string {
 	var p page
 	p.line(a.Object.String() + " " + a.Path + " is " + a.Shown.String())
 	p.section("It is written at", [][]string{{a.Place.String()}})
-	var touches [][]string
-	for _, touch := range a.TouchedBy {
-		touches = append(touches, []string{touch.String(), touch.By})
-	}
-	p.section("It is changed by", touches)
+	p.section("It is changed by", lists.Map(a.TouchedBy, func(t Touch) []string { return []string{t.String(), t.By} }))
 	plain := func(Layer) string { return "" }
 	p.section("It depends on", layerRows(a.Values, plain))
 	if len(a.Values) == 0 {

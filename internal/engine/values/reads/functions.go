@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 // A wrapper calls a function, and notes what that does with its arguments. The last call gives the result.
@@ -133,8 +134,8 @@ func (r *Record) follow(block any, keys []any, isSpeltOut bool) {
 		case !has:
 			return
 		case isSpeltOut || !r.listed[identity(fields)]:
-			r.at(fields, name, read)
-			if r.places[place{identity(fields), name}] == nil {
+			visitAll(r.at(fields, name), read)
+			if r.at(fields, name) == nil {
 				r.strays[name] = true
 			}
 		}
@@ -149,7 +150,7 @@ func (r *Record) list(block any) {
 	if fields, isMap := asMap(block); isMap && !r.listed[identity(fields)] {
 		r.listed[identity(fields)] = true
 		for key := range fields {
-			r.at(fields, key, doubt)
+			visitAll(r.at(fields, key), doubt)
 		}
 	}
 }
@@ -214,7 +215,7 @@ func (r *Record) keys(args []any, call func([]any) any) {
 
 // base64 keeps the marks for whoever decodes a Secret.
 func (r *Record) base64(args []any, call func([]any) any) {
-	r.each(args[0], nil, func(leaf *Leaf) { leaf.Printed++ })
+	r.each(args[0], nil, count)
 	call(args)
 }
 
@@ -229,11 +230,7 @@ func (r *Record) marked(block any, depth int) any {
 		panic("a block of values holds itself")
 	}
 	if items, _ := block.([]any); items != nil {
-		items = slices.Clone(items)
-		for i := range items {
-			items[i] = r.marked(items[i], depth+1)
-		}
-		return items
+		return lists.Map(items, func(item any) any { return r.marked(item, depth+1) })
 	}
 	fields, _ := asMap(block)
 	if fields == nil {
@@ -241,8 +238,8 @@ func (r *Record) marked(block any, depth int) any {
 	}
 	copied := make(map[string]any, len(fields))
 	for key, value := range fields {
-		for _, leaf := range r.places[place{identity(fields), key}] {
-			key += markStart + strconv.Itoa(leaf) + "~"
+		for _, leaf := range r.at(fields, key) {
+			key += markStart + strconv.Itoa(leaf.number) + "~"
 		}
 		copied[key] = r.marked(value, depth+1)
 	}
@@ -257,29 +254,11 @@ func (r *Record) decode(args []any, call func([]any) any) {
 		call(args)
 		return
 	}
-	marked, result, restored := call(args), call([]any{plain}), map[int]bool{}
-	r.restore(result, marked, restored)
-	for _, leaf := range r.numbersIn(text) {
-		r.Leaves[leaf].IsRead = r.Leaves[leaf].IsRead || !restored[leaf]
+	marked, restored := call(args), map[*Leaf]bool{}
+	for _, leaf := range r.inherit(call([]any{plain}), marked) {
+		restored[leaf] = true
 	}
-}
-
-func (r *Record) restore(block, marked any, restored map[int]bool) {
-	items, _ := block.([]any)
-	if from, _ := marked.([]any); len(from) == len(items) {
-		for i := range items {
-			r.restore(items[i], from[i], restored)
-		}
-	}
-	fields, _ := asMap(block)
-	from, _ := asMap(marked)
-	for key, value := range from {
-		if inner, has := fields[Unmarked(key)]; has {
-			r.link(fields, Unmarked(key), r.numbersIn(key))
-			for _, leaf := range r.numbersIn(key) {
-				restored[leaf] = true
-			}
-			r.restore(inner, value, restored)
-		}
+	for _, leaf := range r.Marked(text) {
+		leaf.IsRead = leaf.IsRead || !restored[leaf]
 	}
 }

@@ -29,6 +29,8 @@ type Leaf struct {
 	// IsDoubtful tells that the value may count although it was not read: a template went through the keys of its
 	// map, or may have asked only whether a block around it is empty.
 	IsDoubtful bool
+	// number is the place among the record's leaves.
+	number int
 }
 
 // Record serves one run of the templates.
@@ -38,7 +40,7 @@ type Record struct {
 	Output map[string]string
 
 	// places holds the leaves that a key of a map may stand for.
-	places map[place][]int
+	places map[place][]*Leaf
 	// taken are the blocks that a template took whole, and listed the maps whose keys it went through.
 	taken  []any
 	listed map[unsafe.Pointer]bool
@@ -66,7 +68,7 @@ func asMap(value any) (map[string]any, bool) {
 // New starts a record of the values that the templates are about to get. subcharts are the keys of those that have
 // a copy of global.
 func New(all map[string]any, subcharts []values.Subchart) *Record {
-	r := &Record{places: map[place][]int{}, listed: map[unsafe.Pointer]bool{}, strays: map[string]bool{}}
+	r := &Record{places: map[place][]*Leaf{}, listed: map[unsafe.Pointer]bool{}, strays: map[string]bool{}}
 	r.register(nil, all)
 	for _, sub := range slices.Backward(subcharts) {
 		copied, _ := sub.At.Key("global").Get(all)
@@ -89,37 +91,45 @@ func (r *Record) register(at manifest.Path, block any) {
 			r.register(at.Key(key), value)
 			continue
 		}
-		r.places[place{identity(fields), key}] = []int{len(r.Leaves)}
-		r.Leaves = append(r.Leaves, &Leaf{Key: at.Key(key)})
+		leaf := &Leaf{Key: at.Key(key), number: len(r.Leaves)}
+		r.Leaves = append(r.Leaves, leaf)
+		r.link(fields, key, leaf)
 	}
 }
 
-// inherit has a copy of a block stand for the leaves that it shares with the original.
-func (r *Record) inherit(copied, original any) {
+// inherit has a copy of a block stand for the leaves that it shares with the original. The original's keys may have
+// marks, and it returns the leaves of those that the copy took over.
+func (r *Record) inherit(copied, original any) (marked []*Leaf) {
 	items, _ := copied.([]any)
 	if from, _ := original.([]any); len(from) == len(items) {
 		for i := range items {
-			r.inherit(items[i], from[i])
+			marked = append(marked, r.inherit(items[i], from[i])...)
 		}
 	}
 	fields, _ := asMap(copied)
 	from, _ := asMap(original)
 	if identity(fields) == identity(from) {
-		return
+		return marked
 	}
 	for key, value := range from {
-		if inner, has := fields[key]; has {
-			r.link(fields, key, r.places[place{identity(from), key}])
-			r.inherit(inner, value)
+		if inner, has := fields[Unmarked(key)]; has {
+			leaves := r.Marked(key)
+			r.link(fields, Unmarked(key), append(leaves, r.at(from, key)...)...)
+			marked = append(append(marked, leaves...), r.inherit(inner, value)...)
 		}
 	}
+	return marked
 }
 
-func (r *Record) link(fields map[string]any, key string, leaves []int) {
-	at := place{identity(fields), key}
+// at returns the leaves that a key of a map may stand for.
+func (r *Record) at(fields map[string]any, key string) []*Leaf {
+	return r.places[place{identity(fields), key}]
+}
+
+func (r *Record) link(fields map[string]any, key string, leaves ...*Leaf) {
 	for _, leaf := range leaves {
-		if !slices.Contains(r.places[at], leaf) {
-			r.places[at] = append(r.places[at], leaf)
+		if known := r.at(fields, key); !slices.Contains(known, leaf) {
+			r.places[place{identity(fields), key}] = append(known, leaf)
 		}
 	}
 }
@@ -128,9 +138,7 @@ func (r *Record) link(fields map[string]any, key string, leaves []int) {
 func (r *Record) each(block any, seen map[unsafe.Pointer]bool, visit func(*Leaf)) {
 	switch block := block.(type) {
 	case string:
-		for _, leaf := range r.Marked(block) {
-			visit(leaf)
-		}
+		visitAll(r.Marked(block), visit)
 	case []any:
 		for _, item := range block {
 			r.each(item, seen, visit)
@@ -139,20 +147,21 @@ func (r *Record) each(block any, seen map[unsafe.Pointer]bool, visit func(*Leaf)
 	if fields, isMap := asMap(block); isMap && !seen[identity(fields)] {
 		seen[identity(fields)] = true
 		for key, value := range fields {
-			r.at(fields, key, visit)
+			visitAll(r.at(fields, key), visit)
 			r.each(value, seen, visit)
 		}
 	}
 }
 
-func (r *Record) at(fields map[string]any, key string, visit func(*Leaf)) {
-	for _, leaf := range r.places[place{identity(fields), key}] {
-		visit(r.Leaves[leaf])
+func visitAll(leaves []*Leaf, visit func(*Leaf)) {
+	for _, leaf := range leaves {
+		visit(leaf)
 	}
 }
 
 func read(leaf *Leaf)  { leaf.IsRead = true }
 func doubt(leaf *Leaf) { leaf.IsDoubtful = true }
+func count(leaf *Leaf) { leaf.Printed++ }
 
 const markStart = "~leaf"
 
@@ -166,22 +175,15 @@ func Unmarked(text string) string {
 	return mark.ReplaceAllString(text, "")
 }
 
-func (r *Record) numbersIn(text string) (numbers []int) {
+// Marked returns the leaf of each mark in a text.
+func (r *Record) Marked(text string) (leaves []*Leaf) {
 	if !strings.Contains(text, markStart) {
 		return nil
 	}
 	for _, found := range mark.FindAllString(text, -1) {
 		if number, err := strconv.Atoi(found[len(markStart) : len(found)-1]); err == nil && number < len(r.Leaves) {
-			numbers = append(numbers, number)
+			leaves = append(leaves, r.Leaves[number])
 		}
-	}
-	return numbers
-}
-
-// Marked returns the leaf of each mark in a text.
-func (r *Record) Marked(text string) (leaves []*Leaf) {
-	for _, number := range r.numbersIn(text) {
-		leaves = append(leaves, r.Leaves[number])
 	}
 	return leaves
 }
@@ -190,9 +192,7 @@ func (r *Record) Marked(text string) (leaves []*Leaf) {
 func (r *Record) Finish(output map[string]string) {
 	r.Output = output
 	for _, text := range output {
-		for _, leaf := range r.Marked(text) {
-			leaf.Printed++
-		}
+		visitAll(r.Marked(text), count)
 	}
 	r.settleListed()
 	counted, doubted := map[unsafe.Pointer]bool{}, map[unsafe.Pointer]bool{}
@@ -216,8 +216,8 @@ func (r *Record) counts(block any, known map[unsafe.Pointer]bool) bool {
 	// A map may hold itself.
 	known[identity(fields)] = false
 	for key, value := range fields {
-		r.at(fields, key, func(leaf *Leaf) { found = found || leaf.IsRead || leaf.Printed > 0 })
-		found = found || r.counts(value, known)
+		isUsed := func(leaf *Leaf) bool { return leaf.IsRead || leaf.Printed > 0 }
+		found = found || slices.ContainsFunc(r.at(fields, key), isUsed) || r.counts(value, known)
 	}
 	known[identity(fields)] = found
 	return found
