@@ -187,20 +187,3 @@ func (s *Subject) handoversOf(record *reads.Record) map[*reads.Leaf][]Handover {
 	}
 	return found
 }
-
-// handedOver returns the values that a reader hands over as they are, as a field of a [Subject.Handing].
-func (s *Subject) handedOver(reader *Reader, field Field) (found []Value) {
-	for _, fate := range reader.fates() {
-		for _, sent := range fate.sent {
-			at := sent.Question().Path
-			depth := len(fate.key) - (len(at) - len(field.Path))
-			if sent.To != field.Object || !values.Within(at, field.Path) || depth < 1 {
-				continue
-			}
-			if !slices.ContainsFunc(found, func(v Value) bool { return slices.Equal(v.Key, fate.key[:depth]) }) {
-				found = append(found, reader.At(fate.key[:depth]))
-			}
-		}
-	}
-	return found
-}

@@ -30,11 +30,6 @@ func (s *Subject) setBy(q Question) []finding.SetBy {
 // first, each on its own, which most often settles it in one render.
 func (s *Subject) sources(reader *Reader, q Question, data any) []Value {
 	field := q.Field
-	if s.isHanding {
-		if found := s.handedOver(reader, field); len(found) > 0 {
-			return found
-		}
-	}
 	rewrites := func(v Value) bool { return s.Vary(v).Rewrites(field) }
 	var supplied []Value
 	among := reader.Supplied

@@ -14,7 +14,6 @@ import (
 
 // fate is what one reader does with one of its final leaves.
 type fate struct {
-	key manifest.Path
 	// isUsed tells that the app itself needs the value, whatever its children do with it.
 	isUsed, isDoubtful bool
 	sent               []Handover
@@ -41,7 +40,7 @@ func (s *Subject) fatesOf(reader *Reader) map[string]fate {
 			name := leaf.Key.String()
 			f := fates[name]
 			fates[name] = fate{
-				key: leaf.Key, isUsed: f.isUsed || leaf.IsRead || leaf.Printed > len(sent[leaf]),
+				isUsed:     f.isUsed || leaf.IsRead || leaf.Printed > len(sent[leaf]),
 				isDoubtful: f.isDoubtful || leaf.IsDoubtful, sent: append(f.sent, sent[leaf]...),
 			}
 		}
