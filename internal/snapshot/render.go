@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -20,10 +19,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func init() {
-	worker.Register[renderTask]()
-	gob.Register(again{})
-}
+func init() { worker.Register[renderTask]() }
 
 // Render is a worker's answer about one app. It is never changed.
 type Render struct {
@@ -104,14 +100,6 @@ func recordReads(reads *[]workspace.Read, err *error) (stop func()) {
 	}
 }
 
-// again renders an app for the origins of its objects.
-type again struct{ App argocd.App }
-
-func (a again) Objects(ctx context.Context, s *worker.Session) ([]manifest.Object, error) {
-	draft, err := s.Render(ctx, a.App)
-	return draft.Objects, err
-}
-
 // renders remembers what has been rendered. It is safe for concurrent use.
 type renders struct {
 	mutex  sync.Mutex
@@ -138,7 +126,7 @@ func (s *Snapshot) render(app *App, task renderTask) {
 	} else {
 		r, failure := worker.Ask(s.loader.Pool, task)
 		r.IsWhole, r.failure, r.from, r.apis = failure == nil, failure, s, task.Planner.ClusterAPIs
-		if s.loader.Pool.SetOrigins(r.Objects, again{r.App}); failure != nil {
+		if s.loader.Pool.SetOrigins(r.Objects, r.App); failure != nil {
 			r.Objects = nil
 		}
 		app.Render = &r

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -23,7 +22,6 @@ import (
 func init() {
 	worker.Register[findTask]()
 	worker.Register[clustersTask]()
-	gob.Register(findTask{})
 }
 
 // findTask looks for the Applications and ApplicationSets in a file, or below a directory.
@@ -37,19 +35,6 @@ func (t findTask) Run(_ context.Context, s *worker.Session, found *fleet.Search)
 	s.Stage("reading " + t.Root.Label + t.Name)
 	*found, err = fleet.Find(t.Root, t.Name)
 	return err
-}
-
-func (t findTask) Objects(context.Context, *worker.Session) ([]manifest.Object, error) {
-	found, err := fleet.Find(t.Root, t.Name)
-	return objectsOf(found.Found), err
-}
-
-func objectsOf(found []fleet.Found) []manifest.Object {
-	objects := make([]manifest.Object, len(found))
-	for i := range found {
-		objects[i] = found[i].Object
-	}
-	return objects
 }
 
 // start is a kustomization or a chart of Applications.
@@ -81,14 +66,11 @@ func (s *Snapshot) search() (roots []fleet.Found, starts []start, err error) {
 			l.Notes = append(l.Notes,
 				"the Applications in "+strings.Join(search.LeftOut, ", ")+" are taken for examples; --app adds them")
 		}
-		objects, inFile := objectsOf(search.Found), map[string][]fleet.Found{}
-		l.Pool.SetOrigins(objects, task)
-		for j, found := range search.Found {
+		search.SetOrigins(task.Root)
+		inFile := map[string][]fleet.Found{}
+		for _, found := range search.Found {
 			name := found.File
-			found.Object, found.File, found.IsNamed = objects[j], l.onDisk(at.with(name)), name == at.name
-			for k := range found.Beside {
-				found.Beside[k].Origin = manifest.Position{File: found.At.File}
-			}
+			found.File = l.onDisk(at.with(name))
 			// Two paths may lead to one file.
 			if inFile[name] = append(inFile[name], found); !seen[found.File] && !found.IsInput {
 				roots = append(roots, found)

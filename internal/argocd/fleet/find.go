@@ -30,6 +30,44 @@ var declaresApp = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
 })
 
+// SetOrigins gives origins to what another process has found. A file is read again when a line of it is first needed.
+func (s Search) SetOrigins(root workspace.Root) {
+	var mutex sync.Mutex
+	again, counts := map[string][]Found{}, map[string]int{}
+	for i, found := range s.Found {
+		index := counts[found.File]
+		counts[found.File]++
+		s.Found[i].Object.Origin = manifest.OriginFunc(func(path manifest.Path) manifest.Position {
+			mutex.Lock()
+			defer mutex.Unlock()
+			if again[found.File] == nil {
+				again[found.File] = found.readAgain(root)
+			}
+			if all := again[found.File]; index < len(all) && all[index].Object.Origin != nil {
+				return all[index].Object.Origin.Locate(path)
+			}
+			return found.At
+		})
+		for j := range found.Beside {
+			found.Beside[j].Origin = manifest.Position{File: found.At.File}
+		}
+	}
+}
+
+// readAgain returns all that the root's file has, or nothing if that can no longer be read.
+func (f Found) readAgain(root workspace.Root) []Found {
+	files, err := root.Open()
+	if err != nil {
+		return nil
+	}
+	defer files.Close()
+	if !f.IsNamed {
+		return foundIn(files, f.File)
+	}
+	all, _ := foundInNamed(files, f.File)
+	return all
+}
+
 // foundInNamed reads a file that is meant to hold Applications.
 func foundInNamed(files *workspace.Workspace, name string) ([]Found, error) {
 	text, err := files.ReadText(name)
@@ -37,10 +75,14 @@ func foundInNamed(files *workspace.Workspace, name string) ([]Found, error) {
 		return nil, err
 	}
 	objects, err := manifest.Parse(files.Display(name), text)
+	all := foundAmong(objects, name)
 	if err != nil {
-		return []Found{unreadable(name, files.Display(name), err)}, nil
+		all = []Found{unreadable(name, files.Display(name), err)}
 	}
-	return foundAmong(objects, name), nil
+	for i := range all {
+		all[i].IsNamed = true
+	}
+	return all, nil
 }
 
 // foundIn reads a file that nobody named, and that is most often something else.
@@ -141,7 +183,7 @@ func IsDeployer(object manifest.Object) bool {
 
 func unreadable(file, shown string, err error) Found {
 	at := manifest.Position{File: shown}
-	failure := finding.FailureOf(err, finding.Malformed)
+	failure := finding.FailureOf(err, finding.Broken)
 	failure.Position = cmp.Or(failure.Position, at)
 	return Found{At: at, File: file, Failure: failure}
 }

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"encoding/gob"
-	"errors"
 	"io"
 	"sync"
 
@@ -27,19 +26,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, operator settings.O
 	s.operator.Connect(s.run.Network)
 	go func() {
 		for {
-			var name string
-			var work job
-			err := tasks.Decode(&name)
-			if err == nil {
-				work, err = readers[name](tasks)
-			}
-			if err != nil {
+			var next request
+			if err := tasks.Decode(&next); err != nil {
 				store.Remove(s.run.Network.Store)
 				s.ended <- err
 				return
 			}
 			// The pool sends the next task only after this one's answer, so the wait for it watches the pipe.
-			go s.do(ctx, work)
+			go s.do(ctx, next)
 		}
 	}()
 	return <-s.ended
@@ -58,35 +52,23 @@ type server struct {
 	held held
 }
 
-func (s *server) do(ctx context.Context, work job) {
+func (s *server) do(ctx context.Context, task request) {
 	session := s.newSession()
-	send, err := work(ctx, session)
-	var result outcome
-	if err != nil {
-		result.Failure = FailureOf(err)
-	}
+	result := task.run(ctx, session)
 	if session != s.held.session {
 		session.Close()
 	}
 	s.sending.Lock()
 	defer s.sending.Unlock()
-	if err := errors.Join(s.answers.Encode(result), send(s.answers)); err != nil {
+	if err := s.answers.Encode(result); err != nil {
 		s.ended <- err
 	}
 }
 
-// FailureOf describes the error of a task.
-func FailureOf(err error) *finding.Failure {
-	if errors.As(err, new(pipeline.RenderError)) {
-		return finding.FailureOf(err, finding.Broken)
-	}
-	return finding.FailureOf(err, finding.Malformed)
-}
-
-// refuse answers for a task that has exceeded a limit.
+// refuse answers for a task that has exceeded a limit. gob matches fields by name, so this reads as any reply.
 func (s *server) refuse(reason error) {
 	s.sending.Lock()
-	s.ended <- s.answers.Encode(outcome{Failure: finding.FailureOf(reason, finding.Unavailable), Ended: true})
+	s.ended <- s.answers.Encode(struct{ Limit *finding.Failure }{finding.FailureOf(reason, finding.Unavailable)})
 }
 
 // Session is the renders of one task. All sessions of a run have one clock and the same random values.

@@ -10,10 +10,10 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 )
 
 // Task is what a worker is asked. It and its answer are plain data.
@@ -22,38 +22,40 @@ type Task[Answer any] interface {
 	Run(ctx context.Context, s *Session, answer *Answer) error
 }
 
-// outcome comes before each answer.
-type outcome struct {
-	Failure *finding.Failure
-	// Ended tells that no answer follows and that the worker exits, because the task exceeded a limit.
-	Ended bool
-}
-
-// job runs a task that has been read, and returns what sends its answer.
-type job func(context.Context, *Session) (send func(*gob.Encoder) error, err error)
-
-// readers holds, for the name of each type of task, what reads one.
-var readers = map[string]func(*gob.Decoder) (job, error){}
-
 // Register makes a type of task known. Both ends must call it, so it belongs in an init function.
 func Register[T Task[Answer], Answer any]() {
-	readers[reflect.TypeFor[T]().String()] = func(in *gob.Decoder) (job, error) {
-		var task T
-		return func(ctx context.Context, s *Session) (func(*gob.Encoder) error, error) {
-			var answer Answer
-			err := guarded(func() error { return task.Run(ctx, s, &answer) })
-			return func(out *gob.Encoder) error { return out.Encode(&answer) }, err
-		}, in.Decode(&task)
-	}
+	gob.Register(*new(T))
+	gob.Register(requestFor[Answer]{})
 }
 
-func guarded(work func() error) (err error) {
+// request is a task of any type, as a worker reads it. run returns its reply.
+type request interface {
+	run(ctx context.Context, s *Session) any
+}
+
+type requestFor[Answer any] struct{ Task Task[Answer] }
+
+type reply[Answer any] struct {
+	Answer  Answer
+	Failure *finding.Failure
+	// Limit comes alone. It tells that the task exceeded one, and that the worker exits.
+	Limit *finding.Failure
+}
+
+func (r requestFor[Answer]) run(ctx context.Context, s *Session) (sent any) {
+	result := &reply[Answer]{}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &finding.Failure{Reason: fmt.Sprint("internal error: ", cause), Cause: finding.Unavailable}
+			result.Failure = &finding.Failure{Reason: fmt.Sprint("internal error: ", cause), Cause: finding.Unavailable}
 		}
+		sent = result
 	}()
-	return work()
+	if err := r.Task.Run(ctx, s, &result.Answer); errors.As(err, new(pipeline.RenderError)) {
+		result.Failure = finding.FailureOf(err, finding.Broken)
+	} else if err != nil {
+		result.Failure = finding.FailureOf(err, finding.Malformed)
+	}
+	return result
 }
 
 // Ask runs a task. If the worker dies, the failure says why.
@@ -63,24 +65,20 @@ func Ask[Answer any](p *Pool, task Task[Answer]) (answer Answer, failure *findin
 	if err != nil {
 		return answer, p.lose("no process could be started for the render: " + err.Error())
 	}
-	var result outcome
-	if err = errors.Join(worker.tasks.Encode(reflect.TypeOf(task).String()), worker.tasks.Encode(task)); err == nil {
+	var result reply[Answer]
+	if err = worker.tasks.Encode(new(request(requestFor[Answer]{task}))); err == nil {
 		err = worker.answers.Decode(&result)
-	}
-	if err == nil && !result.Ended {
-		err = worker.answers.Decode(&answer)
 	}
 	switch {
 	case err != nil:
 		// The system or Go's runtime ended it, and neither can give an answer.
 		status := worker.stop()
 		last, _, _ := strings.Cut(worker.stderr.String(), "\n")
-		var none Answer
-		return none, p.lose("the render ended: " + cmp.Or(last, status))
-	case result.Ended:
+		return answer, p.lose("the render ended: " + cmp.Or(last, status))
+	case result.Limit != nil:
 		worker.stop()
-	default:
-		p.release(worker)
+		return answer, result.Limit
 	}
-	return answer, result.Failure
+	p.release(worker)
+	return result.Answer, result.Failure
 }
