@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,15 +51,22 @@ func (a *App) Mask(text string) string {
 
 // addonsTask works out what an app's addons install.
 type addonsTask struct {
-	Own    kinds.App
-	Others []kinds.App
+	Addons    []manifest.Object
+	Namespace string
+	Inputs    []kinds.App
 }
 
 func (t addonsTask) Run(_ context.Context, s *worker.Session, children *[]addons.Child) error {
 	defer s.Watch()()
 	s.Stage("the templates of its addons")
-	*children = addons.Children(t.Own.Objects, t.Own.Namespace, t.Others...)
+	*children = addons.Children(t.Addons, t.Namespace, t.Inputs...)
 	return nil
+}
+
+// addonsAnswer is what an addonsTask gave.
+type addonsAnswer struct {
+	task     addonsTask
+	children []addons.Child
 }
 
 // addAddons adds each addon as an app. One that no revision can look into is left out, and counted in a note. One that
@@ -98,8 +106,20 @@ func (s *Snapshot) renderAddons() (apps []*App) {
 	parents := slices.DeleteFunc(slices.Clone(s.Apps), func(app *App) bool {
 		return app.IsPart || !slices.ContainsFunc(app.Objects, addons.IsAddon)
 	})
+	if len(parents) == 0 {
+		return nil
+	}
+	indexes := map[string]addons.Index{}
+	for _, app := range s.Apps {
+		if indexes[app.Cluster] == nil {
+			indexes[app.Cluster] = addons.Index{}
+		}
+		indexes[app.Cluster].Add(kinds.App{Name: app.ID, Namespace: app.Namespace(), Objects: app.Objects})
+	}
 	children := make([][]*App, len(parents))
-	Each(l, s.phase(), parents, func(parent *App) { children[slices.Index(parents, parent)] = s.addonsOf(parent) })
+	Each(l, s.phase(), parents, func(parent *App) {
+		children[slices.Index(parents, parent)] = s.addonsOf(parent, indexes[parent.Cluster])
+	})
 	apps = slices.Concat(children...)
 	for pending := apps; len(pending) > 0; {
 		Each(l, s.phase(), pending, s.renderAddon)
@@ -114,21 +134,27 @@ func (s *Snapshot) renderAddons() (apps []*App) {
 	return apps
 }
 
-func (s *Snapshot) addonsOf(parent *App) (apps []*App) {
-	neighbours := slices.DeleteFunc(slices.Clone(s.Apps), func(app *App) bool { return app.Cluster != parent.Cluster })
-	named := map[string]bool{}
-	addons.Names(parent.Objects, named)
-	task := addonsTask{}
-	for _, app := range neighbours {
-		part := kinds.App{Namespace: app.Namespace(), Objects: addons.Needed(app.Objects, named)}
-		if app == parent {
-			task.Own = part
-		} else if part.Objects = slices.DeleteFunc(part.Objects, addons.IsAddon); len(part.Objects) > 0 {
-			task.Others = append(task.Others, part)
+// childrenOf returns what an app's addons install. The other revision's answer serves if its inputs were the same.
+func (l *Loader) childrenOf(parent *App, index addons.Index) []addons.Child {
+	task := addonsTask{Namespace: parent.Namespace()}
+	for _, object := range parent.Objects {
+		if addons.IsAddon(object) {
+			task.Addons = append(task.Addons, manifest.Object{Data: object.Data})
 		}
 	}
-	children, failure := worker.Ask(s.loader.Pool, task)
-	parent.fail(failure)
+	task.Inputs = index.Inputs(task.Addons, parent.ID)
+	if earlier, found := l.addons.Load(parent.ID); found && reflect.DeepEqual(earlier.(addonsAnswer).task, task) {
+		return earlier.(addonsAnswer).children
+	}
+	children, failure := worker.Ask(l.Pool, task)
+	if parent.fail(failure); failure == nil {
+		l.addons.Store(parent.ID, addonsAnswer{task, children})
+	}
+	return children
+}
+
+func (s *Snapshot) addonsOf(parent *App, index addons.Index) (apps []*App) {
+	children := s.loader.childrenOf(parent, index)
 	places := map[manifest.ID]manifest.Position{}
 	for i, at := range parent.Places {
 		places[kinds.Scopes{}.ID(parent.Objects[i], parent.Namespace())] = at

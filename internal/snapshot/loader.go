@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
@@ -75,6 +76,8 @@ type Loader struct {
 	changed  []string
 	selector selector
 	renders  renders
+	// addons holds the latest addonsAnswer for each app's ID.
+	addons   sync.Map
 	progress progress
 }
 

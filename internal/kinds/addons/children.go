@@ -89,31 +89,6 @@ func Children(objects []manifest.Object, namespace string, others ...kinds.App) 
 	return children
 }
 
-// Needed returns those of a cluster's objects that some addons may read: all but the Secrets and ConfigMaps that
-// nothing names, and the kinds that no addon refers to.
-func Needed(objects []manifest.Object, named map[string]bool) []manifest.Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(object manifest.Object) bool {
-		ref := object.Ref()
-		isData := ref.APIVersion == "v1" && (ref.Kind == "Secret" || ref.Kind == "ConfigMap") && named[ref.Name]
-		return !isData && !isInput(object)
-	})
-}
-
-// Names adds every string in the addons and clusters among some objects, since any may name a Secret.
-func Names(objects []manifest.Object, named map[string]bool) {
-	for _, object := range objects {
-		if isInput(object) {
-			manifest.Walk(object.Data["spec"], func(_ manifest.Path, value any) { named[tree.Text(value)] = true })
-		}
-	}
-}
-
-func isInput(object manifest.Object) bool {
-	ref := object.Ref()
-	isCluster := strings.HasSuffix(ref.Kind, "Cluster") || strings.HasSuffix(ref.Kind, "ControlPlane")
-	return IsAddon(object) || ref.Group() == fluxSources || isCluster && strings.HasSuffix(ref.Group(), "cluster.x-k8s.io")
-}
-
 // targetsOf returns the clusters that an addon is for. One whose selector matches none in Git still has one child.
 func targetsOf(set *kinds.Set, addon *kinds.Member) (targets []manifest.ID) {
 	id := manifest.ID{Group: "cluster.x-k8s.io", Kind: "Cluster", Namespace: addon.ID.Namespace}
