@@ -65,9 +65,10 @@ func TestTheSearchForApplicationsStaysInTheRepository(t *testing.T) {
 		"argocd/link.yaml": "-> " + outside + "/a.yaml", "linked": "-> " + outside,
 	}
 	for _, dir := range []string{committed(t, tree), tree.write(t, t.TempDir())} {
-		for _, path := range []string{"argocd", "linked", "argocd/link.yaml"} {
+		// A flag that names the link is wrong, and a link among the Applications is an app that cannot be read.
+		for path, status := range map[string]int{"argocd": 3, "linked": 2, "argocd/link.yaml": 2} {
 			ended := runIn(t, dir, online(), "check", "--app", path)
-			if ended.want(t, 2, "outside the repository"); strings.Contains(ended.stdout+ended.stderr, "private-name") {
+			if ended.want(t, status, "outside the repository"); strings.Contains(ended.stdout+ended.stderr, "private-name") {
 				t.Errorf("--app %s read through the link:\n%s", path, ended.stdout)
 			}
 		}

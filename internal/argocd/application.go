@@ -107,7 +107,7 @@ func (a Application) Failure(field manifest.Path, err error) *finding.Failure {
 	if len(field) > 0 {
 		reason += field.String() + ": "
 	}
-	inner := finding.FailureOf(err, finding.Malformed)
+	inner := finding.FailureOf(err, finding.Broken)
 	return &finding.Failure{Field: field, Reason: reason + err.Error(), Cause: inner.Cause, Need: inner.Need}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
@@ -128,7 +129,7 @@ func (p Planner) Application(ctx context.Context, application Application) (App,
 		app.Sources = append(app.Sources, source)
 	}
 	if len(app.Sources) == 0 {
-		return App{}, application.Failure(nil, errors.New(
+		return App{}, application.Failure(manifest.Keys("spec", "sources"), errors.New(
 			"no source has a path, so Argo CD renders nothing; write `path: .` for a repository's root"))
 	}
 	return app, nil

@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -82,5 +83,9 @@ func (s *site) source(ctx context.Context, isForPlugin bool) (render.Source, err
 	for _, entry := range plugin.Env {
 		source.Env[entry.Name] = substitute(entry.Value, s.facts)
 	}
-	return s.planner.withFlags(source, plugin.Parameters)
+	source, err := s.planner.withFlags(source, plugin.Parameters)
+	if err != nil {
+		return source, finding.FailureOf(err, finding.Malformed)
+	}
+	return source, nil
 }

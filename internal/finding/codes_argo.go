@@ -16,7 +16,7 @@ func argoCodes() []Entry {
 			"Allow it in the project's field that the message names, or move the Application to another project."},
 		{SyncRefused, Error, "Refused by Argo CD",
 			"Argo CD does not sync the app: its destination is invalid, an object has no name or no namespace, " +
-				"or a link leads out of the repository.",
+				"or a link leads out of the repository. It is a warning where that depends on what Git does not show.",
 			"Fix what the message names."},
 		{NeverSynced, Warning, "Never synced",
 			"Argo CD passes over the object, since its kind is excluded or its hook is misspelt; or over the app, " +

@@ -36,9 +36,9 @@ type Cause int
 const (
 	// Skipped means that the app may well be right, but needs what this run lacks.
 	Skipped Cause = iota + 1
-	// Malformed means that a flag, a setting or the Application is wrong.
+	// Malformed means that a flag, a setting or a source of schemas is wrong.
 	Malformed
-	// Broken means that the render fails, as it would in Argo CD.
+	// Broken means that the Application is wrong or its render fails, as it would in Argo CD.
 	Broken
 	// Unavailable says nothing about the app: a server failed, a worker was killed, or a limit was reached.
 	Unavailable

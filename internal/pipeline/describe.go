@@ -39,7 +39,7 @@ func describe(source render.Source, rendered render.Result) string {
 // Describe tells which pipelines, values and schemas were used.
 func (d Draft) Describe() string {
 	text := d.Details
-	for _, schema := range slices.Compact(slices.Sorted(slices.Values(d.Schemas))) {
+	for _, schema := range union(d.Schemas) {
 		text += "schema: " + schema + "\n"
 	}
 	return text

@@ -55,6 +55,8 @@ type Draft struct {
 	Uses []string
 	// Chart is the name of the first source's Helm chart.
 	Chart string
+	// AssumedFlags are the flags that the app needs in a kustomize.buildOptions that is not known.
+	AssumedFlags []string
 	// Details tells which pipelines and values were used.
 	Details string
 
@@ -72,7 +74,10 @@ func (r Runner) Render(ctx context.Context, app argocd.App) (Draft, error) {
 		rendered, err := r.Renderer.Render(ctx, source)
 		draft.slowest = max(draft.slowest, time.Since(start))
 		renders = append(renders, rendered)
-		draft.StoodIn = slices.Compact(slices.Sorted(slices.Values(append(draft.StoodIn, rendered.StoodIn...))))
+		draft.StoodIn = union(draft.StoodIn, rendered.StoodIn)
+		if source.Native.Tool != "" && source.Native.BuildOptions.From == "" {
+			draft.AssumedFlags = union(draft.AssumedFlags, rendered.BuildFlags)
+		}
 		draft.Uses, draft.Details = append(draft.Uses, rendered.Uses...), draft.Details+describe(source, rendered)
 		if draft.Asked.Add(rendered.Asked); err != nil {
 			draft.Objects = nil
@@ -88,6 +93,11 @@ func (r Runner) Render(ctx context.Context, app argocd.App) (Draft, error) {
 		}
 	}
 	return draft, nil
+}
+
+// union returns each entry of some lists once, in order.
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // DraftOf returns the objects that some renders of an app's sources give together.

@@ -234,5 +234,7 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 		Warn: func(warning finding.Finding) { j.result.Warnings = append(j.result.Warnings, warning) },
 	}
 	j.mode.configure(&build)
-	return build.Run(ctx)
+	objects, err := build.Run(ctx)
+	j.result.BuildFlags = build.Needed
+	return objects, err
 }

@@ -96,6 +96,8 @@ type Result struct {
 	Uses []string
 	// Chart is the name of the Helm chart, if the source is one.
 	Chart string
+	// BuildFlags are those that kustomize build would need, as far as the render got.
+	BuildFlags []string
 	// ValuesFiles lists the files that Helm's values came from.
 	ValuesFiles []string
 	Asked       helm.Asked

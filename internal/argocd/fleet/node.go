@@ -80,6 +80,9 @@ func newNode(found Found, parent *Node) *Node {
 	if argocd.IsApplication(found.Object) {
 		var failure *finding.Failure
 		node.Application, failure = argocd.NewApplication(found.Object)
+		if failure != nil && len(failure.Field) == 0 {
+			failure.Position = found.At
+		}
 		node.Failure = cmp.Or(node.Failure, failure)
 	} else {
 		ref := found.Object.Ref()

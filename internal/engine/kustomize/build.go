@@ -43,6 +43,8 @@ type Build struct {
 	KubeVersion string
 	APIVersions []string
 	Warn        func(finding.Finding)
+	// Needed is filled in with the flags of kustomize build without which the build would fail. One may be repeated.
+	Needed []string
 
 	// inflated keeps the charts' output for the run that finds origins.
 	inflated map[string]input.File

@@ -53,6 +53,7 @@ func (r *run) addChart(k *kustomization, entry chartEntry, reader string) error 
 	if r.build.RefuseCharts != "" {
 		return errors.New(r.build.RefuseCharts)
 	}
+	r.build.Needed = append(r.build.Needed, "--enable-helm")
 	return r.include(k, reader+entry.Namespace, func() (input.File, error) { return r.inflate(k, entry, reader) })
 }
 

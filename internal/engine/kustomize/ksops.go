@@ -44,13 +44,20 @@ type secretFrom struct {
 	Envs        []string       `json:"envs"`
 }
 
+func isFunction(config manifest.Object) bool {
+	return config.Text("metadata", "annotations", runtimeutil.FunctionAnnotationKey) != ""
+}
+
 func (r *run) isKsops(config manifest.Object) bool {
-	isFunction := config.Text("metadata", "annotations", runtimeutil.FunctionAnnotationKey) != ""
-	isAllowed := r.build.Plugins.Alpha && (r.build.Plugins.Exec || !isFunction)
+	isAllowed := r.build.Plugins.Alpha && (r.build.Plugins.Exec || !isFunction(config))
 	return isAllowed && config.Text("apiVersion") == "viaduct.ai/v1" && config.Text("kind") == "ksops"
 }
 
 func (r *run) generateSecrets(k *kustomization, config manifest.Object) error {
+	r.build.Needed = append(r.build.Needed, "--enable-alpha-plugins")
+	if isFunction(config) {
+		r.build.Needed = append(r.build.Needed, "--enable-exec")
+	}
 	var generator ksops
 	if err := decodeConfig(config, &generator); err != nil {
 		return err

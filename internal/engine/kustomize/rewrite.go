@@ -61,6 +61,9 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 	_, _ = parallel.Map(k.Resources, func(entry string) (target, error) {
 		return r.build.follow(ws, path.Join(k.dir, entry))
 	})
+	if r.build.LoadAnywhere && r.namesOuterFile(k) {
+		r.build.Needed = append(r.build.Needed, "--load-restrictor=LoadRestrictionsNone")
+	}
 	for _, entries := range [][]string{k.Resources, k.Generators, k.Components, k.Transformers, k.Validators} {
 		for i, entry := range entries {
 			if entries[i], err = r.localize(k, entry); err != nil {
@@ -98,6 +101,19 @@ func (r *run) rewrite(ws *workspace.Workspace, name string) ([]byte, error) {
 		return nil, input.Errorf(manifest.Position{File: k.file.Name}, "the kustomization is empty")
 	}
 	return batch.Encode(k.Kustomization)
+}
+
+// namesOuterFile tells whether a kustomization names a file that does not lie below it.
+func (r *run) namesOuterFile(k *kustomization) bool {
+	_, written := k.place(func(text string) bool {
+		name := path.Join(k.dir, text[strings.IndexByte(text, '=')+1:])
+		if workspace.Below(name, k.dir) {
+			return false
+		}
+		found, err := r.build.follow(k.ws, name)
+		return err == nil && !found.isDir
+	})
+	return written != ""
 }
 
 // enter finds the kustomization that led to k. The library goes depth first, and does not say when it returns.

@@ -54,6 +54,7 @@ func (r *run) checkArgoCD() {
 		return a.Now.IsRendered() && !instances[a.Now.Node.Home].IsOn(argocd.AllowOutsideLinks)
 	}))
 	r.noteRelease(apps, instances)
+	r.checkBuildOptions(apps)
 }
 
 // hasApplication tells whether the app exists, and Argo CD deploys it.
