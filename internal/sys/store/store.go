@@ -18,10 +18,10 @@ import (
 // Store maps keys to bytes and to directories. It is safe for concurrent use.
 type Store struct {
 	dir string
-	// private keeps bytes in memory. removals has a func() for each directory that was filled.
-	private  bool
-	memory   Memo[string, []byte]
-	removals sync.Map
+	// private keeps bytes in memory, and directories in one scratch directory, which remove removes.
+	private bool
+	memory  Memo[string, []byte]
+	remove  func()
 }
 
 // At returns the Store in a directory, which the caller makes, keeps private and removes. It does no I/O.
@@ -60,39 +60,53 @@ func (s *Store) Bytes(key string, compute func() ([]byte, error)) ([]byte, error
 // Dir is like Bytes for a directory, which fill gets empty. Its path is absolute and has no links.
 func (s *Store) Dir(key string, fill func(dir string) error) (string, error) {
 	dir, err := s.Bytes("\x00dir "+key, func() ([]byte, error) {
-		if s.private {
-			sweep(s.dir)
-		}
-		// Each attempt has a new directory, since the children of a killed process may still write to the last.
-		scratch, remove, err := newScratch(s.dir)
+		parent, err := s.parent()
 		if err != nil {
 			return nil, err
 		}
-		dir, err := os.MkdirTemp(scratch, "")
-		if err == nil {
-			dir, err = workspace.Physical(dir)
+		// Each attempt has a new directory, since the children of a killed process may still write to the last.
+		attempt, err := os.MkdirTemp(parent, "")
+		if err != nil {
+			return nil, err
 		}
+		dir, err := workspace.Physical(attempt)
 		if err == nil {
 			err = fill(dir)
 		}
 		if err != nil {
-			remove()
-			return nil, err
+			os.RemoveAll(attempt)
 		}
-		s.removals.Store(dir, remove)
-		return []byte(dir), nil
+		return []byte(dir), err
+	})
+	return string(dir), err
+}
+
+// File returns a directory that holds one file. The same content gives the same directory.
+func (s *Store) File(name string, content []byte) (dir string, err error) {
+	return s.Dir("file "+name+" "+string(content), func(dir string) error {
+		return os.WriteFile(filepath.Join(dir, name), content, 0o600)
+	})
+}
+
+// parent returns where directories are made.
+func (s *Store) parent() (string, error) {
+	if !s.private {
+		return s.dir, nil
+	}
+	dir, err := s.memory.Get("\x00scratch", func() ([]byte, error) {
+		sweep(s.dir)
+		dir, remove, err := newScratch(s.dir)
+		s.remove = remove
+		return []byte(dir), err
 	})
 	return string(dir), err
 }
 
 // Close removes the directories of a private Store, and forgets its keys.
 func (s *Store) Close() {
-	if !s.private {
-		return
-	}
 	s.memory.cells.Clear()
-	for _, remove := range s.removals.Range {
-		remove.(func())()
+	if s.remove != nil {
+		s.remove()
 	}
 }
 
