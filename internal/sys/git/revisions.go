@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,13 +86,9 @@ func (r Runner) Branches(ctx context.Context, base string) []string {
 	}
 	// CI checks out no branch, and names the one that a pull request or a push is for in a variable.
 	inCI := r.variables.Get("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_COMMIT_BRANCH")
-	for _, target := range []string{r.branch(ctx, base), inCI, r.branch(ctx, "HEAD")} {
-		if target != "" && !slices.Contains(branches, target) {
-			branches = append(branches, target)
-		}
-		if target != "" {
-			break
-		}
+	target := cmp.Or(r.branch(ctx, base), inCI, r.branch(ctx, "HEAD"))
+	if target != "" && !slices.Contains(branches, target) {
+		branches = append(branches, target)
 	}
 	return branches
 }

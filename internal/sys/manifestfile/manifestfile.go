@@ -5,11 +5,10 @@ package manifestfile
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -101,9 +100,7 @@ func countKeys(value any) int {
 	return len(found)
 }
 
-var objectKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(apiVersion|kind|metadata)["']?\s*:`)
-})
+var objectKey = lazy.Regexp(`\b(apiVersion|kind|metadata)["']?\s*:`)
 
 // mentionedKeys tells how many of an object's three keys occur anywhere in the text.
 func mentionedKeys(text []byte) int {

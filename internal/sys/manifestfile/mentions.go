@@ -2,9 +2,7 @@ package manifestfile
 
 import (
 	"cmp"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -54,14 +52,11 @@ func MentionedBy(files *workspace.Workspace, name string) []string {
 		return nil
 	}
 	fields, _ := docs[0].Value.(map[string]any)
-	paths := []any{}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		// These hold no path, and a name such as "base" may well be that of a directory too.
-		noPaths := []string{"name", "namespace", "metadata", "labels", "commonLabels", "images", "description"}
-		if !slices.Contains(noPaths, key) {
-			paths = append(paths, fields[key])
-		}
+	// These hold no path, and a name such as "base" may well be that of a directory too.
+	for _, key := range []string{"name", "namespace", "metadata", "labels", "commonLabels", "images", "description"} {
+		delete(fields, key)
 	}
+	paths := []any{fields}
 	charts, _ := fields["helmCharts"].([]any)
 	for _, chart := range charts {
 		home := cmp.Or(manifest.Object{Data: fields}.Text("helmGlobals", "chartHome"), "charts")

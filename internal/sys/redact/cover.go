@@ -44,6 +44,12 @@ func (r *Redactor) learnSecret(secret manifest.Object) {
 		entries, _ := secret.Data[field].(map[string]any)
 		for key, value := range entries {
 			text, _ := scalarText(value)
+			// Both revisions, and most apps of a fleet, have the same entries.
+			entry := [3]string{field, key, text}
+			if r.entries[entry] {
+				continue
+			}
+			r.entries[entry] = true
 			if plain, isEncoded := decodeBase64(text); isEncoded && field == "data" {
 				text = plain
 			}

@@ -7,39 +7,40 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // The patterns for keys see them as snakeCase writes them.
 var (
 	// passwordKey holds a credential whatever its value looks like.
-	passwordKey = lazily(`(pass_?(word|wd|phrase|code)|(^|_)(pass|pwd?|psk|salt|dsn|authorization)|` +
+	passwordKey = lazy.Regexp(`(pass_?(word|wd|phrase|code)|(^|_)(pass|pwd?|psk|salt|dsn|authorization)|` +
 		`(require|root|db|admin|bind)(pass|pw)|masterauth|token|secret|cred(ential)?s?|key_base|` +
 		`(api|access|private|secret|client|encryption|signing|master|shared|auth|account|app|admin|session|` +
 		`licen[cs]e|certificate|hmac|service)_?key)(_?(value|hash|data|string|plain|b64|base64|\d+))?$|` +
 		`^pass(word|wd)_|_pass(word|wd)_`)
 	// passwordGroup holds credentials under keys of any name.
-	passwordGroup = lazily(`(passwords|tokens|api_keys|string_data|secret_data)$`)
+	passwordGroup = lazy.Regexp(`(passwords|tokens|api_keys|string_data|secret_data)$`)
 	// describingKey says where a credential is or how it is used.
-	describingKey = lazily(`(^|_)(existing_.*|(proxy|fastcgi|uwsgi|grpc)_pass|pass(word|wd)_key|` +
+	describingKey = lazy.Regexp(`(^|_)(existing_.*|(proxy|fastcgi|uwsgi|grpc)_pass|pass(word|wd)_key|` +
 		`(name|namespace|ref|file|path|dir|url|uri|host|port|user|username|database|db|email|region|project|server|` +
 		`kind|type|mode|method|policy|version|class|property|provider|format|encryption|authentication|enabled|` +
 		`length|ttl|timeout|seconds|days|id|checksum|sha\d*|digest|image|tag|revision|commit|fingerprint)s?)$|` +
 		`^checksum_|public|pubkey|pull_secret|(tls|ca|cert|from)_secret$|per_token$|` +
 		`(file|url|id|user|ca|password|token)_secret_key$`)
 	// referringGroup holds the names of Secrets and of their entries.
-	referringGroup = lazily(`(ref|from_secret|env_secrets)$`)
+	referringGroup = lazy.Regexp(`(ref|from_secret|env_secrets)$`)
 	// ownSecretKey is a key that ends in "secret" and never names a Secret.
-	ownSecretKey = lazily(`(client|jwt|cookie|shared|app|api|session|hmac|signing|credential|key)_?secret$`)
+	ownSecretKey = lazy.Regexp(`(client|jwt|cookie|shared|app|api|session|hmac|signing|credential|key)_?secret$`)
 
 	// placeholder is a switch, a variable, a template, a file's path or a call, which leads to a credential at most.
-	placeholder = lazily(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|bearer|basic|~)$|^[|>][-+\d]*$|` +
-		`^[\[{(]\W*$|^\$\w*[({]|^\$(\d|[A-Z][A-Z\d_]*|[a-z-]*[_.:][A-Za-z_.:-]+)$|^\{[{%]|^<.*>$|` +
+	placeholder = lazy.Regexp(`^(?i:true|false|yes|no|on|off|null|none|nil|auto|required|optional|bearer|basic|~)$|` +
+		`^[|>][-+\d]*$|^[\[{(]\W*$|^\$\w*[({]|^\$(\d|[A-Z][A-Z\d_]*|[a-z-]*[_.:][A-Za-z_.:-]+)$|^\{[{%]|^<.*>$|` +
 		`^%\(|^[01]$|^(vault:|ref\+|(op|file)://|!secret |os\.environ)|` +
 		`^\.?(/[a-z._-][a-z\d._-]*)+$|^[a-z_.]+[(\[](.*[)\]])?$`)
-	dashedName = lazily(`^[a-z][a-z\d]*([-.][a-z\d]+)+$`)
-	entryName  = lazily(`^[A-Za-z_.-]*(?i:password|token|secret|key|\.(txt|ini|json|yaml|pem|crt))$`)
-	oneCode    = lazily(`^[\w+/=-]+$`)
+	dashedName = lazy.Regexp(`^[a-z][a-z\d]*([-.][a-z\d]+)+$`)
+	entryName  = lazy.Regexp(`^[A-Za-z_.-]*(?i:password|token|secret|key|\.(txt|ini|json|yaml|pem|crt))$`)
+	oneCode    = lazy.Regexp(`^[\w+/=-]+$`)
 )
 
 // isPassword tells whether a whole value is a credential, by the keys that lead to it. Unlike isCredential, which

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -118,7 +119,7 @@ func (r *Redactor) learnKustomization(fields map[string]any) {
 }
 
 // templateAction matches one that may go on in the next line. A single word in braces is more likely a password.
-var templateAction = lazily(`\{\{[-\s]*(?:[.$("/]|(?:else|break|continue)\b|\w+\s+[^-\s}]).*?(?:\}\}|$)`)
+var templateAction = lazy.Regexp(`\{\{[-\s]*(?:[.$("/]|(?:else|break|continue)\b|\w+\s+[^-\s}]).*?(?:\}\}|$)`)
 
 func (r *Redactor) learnLines(text string) {
 	for line := range scanLines(text) {
@@ -154,9 +155,9 @@ func (l scannedLine) isCredential() bool {
 }
 
 var (
-	lineStart  = lazily(`^(\s*(?:- +)*)(?:["']?([\w./-]+)["']?(:(?:\s+|$)|=))?`)
-	secretKind = lazily(`(?m)^\s*kind:\s*["']?Secret\b`)
-	blockStart = lazily(`^[|>][-+\d]*$`)
+	lineStart  = lazy.Regexp(`^(\s*(?:- +)*)(?:["']?([\w./-]+)["']?(:(?:\s+|$)|=))?`)
+	secretKind = lazy.Regexp(`(?m)^\s*kind:\s*["']?Secret\b`)
+	blockStart = lazy.Regexp(`^[|>][-+\d]*$`)
 )
 
 // scanLines follows the nesting of keys by their indentation.

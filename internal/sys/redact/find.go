@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 )
 
 const (
@@ -16,11 +18,11 @@ const (
 
 var (
 	// plainWord may be a word of the message itself. To mask it there would give the value away.
-	plainWord = lazily(`^[a-z]{1,11}$`)
+	plainWord = lazy.Regexp(`^[a-z]{1,11}$`)
 	// harmless is a version, an address of a network or a quantity.
-	harmless = lazily(`^v?\d+([./]\d+)+(-[a-z]+[.\d]*)?$|^\d{1,5}[a-z]{1,2}$`)
+	harmless = lazy.Regexp(`^v?\d+([./]\d+)+(-[a-z]+[.\d]*)?$|^\d{1,5}[a-z]{1,2}$`)
 	// quotation may end in the dots with which a parser cuts a value short.
-	quotation = lazily("\"((?:[^\"\\\\]|\\\\.)+?)(?:\\.\\.\\.)?\"|" +
+	quotation = lazy.Regexp("\"((?:[^\"\\\\]|\\\\.)+?)(?:\\.\\.\\.)?\"|" +
 		"`([^`]+?)(?:\\.\\.\\.)?`|\\B'([^']+?)(?:\\.\\.\\.)?'\\B")
 )
 
@@ -151,7 +153,7 @@ func quotedPieces(text string) [][2]int {
 	return pieces
 }
 
-var technicalTerm = lazily(`^(v\d+(alpha|beta)\d+|(sha|base|u?int|float|aes)\d+|b64(en|de)c)$`)
+var technicalTerm = lazy.Regexp(`^(v\d+(alpha|beta)\d+|(sha|base|u?int|float|aes)\d+|b64(en|de)c)$`)
 
 func isAlphanumeric(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' }
 

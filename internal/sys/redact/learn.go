@@ -55,7 +55,7 @@ func (r *Redactor) AddObjects(objects []manifest.Object) {
 
 func (r *Redactor) learnPending() {
 	if r.known == nil {
-		r.known, r.public = map[string]known{}, map[string]bool{}
+		r.known, r.public, r.entries = map[string]known{}, map[string]bool{}, map[[3]string]bool{}
 		r.lengths, r.hidden = map[string][]int{}, map[manifest.Ref][]manifest.Path{}
 		r.hiddenValues, r.wrapped = map[string]bool{}, map[string]bool{}
 	}

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -53,7 +54,7 @@ func (r *Redactor) Name(ref manifest.Ref) manifest.Ref {
 	return ref
 }
 
-var sentenceWord = lazily(`[^ ,;/=\[\]()]+`)
+var sentenceWord = lazy.Regexp(`[^ ,;/=\[\]()]+`)
 
 // Sentence is Text, and also masks each word that is a hidden value.
 func (r *Redactor) Sentence(text string) string {

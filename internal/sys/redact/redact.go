@@ -28,6 +28,8 @@ type Redactor struct {
 	names []string
 	// lengths has those of the known values, by their first bytes. With it a search does not slow as more are known.
 	lengths map[string][]int
+	// entries holds those of Secrets that have been learned, each as its field, key and value.
+	entries map[[3]string]bool
 	// These are what Cover has seen: the hidden paths, the values there, and all values that it wrapped whole.
 	hidden                map[manifest.Ref][]manifest.Path
 	hiddenValues, wrapped map[string]bool

@@ -1,43 +1,38 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Mask stands in for a value that is not shown.
 const Mask = "***"
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // The patterns for keys see them in lower case and without separators.
 var (
-	credentialKey = lazily(`pass(w|phrase|code|$)|pwd|pw$|psk|^pin$|secret|token|cred|private$|keys?(data|id)?$|` +
+	credentialKey = lazy.Regexp(`pass(w|phrase|code|$)|pwd|pw$|psk|^pin$|secret|token|cred|private$|keys?(data|id)?$|` +
 		`auth($|[^o])|authoriz|cert|salt|bearer|cookie|dsn|kubeconfig|dockerconfig|^clouds(yaml)?$|` +
 		`webhook(url)?$|connectionstring|licen[cs]e$`)
 	// credentialGroup is a key under which everything is a credential.
-	credentialGroup = lazily(`(pass(word|wd)?|secret|secretdata|token|cred|credential|private|key|auth|cert)s?$|` +
+	credentialGroup = lazy.Regexp(`(pass(word|wd)?|secret|secretdata|token|cred|credential|private|key|auth|cert)s?$|` +
 		`authentication$|authorization$|kubeconfig$|dockerconfig(json)?$|^clouds(yaml)?$|^stringdata$`)
 	// referenceKey names a credential, or says how it is used, and does not hold it.
-	referenceKey = lazily(`^(name|namespace|kind|type|apiversion|certsans|topologykey)$|` +
+	referenceKey = lazy.Regexp(`^(name|namespace|kind|type|apiversion|certsans|topologykey)$|` +
 		`(secret|key|cloud|credential|cert|certificate)s?name$|^existingsecret$`)
 	// holdsLabelKeys is a key below which `key` names a label, a taint or an entry of a Secret.
-	holdsLabelKeys = lazily(`ref$|^(tolerations|taints|matchexpressions|matchfields|items|secret)$`)
+	holdsLabelKeys = lazy.Regexp(`ref$|^(tolerations|taints|matchexpressions|matchfields|items|secret)$`)
 	// identifierKey holds a code that is long and random, but public.
-	identifierKey = lazily(`(id|ids|image|digest|revision|commit|sha|tag|version|name)$`)
+	identifierKey = lazy.Regexp(`(id|ids|image|digest|revision|commit|sha|tag|version|name)$`)
 
 	// credentialText matches PEM, a URL with a login, a credential set inside text, and well-known tokens.
-	credentialText = lazily(`-----BEGIN|:/+[^/\s]*@|://[^/\s:]*:[^\s@]*@[^s]|` +
+	credentialText = lazy.Regexp(`-----BEGIN|:/+[^/\s]*@|://[^/\s:]*:[^\s@]*@[^s]|` +
 		`\b(AKIA|ghp_|glpat-|xox.-|AGE-SECRET-KEY-)|` +
 		`(?i:(pass(word|wd)?|pwd?|secret|token|key|sig)["']?\s*[=:]|bearer\s)`)
-	longCode = lazily(`[A-Za-z0-9+_]{32}`)
+	longCode = lazy.Regexp(`[A-Za-z0-9+_]{32}`)
 )
 
 // MayShow tells whether the value at a path may be printed for people who have no right to credentials.

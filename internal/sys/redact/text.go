@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 var (
 	// telltale matches a credential by its form. The group that takes part is the credential.
-	telltale = lazily(`-----BEGIN [A-Z\d ]*(?:PRIVATE|Static) (?i:KEY)[ \w]*-----((?s:.*?))(?:-----END|\z)|` +
+	telltale = lazy.Regexp(`-----BEGIN [A-Z\d ]*(?:PRIVATE|Static) (?i:KEY)[ \w]*-----((?s:.*?))(?:-----END|\z)|` +
 		`://[^/\s:@]*:((?:\d*[^\s\d/@"'][^\s"']*|\d+))@|https?://([\w%-]{8,})@|` +
 		`\b(?:Bearer|Basic) ([\w.~+/=-]+[\d=A-Z][\w.~+/=-]{4,})|\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'\d][^\s"']+)|` +
 		`(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|\.office\.com/webhook\w*)/([\w/@-]+)|` +
@@ -17,10 +18,10 @@ var (
 		`eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+)|\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w$./=,+]{12,})`)
 	// assignment is a key with what parts it from its value: in a flag, in an XML element, or in any
 	// other kind of settings. Argo CD's $secret:key is none.
-	assignment = lazily(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|\$[\w.-]+:\w|` +
+	assignment = lazy.Regexp(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|\$[\w.-]+:\w|` +
 		`([\w.-]+)\\?["']?[ \t]*(?:=>|:[=-]?|=)[ \t]*`)
-	assigned  = lazily(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<]+))`)
-	directive = lazily(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
+	assigned  = lazy.Regexp(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<]+))`)
+	directive = lazy.Regexp(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
 )
 
 // findCredentials looks for credentials inside a text, such as an argument, a script or a file of settings.

@@ -1,14 +1,18 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
+)
 
 // urlStart also takes a scheme with one slash or no colon, which is a typing mistake or the work of path.Clean.
 const urlStart = `(?:[A-Za-z][A-Za-z0-9+.:-]*?:|\b(?:https?|oci))/+`
 
 var (
-	urlPrefix   = lazily(`^` + urlStart)
-	urlInText   = lazily(urlStart + `(?:[^\s/]*@)?[^\s"]*[^\s"':,)\]]`)
-	hostAndPort = lazily(`^(\[.*\]|[^:]*)(:\d*)?$`)
+	urlPrefix   = lazy.Regexp(`^` + urlStart)
+	urlInText   = lazy.Regexp(urlStart + `(?:[^\s/]*@)?[^\s"]*[^\s"':,)\]]`)
+	hostAndPort = lazy.Regexp(`^(\[.*\]|[^:]*)(:\d*)?$`)
 )
 
 // URL returns an address without its login and its query. The address need not be valid.

@@ -12,12 +12,12 @@ import (
 
 // selection says which keys are encrypted. A sops block and a rule of .sops.yaml write it alike.
 type selection struct {
-	EncryptedSuffix         string `yaml:"encrypted_suffix"`
-	UnencryptedSuffix       string `yaml:"unencrypted_suffix"`
-	EncryptedRegex          string `yaml:"encrypted_regex"`
-	UnencryptedRegex        string `yaml:"unencrypted_regex"`
-	EncryptedCommentRegex   string `yaml:"encrypted_comment_regex"`
-	UnencryptedCommentRegex string `yaml:"unencrypted_comment_regex"`
+	EncryptedSuffix         string `yaml:"encrypted_suffix,omitempty"`
+	UnencryptedSuffix       string `yaml:"unencrypted_suffix,omitempty"`
+	EncryptedRegex          string `yaml:"encrypted_regex,omitempty"`
+	UnencryptedRegex        string `yaml:"unencrypted_regex,omitempty"`
+	EncryptedCommentRegex   string `yaml:"encrypted_comment_regex,omitempty"`
+	UnencryptedCommentRegex string `yaml:"unencrypted_comment_regex,omitempty"`
 }
 
 // encrypts tells whether the value at a path is sure to be encrypted. Where comments decide, none is.

@@ -19,16 +19,11 @@ type metadata struct {
 	KeyGroups       []keyGroup `yaml:"key_groups,omitempty"`
 	ShamirThreshold int        `yaml:"shamir_threshold,omitempty"`
 
-	LastModified            string `yaml:"lastmodified"`
-	MAC                     string `yaml:"mac"`
-	MACOnlyEncrypted        bool   `yaml:"mac_only_encrypted,omitempty"`
-	Version                 string `yaml:"version"`
-	EncryptedSuffix         string `yaml:"encrypted_suffix,omitempty"`
-	UnencryptedSuffix       string `yaml:"unencrypted_suffix,omitempty"`
-	EncryptedRegex          string `yaml:"encrypted_regex,omitempty"`
-	UnencryptedRegex        string `yaml:"unencrypted_regex,omitempty"`
-	EncryptedCommentRegex   string `yaml:"encrypted_comment_regex,omitempty"`
-	UnencryptedCommentRegex string `yaml:"unencrypted_comment_regex,omitempty"`
+	LastModified     string    `yaml:"lastmodified"`
+	MAC              string    `yaml:"mac"`
+	MACOnlyEncrypted bool      `yaml:"mac_only_encrypted,omitempty"`
+	Version          string    `yaml:"version"`
+	Selection        selection `yaml:",inline"`
 }
 
 type keyGroup struct {

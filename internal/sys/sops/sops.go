@@ -6,13 +6,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -22,9 +21,7 @@ const (
 )
 
 // ciphertext matches one encrypted value. Its groups are the data and the type.
-var ciphertext = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`ENC\[AES256_GCM,data:([^,\s]*),iv:[^,\s]+,tag:[^,\s]+,type:(\w+)\]`)
-})
+var ciphertext = lazy.Regexp(`ENC\[AES256_GCM,data:([^,\s]*),iv:[^,\s]+,tag:[^,\s]+,type:(\w+)\]`)
 
 // File is a YAML or JSON file that SOPS encrypted.
 type File struct {

@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -27,9 +26,10 @@ const (
 	wrappedLength = 200
 )
 
-var standInPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(fmt.Sprintf("%s[a-z0-9]{%d}", standInPrefix, standInLength-len(standInPrefix)))
-})
+// LiveStandIn takes the place of what only a running cluster knows. Like any stand-in, no finding rests on it.
+const LiveStandIn = standInPrefix + "livelivelivelive"
+
+var standInPattern = lazy.Regexp(fmt.Sprintf("%s[a-z0-9]{%d}", standInPrefix, standInLength-len(standInPrefix)))
 
 // IsStandIn tells whether a value is a string that holds a stand-in.
 func IsStandIn(value any) bool {

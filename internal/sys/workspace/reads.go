@@ -46,7 +46,7 @@ func Record() (stop func() []Read) {
 	}
 }
 
-// recorded is the files of a workspace.
+// recorded is the files of a workspace. Package fs reads its files and directories by way of Open.
 type recorded struct {
 	files fs.FS
 	root  Root
@@ -62,16 +62,6 @@ func (r recorded) note(read Read) {
 func (r recorded) Open(name string) (fs.File, error) {
 	r.note(Read{Name: name, Whole: true})
 	return r.files.Open(name)
-}
-
-func (r recorded) ReadFile(name string) ([]byte, error) {
-	r.note(Read{Name: name, Whole: true})
-	return fs.ReadFile(r.files, name)
-}
-
-func (r recorded) ReadDir(name string) ([]fs.DirEntry, error) {
-	r.note(Read{Name: name, Whole: true})
-	return fs.ReadDir(r.files, name)
 }
 
 func (r recorded) Stat(name string) (fs.FileInfo, error) {
