@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path"
 	"slices"
@@ -32,11 +31,7 @@ func (c *Client) Artifact(ctx context.Context, address, revision string) (Checko
 	if strings.HasPrefix(revision, "sha256:") {
 		wanted.Name, wanted.Version = wanted.Name+"@"+revision, ""
 	}
-	base, err := c.locate(&wanted)
-	if err != nil {
-		return Checkout{}, err
-	}
-	content, err := c.artifact(ctx, base, wanted)
+	content, err := c.artifact(ctx, wanted)
 	if err != nil {
 		return Checkout{}, err
 	}
@@ -53,14 +48,9 @@ func (c *Client) Artifact(ctx context.Context, address, revision string) (Checko
 	return Checkout{Dir: dir, Commit: revision, Label: label}, nil
 }
 
-// layer is the content of an artifact.
-type layer struct {
-	Data    []byte
-	IsChart bool
-}
-
-func (c *Client) artifact(ctx context.Context, base *url.URL, wanted Chart) (layer, error) {
-	if err := c.rules.list(endpointOf(base)); err != nil {
+func (c *Client) artifact(ctx context.Context, wanted Chart) (layer, error) {
+	base, err := c.locate(&wanted)
+	if err != nil {
 		return layer{}, err
 	}
 	keys := map[bool]string{
@@ -71,42 +61,26 @@ func (c *Client) artifact(ctx context.Context, base *url.URL, wanted Chart) (lay
 			return layer{data, isChart}, nil
 		}
 	}
-	if err := c.reachFor(base, wanted); err != nil {
-		return layer{}, err
-	}
-	g := c.guard()
-	var err error
-	if g.settings, err = c.settingsFor(wanted.Repository, base); err != nil {
+	g, err := c.guardFor(base, wanted)
+	if err != nil {
 		return layer{}, err
 	}
 	from, err := newRegistry(g, base, wanted.Name)
 	if err != nil {
 		return layer{}, err
 	}
-	content, err := from.pullArtifact(ctx, wanted.Version)
+	found := release{Version: wanted.Version}
+	if _, err := semver.NewConstraint(wanted.Version); err == nil {
+		from.takesAnyTag = true
+		if found, err = from.resolve(ctx, wanted.Version); err != nil {
+			return layer{}, err
+		}
+	}
+	content, err := from.pullLayer(ctx, "artifact", found, contentLayer)
 	if err == nil && wanted.isPinned() {
 		c.cache.put(keys[content.IsChart], cacheEntry{hosts: *g.visited, archive: content.Data})
 	}
 	return content, err
-}
-
-func (r *registry) pullArtifact(ctx context.Context, revision string) (layer, error) {
-	found := release{Version: revision}
-	if _, err := semver.NewConstraint(revision); err == nil {
-		r.takesAnyTag = true
-		if found, err = r.resolve(ctx, revision); err != nil {
-			return layer{}, err
-		}
-	}
-	tag := r.tagOf(found)
-	return call(ctx, r, "artifact", tag, func() (layer, error) {
-		descriptor, err := r.findLayer(ctx, tag, contentLayer)
-		if err != nil {
-			return layer{}, err
-		}
-		data, err := r.blob(ctx, descriptor)
-		return layer{data, descriptor.MediaType == chartLayer}, err
-	})
 }
 
 // contentLayer picks as Argo CD does. It takes any type of archive, since an operator may allow any.

@@ -63,9 +63,6 @@ func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 	if err != nil {
 		return Archive{}, err
 	}
-	if err := c.rules.list(endpointOf(base)); err != nil {
-		return Archive{}, err
-	}
 	if chart.Version = strings.TrimSpace(chart.Version); chart.Version == "" && chart.Devel {
 		chart.Version = ">0.0.0-0"
 	}
@@ -76,22 +73,22 @@ func (c *Client) chart(ctx context.Context, chart Chart) (Archive, error) {
 			}
 		}
 	}
-	if err := c.reachFor(base, chart); err != nil {
-		return Archive{}, err
-	}
 	return c.askRepository(ctx, base, chart)
 }
 
-// reachFor asks the host rules about a chart that the cache did not give.
-func (c *Client) reachFor(base *url.URL, chart Chart) error {
-	err := c.rules.reach(endpointOf(base))
-	switch {
+// guardFor asks the host rules about a chart that the cache did not give. The guard has its repository's settings.
+func (c *Client) guardFor(base *url.URL, chart Chart) (g guard, err error) {
+	switch err := c.rules.reach(endpointOf(base)); {
 	case c.rules.offline && chart.isPinned():
-		return fmt.Errorf("it is not in the cache, and %w", err)
+		return g, fmt.Errorf("it is not in the cache, and %w", err)
 	case c.rules.offline:
-		return fmt.Errorf("only an exact version is served from the cache, and %w", err)
+		return g, fmt.Errorf("only an exact version is served from the cache, and %w", err)
+	case err != nil:
+		return g, err
 	}
-	return err
+	g = c.guard()
+	g.settings, err = c.settingsFor(chart.Repository, base)
+	return g, err
 }
 
 func (chart Chart) isPinned() bool {
@@ -100,9 +97,8 @@ func (chart Chart) isPinned() bool {
 
 // askRepository learns which release is meant, and downloads it unless the cache has it.
 func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) (Archive, error) {
-	g := c.guard()
-	var err error
-	if g.settings, err = c.settingsFor(chart.Repository, base); err != nil {
+	g, err := c.guardFor(base, chart)
+	if err != nil {
 		return Archive{}, err
 	}
 	var from source = indexed{guard: g, base: base, name: chart.Name}
@@ -148,8 +144,8 @@ func (c *Client) askRepository(ctx context.Context, base *url.URL, chart Chart) 
 	return Archive{Data: data}, nil
 }
 
-// locate returns the URL of a chart's repository. If that has a mirror, the chart is changed to the mirror's, so that
-// it does not get the login of a named repository.
+// locate returns the URL of a chart's repository, unless the allow-list refuses it. If that has a mirror, the chart is
+// changed to the mirror's, so that it does not get the login of a named repository.
 func (c *Client) locate(chart *Chart) (*url.URL, error) {
 	origin := *chart
 	var err error
@@ -166,7 +162,7 @@ func (c *Client) locate(chart *Chart) (*url.URL, error) {
 		const starts = "https://, http://, oci://, alias: or @"
 		return nil, fmt.Errorf("repository %q must start with %s", redact.URL(address), starts)
 	}
-	return parseURL(address)
+	return c.listedURL(address)
 }
 
 // cached holds back an archive that came by way of a host which this run may not reach. Offline, the cache holds only
@@ -226,14 +222,10 @@ func (c *Client) Unpack(ctx context.Context, chart Chart) (Checkout, error) {
 		return Checkout{}, err
 	}
 	checkout, found, err := c.unpackChart(archive.Data)
-	if err == nil {
-		err = chart.Check(found)
-	}
 	if err != nil {
 		return Checkout{}, err
 	}
-	checkout.Warning = archive.Warning
-	return checkout, nil
+	return checkout, chart.Check(found)
 }
 
 func (c *Client) unpackChart(archive []byte) (Checkout, *helmchart.Metadata, error) {

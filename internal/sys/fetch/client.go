@@ -49,6 +49,7 @@ type Client struct {
 	env          environ.List
 	cache        cache
 	stall        time.Duration
+	maxClone     int64
 	proxy        func(*url.URL) (*url.URL, error)
 	proxies      []endpoint
 	lookup       func(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -76,6 +77,7 @@ func New(config Config) *Client {
 		env:          env,
 		cache:        cache{dir: under(config.CacheDir, "charts"), limit: maxCache},
 		stall:        stallTimeout,
+		maxClone:     maxClone,
 		proxy:        proxies.ProxyFunc(),
 		lookup:       net.DefaultResolver.LookupNetIP,
 		repositories: sync.OnceValues(func() ([]repository, error) { return readRepositories(repositoriesFile(env)) }),

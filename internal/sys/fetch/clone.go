@@ -27,8 +27,6 @@ type Checkout struct {
 	Commit string
 	// Label stands before the names of the files in messages.
 	Label string
-	// Warning is that of a chart's Archive.
-	Warning string
 }
 
 // Clone checks out a base's repository.
@@ -36,7 +34,9 @@ func (c *Client) Clone(ctx context.Context, base GitBase) (Checkout, error) {
 	key := fmt.Sprintf("%#v", []any{"clone", base.URL, base.Ref, base.Ranges, base.TagPrefix, base.Submodules})
 	// A base that allows more time tries again.
 	clone, err := once(ctx, c.guard(), []any{key, base.Timeout}, func() (Checkout, error) {
-		dir, err := c.store.Dir(key, func(dir string) error { return c.cloneInto(ctx, base, dir) })
+		dir, err := c.store.Dir(key, func(dir string) error {
+			return limitSize(ctx, dir, c.maxClone, func(ctx context.Context) error { return c.cloneInto(ctx, base, dir) })
+		})
 		if err != nil {
 			return Checkout{}, err
 		}

@@ -82,6 +82,22 @@ func TestCloneFaults(t *testing.T) {
 	wantError(t, cloneHas(t, c, url, "", ""), "needs git")
 }
 
+func TestCloneSize(t *testing.T) {
+	remote, url, _ := newApp(t, open)
+	c := newClient(t, Config{})
+	c.maxClone = 1 << 20
+	check(t, cloneHas(t, c, url, "f", "one"))
+
+	// The file is small until it is checked out.
+	remote.Commit(app, map[string]string{"f": strings.Repeat("0", 1<<20)})
+	wantError(t, cloneHas(t, c, url, "", ""), "larger than the limit of 1 MiB")
+
+	// A clone that is still running is stopped.
+	c.maxClone = 0
+	remote.Break("info/refs", fetchtest.Hang)
+	wantError(t, cloneHas(t, c, url, "", ""), "larger than the limit")
+}
+
 func TestCloneObeysTheHostRules(t *testing.T) {
 	for _, options := range []fetchtest.Options{open, {TLS: true}} {
 		other, otherURL, commit := newApp(t, options)

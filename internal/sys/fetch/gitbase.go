@@ -1,15 +1,13 @@
 package fetch
 
 import (
-	"cmp"
 	"net/url"
 	"path"
-	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
@@ -46,27 +44,21 @@ func (b GitBase) String() string {
 	return name
 }
 
-var gitPrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[gG][iI][tT]::)?` +
-		`((?:[sS][sS][hH]|[hH][tT][tT][pP][sS]?|[fF][iI][lL][eE])://)?([a-zA-Z][a-zA-Z0-9-]*@)?`)
-})
-
 // ParseGitBase reports true for exactly the entries that kustomize would clone. Note that kustomize first tries
 // an http(s) entry under resources as a file, and clones only if that fails.
 func ParseGitBase(entry string) (GitBase, bool) {
+	// This is the library's one public way to its parser.
+	parsed := new(resource.Origin).Append(entry)
+	if parsed.Repo == "" {
+		return GitBase{}, false
+	}
+	base := GitBase{URL: parsed.Repo, Ref: parsed.Ref, Dir: parsed.Path, Submodules: true}
 	location, query, _ := strings.Cut(entry, "?")
-	server, rest, ok := splitServer(location)
-	if !ok {
-		return GitBase{}, false
+	// For the repository's root it gives the name of its placeholder for the clone.
+	if base.Dir == "notCloned" && path.Base(location) != base.Dir {
+		base.Dir = ""
 	}
-	repository, dir := splitRepository(rest, server == "file://")
-	dir = strings.TrimPrefix(dir, "/")
-	if first, _, _ := strings.Cut(path.Clean(filepath.ToSlash(dir)), "/"); repository == "" || first == ".." {
-		return GitBase{}, false
-	}
-	base := GitBase{URL: server + repository, Dir: dir, Submodules: true}
 	if options, err := url.ParseQuery(query); err == nil {
-		base.Ref = cmp.Or(options.Get("ref"), options.Get("version"))
 		base.Timeout = parseTimeout(options.Get("timeout"))
 		if submodules, err := strconv.ParseBool(options.Get("submodules")); err == nil {
 			base.Submodules = submodules
@@ -81,52 +73,4 @@ func parseTimeout(text string) time.Duration {
 	}
 	timeout, _ := time.ParseDuration(text)
 	return max(timeout, 0)
-}
-
-// splitServer cuts after the separator that ends the host.
-func splitServer(location string) (server, rest string, ok bool) {
-	match := gitPrefix().FindStringSubmatch(location)
-	scheme, user, rest := strings.ToLower(match[1]), match[2], location[len(match[0]):]
-	lower := strings.ToLower(rest)
-	switch github := strings.HasPrefix(lower, "github.com/") || strings.HasPrefix(lower, "github.com:"); {
-	case scheme == "file://":
-		return scheme, user + rest, true
-	case scheme == "" && user == "" && !github:
-		return "", "", false
-	default:
-		end := strings.Index(rest, "/")
-		if colon := strings.Index(rest, ":"); scheme == "" && (end < 0 || 0 < colon && colon < end) {
-			end = colon
-		}
-		server = scheme + user + rest[:end+1]
-		if github && (scheme == "ssh://" || user != "") {
-			server = user + "github.com:"
-		} else if github {
-			server = "https://github.com/"
-		}
-		return server, rest[end+1:], end >= 0
-	}
-}
-
-// splitRepository finds where the repository's path ends. The repository is empty if there is none.
-func splitRepository(rest string, local bool) (repository, dir string) {
-	if before, after, ok := strings.Cut(rest, "_git/"); ok {
-		name, dir, _ := strings.Cut(after, "/")
-		return before + "_git/" + name, dir
-	}
-	if before, after, ok := strings.Cut(rest, "//"); ok {
-		return before, after
-	}
-	if before, after, ok := strings.Cut(rest, ".git"); ok {
-		return before + ".git", after
-	}
-	if local {
-		return rest, ""
-	}
-	owner, after, ok := strings.Cut(rest, "/")
-	if !ok {
-		return "", ""
-	}
-	name, dir, _ := strings.Cut(after, "/")
-	return owner + "/" + name, dir
 }

@@ -26,6 +26,8 @@ func gitBases() map[string]GitBase {
 		"ssh://git@h.example:2222/org/app.git//d":          {URL: "ssh://git@h.example:2222/org/app.git", Dir: "d"},
 		"github.com/org/app/d":                             {URL: "https://github.com/org/app", Dir: "d"},
 		"ssh://git@GitHub.com/org/app":                     {URL: "git@github.com:org/app"},
+		"https://h.example/org/app//notCloned/":            {URL: "https://h.example/org/app", Dir: "notCloned"},
+		"https://h.example/org/app//./":                    {URL: "https://h.example/org/app"},
 		"file:///srv/a/b/c":                                {URL: "file:///srv/a/b/c"},
 		"file:///srv/app//d":                               {URL: "file:///srv/app", Dir: "d"},
 	}

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
@@ -22,11 +21,10 @@ type gitRemote struct {
 	endpoint
 }
 
+const sshServer = `(?:\w[\w.+-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])`
+
 // sshRemote is narrow on purpose: git decodes %XX and brackets in its own way, and must reach the host that was judged.
-var sshRemote = sync.OnceValue(func() *regexp.Regexp {
-	const server = `(?:\w[\w.+-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])`
-	return regexp.MustCompile(`^(?:ssh://` + server + `(?::(\d+))?/[^\[\]]*|` + server + `:[^-:\[\]][^\[\]]*)$`)
-})
+var sshRemote = lazy.Regexp(`^(?:ssh://` + sshServer + `(?::(\d+))?/[^\[\]]*|` + sshServer + `:[^-:\[\]][^\[\]]*)$`)
 
 func parseRemote(address string) (gitRemote, error) {
 	scheme, _, isURL := strings.Cut(address, "://")

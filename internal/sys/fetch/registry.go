@@ -119,26 +119,33 @@ func (r *registry) resolve(ctx context.Context, version string) (release, error)
 	return chosen, nil
 }
 
-func (r *registry) tagOf(found release) string {
-	return cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
-}
-
 func (r *registry) pull(ctx context.Context, found release) ([]byte, error) {
-	tag := r.tagOf(found)
-	return call(ctx, r, "chart", tag, func() ([]byte, error) {
-		layer, err := r.findLayer(ctx, tag, layerOfChart)
-		if err != nil {
-			return nil, err
-		}
-		return r.blob(ctx, layer)
-	})
+	chart, err := r.pullLayer(ctx, "chart", found, layerOfChart)
+	return chart.Data, err
 }
 
-func (r *registry) blob(ctx context.Context, layer ocispec.Descriptor) ([]byte, error) {
-	if layer.Size > maxBody {
-		return nil, fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
-	}
-	return content.FetchAll(ctx, r.remote.Blobs(), layer)
+// layer is the content of a chart or of another artifact.
+type layer struct {
+	Data    []byte
+	IsChart bool
+}
+
+// picker chooses among the layers of a manifest, or says why none will do.
+type picker func([]ocispec.Descriptor) (ocispec.Descriptor, error)
+
+func (r *registry) pullLayer(ctx context.Context, what string, found release, pick picker) (layer, error) {
+	tag := cmp.Or(r.remote.Reference.Reference, strings.ReplaceAll(found.Version, "+", "_"))
+	return call(ctx, r, what, tag, func() (layer, error) {
+		picked, err := r.findLayer(ctx, tag, pick)
+		if err != nil {
+			return layer{}, err
+		}
+		if picked.Size > maxBody {
+			return layer{}, fmt.Errorf("the archive is larger than the limit of %d MiB", maxBody>>20)
+		}
+		data, err := content.FetchAll(ctx, r.remote.Blobs(), picked)
+		return layer{data, picked.MediaType == chartLayer}, err
+	})
 }
 
 func layerOfChart(layers []ocispec.Descriptor) (ocispec.Descriptor, error) {
@@ -152,9 +159,7 @@ func layerOfChart(layers []ocispec.Descriptor) (ocispec.Descriptor, error) {
 
 // findLayer returns the first layer that pick accepts. A tag may name an image index, which lists the chart's manifest
 // beside others, such as those of its images and signatures.
-func (r *registry) findLayer(
-	ctx context.Context, tag string, pick func([]ocispec.Descriptor) (ocispec.Descriptor, error),
-) (layer ocispec.Descriptor, refusal error) {
+func (r *registry) findLayer(ctx context.Context, tag string, pick picker) (layer ocispec.Descriptor, refusal error) {
 	references := []string{tag}
 	for i := 0; i < min(len(references), maxManifests); i++ {
 		manifest, err := r.manifest(ctx, references[i])

@@ -56,6 +56,15 @@ func (r *rules) list(target endpoint) error {
 	return forbidden("host %s is not in CMP_ALLOWED_HOSTS", target)
 }
 
+// listedURL parses an address, and applies the allow-list to it.
+func (c *Client) listedURL(address string) (*url.URL, error) {
+	u, err := parseURL(address)
+	if err != nil {
+		return nil, err
+	}
+	return u, c.rules.list(endpointOf(u))
+}
+
 // reach says whether the target may be contacted, as far as is known before its name is resolved.
 func (r *rules) reach(target endpoint) error {
 	if r.offline {

@@ -18,11 +18,8 @@ const schemaLife = time.Hour
 // Schema returns the file of schemas at a URL. If the server has none there, the error is fs.ErrNotExist.
 // Either answer is cached. An old answer serves when the server cannot be asked, so that its outage stops no sync.
 func (c *Client) Schema(ctx context.Context, address string) ([]byte, error) {
-	u, err := parseURL(c.mirrors.apply(address))
+	u, err := c.listedURL(c.mirrors.apply(address))
 	if err != nil {
-		return nil, err
-	}
-	if err := c.rules.list(endpointOf(u)); err != nil {
 		return nil, err
 	}
 	// No chart has an empty name, so the key is no chart's.

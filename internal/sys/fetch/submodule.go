@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -69,19 +70,11 @@ func resolveSubmodule(parent, address string) string {
 		return address
 	}
 	server, dir := splitRemote(parent)
-	for step := range strings.SplitSeq(address, "/") {
-		dir = strings.TrimSuffix(dir, "/")
-		switch {
-		case step == "." || step == "":
-		case step == "..":
-			dir = dir[:strings.LastIndex(dir, "/")+1]
-		case dir == "":
-			dir = step
-		default:
-			dir += "/" + step
-		}
+	joined := path.Join("/", dir, address)
+	if !path.IsAbs(dir) {
+		joined = joined[1:]
 	}
-	return server + dir
+	return server + joined
 }
 
 // splitRemote cuts a git URL after its host, which no number of .. can then replace.
