@@ -12,6 +12,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
@@ -97,7 +98,7 @@ func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name strin
 	})
 }
 
-var asideWord = lazily(`(?i)(^|[-_.])(example|sample|template|tmpl|tpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
+var asideWord = lazy.Regexp(`(?i)(^|[-_.])(example|sample|template|tmpl|tpl|test|old|bak|disabled|lib)s?[-_.]|^_`)
 
 // isSetAside goes by a file's name. kubebuilder leaves samples and roles for people to pick from.
 func isSetAside(name string) bool {

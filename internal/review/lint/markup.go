@@ -5,21 +5,16 @@ import (
 	"iter"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Other tools put an @ in comments too, as in "# @param" and "# @default". So these know ytt's own words.
 const (
@@ -28,13 +23,13 @@ const (
 )
 
 var (
-	markup     = lazily(`^#@(` + annotation + `|\s*` + statement + `|.*\bdata\.values\b)`)
-	spacedOut  = lazily(`^#\s+@(` + annotation + `(\s|$)|\s*` + statement + `|\s*\S*\bdata\.values\b)`)
-	lostAtLine = lazily(`^#\s?(` + annotation + `($|\s+\w+=)|load\("@ytt:)`)
+	markup     = lazy.Regexp(`^#@(` + annotation + `|\s*` + statement + `|.*\bdata\.values\b)`)
+	spacedOut  = lazy.Regexp(`^#\s+@(` + annotation + `(\s|$)|\s*` + statement + `|\s*\S*\bdata\.values\b)`)
+	lostAtLine = lazy.Regexp(`^#\s?(` + annotation + `($|\s+\w+=)|load\("@ytt:)`)
 	// lostAtValue starts as an expression does, where a remark would start with a word.
-	lostAtValue = lazily(`^#\s*(data\.values\b|(["'\[(]|[\w.]+\().*\bdata\.values\b)`)
-	quoted      = lazily(`(:|^\s*-)\s+["']#@ .*\bdata\.values\b`)
-	blockStart  = lazily(`(:|^\s*-)\s+[|>][-+\d]*$`)
+	lostAtValue = lazy.Regexp(`^#\s*(data\.values\b|(["'\[(]|[\w.]+\().*\bdata\.values\b)`)
+	quoted      = lazy.Regexp(`(:|^\s*-)\s+["']#@ .*\bdata\.values\b`)
+	blockStart  = lazy.Regexp(`(:|^\s*-)\s+[|>][-+\d]*$`)
 )
 
 // inertMarkup reports ytt markup that is never evaluated: the first in a file that only Helm reads, and each line

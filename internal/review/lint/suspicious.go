@@ -8,16 +8,17 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 var (
-	exponent = lazily(`\d(\.\d+)?e\+\d\d`)
+	exponent = lazy.Regexp(`\d(\.\d+)?e\+\d\d`)
 	// misprint is what Go writes for a value that is missing, or that does not fit printf's verb.
-	misprint = lazily(`<no value>|%![a-z]\((<nil>\)|MISSING|(string|bool|u?int\d*|float64)=)|%!\(EXTRA |<nil>`)
+	misprint = lazy.Regexp(`<no value>|%![a-z]\((<nil>\)|MISSING|(string|bool|u?int\d*|float64)=)|%!\(EXTRA |<nil>`)
 	// comparison marks the line of a script or of another program's template that looks for a misprint.
-	comparison = lazily(`[=!]= | = |\b(grep|sed|awk|eq|ne|case|if)\b|^\s*(#|//)`)
+	comparison = lazy.Regexp(`[=!]= | = |\b(grep|sed|awk|eq|ne|case|if)\b|^\s*(#|//)`)
 )
 
 // suspiciousValues reports the strings in which a template has printed something other than what was meant.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -77,7 +78,7 @@ func repeatedKeys(file string, text []byte) (found []finding.Finding) {
 	return found
 }
 
-var tagStart = lazily(`[\s\[,]![^!\s]`)
+var tagStart = lazy.Regexp(`[\s\[,]![^!\s]`)
 
 // strayTags reports the scalars with a tag of their own, in values and in objects. Other files may be meant for
 // a program that knows the tag.
