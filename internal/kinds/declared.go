@@ -96,8 +96,7 @@ func ChangedFields(old, member *Member, fields string) []Reason {
 
 // IsWithin tells whether a path leads to one field of an [Outcome], or to something in it.
 func IsWithin(path manifest.Path, field string) bool {
-	rest, found := strings.CutPrefix(tree.Pattern(path), "spec."+field)
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	return tree.IsWithin(tree.Pattern(path), "spec."+field)
 }
 
 func isEmpty(value any) bool {

@@ -1,7 +1,9 @@
 package kinds
 
 import (
+	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -48,6 +50,15 @@ func (m *Member) Attach(f finding.Finding) finding.Finding {
 	return f
 }
 
+// AttachAll is [Member.Attach] for several findings.
+func (m *Member) AttachAll(faults []finding.Finding) []finding.Finding {
+	var findings []finding.Finding
+	for _, fault := range faults {
+		findings = append(findings, m.Attach(fault))
+	}
+	return findings
+}
+
 // Distinct drops the findings that repeat an earlier one, as those on a template do that several groups use.
 // It takes findings that [Member.Attach] has returned.
 func Distinct(findings []finding.Finding) []finding.Finding {
@@ -69,6 +80,21 @@ type Set struct {
 	members []*Member
 	byID    map[manifest.ID]*Member
 	byKind  map[groupKind][]*Member
+	cache   sync.Map
+}
+
+// Cached returns what build works out about a set, or about one member of it, and calls build only the first time.
+// The type of the result tells one question from another. The caller must not change the result.
+func Cached[T any](s *Set, member *Member, build func() T) T {
+	if s == nil {
+		return build()
+	}
+	type question struct {
+		member *Member
+		result reflect.Type
+	}
+	once, _ := s.cache.LoadOrStore(question{member, reflect.TypeFor[T]()}, sync.OnceValue(build))
+	return once.(func() T)()
 }
 
 type groupKind struct{ group, kind string }

@@ -38,6 +38,8 @@ func upstreamKinds(classes ...*clusterv1.ClusterClass) map[string]upstreamKind {
 			coreconversion.ConvertClusterClassV1Beta1ToHub, coreconversion.ConvertClusterClassHubToV1Beta1),
 		"MachineDeployment": newKind(&coreadmission.MachineDeployment{},
 			coreconversion.ConvertMachineDeploymentV1Beta1ToHub, coreconversion.ConvertMachineDeploymentHubToV1Beta1),
+		"MachinePool": newKind(&coreadmission.MachinePool{},
+			coreconversion.ConvertMachinePoolV1Beta1ToHub, coreconversion.ConvertMachinePoolHubToV1Beta1),
 		"MachineHealthCheck": newKind(&coreadmission.MachineHealthCheck{},
 			coreconversion.ConvertMachineHealthCheckV1Beta1ToHub, coreconversion.ConvertMachineHealthCheckHubToV1Beta1),
 		"KubeadmConfig": newKind(&configadmission.KubeadmConfig{},

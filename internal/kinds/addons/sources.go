@@ -108,11 +108,10 @@ func changedSources(before, after *kinds.Set, member *kinds.Member) []kinds.Reas
 	}
 	// The provider's templates can read the credentials of the cluster's infrastructure, and it watches those too.
 	if member.ID.Group == providerGroup && strings.Contains(fmt.Sprint(texts), "cloud_identity") {
-		for _, cluster := range clusterapi.Clusters(after) {
-			if cluster.Member == clusterapi.ClusterOf(after, member) {
-				id := member.Beside("", "Secret", cluster.Derived().Text("spec", "identityRef", "name"))
-				reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), "")...)
-			}
+		cluster := clusterapi.Find(after, clusterapi.ClusterOf(after, member))
+		if cluster != nil && cluster.Infrastructure != nil {
+			id := member.Beside("", "Secret", cluster.Derived().Text("spec", "identityRef", "name"))
+			reasons = append(reasons, changedKeys(before.Resolve(id), after.Resolve(id), "")...)
 		}
 	}
 	return slices.Concat(reasons, fluxSourceChanges(before, after, member))

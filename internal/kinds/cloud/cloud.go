@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
@@ -25,10 +23,8 @@ const (
 
 // Cluster is one revision of a Cluster, with all that it asks of a cloud.
 type Cluster struct {
-	clusterapi.Machines
-	// Infrastructure is the OpenStackCluster, or a topology's template for one. It is nil if that is not known.
-	Infrastructure *kinds.Member
-	IsHidden       Hidden
+	*clusterapi.Cluster
+	IsHidden Hidden
 }
 
 // Hidden tells whether a field is encrypted, and so holds only a stand-in.
@@ -36,19 +32,15 @@ type Hidden func(*kinds.Member, manifest.Path) bool
 
 // ClustersOf returns the Clusters of a set.
 func ClustersOf(set *kinds.Set, isHidden Hidden) (clusters []*Cluster) {
-	infrastructure := map[*kinds.Member]*kinds.Member{}
 	for _, cluster := range clusterapi.Clusters(set) {
-		infrastructure[cluster.Member] = cluster.Infrastructure
-	}
-	for _, machines := range clusterapi.MachinesOf(set) {
-		clusters = append(clusters, &Cluster{machines, infrastructure[machines.Cluster], isHidden})
+		clusters = append(clusters, &Cluster{cluster, isHidden})
 	}
 	return clusters
 }
 
 // IsElsewhere tells whether the cluster is known to have another provider.
 func (c *Cluster) IsElsewhere() bool {
-	kind := c.Cluster.Text("spec", "infrastructureRef", "kind")
+	kind := c.Text("spec", "infrastructureRef", "kind")
 	if c.Infrastructure != nil {
 		kind = c.Infrastructure.ID.Kind
 	}
@@ -63,45 +55,18 @@ func (c *Cluster) spec() block {
 	return block{c.Infrastructure, manifest.Keys("spec", "template", "spec"), c.IsHidden}
 }
 
-// HasTopology tells whether the cluster is made from a ClusterClass.
-func (c *Cluster) HasTopology() bool { return tree.Get(c.Cluster.Data, "spec", "topology") != nil }
-
-// countAt returns the field that gives the size of one of the cluster's groups, or the autoscaler's maximum.
-func (c *Cluster) countAt(g clusterapi.Group) manifest.Path {
-	spec, metadata := manifest.Keys("spec"), manifest.Keys("metadata")
-	if g.Member == c.Cluster {
-		spec = manifest.Keys("spec", "topology", "controlPlane")
-		for _, workers := range (block{member: g.Member}).each(workersPatterns()...) {
-			if !g.ControlPlane && workers.get("name") == g.Name {
-				spec, metadata = workers.at, workers.at.Key("metadata")
-			}
-		}
-	}
-	if g.Autoscaled {
-		return metadata.Key("annotations").Key(clusterv1.AutoscalerMaxSizeAnnotation)
-	}
-	return spec.Key("replicas")
-}
-
-func workersPatterns() []string {
-	return []string{"spec.topology.workers.machineDeployments[]", "spec.topology.workers.machinePools[]"}
-}
-
 // HasCount tells whether Git gives the size of one of the cluster's groups.
-func (c *Cluster) HasCount(g clusterapi.Group) bool {
-	return tree.At(g.Member.Data, c.countAt(g)) != nil && !c.IsHidden(g.Member, c.countAt(g))
+func (c *Cluster) HasCount(g *clusterapi.Group) bool {
+	path := g.CountAt()
+	return path != nil && tree.At(g.Member.Data, path) != nil && !c.IsHidden(g.Member, path)
 }
 
-// counterpart returns the same group in this revision of the cluster, which may be nil.
-func (c *Cluster) counterpart(g clusterapi.Group) (clusterapi.Group, bool) {
-	if c != nil {
-		for _, own := range c.Groups {
-			if own.Member.ID == g.Member.ID && own.Name == g.Name {
-				return own, true
-			}
-		}
+// counterpart returns the same group in this revision of the cluster, or nil. c may be nil too.
+func (c *Cluster) counterpart(g *clusterapi.Group) *clusterapi.Group {
+	if c == nil {
+		return nil
 	}
-	return clusterapi.Group{}, false
+	return g.Counterpart(c.Groups())
 }
 
 // Project is one cloud file, and what could not be checked against it.
@@ -126,10 +91,10 @@ type Change struct {
 	// Before is nil for a new cluster.
 	Before, After *Cluster
 	// Replaces tells whether the machines of one of After's groups are replaced.
-	Replaces func(clusterapi.Group) bool
+	Replaces func(*clusterapi.Group) bool
 }
 
-func grows(old, g clusterapi.Group) bool { return g.Min > old.Min || g.Max > old.Max }
+func grows(old, size clusterapi.Size) bool { return size.Min > old.Min || size.Max > old.Max }
 
 // Faults returns what the provider will not find, or cannot use, of what a cluster names. One that the base has too is
 // Existing, unless the change makes machines that it stops: each machine resolves its names afresh.
@@ -139,9 +104,9 @@ func (p *Project) Faults(change Change) []finding.Finding {
 	if change.Before != nil {
 		markExisting(faults, base.infrastructureFaults(change.Before))
 	}
-	for _, g := range change.After.Groups {
+	for _, g := range change.After.Groups() {
 		own := p.groupFaults(change.After, g)
-		if old, existed := change.Before.counterpart(g); existed && !grows(old, g) && !change.Replaces(g) {
+		if old := change.Before.counterpart(g); old != nil && !grows(old.Size, g.Size) && !change.Replaces(g) {
 			markExisting(own, base.groupFaults(change.Before, old))
 		}
 		faults = append(faults, own...)

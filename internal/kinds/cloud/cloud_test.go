@@ -160,7 +160,7 @@ func TestWhatIsNotKnownIsNamed(t *testing.T) {
 	if len(faults) > 0 || !slices.Equal(project.Unchecked, want) || slices.ContainsFunc(needs, func(n cloud.Need) bool { return n.Most > 1 }) {
 		t.Errorf("got %v, %v and %q", faults, needs, project.Unchecked)
 	}
-	if got := after.ServerOf(after.Groups[0], project).Flavor; got != "***" {
+	if got := after.ServerOf(after.Groups()[0], project).Flavor; got != "***" {
 		t.Errorf("the flavor is shown as %q", got)
 	}
 }
@@ -190,7 +190,7 @@ func TestANewCluster(t *testing.T) {
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	unchanged := cloud.Change{Before: after, After: after, Replaces: func(clusterapi.Group) bool { return false }}
+	unchanged := cloud.Change{Before: after, After: after, Replaces: func(*clusterapi.Group) bool { return false }}
 	if needs := project.Needs(unchanged); needs != nil {
 		t.Errorf("no change needs %v", needs)
 	}
@@ -222,7 +222,7 @@ func TestThePeakIsThatOfTheWorstOrder(t *testing.T) {
 		got := totals(newProject(t).Needs(cloud.Change{
 			Before:   lab{machine: "flavor: " + oldFlavor, group: fmt.Sprint("replicas: ", running)}.cluster(t),
 			After:    lab{machine: "flavor: " + flavor, group: group}.cluster(t),
-			Replaces: func(clusterapi.Group) bool { return true },
+			Replaces: func(*clusterapi.Group) bool { return true },
 		}))[cloudfile.Cores]
 		if got != want {
 			t.Errorf("%d %s to %d %s with a surge of %d: got %d, want %d", running, oldFlavor, wanted, flavor, surge, got, want)
@@ -236,7 +236,8 @@ func TestAnyShapeIsTolerated(t *testing.T) {
 		machine:        "rootVolume: {sizeGiB: 1, type: ssd}, ports: [{network: {id: n1}}], serverGroup: {id: sg}",
 	}.cluster(t)
 	project := newProject(t)
-	for _, member := range []*kinds.Member{sound.Infrastructure, sound.Groups[0].Template} {
+	template, _ := sound.Groups()[0].Template()
+	for _, member := range []*kinds.Member{sound.Infrastructure, template} {
 		kindstest.Misshapen(member.Object, func(odd manifest.Object) {
 			member.Data = odd.Data
 			project.Faults(cloud.Change{After: sound})

@@ -133,20 +133,15 @@ func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
 	return r.faults
 }
 
-func (p *Project) groupFaults(c *Cluster, g clusterapi.Group) []finding.Finding {
+func (p *Project) groupFaults(c *Cluster, g *clusterapi.Group) []finding.Finding {
 	r := &resolver{Project: p}
 	if m, isKnown := c.machineOf(g); isKnown {
 		r.machine(m)
 	} else {
-		p.Skip(fmt.Sprintf("machines of %s (%s)", c.Cluster.ID.Name, cmp.Or(g.Unknown, "no "+templateKind)))
+		_, unknown := g.Template()
+		p.Skip(fmt.Sprintf("machines of %s (%s)", c.ID.Name, cmp.Or(unknown, "no "+templateKind)))
 	}
-	whole := block{g.Member, nil, c.IsHidden}
-	for _, zone := range whole.queries(cloudfile.Zones,
-		"spec.template.spec.failureDomain", "spec.topology.workers.machineDeployments[].failureDomain") {
-		if zone.name() == g.FailureDomain {
-			r.resolve(scope{}, zone)
-		}
-	}
+	r.resolve(scope{}, block{g.Member, g.Path, c.IsHidden}.queries(cloudfile.Zones, "failureDomain")...)
 	return r.faults
 }
 

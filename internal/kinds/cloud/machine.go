@@ -14,9 +14,10 @@ import (
 type machine struct{ block }
 
 // machineOf reports false for a group without an OpenStackMachineTemplate.
-func (c *Cluster) machineOf(g clusterapi.Group) (machine, bool) {
-	m := machine{block{g.Template, manifest.Keys("spec", "template", "spec"), c.IsHidden}}
-	return m, g.Template != nil && g.Template.Is(providerGroup, templateKind)
+func (c *Cluster) machineOf(g *clusterapi.Group) (machine, bool) {
+	template, _ := g.Template()
+	m := machine{block{template, manifest.Keys("spec", "template", "spec"), c.IsHidden}}
+	return m, template != nil && template.Is(providerGroup, templateKind)
 }
 
 // first returns the first of the queries, or one that picks nothing known. An ID wins over a name, so it comes first.
@@ -76,7 +77,7 @@ type Server struct {
 }
 
 // ServerOf describes the machines of one of the cluster's groups. The project may be nil.
-func (c *Cluster) ServerOf(g clusterapi.Group, p *Project) Server {
+func (c *Cluster) ServerOf(g *clusterapi.Group, p *Project) Server {
 	m, isKnown := c.machineOf(g)
 	if !isKnown {
 		return Server{}

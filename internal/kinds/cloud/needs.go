@@ -29,7 +29,7 @@ type cost map[cloudfile.Resource]int
 // Needs returns what a change takes beyond what the cluster has. The parts of a change happen in no fixed order, so
 // their needs add up, and what one part frees serves no other.
 func (p *Project) Needs(change Change) (needs []Need) {
-	for _, g := range change.After.Groups {
+	for _, g := range change.After.Groups() {
 		needs = append(needs, p.groupNeeds(change, g)...)
 	}
 	// A bastion is deleted before its successor is made.
@@ -42,48 +42,49 @@ func (p *Project) Needs(change Change) (needs []Need) {
 	return needs
 }
 
-func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
-	old, existed := change.Before.counterpart(g)
-	isReplaced := existed && change.Replaces(g)
-	if existed && !isReplaced && !grows(old, g) {
-		return nil
+func (p *Project) groupNeeds(change Change, g *clusterapi.Group) (needs []Need) {
+	earlier := change.Before.counterpart(g)
+	isReplaced, old, size, surge := false, clusterapi.Size{}, g.Size, g.Surge()
+	if earlier != nil {
+		isReplaced, old = change.Replaces(g), earlier.Size
 	}
 	m, isKnown := change.After.machineOf(g)
-	if !isKnown {
-		return nil // Its faults are noted as unchecked.
+	// The faults of a machine that is not known are noted as unchecked.
+	if !isKnown || earlier != nil && !isReplaced && !grows(old, size) {
+		return nil
 	}
 	each := p.machineCost(m)
 	oldEach := each
 	if isReplaced {
-		oldEach = p.oldCost(change.Before, old, each)
+		oldEach = p.oldCost(change.Before, earlier, each)
 	}
 	var count manifest.Path
-	if !change.After.HasCount(g) || existed && !change.Before.HasCount(old) {
+	if !change.After.HasCount(g) || earlier != nil && !change.Before.HasCount(earlier) {
 		// Only the first machine of a new group, and the surge of a rollout, are certain.
 		p.Skip("the count of " + cmp.Or(g.Name, "a control plane") + " (not in Git)")
-		g.Min, g.Max, g.Surge = 1, 1, min(g.Surge, 1)
-		if existed {
-			old.Min, old.Max = 1, 1
+		size, surge = clusterapi.Size{Min: 1, Max: 1}, min(surge, 1)
+		if earlier != nil {
+			old = size
 		}
-	} else if grows(old, g) {
-		count = change.After.countAt(g)
+	} else if grows(old, size) {
+		count = g.CountAt()
 	}
 	for _, resource := range slices.Sorted(maps.Keys(each)) {
 		// extra is the need if the group runs that many machines at present.
 		extra := func(running int) int {
-			wanted := min(max(running, g.Min), g.Max)
-			if g.Max > old.Max {
-				wanted = g.Max
+			wanted := min(max(running, size.Min), size.Max)
+			if size.Max > old.Max {
+				wanted = size.Max
 			}
 			if !isReplaced {
 				return max(0, wanted-running) * each[resource]
 			}
-			return peak(running, wanted, g.Surge, oldEach[resource], each[resource]) - running*oldEach[resource]
+			return peak(running, wanted, surge, oldEach[resource], each[resource]) - running*oldEach[resource]
 		}
 		// Between these counts the need changes at a steady rate.
 		clamp := func(count int) int { return min(max(count, old.Min), old.Max) }
 		amounts := []int{
-			extra(old.Min), extra(old.Max), extra(clamp(g.Min)), extra(clamp(g.Max)), extra(clamp(g.Surge)),
+			extra(old.Min), extra(old.Max), extra(clamp(size.Min)), extra(clamp(size.Max)), extra(clamp(surge)),
 		}
 		if most := slices.Max(amounts); most > 0 {
 			needs = append(needs, Need{g.Member, count, resource, slices.Min(amounts), most})
@@ -93,13 +94,13 @@ func (p *Project) groupNeeds(change Change, g clusterapi.Group) (needs []Need) {
 }
 
 // oldCost is that of a machine which is replaced. If its flavor is not known, only the surge of the new one is counted.
-func (p *Project) oldCost(c *Cluster, old clusterapi.Group, successor cost) cost {
+func (p *Project) oldCost(c *Cluster, old *clusterapi.Group, successor cost) cost {
 	if m, isKnown := c.machineOf(old); isKnown {
 		if own := p.machineCost(m); own[cloudfile.Cores] > 0 {
 			return own
 		}
 	}
-	p.Skip("the size of the machines that " + c.Cluster.ID.Name + " replaces")
+	p.Skip("the size of the machines that " + c.ID.Name + " replaces")
 	return successor
 }
 

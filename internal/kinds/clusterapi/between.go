@@ -4,45 +4,62 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
 func between(before, after *kinds.Set) []finding.Finding {
 	var findings []finding.Finding
-	for _, member := range after.OfKind(coreGroup, clusterKind) {
-		v := &verdict{object: member.Object}
-		v.againstClass(before, after, member)
-		for _, fault := range slices.Concat(v.faults, ownOverlaps(member)) {
-			findings = append(findings, member.Attach(fault))
+	for _, c := range Clusters(after) {
+		faults := ownOverlaps(c.Networks())
+		if c.HasTopology() {
+			old := Find(before, c.Member)
+			faults = slices.Concat(c.topologyFaults(old), c.controlPlaneFaults(old), faults)
 		}
+		findings = append(findings, c.AttachAll(faults)...)
 	}
-	groups := slices.Concat(after.OfKind(coreGroup, deploymentKind), after.OfKind(coreGroup, "MachinePool"))
-	for _, workers := range groups {
-		if fault, found := versionSkew(after, workers); found {
-			findings = append(findings, workers.Attach(fault))
+	for _, g := range groupsOf(after) {
+		if !g.ControlPlane && g.Member != g.cluster {
+			findings = append(findings, g.Member.AttachAll(versionSkew(Find(after, g.cluster), g))...)
 		}
 	}
 	return append(findings, nodeFaults(after)...)
 }
 
-// versionSkew compares a group of workers with Kubernetes' policy for a kubelet and its API server.
-func versionSkew(set *kinds.Set, workers *kinds.Member) (finding.Finding, bool) {
-	own := parseVersion(workers.Text("spec", "template", "spec", "version"))
-	plane, version := controlPlaneVersion(set, ClusterOf(set, workers))
+func ownOverlaps(networks []Network) []finding.Finding {
+	var faults []finding.Finding
+	for i, network := range networks {
+		for _, earlier := range networks[:i] {
+			if network.Prefix.Overlaps(earlier.Prefix) {
+				faults = append(faults, finding.Finding{
+					Code: finding.NetworkOverlap, Path: network.Path, Refusal: finding.Never,
+					Message: "overlaps the " + earlier.Use + " network in " + earlier.Path.String(),
+					Hint:    "give pods and services ranges of their own",
+				})
+			}
+		}
+	}
+	return faults
+}
+
+// versionSkew compares a group of workers with Kubernetes' policy for a kubelet and its API server. c may be nil.
+func versionSkew(c *Cluster, g *Group) []finding.Finding {
+	if c == nil {
+		return nil
+	}
+	plane, own, version := c.Member, parseVersion(g.Version()), parseVersion(c.topology.Text("version"))
+	// Every provider of control planes has the version in this field.
+	if named := c.set.Resolve(target(c.hub.Get("spec.controlPlaneRef"), c.ID.Namespace)); named != nil && !c.HasTopology() {
+		plane, version = named, parseVersion(named.Text("spec", "version"))
+	}
 	if own == nil || version == nil || own.Major() != version.Major() {
-		return finding.Finding{}, false
+		return nil
 	}
 	allowed := uint64(3)
 	if own.Minor() < 25 {
 		allowed = 2
 	}
-	fault := finding.Finding{
-		Code: finding.VersionSkew, Path: tree.Path("spec.template.spec.version"), Refusal: finding.Never,
-	}
+	fault := finding.Finding{Code: finding.VersionSkew, Path: g.version.path, Refusal: finding.Never}
 	switch {
 	case own.Minor() > version.Minor():
 		fault.Message = "is a newer minor version than " + plane.ID.String() + " has, so no machine will join"
@@ -51,26 +68,8 @@ func versionSkew(set *kinds.Set, workers *kinds.Member) (finding.Finding, bool) 
 		fault.Message = fmt.Sprintf("is %d minor versions behind %s, and Kubernetes supports at most %d",
 			version.Minor()-own.Minor(), plane.ID, allowed)
 		fault.Hint = "upgrade these workers before the control plane goes further"
+	default:
+		return nil
 	}
-	return fault, fault.Message != ""
-}
-
-// controlPlaneVersion returns the version of a Cluster's control plane and the object that gives it, or nils.
-func controlPlaneVersion(set *kinds.Set, member *kinds.Member) (*kinds.Member, *semver.Version) {
-	if member == nil {
-		return nil, nil
-	}
-	cluster := asCluster(member.Object)
-	switch {
-	case cluster == nil:
-		return nil, nil
-	case cluster.Spec.Topology.IsDefined():
-		return member, parseVersion(cluster.Spec.Topology.Version)
-	}
-	// Every provider of control planes has the version in this field.
-	plane := set.Resolve(target(member, cluster.Spec.ControlPlaneRef))
-	if plane == nil {
-		return nil, nil
-	}
-	return plane, parseVersion(plane.Text("spec", "version"))
+	return []finding.Finding{fault}
 }

@@ -8,115 +8,112 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// patches judges the patches of a ClusterClass.
-func (v *verdict) patches(class *clusterv1.ClusterClassSpec) {
-	list := manifest.Keys("spec", "patches")
-	unique(v, finding.WebhookClusterClass, list, "name", class.Patches,
-		func(p clusterv1.ClusterClassPatch) string { return p.Name })
-	for i, patch := range class.Patches {
-		path := list.Index(i)
-		if patch.Name == clusterv1.VariableDefinitionFromInline {
-			v.refuse(finding.WebhookClusterClass, path.Key("name"), "is reserved", "")
+// patches checks those in the spec of a ClusterClass.
+func (v *verdict) patches(spec tree.Node) {
+	patches := spec.Each("patches[]")
+	v.unique(finding.WebhookClusterClass, patches, "name")
+	for _, patch := range patches {
+		if patch.Text("name") == clusterv1.VariableDefinitionFromInline {
+			v.refuse(finding.WebhookClusterClass, patch.At("name"), "is reserved", "")
 		}
-		v.goTemplate(path.Key("enabledIf"), patch.EnabledIf)
-		switch external := patch.External; {
-		case (patch.Definitions == nil) == (external == nil):
-			v.refuse(finding.WebhookClusterClass, path, "must have either definitions or external", "")
-		case external != nil && external.GeneratePatchesExtension == "" && external.ValidateTopologyExtension == "":
-			v.refuse(finding.WebhookClusterClass, path.Key("external"),
+		v.goTemplate(patch.At("enabledIf"))
+		// The webhook takes an empty list for definitions too, and the hub has left that out.
+		hasDefinitions := patch.Has("definitions") ||
+			v.object.Ref().Version() == v1beta2 && tree.At(v.object.Data, patch.Path.Key("definitions")) != nil
+		switch external := patch.At("external"); {
+		case hasDefinitions == (external.Value != nil):
+			v.refuse(finding.WebhookClusterClass, patch, "must have either definitions or external", "")
+		case !hasDefinitions && !external.Has("generatePatchesExtension") && !external.Has("validateTopologyExtension"):
+			v.refuse(finding.WebhookClusterClass, external,
 				"must name an extension that generates patches or that validates", "")
 		}
-		for j, definition := range patch.Definitions {
-			own := path.Key("definitions").Index(j)
-			v.patchSelector(own.Key("selector"), definition.Selector, class)
-			for k, operation := range definition.JSONPatches {
-				v.operation(own.Key("jsonPatches").Index(k), operation, class.Variables)
+		for _, definition := range patch.Each("definitions[]") {
+			v.patchSelector(definition.At("selector"), spec)
+			for _, operation := range definition.Each("jsonPatches[]") {
+				v.operation(operation, spec)
 			}
 		}
 	}
 }
 
-func (v *verdict) goTemplate(path manifest.Path, text string) {
-	if text == "" {
+func (v *verdict) goTemplate(field tree.Node) {
+	if field.Value == nil {
 		return
 	}
-	if _, err := parseTemplate(text); err != nil {
-		v.refuse(finding.WebhookClusterClass, path,
-			"must be a Go template that parses, with sprig's repeatable functions", "")
+	if _, err := parseTemplate(tree.Text(field.Value)); err != nil {
+		v.refuse(finding.WebhookClusterClass, field, "must be a Go template that parses, with sprig's repeatable functions", "")
 	}
 }
 
 // patchSelector requires that each part of a selector finds a template.
-func (v *verdict) patchSelector(
-	path manifest.Path, selector clusterv1.PatchSelector, class *clusterv1.ClusterClassSpec,
-) {
-	const unmatched = "finds no template of the selector's apiVersion and kind there"
-	path = path.Key("matchResources")
-	wanted := selector.MatchResources
-	if isTrue(wanted.InfrastructureCluster) && !selectsKind(selector, class.Infrastructure.TemplateRef) {
-		v.refuse(finding.WebhookClusterClass, path.Key("infrastructureCluster"), unmatched, "")
+func (v *verdict) patchSelector(selector, spec tree.Node) {
+	match, selectsAny := selector.At("matchResources"), false
+	require := func(part tree.Node, blocks []tree.Node) {
+		selectsAny = true
+		if !slices.ContainsFunc(blocks, func(block tree.Node) bool { return selectsKind(selector, block) }) {
+			v.refuse(finding.WebhookClusterClass, part, "finds no template of the selector's apiVersion and kind there", "")
+		}
 	}
-	plane := class.ControlPlane
-	if isTrue(wanted.ControlPlane) && !selectsKind(selector, plane.TemplateRef, plane.MachineInfrastructure.TemplateRef) {
-		v.refuse(finding.WebhookClusterClass, path.Key("controlPlane"), unmatched, "")
+	if part := match.At(infrastructurePart); part.Value == true {
+		require(part, spec.Each("infrastructure"))
 	}
-	selectsAny := isTrue(wanted.InfrastructureCluster) || isTrue(wanted.ControlPlane)
-	for _, sort := range []string{deploymentSort, poolSort} {
-		for i, pattern := range classPatterns(wanted, sort) {
-			selectsAny = true
-			found := slices.ContainsFunc(workerClasses(class), func(workers workerClass) bool {
-				return workers.sort == sort && matchesClass(pattern, workers.name) &&
-					selectsKind(selector, workers.bootstrap, workers.infrastructure)
-			})
-			if !found {
-				v.refuse(finding.WebhookClusterClass, at(path, sort+"Class.names").Index(i), unmatched, "")
+	if part := match.At(controlPlanePart); part.Value == true {
+		require(part, spec.Each("controlPlane controlPlane.machineInfrastructure"))
+	}
+	for _, part := range workerParts() {
+		for _, pattern := range match.Each(part + "Class.names[]") {
+			var blocks []tree.Node
+			for _, class := range workers(spec, part) {
+				if matchesClass(pattern, class) {
+					blocks = append(blocks, class.Each("bootstrap infrastructure")...)
+				}
 			}
+			require(pattern, blocks)
 		}
 	}
 	if !selectsAny {
-		v.refuse(finding.WebhookClusterClass, path, "must select at least one part of the cluster", "")
+		v.refuse(finding.WebhookClusterClass, match, "must select at least one part of the cluster", "")
 	}
 }
 
-func (v *verdict) operation(
-	path manifest.Path, operation clusterv1.JSONPatch, variables []clusterv1.ClusterClassVariable,
-) {
-	v.require(path.Key("op"), operation.Op)
-	if !strings.HasPrefix(operation.Path, "/spec") {
-		v.refuse(finding.WebhookClusterClass, path.Key("path"), "must begin with /spec", "")
+func (v *verdict) operation(operation, spec tree.Node) {
+	op, path := operation.Text("op"), operation.Text("path")
+	v.require(operation.At("op"))
+	if !strings.HasPrefix(path, "/spec") {
+		v.refuse(finding.WebhookClusterClass, operation.At("path"), "must begin with /spec", "")
 	}
-	for step := range strings.SplitSeq(operation.Path, "/") {
-		if index, err := strconv.Atoi(step); err == nil && (operation.Op != "add" || index != 0) {
-			v.refuse(finding.WebhookClusterClass, path.Key("path"),
+	for step := range strings.SplitSeq(path, "/") {
+		if index, err := strconv.Atoi(step); err == nil && (op != "add" || index != 0) {
+			v.refuse(finding.WebhookClusterClass, operation.At("path"),
 				"can only add to a list, at its start (0) or at its end (-)", "")
 			break
 		}
 	}
-	from := operation.ValueFrom
-	switch {
-	case operation.Op != "add" && operation.Op != "replace":
-	case (operation.Value == nil) == (from == nil):
-		v.refuse(finding.WebhookClusterClass, path, "must have either value or valueFrom", "")
-	case from == nil:
-	case (from.Template == "") == (from.Variable == ""):
-		v.refuse(finding.WebhookClusterClass, path.Key("valueFrom"), "must have either template or variable", "")
-	case from.Template != "":
-		v.goTemplate(at(path, "valueFrom.template"), from.Template)
-	case !isDefined(from.Variable, variables):
-		v.refuse(finding.WebhookClusterClass, at(path, "valueFrom.variable"),
-			"names no variable of this class, and no built-in one", "")
+	switch from := operation.At("valueFrom"); {
+	case op != "add" && op != "replace":
+	case operation.Has("value") == operation.Has("valueFrom"):
+		v.refuse(finding.WebhookClusterClass, operation, "must have either value or valueFrom", "")
+	case from.Value == nil:
+	case from.Has("template") == from.Has("variable"):
+		v.refuse(finding.WebhookClusterClass, from, "must have either template or variable", "")
+	case from.Has("template"):
+		v.goTemplate(from.At("template"))
+	case !isDefined(from.Text("variable"), spec):
+		v.refuse(finding.WebhookClusterClass, from.At("variable"), "names no variable of this class, and no built-in one", "")
 	}
 }
 
-func isDefined(reference string, variables []clusterv1.ClusterClassVariable) bool {
+func isDefined(reference string, spec tree.Node) bool {
 	if builtin, isBuiltin := strings.CutPrefix(reference, "builtin."); isBuiltin {
-		_, found := tree.Path(builtin).Get(everyBuiltin())
+		// A cluster of which nothing is known has every built-in variable, without its value.
+		part, _, _ := strings.Cut(builtin, ".")
+		_, found := tree.Path(builtin).Get((&Cluster{Member: &kinds.Member{}}).builtins(clusterPart{name: part}))
 		return found
 	}
 	name, _, _ := strings.Cut(strings.ReplaceAll(reference, "[", "."), ".")
-	return slices.ContainsFunc(variables, func(v clusterv1.ClusterClassVariable) bool { return v.Name == name })
+	return indexOf(spec.Each("variables[]"), "name", name) >= 0
 }

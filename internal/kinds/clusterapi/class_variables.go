@@ -2,7 +2,6 @@ package clusterapi
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,39 +12,41 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	fielderrors "k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
-// variableDefinitions judges the variables that a ClusterClass defines.
-func (v *verdict) variableDefinitions(variables []clusterv1.ClusterClassVariable) {
-	list := manifest.Keys("spec", "variables")
-	unique(v, finding.WebhookClusterClass, list, "name", variables,
-		func(v clusterv1.ClusterClassVariable) string { return v.Name })
-	for i, variable := range variables {
-		if variable.Name == "builtin" || strings.Contains(variable.Name, ".") {
-			v.refuse(finding.WebhookClusterClass, list.Index(i).Key("name"), "cannot be builtin, or have a dot in it", "")
+const (
+	variableSchema  = "schema.openAPIV3Schema"
+	variableDefault = variableSchema + ".default"
+)
+
+// variableDefinitions checks the variables that a ClusterClass defines.
+func (v *verdict) variableDefinitions(variables []tree.Node) {
+	v.unique(finding.WebhookClusterClass, variables, "name")
+	for _, variable := range variables {
+		if name := variable.Text("name"); name == "builtin" || strings.Contains(name, ".") {
+			v.refuse(finding.WebhookClusterClass, variable.At("name"), "cannot be builtin, or have a dot in it", "")
 		}
-		v.metadata(list.Index(i).Key("deprecatedV1Beta1Metadata"), clusterv1.ObjectMeta(variable.DeprecatedV1Beta1Metadata))
-		path, props := at(list.Index(i), "schema.openAPIV3Schema"), variable.Schema.OpenAPIV3Schema
-		d := define(props)
+		v.metadata(variable.At("deprecatedV1Beta1Metadata"))
+		schema := variable.At(variableSchema)
+		d := define(schema.Value)
 		switch {
 		case d == nil || len(structural.ValidateStructural(nil, d.structural)) > 0:
 			const hint = "give every field a type and every array its items, and check the patterns"
-			v.refuse(finding.WebhookClusterClass, path, "must be a structural schema, as in a CRD", hint)
+			v.refuse(finding.WebhookClusterClass, schema, "must be a structural schema, as in a CRD", hint)
 		case d.hasBrokenRule():
-			v.refuse(finding.WebhookClusterClass, path, "has a CEL rule that does not compile, or that may cost too much", "")
+			v.refuse(finding.WebhookClusterClass, schema, "has a CEL rule that does not compile, or that may cost too much", "")
 		case d.hasBrokenDefault():
-			v.refuse(finding.WebhookClusterClass, path, "has a default that does not fit it", "")
+			v.refuse(finding.WebhookClusterClass, schema, "has a default that does not fit it", "")
 		default:
-			v.schemaValues(path, props)
+			v.schemaValues(schema)
 		}
 	}
 }
 
-// hasBrokenRule has Kubernetes judge the schema as a CRD's. Only its verdict on the CEL rules counts, since Cluster
+// hasBrokenRule has Kubernetes validate the schema as a CRD's. Only its verdict on the CEL rules counts, since Cluster
 // API allows more than a CRD does otherwise.
 func (d *definition) hasBrokenRule() bool {
 	if cel.NewValidator(d.structural, false, celconfig.PerCallLimit) == nil {
@@ -63,24 +64,15 @@ func (d *definition) hasBrokenDefault() bool {
 }
 
 // schemaValues validates the examples and enums at each level of a schema against that level.
-func (v *verdict) schemaValues(path manifest.Path, props clusterv1.JSONSchemaProps) {
-	v.metadata(path.Key("x-metadata"), clusterv1.ObjectMeta(props.XMetadata))
-	if props.Example != nil {
-		v.value(finding.WebhookClusterClass, path.Key("example"), define(props), plain(props.Example))
-	}
-	if props.Enum != nil {
-		d := define(props)
-		for i, value := range props.Enum {
-			v.value(finding.WebhookClusterClass, path.Key("enum").Index(i), d, plain(value))
+func (v *verdict) schemaValues(schema tree.Node) {
+	v.metadata(schema.At("x-metadata"))
+	if values := schema.Each("example enum[]"); values != nil {
+		d := define(schema.Value)
+		for _, value := range values {
+			v.value(finding.WebhookClusterClass, value, d)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(props.Properties)) {
-		v.schemaValues(path.Key("properties").Key(name), props.Properties[name])
-	}
-	if props.Items != nil {
-		v.schemaValues(path.Key("items"), *props.Items)
-	}
-	if props.AdditionalProperties != nil {
-		v.schemaValues(path.Key("additionalProperties"), *props.AdditionalProperties)
+	for _, inner := range append(schema.At("properties").Fields(), schema.Each("items additionalProperties")...) {
+		v.schemaValues(inner)
 	}
 }

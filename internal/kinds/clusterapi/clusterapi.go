@@ -2,21 +2,11 @@
 // fields, what their webhooks refuse, what they refer to, and what a change to them does to machines.
 //
 // Like the webhooks, the package converts v1beta1 to v1beta2 and reasons about that alone (hub.go). A path is turned
-// back into the author's version before anyone sees it (versions.go).
+// back into the author's version before anyone sees it (versions.go). A set works out each [Cluster] and each [Group]
+// of machines once, and the rules between objects and the effects read those.
 package clusterapi
 
 import (
-	"reflect"
-	"slices"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	bootstrapv1beta1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta1"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-	controlplanev1beta1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta1"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
-	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 )
 
@@ -58,27 +48,5 @@ func Owner() kinds.Owner {
 		Between:    between,
 		Effects:    effects,
 		Declared:   declared(),
-	}
-}
-
-func types() []kinds.Type {
-	return slices.Concat(
-		bothVersions[clusterv1beta1.Cluster, clusterv1.Cluster](coreGroup),
-		bothVersions[clusterv1beta1.ClusterClass, clusterv1.ClusterClass](coreGroup),
-		bothVersions[clusterv1beta1.MachineDeployment, clusterv1.MachineDeployment](coreGroup),
-		bothVersions[clusterv1beta1.MachineHealthCheck, clusterv1.MachineHealthCheck](coreGroup),
-		bothVersions[bootstrapv1beta1.KubeadmConfig, bootstrapv1.KubeadmConfig](bootstrapGroup),
-		bothVersions[bootstrapv1beta1.KubeadmConfigTemplate, bootstrapv1.KubeadmConfigTemplate](bootstrapGroup),
-		bothVersions[controlplanev1beta1.KubeadmControlPlane, controlplanev1.KubeadmControlPlane](controlPlaneGroup),
-		bothVersions[controlplanev1beta1.KubeadmControlPlaneTemplate, controlplanev1.KubeadmControlPlaneTemplate](
-			controlPlaneGroup),
-	)
-}
-
-func bothVersions[Old, Hub any](group string) []kinds.Type {
-	kind := schema.GroupKind{Group: group, Kind: reflect.TypeFor[Hub]().Name()}
-	return []kinds.Type{
-		{GroupVersionKind: kind.WithVersion(v1beta1), Go: reflect.TypeFor[Old](), Release: release},
-		{GroupVersionKind: kind.WithVersion(v1beta2), Go: reflect.TypeFor[Hub](), Release: release},
 	}
 }

@@ -2,98 +2,96 @@ package clusterapi
 
 import (
 	"cmp"
-	"reflect"
+	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func (v *verdict) controlPlane(spec *controlplanev1.KubeadmControlPlaneSpec) {
-	path := manifest.Keys("spec")
-	replicas := int32(1)
-	if spec.Replicas != nil {
-		replicas = *spec.Replicas
-	}
-	switch {
-	case replicas <= 0:
-		v.refuse(finding.WebhookReplicas, path.Key("replicas"), "must be at least 1", "")
-	case replicas%2 == 0 && !spec.KubeadmConfigSpec.ClusterConfiguration.Etcd.External.IsDefined():
-		const message = "must be odd, since etcd runs on these machines and needs a majority"
-		v.refuse(finding.WebhookReplicas, path.Key("replicas"), message, "use 1, 3 or 5")
-	}
-	surge := spec.Rollout.Strategy.RollingUpdate.MaxSurge
-	if surge != nil && surge.IntValue() == 0 && replicas < 3 {
-		const message = "can be 0 only with at least 3 replicas, since a machine then goes before its successor comes"
-		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), message, "")
-	}
-	v.version(path.Key("version"), spec.Version)
-	v.reference(at(path, "machineTemplate.spec.infrastructureRef"), spec.MachineTemplate.Spec.InfrastructureRef)
-	v.taints(at(path, "machineTemplate.spec"), spec.MachineTemplate.Spec.Taints)
-	v.metadata(at(path, "machineTemplate.metadata"), spec.MachineTemplate.ObjectMeta)
-	v.machineNaming(path, spec.MachineNaming.Template, "kubeadmControlPlane.name")
-	v.controlPlaneRollout(path, spec.Rollout, &spec.KubeadmConfigSpec.ClusterConfiguration)
-	v.controlPlaneKubeadm(path.Key("kubeadmConfigSpec"), &spec.KubeadmConfigSpec)
+func (v *verdict) controlPlane(spec tree.Node) {
+	v.controlPlaneSize(spec, cmp.Or(spec.Get("replicas"), any(int64(1))))
+	v.version(spec.At("version"))
+	v.reference(spec.At("machineTemplate.spec.infrastructureRef"))
+	v.controlPlaneRollout(spec)
+	v.controlPlaneMachines(spec)
 }
 
-func (v *verdict) controlPlaneTemplate(inner *controlplanev1.KubeadmControlPlaneTemplateResource) {
-	spec, path := &inner.Spec, manifest.Keys("spec", "template", "spec")
-	v.metadata(tree.Path("spec.template.metadata"), inner.ObjectMeta)
-	v.taints(at(path, "machineTemplate.spec"), spec.MachineTemplate.Spec.Taints)
-	v.metadata(at(path, "machineTemplate.metadata"), spec.MachineTemplate.ObjectMeta)
-	v.machineNaming(path, spec.MachineNaming.Template, "kubeadmControlPlane.name")
-	v.controlPlaneKubeadm(path.Key("kubeadmConfigSpec"), &spec.KubeadmConfigSpec)
+func (v *verdict) controlPlaneTemplate(template tree.Node) {
+	spec := template.At("spec")
+	v.metadata(template.At("metadata"))
+	v.controlPlaneMachines(spec)
 	// A template gets no default strategy, and the webhook passes over these rules where there is none.
-	if spec.Rollout.Strategy != (controlplanev1.KubeadmControlPlaneRolloutStrategy{}) {
-		v.require(at(path, "rollout.strategy.type"), string(spec.Rollout.Strategy.Type))
-		v.controlPlaneRollout(path, spec.Rollout, &spec.KubeadmConfigSpec.ClusterConfiguration)
+	if spec.Has("rollout.strategy") {
+		v.require(spec.At("rollout.strategy.type"))
+		v.controlPlaneRollout(spec)
 	}
 }
 
-func (v *verdict) controlPlaneRollout(
-	path manifest.Path, rollout controlplanev1.KubeadmControlPlaneRolloutSpec, cluster *bootstrapv1.ClusterConfiguration,
-) {
-	if kind := rollout.Strategy.Type; kind != "" && kind != controlplanev1.RollingUpdateStrategyType {
-		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.type"), "must be RollingUpdate", "")
+// controlPlaneSurge returns the field, and its number. A percentage counts as 0, and the default is 1.
+func controlPlaneSurge(spec tree.Node) (tree.Node, int) {
+	surge := spec.At("rollout.strategy.rollingUpdate.maxSurge")
+	count, _ := strconv.Atoi(fmt.Sprint(cmp.Or(surge.Value, 1)))
+	return surge, count
+}
+
+func (v *verdict) controlPlaneSize(spec tree.Node, replicas any) {
+	count, _ := tree.Int(replicas)
+	switch {
+	case count <= 0:
+		v.refuse(finding.WebhookReplicas, spec.At("replicas"), "must be at least 1", "")
+	case count%2 == 0 && !spec.Has("kubeadmConfigSpec.clusterConfiguration.etcd.external"):
+		const message = "must be odd, since etcd runs on these machines and needs a majority"
+		v.refuse(finding.WebhookReplicas, spec.At("replicas"), message, "use 1, 3 or 5")
 	}
-	if surge := rollout.Strategy.RollingUpdate.MaxSurge; surge != nil && surge.IntValue() != 0 && surge.IntValue() != 1 {
-		v.refuse(finding.WebhookRollout, at(path, "rollout.strategy.rollingUpdate.maxSurge"), "must be 0 or 1", "")
+	if field, surge := controlPlaneSurge(spec); surge == 0 && count < 3 {
+		const message = "can be 0 only with at least 3 replicas, since a machine then goes before its successor comes"
+		v.refuse(finding.WebhookRollout, field, message, "")
 	}
-	days := cluster.CertificateValidityPeriodDays
-	if days > cmp.Or(cluster.CACertificateValidityPeriodDays, 3650) {
+}
+
+func (v *verdict) controlPlaneRollout(spec tree.Node) {
+	if kind := spec.At("rollout.strategy.type"); kind.Value != nil && kind.Value != "RollingUpdate" {
+		v.refuse(finding.WebhookRollout, kind, "must be RollingUpdate", "")
+	}
+	if field, surge := controlPlaneSurge(spec); surge != 0 && surge != 1 {
+		v.refuse(finding.WebhookRollout, field, "must be 0 or 1", "")
+	}
+	const validity, renewal = "certificateValidityPeriodDays", "rollout.before.certificatesExpiryDays"
+	cluster := spec.At("kubeadmConfigSpec.clusterConfiguration")
+	days := cluster.Int(validity)
+	if days > cmp.Or(cluster.Int("caCertificateValidityPeriodDays"), 3650) {
 		const message = "must not exceed caCertificateValidityPeriodDays, which is 3650 unless it is set"
-		period := at(path, "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays")
-		v.refuse(finding.WebhookKubeadmConfig, period, message, "")
+		v.refuse(finding.WebhookKubeadmConfig, cluster.At(validity), message, "")
 	}
-	if early := rollout.Before.CertificatesExpiryDays; days != 0 && early != 0 && early >= days {
+	if days != 0 && spec.Has(renewal) && spec.Int(renewal) >= days {
 		const message = "must be less than certificateValidityPeriodDays, or every new machine would be due at once"
-		v.refuse(finding.WebhookRollout, at(path, "rollout.before.certificatesExpiryDays"), message, "")
+		v.refuse(finding.WebhookRollout, spec.At(renewal), message, "")
 	}
 }
 
-// controlPlaneKubeadm judges a kubeadm config, with the rules that hold only for a control plane.
-func (v *verdict) controlPlaneKubeadm(path manifest.Path, config *bootstrapv1.KubeadmConfigSpec) {
-	v.kubeadm(path, config)
-	cluster, clusterPath := &config.ClusterConfiguration, path.Key("clusterConfiguration")
-	if tag := cluster.DNS.ImageTag; tag != "" && (!isImageTag(tag) || tagVersion(tag) == nil) {
-		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "dns.imageTag"),
+// controlPlaneMachines checks what a control plane, or a template for one, gives its machines.
+func (v *verdict) controlPlaneMachines(spec tree.Node) {
+	v.taints(spec.At("machineTemplate.spec"))
+	v.metadata(spec.At("machineTemplate.metadata"))
+	v.machineNaming(spec, "kubeadmControlPlane.name")
+	config := spec.At("kubeadmConfigSpec")
+	v.kubeadm(config)
+	cluster := config.At("clusterConfiguration")
+	if tag := cluster.Text("dns.imageTag"); tag != "" && (!isImageTag(tag) || tagVersion(tag) == nil) {
+		v.refuse(finding.WebhookKubeadmConfig, cluster.At("dns.imageTag"),
 			"must be an image tag that is a version, such as v1.12.0", "")
 	}
-	if !isImageTag(cluster.Etcd.Local.ImageTag) {
+	if !isImageTag(cluster.Text("etcd.local.imageTag")) {
 		const message = "must have only letters, digits, dots, hyphens and underscores"
-		v.refuse(finding.WebhookKubeadmConfig, at(clusterPath, "etcd.local.imageTag"), message, "")
+		v.refuse(finding.WebhookKubeadmConfig, cluster.At("etcd.local.imageTag"), message, "")
 	}
-	if cluster.Etcd.Local.IsDefined() && cluster.Etcd.External.IsDefined() {
-		v.refuse(finding.WebhookKubeadmConfig, clusterPath.Key("etcd"), "takes local or external, but not both", "")
-	}
-	first := config.InitConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds
-	if !reflect.DeepEqual(first, config.JoinConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds) {
-		timeout := at(path, "joinConfiguration.timeouts").Key(healthCheckTimeout)
+	v.either(cluster.At("etcd"), "local", "external")
+	timeout := config.At("joinConfiguration.timeouts." + healthCheckTimeout)
+	if timeout.Value != config.Get("initConfiguration.timeouts."+healthCheckTimeout) {
 		v.refuse(finding.WebhookKubeadmConfig, timeout, "must be the same as in initConfiguration.timeouts", "")
 	}
 }

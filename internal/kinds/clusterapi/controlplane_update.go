@@ -1,10 +1,8 @@
 package clusterapi
 
 import (
-	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -12,73 +10,68 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func (v *verdict) controlPlaneUpdate(before manifest.Object) {
-	old, plane := asControlPlane(before), asControlPlane(v.object)
-	if old == nil || plane == nil {
-		return
-	}
-	if from, to := parseVersion(old.Spec.Version), parseVersion(plane.Spec.Version); from != nil && to != nil {
-		v.minorStep(manifest.Keys("spec", "version"), from, to)
-	}
-	const hint = "undo the change, or make it in a new cluster"
-	path := manifest.Keys("spec", "kubeadmConfigSpec")
-	oldConfig, config := plain(old.Spec.KubeadmConfigSpec), plain(plane.Spec.KubeadmConfigSpec)
-	if !tree.Blank(oldConfig) && tree.Blank(config) {
-		v.refuse(finding.ImmutableField, path, "cannot be emptied once the object exists", "keep at least one field in it")
+func (v *verdict) controlPlaneUpdate(before manifest.Object, old, root tree.Node) {
+	v.minorStep(old.Text("spec.version"), root.At("spec.version"))
+	v.kubeadmUpdate(before, old.At("spec.kubeadmConfigSpec"), root.At("spec.kubeadmConfigSpec"))
+	v.coreDNSUpdate(old.At("spec.kubeadmConfigSpec"), root.At("spec.kubeadmConfigSpec"), root)
+}
+
+// kubeadmUpdate checks a change to the kubeadm config of a running control plane.
+func (v *verdict) kubeadmUpdate(before manifest.Object, old, config tree.Node) {
+	const keepOne = "keep at least one field in it"
+	if !tree.Blank(old.Value) && tree.Blank(config.Value) {
+		v.refuse(finding.ImmutableField, config, "cannot be emptied once the object exists", keepOne)
 		return
 	}
 	// The webhook lists the fields that may change within these blocks, but not the blocks themselves.
 	for _, block := range []string{"clusterConfiguration", "initConfiguration", "joinConfiguration"} {
-		if tree.Get(oldConfig, block) != nil && tree.Get(config, block) == nil {
-			const message = "cannot be removed or emptied once the object exists"
-			v.refuse(finding.ImmutableField, path.Key(block), message, "keep at least one field in it")
+		if old.Has(block) && !config.Has(block) {
+			v.refuse(finding.ImmutableField, config.At(block), "cannot be removed or emptied once the object exists", keepOne)
 		}
 	}
-	path = path.Key("clusterConfiguration")
+	oldCluster, cluster := old.At("clusterConfiguration"), config.At("clusterConfiguration")
 	for _, key := range []string{"controlPlaneEndpoint", "certificatesDir", "caCertificateValidityPeriodDays"} {
-		if tree.Get(oldConfig, "clusterConfiguration", key) != tree.Get(config, "clusterConfiguration", key) {
-			v.immutable(before, path.Key(key), hint)
+		if oldCluster.Get(key) != cluster.Get(key) {
+			v.immutable(before, cluster.Path.Key(key), inNewCluster)
 		}
 	}
-	oldCluster := &old.Spec.KubeadmConfigSpec.ClusterConfiguration
-	cluster := &plane.Spec.KubeadmConfigSpec.ClusterConfiguration
-	if oldCluster.Etcd.External.IsDefined() != cluster.Etcd.External.IsDefined() {
-		v.immutable(before, at(path, "etcd.external"), hint)
-	}
-	// Which upgrades the webhook can migrate depends on its release. No release migrates downwards.
-	from, to := tagVersion(oldCluster.DNS.ImageTag), tagVersion(cluster.DNS.ImageTag)
-	_, unmanaged := plane.Annotations[controlplanev1.SkipCoreDNSAnnotation]
-	if from != nil && to != nil && !unmanaged && patchOf(to).LessThan(patchOf(from)) {
-		hint := "undo the change, or manage CoreDNS yourself and add the annotation " + controlplanev1.SkipCoreDNSAnnotation
-		v.refuse(finding.WebhookVersion, at(path, "dns.imageTag"), "cannot go back to an older CoreDNS", hint)
+	if oldCluster.Has("etcd.external") != cluster.Has("etcd.external") {
+		v.immutable(before, cluster.At("etcd.external").Path, inNewCluster)
 	}
 }
 
-func (v *verdict) controlPlaneTemplateUpdate(before manifest.Object) {
-	old, plane := asControlPlaneTemplate(before), asControlPlaneTemplate(v.object)
-	if old == nil || plane == nil {
-		return
+// coreDNSUpdate refuses a downgrade, which no release of the webhook migrates. Which upgrades it can migrate depends
+// on its release. The control plane has the annotations of all the blocks.
+func (v *verdict) coreDNSUpdate(old, config tree.Node, blocks ...tree.Node) {
+	const tag, skip = "clusterConfiguration.dns.imageTag", controlplanev1.SkipCoreDNSAnnotation
+	isSkipped := slices.ContainsFunc(blocks, func(block tree.Node) bool { return annotation(block, skip).Value != nil })
+	from, to := tagVersion(old.Text(tag)), tagVersion(config.Text(tag))
+	if from != nil && to != nil && isOlder(to, from) && !isSkipped {
+		const hint = "undo the change, or manage CoreDNS yourself and add the annotation " + skip
+		v.refuse(finding.WebhookVersion, config.At(tag), "cannot go back to an older CoreDNS", hint)
 	}
-	oldSpec, spec := &old.Spec.Template.Spec, &plane.Spec.Template.Spec
-	applyKubeadmDefaults(&oldSpec.KubeadmConfigSpec)
-	applyKubeadmDefaults(&spec.KubeadmConfigSpec)
+}
+
+func (v *verdict) controlPlaneTemplateUpdate(before manifest.Object, old, root tree.Node) {
+	const spec, config, strategy = "spec.template.spec", ".kubeadmConfigSpec", ".rollout.strategy"
+	for _, side := range []tree.Node{old, root} {
+		put(tree.Map(side.Value), spec+config, withKubeadmDefaults(side.At(spec+config)))
+	}
 	// Earlier releases filled in this strategy, so it may be left out again.
-	surge := oldSpec.Rollout.Strategy.RollingUpdate.MaxSurge
-	if reflect.ValueOf(spec.Rollout.Strategy).IsZero() && surge != nil && *surge == intstr.FromInt32(1) {
-		spec.Rollout.Strategy = oldSpec.Rollout.Strategy
+	if !root.Has(spec+strategy) && old.Get(spec+strategy+".rollingUpdate.maxSurge") == int64(1) {
+		put(tree.Map(root.Value), spec+strategy, old.Get(spec+strategy))
 	}
 	const hint = "give the changed template a new name, and point its ClusterClass at that name"
-	for _, difference := range manifest.Differences(tree.Path("spec.template.spec"), plain(oldSpec), plain(spec)) {
+	for _, difference := range manifest.Differences(tree.Path(spec), old.Get(spec), root.Get(spec)) {
 		// A block that comes or goes may have no counterpart in v1beta1, so the fault is at a field within it.
-		path, value := difference.Path, difference.To
-		if value == nil {
-			value = difference.From
+		field := tree.Node{Path: difference.Path, Value: difference.To}
+		if field.Value == nil {
+			field.Value = difference.From
 		}
-		for fields := tree.Map(value); len(fields) == 1; fields = tree.Map(value) {
-			key := manifest.KeysOf(fields, nil)[0]
-			path, value = path.Key(key), fields[key]
+		for len(tree.Map(field.Value)) == 1 {
+			field = field.Fields()[0]
 		}
-		v.immutable(before, outsideArguments(path), hint)
+		v.immutable(before, outsideArguments(field.Path), hint)
 	}
 	v.faults = slices.CompactFunc(v.faults, func(a, b finding.Finding) bool { return slices.Equal(a.Path, b.Path) })
 }

@@ -52,11 +52,12 @@ func declared() []kinds.Declaration {
 			},
 			kinds.Harmless(inPlace+" paused revisionHistoryLimit progressDeadlineSeconds template.metadata "+
 				"template.spec.providerID", "no machine is replaced"))},
-		{Group: coreGroup, Kind: poolKind, Deleted: kinds.Computed(""), Changed: append(
-			groupOutcomes("template.spec", "replicas failureDomains"+machineTemplate),
-			kinds.Refused("clusterName template.spec.clusterName"),
-			kinds.Harmless("minReadySeconds providerIDList template.metadata template.spec.providerID",
-				"no machine is replaced"))},
+		{Group: coreGroup, Kind: poolKind, Deleted: kinds.Computed(""), Changed: []kinds.Outcome{
+			kinds.Computed("replicas failureDomains" + machineTemplate),
+			kinds.Refused("clusterName template.spec.clusterName template.spec.taints"),
+			kinds.Harmless("minReadySeconds providerIDList template.metadata template.spec.providerID"+
+				kinds.Under("template.spec", inPlace), "no machine is replaced"),
+		}},
 		{Group: controlPlaneGroup, Kind: controlPlaneKind, Deleted: kinds.Computed(""), Changed: append(
 			groupOutcomes("machineTemplate machineTemplate.spec", "replicas version kubeadmConfigSpec rollout.after "+
 				"rolloutAfter machineTemplate.infrastructureRef machineTemplate.spec.infrastructureRef"), naming,

@@ -26,74 +26,81 @@ func effects(before, after *kinds.Set) []kinds.Effect {
 	}
 	oldGroups, groups := touchedGroups(before, after)
 	for _, old := range oldGroups {
-		if !old.unreadable && counterpart(old, groups) == nil && old.size != exactly(0) {
-			found = append(found, old.effect(kinds.DeleteMachines, "deletes", old.size, nil))
+		if !old.unreadable && old.Counterpart(groups) == nil && old.Size != exactly(0) {
+			found = append(found, old.effect(kinds.DeleteMachines, "deletes", old.Size, nil))
 		}
 	}
 	for _, g := range groups {
-		switch old := counterpart(g, oldGroups); {
-		case g.unreadable || old != nil && old.unreadable:
-		case old != nil:
-			resized, staying := resize(old, g)
-			found = slices.Concat(found, resized, rollout(old, g, staying))
-		case g.size.absent:
-			found = append(found, g.effect(kinds.AddMachines, "adds", exactly(1), nil))
-		case g.size != exactly(0):
-			found = append(found, g.effect(kinds.AddMachines, "adds", g.size, nil))
-		}
+		found = append(found, g.effectsSince(g.Counterpart(oldGroups))...)
 	}
 	return found
 }
 
-// ControlPlaneLosses returns, for each Cluster of after that loses machines of its control plane, the first effect by
-// which it does.
-func ControlPlaneLosses(before, after *kinds.Set) map[*kinds.Member]kinds.Effect {
-	losses := map[*kinds.Member]kinds.Effect{}
-	oldGroups, groups := touchedGroups(before, after)
-	for _, g := range groups {
-		old := counterpart(g, oldGroups)
-		if g.name != "" || g.unreadable || old == nil || old.unreadable {
+// effectsSince returns what becomes of the group's machines. old is nil for a new group.
+func (g *Group) effectsSince(old *Group) []kinds.Effect {
+	switch {
+	case g.unreadable || old != nil && old.unreadable || old == nil && g.Size == exactly(0):
+		return nil
+	case old != nil:
+		resized, staying := resize(old, g)
+		return append(resized, rollout(old, g, staying)...)
+	case g.absent:
+		return []kinds.Effect{g.effect(kinds.AddMachines, "adds", exactly(1), nil)}
+	}
+	return []kinds.Effect{g.effect(kinds.AddMachines, "adds", g.Size, nil)}
+}
+
+// ControlPlaneLoss returns the effect by which the cluster loses machines of its control plane, if it does.
+func (c *Cluster) ControlPlaneLoss(before *kinds.Set) (kinds.Effect, bool) {
+	for _, g := range c.Groups() {
+		old := before.Get(g.Member.ID)
+		if !g.ControlPlane || old == nil || !g.differsIn(before) {
 			continue
 		}
-		resized, staying := resize(old, g)
-		for _, effect := range slices.Backward(append(rollout(old, g, staying), resized...)) {
+		for _, effect := range slices.Backward(g.effectsSince(g.Counterpart(groupsIn(before, old)))) {
 			if effect.Action == kinds.ReplaceMachines || effect.Action == kinds.DeleteMachines {
-				losses[ClusterOf(after, g.member)] = effect
+				return effect, true
 			}
 		}
 	}
-	return losses
+	return kinds.Effect{}, false
 }
 
-// touchedGroups returns the groups of both revisions, apart from the unchanged ones. In a fleet nearly all are.
-func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*group) {
+// touchedGroups returns the groups of both revisions, apart from those of unchanged objects. In a fleet nearly all are.
+func touchedGroups(before, after *kinds.Set) (oldGroups, groups []*Group) {
 	untouched := map[manifest.ID]bool{}
-	for _, g := range groupsOf(after, nil) {
-		if g.isSameIn(before) {
-			untouched[g.member.ID] = true
+	for _, member := range groupHolders(after) {
+		own := groupsIn(after, member)
+		if own == nil || slices.ContainsFunc(own, func(g *Group) bool { return g.differsIn(before) }) {
+			groups = append(groups, own...)
 		} else {
-			groups = append(groups, g)
+			untouched[member.ID] = true
 		}
 	}
-	return groupsOf(before, untouched), groups
-}
-
-// isSameIn tells whether a set has the same objects as the group is made from. That is never known of a topology.
-func (g *group) isSameIn(set *kinds.Set) bool {
-	same := func(id manifest.ID, member *kinds.Member) bool {
-		other := set.Resolve(id)
-		return member != nil && other != nil && other.ID == member.ID && reflect.DeepEqual(other.Data, member.Data)
+	for _, member := range groupHolders(before) {
+		if !untouched[member.ID] {
+			oldGroups = append(oldGroups, groupsIn(before, member)...)
+		}
 	}
-	return !g.member.Is(coreGroup, clusterKind) && same(g.member.ID, g.member) &&
-		!slices.ContainsFunc(g.templates, func(t machineTemplate) bool { return !same(t.id, t.member) }) &&
-		!slices.ContainsFunc(g.secrets, func(f field) bool { return !same(f.member.ID, f.member) })
+	return oldGroups, groups
 }
 
-// counterpart returns the same group in the other revision, or nil. A Cluster that does not decode stands for all
-// its groups.
-func counterpart(g *group, others []*group) *group {
+// differsIn tells whether a set has other objects than the group is made from.
+func (g *Group) differsIn(set *kinds.Set) bool {
+	return slices.ContainsFunc(g.sources, func(id manifest.ID) bool {
+		own, other := g.set.Resolve(id), set.Resolve(id)
+		if own == nil || other == nil {
+			return own != other
+		}
+		return own.ID != other.ID || !reflect.DeepEqual(own.Data, other.Data)
+	})
+}
+
+// Counterpart returns the same group among those of the other revision, or nil. A Cluster that does not decode
+// stands for all its groups.
+func (g *Group) Counterpart(others []*Group) *Group {
 	for _, other := range others {
-		if other.member.ID == g.member.ID && (other.name == g.name && other.pool == g.pool || other.unreadable) {
+		if other.Member.ID == g.Member.ID && (other.Name == g.Name && other.pool == g.pool || other.unreadable) {
 			return other
 		}
 	}
@@ -101,9 +108,11 @@ func counterpart(g *group, others []*group) *group {
 }
 
 // effect returns an effect on some of the group's machines.
-func (g *group) effect(action kinds.Action, verb string, s size, reasons []kinds.Reason) kinds.Effect {
-	effect := kinds.NewEffect(action, g.member, verb+" "+g.machines(s))
-	effect.Group = g.name
+func (g *Group) effect(action kinds.Action, verb string, s Size, reasons []kinds.Reason) kinds.Effect {
+	effect := kinds.NewEffect(action, g.Member, verb+" "+g.machines(s))
+	if !g.ControlPlane {
+		effect.Group = g.Name
+	}
 	effect.Machines, effect.Reasons, effect.Note = s.count(), reasons, notes(s.note(), g.hold)
 	return effect
 }

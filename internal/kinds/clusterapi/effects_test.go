@@ -123,6 +123,21 @@ func TestTopologies(t *testing.T) {
 	})
 }
 
+func TestAPoolsProviderDecidesWhatIsReplaced(t *testing.T) {
+	const mayReplace = "replace-machines: may replace 5 machines of md-0 "
+	const note = " (a MachinePool's provider replaces its machines, so whether this reaches the machines cannot be known)"
+	testEffects(t, poolCluster(), []effectCase{
+		{"a variable", nil, pairs("value: tiny", "value: huge"), mayReplace + "[flavor tiny huge]" + note},
+	})
+	pool := pairs("MachineDeployment", "MachinePool", "strategy: {}, ", "", "OpenStackMachineTemplate", "OtherMachinePool",
+		"template: {spec: {flavor: small, image: {filter: {name: old}}}}", "flavor: small")
+	testEffects(t, plainCluster(), []effectCase{
+		{"the provider's pool", pool, pairs("small", "large"), mayReplace + "[flavor small large]" + note},
+		{"the version", pool, pairs("v1.32.3", "v1.32.4"),
+			"replace-machines: replaces 5 machines of md-0 [version v1.32.3 v1.32.4]"},
+	})
+}
+
 func TestACountIsGivenOnlyWhereItIsCertain(t *testing.T) {
 	for want, found := range map[string][]kinds.Effect{
 		"[<nil> 3 5]":   effects(nil, set(t, plainCluster())),
@@ -132,7 +147,9 @@ func TestACountIsGivenOnlyWhereItIsCertain(t *testing.T) {
 	} {
 		var counts []any
 		for _, effect := range found {
-			counts = append(counts, plain(effect.Machines))
+			if counts = append(counts, nil); effect.Machines != nil {
+				counts[len(counts)-1] = *effect.Machines
+			}
 		}
 		if got := fmt.Sprint(counts); got != want {
 			t.Errorf("got %s, want %s, for\n%s", got, want, kindstest.Describe(found))

@@ -9,7 +9,7 @@ import (
 type component struct {
 	name string
 	// places lead from a kubeadm config to the component's arguments.
-	places []string
+	places string
 	// removed holds the flags that it once had, by the first minor version that is known to refuse them.
 	removed map[uint64]string
 }
@@ -29,7 +29,7 @@ const logFlags = `add-dir-header alsologtostderr log-backtrace-at log-dir log-fi
 
 func components() []component {
 	return []component{
-		{"kube-apiserver", []string{"clusterConfiguration.apiServer.extraArgs"}, map[uint64]string{
+		{"kube-apiserver", "clusterConfiguration.apiServer.extraArgs", map[uint64]string{
 			24: `address enable-swagger-ui experimental-encryption-provider-config experimental-logging-sanitization
 				insecure-bind-address insecure-port port target-ram-mb`,
 			25: "service-account-api-audiences",
@@ -38,7 +38,7 @@ func components() []component {
 			31: "cloud-provider-gce-l7lb-src-cidrs cloud-provider-gce-lb-src-cidrs",
 			33: "cloud-config cloud-provider",
 		}},
-		{"kube-controller-manager", []string{"clusterConfiguration.controllerManager.extraArgs"}, map[uint64]string{
+		{"kube-controller-manager", "clusterConfiguration.controllerManager.extraArgs", map[uint64]string{
 			24: "address deployment-controller-sync-period experimental-logging-sanitization port",
 			25: "deleting-pods-burst deleting-pods-qps experimental-cluster-signing-duration register-retry-count",
 			26: logFlags,
@@ -47,7 +47,7 @@ func components() []component {
 				horizontal-pod-autoscaler-upscale-delay volume-host-allow-local-loopback volume-host-cidr-denylist`,
 			37: "concurrent-service-syncs",
 		}},
-		{"kube-scheduler", []string{"clusterConfiguration.scheduler.extraArgs"}, map[uint64]string{
+		{"kube-scheduler", "clusterConfiguration.scheduler.extraArgs", map[uint64]string{
 			24: "address experimental-logging-sanitization port",
 			26: logFlags,
 			29: "lock-object-name lock-object-namespace",
@@ -58,7 +58,7 @@ func components() []component {
 
 func kubelet() component {
 	const arguments = "Configuration.nodeRegistration.kubeletExtraArgs"
-	return component{"kubelet", []string{"init" + arguments, "join" + arguments}, map[uint64]string{
+	return component{"kubelet", "init" + arguments + " join" + arguments, map[uint64]string{
 		24: `cni-bin-dir cni-cache-dir cni-conf-dir docker docker-endpoint docker-env-metadata-whitelist docker-only
 			docker-root docker-tls docker-tls-ca docker-tls-cert docker-tls-key dynamic-config-dir
 			experimental-check-node-capabilities-before-mount experimental-logging-sanitization

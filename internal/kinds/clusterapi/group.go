@@ -1,12 +1,9 @@
 package clusterapi
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
@@ -14,24 +11,31 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// group is a set of machines that Cluster API keeps alike: a control plane, or one group of workers.
-type group struct {
-	// member is the KubeadmControlPlane, MachineDeployment or MachinePool, or the Cluster whose topology has the group.
-	member *kinds.Member
-	// name is empty for a control plane.
-	name string
-	pool bool
-	// title is how a summary names the group. It is empty for a control plane that needs no name.
-	title string
+// Group is a set of machines that Cluster API keeps alike: a control plane, a MachineDeployment or a MachinePool, be it
+// an object or a part of a topology.
+type Group struct {
+	// Member is that object, or the Cluster whose topology has the group.
+	Member *kinds.Member
+	// Name is the object's, or the one in the topology. A topology's control plane has none.
+	Name               string
+	ControlPlane, pool bool
+	Size
+	// Path leads to the block of Member that places a group of workers, with its failureDomain.
+	Path manifest.Path
+
+	set *kinds.Set
+	// cluster is nil if the set lacks it.
+	cluster *kinds.Member
+	// sources are all that the group is made from, whether the set has them or not.
+	sources []manifest.ID
 	// unreadable is set if the object does not decode, or names two groups alike. The cluster
 	// refuses it then, so it has no effects.
 	unreadable bool
 
-	size size
-	// sizeFields give the size, and fields are those whose change replaces the machines.
-	sizeFields, fields []field
-	rolloutAfter       field
-	templates          []machineTemplate
+	// sizeFields give the size. A change of the version, or of one of the fields, replaces the machines.
+	sizeFields, fields    []field
+	version, rolloutAfter field
+	templates             []machineTemplate
 	// kubeadm is set for a control plane that kubeadm runs.
 	kubeadm *kubeadmConfig
 	// secrets are the keys of Secrets that a new machine reads.
@@ -41,11 +45,9 @@ type group struct {
 	unknown string
 	inputs  []field
 
-	// onDelete is set if Cluster API replaces a machine only when someone deletes it.
-	onDelete bool
-	maxSurge *intstr.IntOrString
-	// pace and hold are for an effect's note: how fast machines are replaced, and what keeps Cluster API waiting.
-	pace, hold string
+	strategy tree.Node
+	// hold says what keeps Cluster API waiting, for an effect's note.
+	hold string
 }
 
 // field is one value in Git that bears on a group. Two revisions of it have the same label.
@@ -56,13 +58,9 @@ type field struct {
 	value  any
 }
 
-// newField takes a path in the names of v1beta2. An empty string is an absent value.
-func newField[T any](label string, member *kinds.Member, path manifest.Path, value T) field {
-	f := field{label: label, member: member, path: authored(member.Object, path), value: plain(value)}
-	if f.value == "" {
-		f.value = nil
-	}
-	return f
+// newField takes a node of the member's hub.
+func newField(label string, member *kinds.Member, node tree.Node) field {
+	return field{label, member, authored(member.Object, node.Path), node.Value}
 }
 
 // machineTemplate is a template that the machines of a group are made from.
@@ -80,118 +78,126 @@ const (
 	bootstrapRole      = "bootstrap template"
 )
 
-// groupsOf returns a set's groups, apart from those of the objects to leave out.
-func groupsOf(set *kinds.Set, leaveOut map[manifest.ID]bool) []*group {
-	var groups []*group
-	for _, member := range set.OfKind(controlPlaneGroup, controlPlaneKind) {
-		if !leaveOut[member.ID] {
-			groups = append(groups, controlPlaneGroupOf(set, member))
-		}
+// Version returns that of Kubernetes, or "".
+func (g *Group) Version() string { return tree.Text(g.version.value) }
+
+// Template returns the infrastructure template, or in a topology the copy with its patches applied. A MachinePool
+// object names its provider's pool in place of a template. If there is none, unknown says why.
+func (g *Group) Template() (template *kinds.Member, unknown string) {
+	switch {
+	case g.unreadable:
+		return nil, g.Member.ID.String() + " is not valid"
+	case g.unknown != "":
+		return nil, g.unknown
+	case g.templates[0].member == nil:
+		return nil, "the machine template " + tree.Text(g.templates[0].reference.value) + " is not among the objects"
 	}
-	for _, member := range set.OfKind(coreGroup, clusterKind) {
-		groups = append(groups, topologyGroups(set, member)...)
-	}
-	for _, member := range set.OfKind(coreGroup, deploymentKind) {
-		if !leaveOut[member.ID] {
-			groups = append(groups, deploymentGroupOf(set, member))
-		}
-	}
-	for _, member := range set.OfKind(coreGroup, poolKind) {
-		if !leaveOut[member.ID] {
-			groups = append(groups, poolGroupOf(set, member))
-		}
-	}
-	return groups
+	return g.templates[0].member, ""
 }
 
-func controlPlaneGroupOf(set *kinds.Set, member *kinds.Member) *group {
-	g := &group{member: member}
-	plane := asControlPlane(member.Object)
-	if g.unreadable = plane == nil; g.unreadable {
-		return g
-	}
-	spec, path := &plane.Spec, manifest.Keys("spec")
-	if sharesApp(set, member) {
-		g.title = member.ID.Name
-	}
-	g.setSize(path, spec.Replicas, nil, nil)
-	g.fields = []field{newField("version", member, path.Key("version"), withV(spec.Version))}
-	g.rolloutAfter = newField("rollout after", member, at(path, "rollout.after"), spec.Rollout.After)
-	infrastructure := spec.MachineTemplate.Spec.InfrastructureRef
-	g.addTemplate(set, infrastructureRole, at(path, "machineTemplate.spec.infrastructureRef"), infrastructure)
-	g.kubeadm = &kubeadmConfig{
-		member: member, path: path.Key("kubeadmConfigSpec"), spec: &spec.KubeadmConfigSpec, version: spec.Version,
-	}
-	g.addSecrets(set)
-	g.pace, g.maxSurge = controlPlanePace(spec.Rollout.Strategy), spec.Rollout.Strategy.RollingUpdate.MaxSurge
-	g.hold = pause(member, ClusterOf(set, member))
+// groupHolders returns the members that may have groups.
+func groupHolders(set *kinds.Set) []*kinds.Member {
+	return slices.Concat(set.OfKind(controlPlaneGroup, controlPlaneKind), set.OfKind(coreGroup, clusterKind),
+		set.OfKind(coreGroup, deploymentKind), set.OfKind(coreGroup, poolKind))
+}
+
+func groupsOf(set *kinds.Set) []*Group {
+	return kinds.Cached(set, nil, func() (groups []*Group) {
+		for _, member := range groupHolders(set) {
+			groups = append(groups, groupsIn(set, member)...)
+		}
+		return groups
+	})
+}
+
+func groupsIn(set *kinds.Set, member *kinds.Member) []*Group {
+	return kinds.Cached(set, member, func() []*Group {
+		if member.ID.Kind == clusterKind {
+			return Find(set, member).topologyGroups()
+		}
+		return []*Group{objectGroup(set, member)}
+	})
+}
+
+func newGroup(set *kinds.Set, member *kinds.Member) *Group {
+	g := &Group{Member: member, set: set, cluster: ClusterOf(set, member), sources: []manifest.ID{member.ID}}
+	g.hold = pause(member, g.cluster)
 	return g
 }
 
-func deploymentGroupOf(set *kinds.Set, member *kinds.Member) *group {
-	g := &group{member: member, name: member.ID.Name}
-	deployment := asDeployment(member.Object)
-	if g.unreadable = deployment == nil; g.unreadable {
+// objectGroup reads a KubeadmControlPlane, a MachineDeployment or a MachinePool.
+func objectGroup(set *kinds.Set, member *kinds.Member) *Group {
+	g, root := newGroup(set, member), hub(member.Object)
+	g.Name, g.ControlPlane, g.pool = member.ID.Name, member.ID.Kind == controlPlaneKind, member.ID.Kind == poolKind
+	if g.unreadable = root.Value == nil; g.unreadable {
 		return g
 	}
-	spec, machine := &deployment.Spec, &deployment.Spec.Template.Spec
-	path, machinePath := manifest.Keys("spec"), manifest.Keys("spec", "template", "spec")
-	g.setTitle(set, spec.ClusterName)
-	g.setSize(path, spec.Replicas, manifest.Keys("metadata"), deployment.Annotations)
-	g.fields = []field{
-		newField("version", member, machinePath.Key("version"), withV(machine.Version)),
-		newField("failure domain", member, machinePath.Key("failureDomain"), machine.FailureDomain),
-		newField("bootstrap data", member, at(machinePath, "bootstrap.dataSecretName"), machine.Bootstrap.DataSecretName),
+	spec := root.At("spec")
+	g.setSize(spec.At("replicas"), root)
+	g.rolloutAfter, g.strategy = newField("rollout after", member, spec.At("rollout.after")), spec.At("rollout.strategy")
+	if g.ControlPlane {
+		g.setVersion(spec.At("version"))
+		g.addTemplate(infrastructureRole, spec.At("machineTemplate.spec.infrastructureRef"))
+		g.kubeadm = &kubeadmConfig{member, spec, g.Version()}
+	} else {
+		machine := spec.At("template.spec")
+		g.setVersion(machine.At("version"))
+		g.Path, g.fields = machine.Path, []field{
+			newField("failure domains", member, spec.At("failureDomains")),
+			newField("failure domain", member, machine.At("failureDomain")),
+			newField("bootstrap data", member, machine.At("bootstrap.dataSecretName")),
+		}
+		g.addTemplate(infrastructureRole, machine.At("infrastructureRef"))
+		g.addTemplate(bootstrapRole, machine.At("bootstrap.configRef"))
 	}
-	g.rolloutAfter = newField("rollout after", member, at(path, "rollout.after"), spec.Rollout.After)
-	g.addTemplate(set, infrastructureRole, machinePath.Key("infrastructureRef"), machine.InfrastructureRef)
-	g.addTemplate(set, bootstrapRole, at(machinePath, "bootstrap.configRef"), machine.Bootstrap.ConfigRef)
-	g.addSecrets(set)
-	g.setStrategy(plain(spec.Rollout.Strategy))
-	g.hold = pause(member, ClusterOf(set, member))
+	g.addSecrets()
 	return g
 }
 
-func (g *group) setTitle(set *kinds.Set, cluster string) {
-	if g.title = g.name; !sharesApp(set, g.member) {
-		g.title = strings.TrimPrefix(g.name, cluster+"-")
-	}
+func (g *Group) setVersion(version tree.Node) {
+	version.Value = withV(version.Value)
+	g.version = newField("version", g.Member, version)
 }
 
-// sharesApp tells whether a member's app has several clusters, so that a short name would not tell their groups apart.
-func sharesApp(set *kinds.Set, member *kinds.Member) bool {
-	count := 0
-	for _, cluster := range set.OfKind(coreGroup, clusterKind) {
-		if cluster.App == member.App {
-			count++
+// withV adds the v that the webhooks add to a version, if there is one.
+func withV(version any) any {
+	if version == nil {
+		return nil
+	}
+	return "v" + strings.TrimPrefix(tree.Text(version), "v")
+}
+
+// resolve returns one of the group's sources, or nil.
+func (g *Group) resolve(id manifest.ID) *kinds.Member {
+	g.sources = append(g.sources, id)
+	return g.set.Resolve(id)
+}
+
+func (g *Group) addTemplate(role string, ref tree.Node) {
+	id := target(ref.Value, g.Member.ID.Namespace)
+	g.templates = append(g.templates, machineTemplate{newField(role, g.Member, ref.At("name")), id, g.resolve(id)})
+}
+
+// configs returns the objects that hold the group's kubeadm config.
+func (g *Group) configs() []*kinds.Member {
+	var configs []*kinds.Member
+	if g.kubeadm != nil {
+		configs = append(configs, g.kubeadm.member)
+	}
+	for _, t := range g.templates {
+		if t.member != nil && t.member.ID.Group == bootstrapGroup {
+			configs = append(configs, t.member)
 		}
 	}
-	return count > 1
-}
-
-func (g *group) addTemplate(
-	set *kinds.Set, role string, path manifest.Path, ref clusterv1.ContractVersionedObjectReference,
-) {
-	id := target(g.member, ref)
-	reference := newField(role, g.member, path.Key("name"), ref.Name)
-	g.templates = append(g.templates, machineTemplate{reference: reference, id: id, member: set.Resolve(id)})
+	return configs
 }
 
 // addSecrets notes the keys of Secrets that the group's kubeadm config reads, as far as the set has them.
-func (g *group) addSecrets(set *kinds.Set) {
-	var configs []any
-	if g.kubeadm != nil {
-		configs = append(configs, tree.At(g.kubeadm.member.Data, g.kubeadm.path))
-	}
-	for _, t := range g.templates {
-		if t.member != nil && t.member.Is(bootstrapGroup, configTemplateKind) {
-			configs = append(configs, tree.Get(t.member.Data, "spec", "template", "spec"))
-		}
-	}
-	for _, pattern := range secretSources() {
-		for _, source := range tree.Match(map[string]any{"configs": configs}, "configs[]."+pattern) {
-			name, key := tree.Text(source, "name"), tree.Text(source, "key")
-			secret := set.Resolve(manifest.ID{Kind: "Secret", Namespace: g.member.ID.Namespace, Name: name})
+func (g *Group) addSecrets() {
+	for _, config := range g.configs() {
+		for _, source := range inKubeadm(config.Object, secretSources) {
+			name, key := source.Text("name"), source.Text("key")
+			secret := g.resolve(g.Member.Beside("", "Secret", name))
 			if secret == nil {
 				continue
 			}
@@ -200,41 +206,6 @@ func (g *group) addSecrets(set *kinds.Set) {
 			}
 		}
 	}
-}
-
-// setStrategy takes the strategy of a group of workers. The note gives no pace that the strategy does not state.
-func (g *group) setStrategy(strategy any) {
-	g.onDelete = tree.Text(strategy, "type") == "OnDelete"
-	rolling := tree.Map(strategy, "rollingUpdate")
-	surge, unavailable := rolling["maxSurge"], rolling["maxUnavailable"]
-	if g.onDelete || surge == nil && unavailable == nil {
-		return
-	}
-	surge, unavailable = cmp.Or(surge, any(int64(1))), cmp.Or(unavailable, any(int64(0)))
-	g.maxSurge = new(intstr.Parse(fmt.Sprint(surge)))
-	switch none, one := any(int64(0)), any(int64(1)); {
-	case surge == one && unavailable == none:
-		g.pace = newFirst
-	case surge == none && unavailable == one:
-		g.pace = oldFirst
-	default:
-		g.pace = fmt.Sprintf("with up to %v extra and %v unavailable at a time", surge, unavailable)
-	}
-}
-
-const (
-	newFirst = "one at a time, each after its successor is ready"
-	oldFirst = "one at a time, each before its successor is made"
-)
-
-func controlPlanePace(strategy controlplanev1.KubeadmControlPlaneRolloutStrategy) string {
-	switch surge := strategy.RollingUpdate.MaxSurge; {
-	case surge == nil:
-		return ""
-	case surge.IntValue() == 0:
-		return oldFirst
-	}
-	return newFirst
 }
 
 // pause says which of the objects keeps Cluster API from acting, if any. An object may be nil.

@@ -3,180 +3,131 @@ package clusterapi
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
+	"sync"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/conversion"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	bootstrapv1beta1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta1"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1beta1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta1"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// toHub returns an object as v1beta2, or nil if it does not decode. The API module's conversions leave a few fields
-// to the conversion webhook, which is not in that module, so finish fills those in.
-func toHub[Old, Hub any](
-	object manifest.Object, convert func(*Old, *Hub, conversion.Scope) error, finish func(*Old, *Hub),
-) *Hub {
-	if object.Ref().Kind != reflect.TypeFor[Hub]().Name() {
-		return nil
+// apiKind is one of the kinds whose Go types we link.
+type apiKind struct {
+	types []kinds.Type
+	// toHub returns an object's metadata and spec as v1beta2, or nil if they do not decode.
+	toHub func(manifest.Object) map[string]any
+}
+
+var apiKinds = sync.OnceValue(func() []apiKind {
+	return []apiKind{
+		kindOf(coreGroup, clusterv1beta1.Convert_v1beta1_Cluster_To_v1beta2_Cluster),
+		kindOf(coreGroup, clusterv1beta1.Convert_v1beta1_ClusterClass_To_v1beta2_ClusterClass),
+		kindOf(coreGroup, clusterv1beta1.Convert_v1beta1_MachineDeployment_To_v1beta2_MachineDeployment),
+		kindOf(coreGroup, clusterv1beta1.Convert_v1beta1_MachinePool_To_v1beta2_MachinePool),
+		kindOf(coreGroup, clusterv1beta1.Convert_v1beta1_MachineHealthCheck_To_v1beta2_MachineHealthCheck),
+		kindOf(bootstrapGroup, bootstrapv1beta1.Convert_v1beta1_KubeadmConfig_To_v1beta2_KubeadmConfig),
+		kindOf(bootstrapGroup, bootstrapv1beta1.Convert_v1beta1_KubeadmConfigTemplate_To_v1beta2_KubeadmConfigTemplate),
+		kindOf(controlPlaneGroup, controlplanev1beta1.Convert_v1beta1_KubeadmControlPlane_To_v1beta2_KubeadmControlPlane),
+		kindOf(controlPlaneGroup,
+			controlplanev1beta1.Convert_v1beta1_KubeadmControlPlaneTemplate_To_v1beta2_KubeadmControlPlaneTemplate),
 	}
-	text, err := json.Marshal(map[string]any{"metadata": object.Data["metadata"], "spec": object.Data["spec"]})
-	if err != nil {
-		return nil
+})
+
+func types() []kinds.Type {
+	var all []kinds.Type
+	for _, kind := range apiKinds() {
+		all = append(all, kind.types...)
 	}
-	old, hub := new(Old), new(Hub)
-	switch object.Ref().Version() {
-	case v1beta2:
-		if utiljson.Unmarshal(text, hub) == nil {
-			return hub
+	return all
+}
+
+// hub returns an object as the webhooks see it: with the names of v1beta2, and without the fields that are the same
+// as absent ones to its Go type. The node has no value if the object does not decode.
+func hub(object manifest.Object) tree.Node {
+	for _, kind := range apiKinds() {
+		if kind.types[0].Kind != object.Text("kind") {
+			continue
 		}
-	case v1beta1:
-		if utiljson.Unmarshal(text, old) == nil && convert(old, hub, nil) == nil {
-			finish(old, hub)
-			return asAnswered(hub)
-		}
-	}
-	return nil
-}
-
-// asAnswered returns an object as it is read from the conversion webhook's JSON, which leaves out an empty list.
-func asAnswered[Hub any](hub *Hub) *Hub {
-	answered := new(Hub)
-	if text, err := json.Marshal(hub); err != nil || utiljson.Unmarshal(text, answered) != nil {
-		return nil
-	}
-	return answered
-}
-
-func asCluster(object manifest.Object) *clusterv1.Cluster {
-	return toHub(object, clusterv1beta1.Convert_v1beta1_Cluster_To_v1beta2_Cluster,
-		func(old *clusterv1beta1.Cluster, hub *clusterv1.Cluster) {
-			hub.Spec.InfrastructureRef = withoutVersion(old.Spec.InfrastructureRef)
-			hub.Spec.ControlPlaneRef = withoutVersion(old.Spec.ControlPlaneRef)
-		})
-}
-
-func asClass(object manifest.Object) *clusterv1.ClusterClass {
-	return toHub(object, clusterv1beta1.Convert_v1beta1_ClusterClass_To_v1beta2_ClusterClass,
-		func(*clusterv1beta1.ClusterClass, *clusterv1.ClusterClass) {})
-}
-
-func asDeployment(object manifest.Object) *clusterv1.MachineDeployment {
-	return toHub(object, clusterv1beta1.Convert_v1beta1_MachineDeployment_To_v1beta2_MachineDeployment,
-		func(old *clusterv1beta1.MachineDeployment, hub *clusterv1.MachineDeployment) {
-			machine := &hub.Spec.Template.Spec
-			machine.InfrastructureRef = withoutVersion(&old.Spec.Template.Spec.InfrastructureRef)
-			machine.Bootstrap.ConfigRef = withoutVersion(old.Spec.Template.Spec.Bootstrap.ConfigRef)
-		})
-}
-
-func asPool(object manifest.Object) *clusterv1.MachinePool {
-	return toHub(object, clusterv1beta1.Convert_v1beta1_MachinePool_To_v1beta2_MachinePool,
-		func(old *clusterv1beta1.MachinePool, hub *clusterv1.MachinePool) {
-			machine := &hub.Spec.Template.Spec
-			machine.InfrastructureRef = withoutVersion(&old.Spec.Template.Spec.InfrastructureRef)
-			machine.Bootstrap.ConfigRef = withoutVersion(old.Spec.Template.Spec.Bootstrap.ConfigRef)
-		})
-}
-
-func asHealthCheck(object manifest.Object) *clusterv1.MachineHealthCheck {
-	return toHub(object, clusterv1beta1.Convert_v1beta1_MachineHealthCheck_To_v1beta2_MachineHealthCheck,
-		func(*clusterv1beta1.MachineHealthCheck, *clusterv1.MachineHealthCheck) {})
-}
-
-func asConfig(object manifest.Object) *bootstrapv1.KubeadmConfig {
-	return toHub(object, bootstrapv1beta1.Convert_v1beta1_KubeadmConfig_To_v1beta2_KubeadmConfig,
-		func(old *bootstrapv1beta1.KubeadmConfig, hub *bootstrapv1.KubeadmConfig) {
-			finishKubeadm(&old.Spec, &hub.Spec)
-		})
-}
-
-func asConfigTemplate(object manifest.Object) *bootstrapv1.KubeadmConfigTemplate {
-	return toHub(object, bootstrapv1beta1.Convert_v1beta1_KubeadmConfigTemplate_To_v1beta2_KubeadmConfigTemplate,
-		func(old *bootstrapv1beta1.KubeadmConfigTemplate, hub *bootstrapv1.KubeadmConfigTemplate) {
-			finishKubeadm(&old.Spec.Template.Spec, &hub.Spec.Template.Spec)
-		})
-}
-
-func asControlPlane(object manifest.Object) *controlplanev1.KubeadmControlPlane {
-	return toHub(object, controlplanev1beta1.Convert_v1beta1_KubeadmControlPlane_To_v1beta2_KubeadmControlPlane,
-		func(old *controlplanev1beta1.KubeadmControlPlane, hub *controlplanev1.KubeadmControlPlane) {
-			hub.Spec.MachineTemplate.Spec.InfrastructureRef = withoutVersion(&old.Spec.MachineTemplate.InfrastructureRef)
-			finishKubeadm(&old.Spec.KubeadmConfigSpec, &hub.Spec.KubeadmConfigSpec)
-		})
-}
-
-func asControlPlaneTemplate(object manifest.Object) *controlplanev1.KubeadmControlPlaneTemplate {
-	convert := controlplanev1beta1.Convert_v1beta1_KubeadmControlPlaneTemplate_To_v1beta2_KubeadmControlPlaneTemplate
-	return toHub(object, convert,
-		func(old *controlplanev1beta1.KubeadmControlPlaneTemplate, hub *controlplanev1.KubeadmControlPlaneTemplate) {
-			finishKubeadm(&old.Spec.Template.Spec.KubeadmConfigSpec, &hub.Spec.Template.Spec.KubeadmConfigSpec)
-			remediation := &hub.Spec.Template.Spec.Remediation
-			remediation.RetryPeriodSeconds = nilIfZero(remediation.RetryPeriodSeconds)
-		})
-}
-
-func withoutVersion(ref *corev1.ObjectReference) clusterv1.ContractVersionedObjectReference {
-	if ref == nil {
-		return clusterv1.ContractVersionedObjectReference{}
-	}
-	group := manifest.Ref{APIVersion: ref.APIVersion}.Group()
-	return clusterv1.ContractVersionedObjectReference{APIGroup: group, Kind: ref.Kind, Name: ref.Name}
-}
-
-// finishKubeadm moves the timeouts to where v1beta2 has them. It also unsets each switch for which v1beta1 cannot
-// tell false from absent.
-func finishKubeadm(old *bootstrapv1beta1.KubeadmConfigSpec, hub *bootstrapv1.KubeadmConfigSpec) {
-	if old.ClusterConfiguration != nil {
-		seconds := clusterv1.ConvertToSeconds(old.ClusterConfiguration.APIServer.TimeoutForControlPlane)
-		hub.InitConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds = seconds
-		hub.JoinConfiguration.Timeouts.ControlPlaneComponentHealthCheckSeconds = seconds
-	}
-	if old.JoinConfiguration != nil {
-		seconds := clusterv1.ConvertToSeconds(old.JoinConfiguration.Discovery.Timeout)
-		hub.JoinConfiguration.Timeouts.TLSBootstrapSeconds = seconds
-	}
-	cluster, discovery := &hub.ClusterConfiguration, &hub.JoinConfiguration.Discovery
-	switches := []**bool{
-		&hub.Ignition.ContainerLinuxConfig.Strict,
-		&discovery.BootstrapToken.UnsafeSkipCAVerification,
-		&discovery.File.KubeConfig.Cluster.InsecureSkipTLSVerify,
-		&discovery.File.KubeConfig.User.Exec.ProvideClusterInfo,
-	}
-	for i := range hub.Files {
-		switches = append(switches, &hub.Files[i].Append)
-	}
-	for _, volumes := range [][]bootstrapv1.HostPathMount{
-		cluster.APIServer.ExtraVolumes, cluster.ControllerManager.ExtraVolumes, cluster.Scheduler.ExtraVolumes,
-	} {
-		for i := range volumes {
-			switches = append(switches, &volumes[i].ReadOnly)
+		if data := kind.toHub(object); data != nil {
+			return tree.Node{Value: data}
 		}
 	}
-	for _, value := range switches {
-		*value = nilIfZero(*value)
-	}
+	return tree.Node{}
 }
 
-func nilIfZero[T comparable](value *T) *T {
-	var zero T
-	if value == nil || *value == zero {
+func kindOf[Old, Hub any](group string, convert func(*Old, *Hub, conversion.Scope) error) apiKind {
+	kind := schema.GroupKind{Group: group, Kind: reflect.TypeFor[Hub]().Name()}
+	types := []kinds.Type{
+		{GroupVersionKind: kind.WithVersion(v1beta1), Go: reflect.TypeFor[Old](), Release: release},
+		{GroupVersionKind: kind.WithVersion(v1beta2), Go: reflect.TypeFor[Hub](), Release: release},
+	}
+	return apiKind{types, func(object manifest.Object) map[string]any {
+		old, converted, typed := new(Old), new(Hub), new(Hub)
+		text, err := json.Marshal(map[string]any{"metadata": object.Data["metadata"], "spec": object.Data["spec"]})
+		switch version := object.Ref().Version(); {
+		case err != nil:
+		case version == v1beta2 && utiljson.Unmarshal(text, typed) == nil:
+			return untyped(typed)
+		case version == v1beta1 && utiljson.Unmarshal(text, old) == nil && convert(old, converted, nil) == nil:
+			// The conversion webhook answers in JSON, which leaves out an empty list, and that is decoded again.
+			answer := untyped(converted)
+			finishConversion(object, answer)
+			if runtime.DefaultUnstructuredConverter.FromUnstructured(answer, typed) == nil {
+				return untyped(typed)
+			}
+		}
 		return nil
-	}
-	return value
+	}}
 }
 
-func isTrue(value *bool) bool { return value != nil && *value }
+func untyped(object any) map[string]any {
+	data, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(object) // It was decoded from JSON.
+	return data
+}
 
-// plain returns a Go value of the API as decoded YAML.
-func plain[T any](value T) any {
-	var decoded any
-	text, _ := json.Marshal(value) // It was decoded from JSON.
-	_ = utiljson.Unmarshal(text, &decoded)
-	return decoded
+// finishConversion does what the API module leaves to the conversion webhook, which is not in that module.
+func finishConversion(old manifest.Object, converted map[string]any) {
+	for _, pattern := range referencePatterns(old.Ref().Kind) {
+		if ref := asWritten(old, pattern); ref != nil && !strings.HasSuffix(pattern, "templateRef") {
+			group := manifest.Ref{APIVersion: tree.Text(ref, "apiVersion")}.Group()
+			put(converted, pattern, map[string]any{
+				"apiGroup": group, "kind": tree.Text(ref, "kind"), "name": tree.Text(ref, "name"),
+			})
+		}
+	}
+	for _, r := range renames(old.Ref().Kind) {
+		if strings.Contains(r.v1beta2, ".timeouts.") {
+			if timeout, err := time.ParseDuration(tree.Text(asWritten(old, r.v1beta2))); err == nil {
+				put(converted, r.v1beta2, int64(*clusterv1.ConvertToSeconds(&metav1.Duration{Duration: timeout})))
+			}
+		}
+	}
+	// For these fields v1beta1 cannot tell false or 0 from absent.
+	optional := "ignition.containerLinuxConfig.strict files[].append" +
+		kinds.Under("joinConfiguration.discovery", `bootstrapToken.unsafeSkipCAVerification
+			file.kubeConfig.cluster.insecureSkipTLSVerify file.kubeConfig.user.exec.provideClusterInfo`) +
+		kinds.Under(kinds.Under("clusterConfiguration", "apiServer controllerManager scheduler"), "extraVolumes[].readOnly")
+	retry := tree.Node{Value: converted}.Each("spec.template.spec.remediation.retryPeriodSeconds")
+	for _, field := range append(retry, inKubeadm(manifest.Object{Data: converted}, optional)...) {
+		if tree.Blank(field.Value) {
+			delete(tree.Map(tree.At(converted, field.Path[:len(field.Path)-1])), field.Name())
+		}
+	}
+}
+
+// put sets the field under dotted keys, and makes the maps that lead to it.
+func put(data map[string]any, keys string, value any) {
+	_ = unstructured.SetNestedField(data, value, strings.Split(keys, ".")...) // The Go types have maps there.
 }

@@ -46,20 +46,13 @@ type limits struct {
 	Min, Max *int
 }
 
-// crdLimits judges the object as it is written, apart from the fields that have a fault already.
+// crdLimits checks the object as it is written, apart from the fields that have a fault already.
 func (v *verdict) crdLimits() {
 	ref, earlier := v.object.Ref(), v.faults
 	v.faults = nil
 	v.within(nil, limitTable()[ref.Version()+"/"+ref.Kind], v.object.Data)
-	v.faults = slices.Concat(earlier, slices.DeleteFunc(v.faults, func(fault finding.Finding) bool {
-		return slices.ContainsFunc(earlier, func(other finding.Finding) bool { return slices.Equal(other.Path, fault.Path) })
-	}))
-}
-
-// outside notes a fault at a path in the author's version. An older release may lack the limit.
-func (v *verdict) outside(code finding.Code, path manifest.Path, message, hint string) {
-	fault := finding.Finding{Code: code, Path: path, Message: message, Hint: hint, Refusal: finding.AsNew}
-	v.faults = append(v.faults, fault)
+	isKnown := func(fault finding.Finding) bool { return hasPath(earlier, fault.Path) }
+	v.faults = slices.Concat(earlier, slices.DeleteFunc(v.faults, isKnown))
 }
 
 func (v *verdict) within(path manifest.Path, l *limits, value any) {
@@ -71,7 +64,7 @@ func (v *verdict) within(path manifest.Path, l *limits, value any) {
 	case map[string]any:
 		for _, key := range l.Required {
 			if value[key] == nil && !v.isDefaulted(path.Key(key)) {
-				v.outside(finding.MissingField, path.Key(key), "required field is missing", "")
+				v.refuseWritten(finding.MissingField, path.Key(key), "required field is missing", "")
 			}
 		}
 		if !v.isDefaulted(path) {
@@ -90,9 +83,9 @@ func (v *verdict) within(path manifest.Path, l *limits, value any) {
 		v.text(path, l, value)
 	default:
 		if number, isNumber := tree.Int(value); isNumber && l.Min != nil && number < *l.Min {
-			v.outside(finding.InvalidValue, path, fmt.Sprintf("must be at least %d", *l.Min), "")
+			v.refuseWritten(finding.InvalidValue, path, fmt.Sprintf("must be at least %d", *l.Min), "")
 		} else if isNumber && l.Max != nil && number > *l.Max {
-			v.outside(finding.InvalidValue, path, fmt.Sprintf("must be at most %d", *l.Max), "")
+			v.refuseWritten(finding.InvalidValue, path, fmt.Sprintf("must be at most %d", *l.Max), "")
 		}
 	}
 }
@@ -101,9 +94,9 @@ func (v *verdict) text(path manifest.Path, l *limits, text string) {
 	switch matches, _ := regexp.MatchString(l.Pattern, text); {
 	case l.Enum != nil && !slices.Contains(l.Enum, text):
 		message := "must be one of " + strings.Join(l.Enum, ", ")
-		v.outside(finding.UnsupportedValue, path, message, kinds.DidYouMean(text, l.Enum))
+		v.refuseWritten(finding.UnsupportedValue, path, message, kinds.DidYouMean(text, l.Enum))
 	case !matches:
-		v.outside(finding.InvalidValue, path, "must match the pattern "+l.Pattern, "")
+		v.refuseWritten(finding.InvalidValue, path, "must match the pattern "+l.Pattern, "")
 	default:
 		v.size(path, l, utf8.RuneCountInString(text), "character")
 	}
@@ -112,15 +105,15 @@ func (v *verdict) text(path manifest.Path, l *limits, text string) {
 func (v *verdict) size(path manifest.Path, l *limits, size int, unit string) {
 	switch {
 	case l.Min != nil && size == 0 && *l.Min > 0:
-		v.outside(finding.InvalidValue, path, "must not be empty", "give it a value, or leave it out")
+		v.refuseWritten(finding.InvalidValue, path, "must not be empty", "give it a value, or leave it out")
 		// v1beta1 long had no such limits, and its empty fields are dropped where a webhook fills in a default.
 		if v.object.Ref().Version() == v1beta1 {
 			v.faults[len(v.faults)-1].Refusal = finding.Never
 		}
 	case l.Min != nil && size < *l.Min:
-		v.outside(finding.InvalidValue, path, fmt.Sprintf("must have at least %d %ss", *l.Min, unit), "")
+		v.refuseWritten(finding.InvalidValue, path, fmt.Sprintf("must have at least %d %ss", *l.Min, unit), "")
 	case l.Max != nil && size > *l.Max:
-		v.outside(finding.InvalidValue, path, fmt.Sprintf("must have at most %d %ss", *l.Max, unit), "")
+		v.refuseWritten(finding.InvalidValue, path, fmt.Sprintf("must have at most %d %ss", *l.Max, unit), "")
 	}
 }
 
@@ -135,13 +128,13 @@ func (v *verdict) distinctItems(path manifest.Path, keys []string, items []any) 
 			identity += fmt.Sprintln(tree.Get(item, key))
 		}
 		if seen[identity] {
-			v.outside(finding.DuplicateItem, path.Index(i).Key(keys[0]), "is that of an earlier item", "")
+			v.refuseWritten(finding.DuplicateItem, path.Index(i).Key(keys[0]), "is that of an earlier item", "")
 		}
 		seen[identity] = true
 	}
 }
 
-// isDefaulted tells whether a webhook fills in a field, or a field within it, before the CRD judges the object.
+// isDefaulted tells whether a webhook fills in a field, or a field within it, before the CRD checks the object.
 func (v *verdict) isDefaulted(path manifest.Path) bool {
 	return slices.ContainsFunc(defaultedFields(v.object.Ref().Kind), func(field string) bool {
 		filled := authored(v.object, tree.Path(field))
@@ -158,6 +151,8 @@ func defaultedFields(kind string) []string {
 		}
 	case controlPlaneKind:
 		return []string{"spec.rollout.strategy.type", "spec.rollout.strategy.rollingUpdate.maxSurge"}
+	case poolKind:
+		return []string{"spec.template.spec.deletion.nodeDeletionTimeoutSeconds"}
 	case healthCheckKind:
 		return []string{"spec.checks.nodeStartupTimeoutSeconds"}
 	}

@@ -2,8 +2,6 @@ package clusterapi
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,30 +26,15 @@ func nodeFaults(set *kinds.Set) []finding.Finding {
 		findings = append(findings, labelFaults(member)...)
 	}
 	// A group tells the version, and in a topology it has its config with the patches applied.
-	for _, g := range groupsOf(set, nil) {
-		written, _ := labelled(g.fields, "version")
+	for _, g := range groupsOf(set) {
 		for _, config := range g.configs() {
 			findings = append(findings, labelFaults(config)...)
-			if version := parseVersion(tree.Text(written.value)); version != nil {
+			if version := parseVersion(g.Version()); version != nil {
 				findings = append(findings, flagFaults(config, g, version)...)
 			}
 		}
 	}
 	return kinds.Distinct(findings)
-}
-
-// configs returns the objects that hold the group's kubeadm config.
-func (g *group) configs() []*kinds.Member {
-	var configs []*kinds.Member
-	if g.kubeadm != nil {
-		configs = append(configs, g.kubeadm.member)
-	}
-	for _, t := range g.templates {
-		if t.member != nil && t.member.ID.Group == bootstrapGroup {
-			configs = append(configs, t.member)
-		}
-	}
-	return configs
 }
 
 // argument is one flag that kubeadm hands to a component.
@@ -60,35 +43,31 @@ type argument struct {
 	name, value string
 }
 
-// arguments yields a component's flags from the map of v1beta1, or from the list of v1beta2.
-func arguments(config *kinds.Member, c component) iter.Seq[argument] {
+// arguments returns a component's flags from the map of v1beta1, or from the list of v1beta2.
+func arguments(config *kinds.Member, c component) []argument {
 	var found []argument
-	for _, root := range kubeadmRoots() {
-		for _, place := range c.places {
-			for path, written := range tree.Match(config.Data, root+place) {
-				for _, name := range slices.Sorted(maps.Keys(tree.Map(written))) {
-					found = append(found, argument{path.Key(name), name, tree.Text(written, name)})
-				}
-				for i, item := range tree.List(written) {
-					found = append(found, argument{path.Index(i), tree.Text(item, "name"), tree.Text(item, "value")})
-				}
-			}
+	for _, place := range inKubeadm(config.Object, c.places) {
+		for _, entry := range place.Fields() {
+			found = append(found, argument{entry.Path, entry.Name(), tree.Text(entry.Value)})
+		}
+		for _, item := range place.Items() {
+			found = append(found, argument{item.Path, item.Text("name"), item.Text("value")})
 		}
 	}
-	return slices.Values(found)
+	return found
 }
 
-func flagFaults(config *kinds.Member, g *group, version *semver.Version) []finding.Finding {
+func flagFaults(config *kinds.Member, g *Group, version *semver.Version) []finding.Finding {
 	var findings []finding.Finding
 	for _, c := range components() {
-		for arg := range arguments(config, c) {
+		for _, arg := range arguments(config, c) {
 			// Workers run only the kubelet, and kubeadm only joins them.
 			isUsed := g.kubeadm != nil || slices.Contains(arg.path, manifest.Step{Key: "joinConfiguration"})
 			if minor, isGone := c.removal(arg.name); isUsed && isGone && version.Major() == 1 && version.Minor() >= minor {
 				findings = append(findings, config.Attach(finding.Finding{
 					Code: finding.RemovedFlag, Path: arg.path, Refusal: finding.Never,
 					Message: fmt.Sprintf("%s 1.%d and later have no flag --%s, and do not start with it", c.name, minor, arg.name),
-					Hint:    "remove it; " + g.member.ID.String() + " asks for such a version",
+					Hint:    "remove it; " + g.Member.ID.String() + " asks for such a version",
 				}))
 			}
 		}
@@ -98,7 +77,7 @@ func flagFaults(config *kinds.Member, g *group, version *semver.Version) []findi
 
 func labelFaults(config *kinds.Member) []finding.Finding {
 	var findings []finding.Finding
-	for arg := range arguments(config, kubelet()) {
+	for _, arg := range arguments(config, kubelet()) {
 		if arg.name != "node-labels" || sops.IsStandIn(arg.value) {
 			continue
 		}

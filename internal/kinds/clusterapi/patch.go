@@ -5,43 +5,50 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
 	jsonpatch "github.com/evanphx/json-patch"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// patched returns a template of the class with the class's patches applied, as one part of the cluster gets it.
-// The error says why that cannot be known.
-func (t topology) patched(ref templateRef, p part) (*kinds.Member, error) {
-	member := t.set.Resolve(t.templateID(ref))
+// templateID names the template of a block of the class.
+func (c *Cluster) templateID(block tree.Node) manifest.ID {
+	return target(block.Get("templateRef"), c.class.member.ID.Namespace)
+}
+
+// patched returns the template of a block of the class with the class's patches applied, as one part of the cluster
+// gets it. The error says why that cannot be known.
+func (c *Cluster) patched(block tree.Node, p clusterPart) (*kinds.Member, error) {
+	member, class := c.set.Resolve(c.templateID(block)), c.class.member.ID
 	if member == nil {
-		return nil, fmt.Errorf("%s is not among the objects", t.templateID(ref))
+		return nil, fmt.Errorf("%s is not among the objects", c.templateID(block))
 	}
 	document, err := json.Marshal(member.Data)
 	if err != nil {
 		return nil, err
 	}
-	variables := t.variables(p)
-	for _, patch := range t.class.Spec.Patches {
-		if patch.External != nil && patch.External.GeneratePatchesExtension != "" {
-			return nil, fmt.Errorf("the patch %s of %s calls an extension", patch.Name, t.classMember.ID)
+	variables := c.variables(p)
+	for _, patch := range c.class.spec.Each("patches[]") {
+		if patch.Has("external.generatePatchesExtension") {
+			return nil, fmt.Errorf("the patch %s of %s calls an extension", patch.Text("name"), class)
 		}
-		for _, definition := range patch.Definitions {
-			if !selectsKind(definition.Selector, ref) || !p.selectedBy(definition.Selector.MatchResources) {
+		for _, definition := range patch.Each("definitions[]") {
+			if selector := definition.At("selector"); !selectsKind(selector, block) || !selectsPart(selector, p) {
 				continue
 			}
 			// The cause is left out, since it may quote a value.
-			if document, err = applyPatch(document, patch.EnabledIf, definition.JSONPatches, variables); err != nil {
-				return nil, fmt.Errorf("the patch %s of %s does not apply to %s", patch.Name, t.classMember.ID, member.ID)
+			if document, err = applyPatch(document, patch.Text("enabledIf"), definition, variables); err != nil {
+				return nil, fmt.Errorf("the patch %s of %s does not apply to %s", patch.Text("name"), class, member.ID)
 			}
 		}
 	}
@@ -53,21 +60,19 @@ func (t topology) patched(ref templateRef, p part) (*kinds.Member, error) {
 	return &result, nil
 }
 
-func applyPatch(
-	document []byte, condition string, steps []clusterv1.JSONPatch, variables map[string]any,
-) ([]byte, error) {
+func applyPatch(document []byte, condition string, definition tree.Node, variables map[string]any) ([]byte, error) {
 	if condition != "" {
 		if enabled, err := evaluate(condition, variables); err != nil || enabled != true {
 			return document, err
 		}
 	}
 	var operations []map[string]any
-	for _, step := range steps {
+	for _, step := range definition.Each("jsonPatches[]") {
 		value, err := patchValue(step, variables)
 		if err != nil {
 			return nil, err
 		}
-		operations = append(operations, map[string]any{"op": step.Op, "path": step.Path, "value": value})
+		operations = append(operations, map[string]any{"op": step.Text("op"), "path": step.Text("path"), "value": value})
 	}
 	text, err := json.Marshal(operations)
 	if err != nil {
@@ -80,73 +85,127 @@ func applyPatch(
 	return patch.Apply(document)
 }
 
-func patchValue(step clusterv1.JSONPatch, variables map[string]any) (any, error) {
-	switch from := step.ValueFrom; {
-	case from == nil:
-		return plain(step.Value), nil
-	case from.Template != "":
-		return evaluate(from.Template, variables)
+func patchValue(step tree.Node, variables map[string]any) (any, error) {
+	switch {
+	case !step.Has("valueFrom"):
+		return step.Get("value"), nil
+	case step.Has("valueFrom.template"):
+		return evaluate(step.Text("valueFrom.template"), variables)
 	}
-	value := tree.At(variables, tree.Path(step.ValueFrom.Variable))
+	value := tree.At(variables, tree.Path(step.Text("valueFrom.variable")))
 	if value == nil {
 		return nil, errors.New("the variable has no value")
 	}
 	return value, nil
 }
 
+// sprigTemplate is there to be cloned, which takes less time than to add the functions to a new one.
+var sprigTemplate = sync.OnceValue(func() *template.Template {
+	return template.New("").Funcs(sprig.HermeticTxtFuncMap())
+})
+
 func parseTemplate(text string) (*template.Template, error) {
-	return template.New("").Funcs(sprig.HermeticTxtFuncMap()).Parse(text)
+	return template.Must(sprigTemplate().Clone()).Parse(text)
 }
 
 // evaluate runs a template, and reads its output as YAML.
-func evaluate(text string, variables map[string]any) (any, error) {
+func evaluate(text string, variables map[string]any) (value any, err error) {
 	parsed, err := parseTemplate(text)
 	if err != nil {
 		return nil, err
 	}
 	// Cluster API hands its templates every number as a float. The copy also keeps sprig's set from changing ours.
-	var data map[string]any
-	encoded, err := json.Marshal(variables)
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(encoded, &data); err != nil {
-		return nil, err
-	}
+	data := tree.Rewrite(nil, variables, func(_ tree.Place, value any) any {
+		if number, isWhole := value.(int64); isWhole {
+			return float64(number)
+		}
+		return value
+	})
 	var output bytes.Buffer
 	if err := parsed.Execute(&output, data); err != nil {
 		return nil, err
 	}
-	var value any
 	err = yaml.Unmarshal(output.Bytes(), &value)
 	return value, err
 }
 
-// selectsKind tells whether a selector has the apiVersion and the kind of any of the templates.
-func selectsKind(selector clusterv1.PatchSelector, refs ...templateRef) bool {
-	return slices.ContainsFunc(refs, func(ref templateRef) bool {
-		return ref.IsDefined() && ref.Kind == selector.Kind && ref.APIVersion == selector.APIVersion
-	})
+// selectsKind tells whether a selector has the apiVersion and the kind of the template that a block of a class names.
+func selectsKind(selector, block tree.Node) bool {
+	return block.Has("templateRef") && block.Text("templateRef.kind") == selector.Text("kind") &&
+		block.Text("templateRef.apiVersion") == selector.Text("apiVersion")
 }
 
-// classPatterns returns the names by which a selector picks classes of one sort of workers.
-func classPatterns(match clusterv1.PatchSelectorMatch, sort string) []string {
-	switch {
-	case sort == deploymentSort && match.MachineDeploymentClass != nil:
-		return match.MachineDeploymentClass.Names
-	case sort == poolSort && match.MachinePoolClass != nil:
-		return match.MachinePoolClass.Names
-	}
-	return nil
+func selectsPart(selector tree.Node, p clusterPart) bool {
+	match, matches := selector.At("matchResources"), func(pattern tree.Node) bool { return matchesClass(pattern, p.class) }
+	return match.Get(p.name) == true || slices.ContainsFunc(match.Each(p.name+"Class.names[]"), matches)
 }
 
-// matchesClass compares a name with a pattern, which may begin or end with a star.
-func matchesClass(pattern, name string) bool {
-	if suffix, found := strings.CutPrefix(pattern, "*"); found {
+// matchesClass compares the name of a class of workers with a pattern, which may begin or end with a star.
+func matchesClass(pattern, class tree.Node) bool {
+	text, name := tree.Text(pattern.Value), class.Text("class")
+	if suffix, found := strings.CutPrefix(text, "*"); found {
 		return strings.HasSuffix(name, suffix)
 	}
-	if prefix, found := strings.CutSuffix(pattern, "*"); found {
+	if prefix, found := strings.CutSuffix(text, "*"); found {
 		return strings.HasPrefix(name, prefix)
 	}
-	return pattern == name
+	return text == name
+}
+
+// variables returns what the patches of a part can read.
+func (c *Cluster) variables(p clusterPart) map[string]any {
+	values := map[string]any{}
+	for name, d := range c.class.definitions {
+		values[name] = d.defaulted(nil)
+	}
+	for _, variable := range slices.Backward(c.given(p)) {
+		name := variable.Text("name")
+		values[name] = c.class.definitions[name].defaulted(variable.Get("value"))
+	}
+	values["builtin"] = c.builtins(p)
+	return values
+}
+
+func (c *Cluster) builtins(p clusterPart) map[string]any {
+	// The names that Cluster API generates are not in Git. They stay the same from one revision to the next, so a
+	// stand-in serves as well.
+	const generated = "generated-name"
+	type fields = map[string]any
+	class, network, version := classID(c.Member), c.hub.At("spec.clusterNetwork"), withV(c.topology.Get("version"))
+	builtins := fields{"cluster": fields{
+		"name": c.ID.Name, "namespace": c.ID.Namespace, "uid": generated, "metadata": mergedMetadata(c.hub),
+		"topology": fields{
+			"version": version, "class": class.Name, "classNamespace": class.Namespace,
+			"classRef": fields{"name": class.Name, "namespace": class.Namespace},
+		},
+		"network": fields{
+			"serviceDomain": network.Text("serviceDomain"),
+			"services":      network.Get("services.cidrBlocks"),
+			"pods":          network.Get("pods.cidrBlocks"),
+		},
+	}}
+	own := fields{
+		"name": generated, "version": version, "replicas": p.own.Get("replicas"), "metadata": mergedMetadata(p.class, p.own),
+	}
+	switch p.name {
+	case controlPlanePart:
+		put(own, "machineTemplate.infrastructureRef.name", generated)
+		builtins[p.name] = own
+	case deploymentPart, poolPart:
+		own["topologyName"], own["class"] = p.own.Text("name"), p.own.Text("class")
+		put(own, "bootstrap.configRef.name", generated)
+		put(own, "infrastructureRef.name", generated)
+		builtins[p.name] = own
+	}
+	return builtins
+}
+
+// mergedMetadata returns the labels and annotations of some blocks, those of a later one over those of an earlier.
+func mergedMetadata(blocks ...tree.Node) map[string]any {
+	labels, annotations := map[string]any{}, map[string]any{}
+	for _, block := range blocks {
+		maps.Copy(labels, tree.Map(block.Value, "metadata", "labels"))
+		maps.Copy(annotations, tree.Map(block.Value, "metadata", "annotations"))
+	}
+	return map[string]any{"labels": labels, "annotations": annotations}
 }

@@ -2,7 +2,6 @@ package clusterapi
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -10,11 +9,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-// at returns a path that goes on through dotted keys.
-func at(parent manifest.Path, keys string) manifest.Path {
-	return slices.Concat(parent, tree.Path(keys))
-}
 
 // authored returns where an object has the field that v1beta2 has at a path.
 func authored(object manifest.Object, hubPath manifest.Path) manifest.Path {
@@ -25,8 +19,7 @@ func authored(object manifest.Object, hubPath manifest.Path) manifest.Path {
 	var best rename
 	pattern := tree.Pattern(hubPath)
 	for _, r := range renames(ref.Kind) {
-		rest, found := strings.CutPrefix(pattern, r.v1beta2)
-		if found && (rest == "" || rest[0] == '.' || rest[0] == '[') && len(r.v1beta2) > len(best.v1beta2) {
+		if tree.IsWithin(pattern, r.v1beta2) && len(r.v1beta2) > len(best.v1beta2) {
 			best = r
 		}
 	}
@@ -48,9 +41,9 @@ func withIndexesOf(source, target manifest.Path) manifest.Path {
 	return target
 }
 
-// matchHub is [tree.Match] for a pattern in the names of v1beta2. The paths that it yields are the author's.
-func matchHub(object manifest.Object, pattern string) iter.Seq2[manifest.Path, any] {
-	return tree.Match(object.Data, tree.Pattern(authored(object, tree.Path(pattern))))
+// asWritten returns what an object has in the field that v1beta2 has at a path.
+func asWritten(object manifest.Object, hubPath string) any {
+	return tree.At(object.Data, authored(object, tree.Path(hubPath)))
 }
 
 // renamed explains an unknown field, or a wrong type, that would be right in the other version.

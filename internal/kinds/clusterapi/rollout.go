@@ -2,9 +2,12 @@ package clusterapi
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -21,7 +24,7 @@ type causes struct {
 }
 
 // rollout returns what a change does to the machines of a group that stay.
-func rollout(old, g *group, staying size) []kinds.Effect {
+func rollout(old, g *Group, staying Size) []kinds.Effect {
 	c := causes{replacing: changed(old.fields, g.fields), unknown: cmp.Or(g.unknown, old.unknown)}
 	var kubeadm kubeadmChange
 	if c.unknown != "" {
@@ -32,6 +35,12 @@ func rollout(old, g *group, staying size) []kinds.Effect {
 		}
 		kubeadm = compareKubeadm(old.kubeadm, g.kubeadm)
 	}
+	// Cluster API hands a pool's settings to its provider, and has no rule for when that replaces a machine.
+	if g.pool {
+		const providerDecides = "a MachinePool's provider replaces its machines"
+		c = causes{doubtful: slices.Concat(c.replacing, c.later, c.doubtful), unknown: cmp.Or(c.unknown, providerDecides)}
+	}
+	c.replacing = append(g.version.since(old.version.value), c.replacing...)
 	for _, secret := range g.secrets {
 		if earlier, found := labelled(old.secrets, secret.label); found && earlier.value != secret.value {
 			c.later = append(c.later, kinds.Reason{Label: secret.label, Object: secret.member.Ref(), Path: secret.path})
@@ -50,17 +59,17 @@ func rollout(old, g *group, staying size) []kinds.Effect {
 	switch {
 	case all == nil && c.later == nil:
 		return nil
-	case g.onDelete:
+	case g.isOnDelete():
 		effect = g.noRollout(slices.Concat(all, c.later), "its strategy is OnDelete, so delete each machine to replace it")
-	case staying.high == 0 && !staying.absent:
+	case staying.Max == 0 && !staying.absent:
 		// The machines that this change adds, if any, have it from the start.
-		if g.size.high > 0 || old.size.high > 0 {
+		if g.Size.Max > 0 || old.Size.Max > 0 {
 			return nil
 		}
 		effect = g.noRollout(slices.Concat(all, c.later), "the group has no machines")
 	case c.replacing != nil || kubeadm.joined && kubeadm.first:
 		effect = g.effect(kinds.ReplaceMachines, "replaces", staying, all)
-		effect.Note = notes(when, g.pace, effect.Note)
+		effect.Note = notes(when, g.pace(), effect.Note)
 	case kubeadm.joined || kubeadm.first:
 		effect = kubeadm.partialEffect(g, staying)
 	case c.doubtful != nil:
@@ -73,11 +82,41 @@ func rollout(old, g *group, staying size) []kinds.Effect {
 	return []kinds.Effect{effect}
 }
 
-func (g *group) noRollout(reasons []kinds.Reason, note string) kinds.Effect {
-	machines := strings.TrimPrefix(g.machines(size{absent: true}), "the ")
-	effect := kinds.NewEffect(kinds.NoRollout, g.member, "changes only future "+machines)
+func (g *Group) noRollout(reasons []kinds.Reason, note string) kinds.Effect {
+	machines := strings.TrimPrefix(g.machines(Size{absent: true}), "the ")
+	effect := kinds.NewEffect(kinds.NoRollout, g.Member, "changes only future "+machines)
 	effect.Reasons, effect.Note = reasons, cmp.Or(note, "the machines that exist keep what they have")
 	return effect
+}
+
+func (g *Group) isOnDelete() bool { return g.strategy.Get("type") == "OnDelete" }
+
+// rolling returns a count or a percentage of the strategy, or its default.
+func (g *Group) rolling(key string, byDefault int) string {
+	return fmt.Sprint(cmp.Or(g.strategy.Get("rollingUpdate."+key), any(byDefault)))
+}
+
+// Surge returns how many machines a rollout may have beyond Max. It rounds a percentage up, as Cluster API does.
+func (g *Group) Surge() int {
+	if g.isOnDelete() || g.Max == 0 {
+		return 0
+	}
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(g.rolling("maxSurge", 1))), g.Max, true)
+	return max(0, surge)
+}
+
+// pace says how fast machines are replaced, if the strategy states that.
+func (g *Group) pace() string {
+	switch surge, unavailable := g.rolling("maxSurge", 1), g.rolling("maxUnavailable", 0); {
+	case !g.strategy.Has("rollingUpdate"):
+		return ""
+	case surge == "1" && unavailable == "0":
+		return "one at a time, each after its successor is ready"
+	case surge == "0" && (unavailable == "1" || g.ControlPlane):
+		return "one at a time, each before its successor is made"
+	default:
+		return fmt.Sprintf("with up to %s extra and %s unavailable at a time", surge, unavailable)
+	}
 }
 
 // isRescheduled tells whether a new time for a rollout outdates machines that the old time has left alone.
@@ -103,7 +142,8 @@ func (c *causes) addTemplate(old, t machineTemplate) {
 		}
 		c.replacing = append(c.replacing, reasons...)
 	case t.id != manifest.ID{}:
-		if comparable {
+		// A pool's objects are no templates, and their controllers act on any change.
+		if comparable || !isTemplate(t.member) {
 			c.later = append(c.later, reasons...)
 		}
 	case comparable:
@@ -120,19 +160,26 @@ func templateReasons(old, member *kinds.Member) (reasons []kinds.Reason, compara
 	if old == nil || member == nil {
 		return nil, false
 	}
-	path := manifest.Keys("spec", "template", "spec")
-	from, to := tree.At(old.Data, path), tree.At(member.Data, path)
-	comparable = old.Ref().APIVersion == member.Ref().APIVersion
-	if a, b := asConfigTemplate(old.Object), asConfigTemplate(member.Object); a != nil && b != nil {
-		applyKubeadmDefaults(&a.Spec.Template.Spec)
-		applyKubeadmDefaults(&b.Spec.Template.Spec)
-		from, to = plain(a.Spec.Template.Spec), plain(b.Spec.Template.Spec)
-		return kubeadmReasons(old, member, path, from, to), true
+	own := content(member)
+	if old.ID.Kind == configTemplateKind && member.ID.Kind == configTemplateKind {
+		if from, to := hub(old.Object), hub(member.Object); from.Value != nil && to.Value != nil {
+			const config = "spec.template.spec"
+			return kubeadmReasons(old, member, own.Path,
+				withKubeadmDefaults(from.At(config)), withKubeadmDefaults(to.At(config))), true
+		}
 	}
-	reasons = field{member: member, path: path, value: to}.since(from)
+	reasons = kinds.FieldReasons(member.Ref(), own.Path, "", content(old).Value, own.Value)
 	for i, reason := range reasons {
 		// Providers select an image or a flavor by a filter's name or by an ID.
 		reasons[i].Label = strings.TrimSuffix(strings.TrimSuffix(reason.Label, ".filter.name"), ".id")
 	}
-	return reasons, comparable
+	return reasons, old.Ref().APIVersion == member.Ref().APIVersion
+}
+
+// content returns what a template gives to a machine, or the spec of any other object.
+func content(member *kinds.Member) tree.Node {
+	if isTemplate(member) {
+		return tree.Node{Value: member.Data}.At("spec.template.spec")
+	}
+	return tree.Node{Value: member.Data}.At("spec")
 }

@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -14,11 +12,13 @@ import (
 
 // kubeadmConfig is the kubeadm config of a control plane.
 type kubeadmConfig struct {
-	member  *kinds.Member
-	path    manifest.Path
-	spec    *bootstrapv1.KubeadmConfigSpec
+	member *kinds.Member
+	// plane is the spec of the control plane in the member's hub.
+	plane   tree.Node
 	version string
 }
+
+func (c *kubeadmConfig) config() tree.Node { return c.plane.At("kubeadmConfigSpec") }
 
 // kubeadmChange is what a change to a control plane's kubeadm config outdates. The first machine of a cluster is set
 // up by initConfiguration, and all later ones by joinConfiguration. Git cannot tell whether the first still exists.
@@ -38,37 +38,37 @@ func compareKubeadm(old, config *kubeadmConfig) kubeadmChange {
 	// The first machine is left alone if it matches the new config in either role.
 	asJoined := forJoin(joinFromInit(from, to))
 	return kubeadmChange{
-		reasons: kubeadmReasons(old.member, config.member, config.path, from, to),
+		reasons: kubeadmReasons(old.member, config.member, config.config().Path, from, to),
 		first:   !reflect.DeepEqual(forInit(from), forInit(to)) && !reflect.DeepEqual(asJoined, forJoin(to)),
 		joined:  !reflect.DeepEqual(forJoin(from), forJoin(to)),
 	}
 }
 
 // partialEffect is for a change that outdates the first machine or the later ones, but not both.
-func (c kubeadmChange) partialEffect(g *group, staying size) kinds.Effect {
-	outdated, which := size{low: 0, high: 1}, "only the cluster's first machine, if it still exists"
+func (c kubeadmChange) partialEffect(g *Group, staying Size) kinds.Effect {
+	outdated, which := Size{Min: 0, Max: 1}, "only the cluster's first machine, if it still exists"
 	if c.joined {
-		outdated = size{low: max(0, staying.low-1), high: staying.high, absent: staying.absent}
+		outdated = Size{Min: max(0, staying.Min-1), Max: staying.Max, absent: staying.absent}
 		which = "all but the cluster's first machine, if that still exists"
 	}
 	effect := g.effect(kinds.ReplaceMachines, "replaces", outdated, c.reasons)
-	effect.Note = notes(which, g.pace, effect.Note)
+	effect.Note = notes(which, g.pace(), effect.Note)
 	return effect
 }
 
 // normal returns the config with its defaults, and without what Cluster API changes on the running cluster.
 func (c *kubeadmConfig) normal() map[string]any {
-	spec := c.spec.DeepCopy()
-	applyKubeadmDefaults(spec)
-	spec.ClusterConfiguration.DNS = bootstrapv1.DNS{}
-	spec.ClusterConfiguration.ControlPlaneEndpoint = ""
+	config := withKubeadmDefaults(c.config())
+	cluster := tree.Map(config, "clusterConfiguration")
+	delete(cluster, "dns")
+	delete(cluster, "controlPlaneEndpoint")
 	// Cluster API turns this gate on for the versions that have it.
 	const gate = "ControlPlaneKubeletLocalMode"
-	version := parseVersion(c.version)
-	if version != nil && version.Minor() >= 31 && version.Minor() < 36 && spec.ClusterConfiguration.FeatureGates[gate] {
-		delete(spec.ClusterConfiguration.FeatureGates, gate)
+	gates, version := tree.Map(cluster, "featureGates"), parseVersion(c.version)
+	if version != nil && version.Minor() >= 31 && version.Minor() < 36 && gates[gate] == true {
+		delete(gates, gate)
 	}
-	return withoutEmpties(plain(spec))
+	return withoutEmpties(config)
 }
 
 // withoutEmpties returns a copy without empty lists and maps. An empty list of taints stays, since it turns off

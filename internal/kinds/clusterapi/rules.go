@@ -2,7 +2,6 @@ package clusterapi
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -13,127 +12,138 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
 
 // This file has the rules that several kinds share.
 
 // labelName refuses the name of an object whose machines carry that name in a label.
-func (v *verdict) labelName(name string) {
-	if len(name) > validation.LabelValueMaxLength {
-		const message = "must have at most 63 characters, since Cluster API puts it in a label"
-		v.refuse(finding.WebhookName, manifest.Keys("metadata", "name"), message, "")
+func (v *verdict) labelName(name tree.Node) {
+	if len(tree.Text(name.Value)) > validation.LabelValueMaxLength {
+		v.refuse(finding.WebhookName, name, "must have at most 63 characters, since Cluster API puts it in a label", "")
 	}
 }
 
-// metadata judges the labels and annotations that an object hands on to others.
-func (v *verdict) metadata(path manifest.Path, metadata clusterv1.ObjectMeta) {
-	for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
-		one := clusterv1.ObjectMeta{Labels: map[string]string{key: metadata.Labels[key]}}
+// metadata checks the labels and annotations that an object hands on to others.
+func (v *verdict) metadata(metadata tree.Node) {
+	validate := func(entry tree.Node, one clusterv1.ObjectMeta) {
 		for _, err := range one.Validate(nil) {
-			v.refuse(finding.WebhookMetadata, path.Key("labels").Key(key), err.Detail, "")
+			v.refuse(finding.WebhookMetadata, entry, err.Detail, "")
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(metadata.Annotations)) {
-		one := clusterv1.ObjectMeta{Annotations: map[string]string{key: metadata.Annotations[key]}}
-		for _, err := range one.Validate(nil) {
-			v.refuse(finding.WebhookMetadata, path.Key("annotations").Key(key), err.Detail, "")
-		}
+	for _, entry := range metadata.At("labels").Fields() {
+		validate(entry, clusterv1.ObjectMeta{Labels: map[string]string{entry.Name(): tree.Text(entry.Value)}})
+	}
+	for _, entry := range metadata.At("annotations").Fields() {
+		validate(entry, clusterv1.ObjectMeta{Annotations: map[string]string{entry.Name(): tree.Text(entry.Value)}})
 	}
 }
+
+// annotation returns one annotation of an object, or of a group in a topology or a class.
+func annotation(of tree.Node, key string) tree.Node { return of.At("metadata.annotations").Key(key) }
 
 // parseVersion reads a version of Kubernetes, or returns nil. The webhooks add a missing v.
 func parseVersion(text string) *semver.Version {
-	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
-	if err != nil {
-		return nil
-	}
+	version, _ := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
 	return version
 }
 
-// patchOf drops a version's pre-release and build, which Cluster API disregards when it orders versions.
-func patchOf(version *semver.Version) *semver.Version {
-	return semver.New(version.Major(), version.Minor(), version.Patch(), "", "")
+// isOlder disregards a version's pre-release and build, as Cluster API does.
+func isOlder(a, b *semver.Version) bool {
+	return slices.Compare([]uint64{a.Major(), a.Minor(), a.Patch()}, []uint64{b.Major(), b.Minor(), b.Patch()}) < 0
 }
 
-func (v *verdict) version(path manifest.Path, text string) {
-	v.require(path, text)
-	if text != "" && parseVersion(text) == nil {
-		v.refuse(finding.WebhookVersion, path, "must be a whole version, such as v1.33.2", "")
+func (v *verdict) version(version tree.Node) {
+	if v.require(version) && parseVersion(tree.Text(version.Value)) == nil {
+		v.refuse(finding.WebhookVersion, version, "must be a whole version, such as v1.33.2", "")
 	}
 }
 
 // minorStep refuses an upgrade that skips a minor version.
-func (v *verdict) minorStep(path manifest.Path, from, to *semver.Version) {
-	if !patchOf(to).LessThan(semver.New(from.Major(), from.Minor()+2, 0, "", "")) {
+func (v *verdict) minorStep(old string, version tree.Node) {
+	from, to := parseVersion(old), parseVersion(tree.Text(version.Value))
+	if from != nil && to != nil && !isOlder(to, semver.New(from.Major(), from.Minor()+2, 0, "", "")) {
 		const hint = "upgrade by one minor version, let the rollout end, and then go on"
-		v.refuse(finding.WebhookVersion, path, "cannot rise by more than one minor version at a time", hint)
+		v.refuse(finding.WebhookVersion, version, "cannot rise by more than one minor version at a time", hint)
 	}
 }
 
-func (v *verdict) countOrPercentage(code finding.Code, path manifest.Path, value *intstr.IntOrString) {
-	if value == nil {
-		return
-	}
-	if _, err := intstr.GetScaledValueFromIntOrPercent(value, 0, false); err != nil {
-		v.refuse(code, path, "must be a number without quotes, or a percentage such as 25%", "")
-	}
-}
-
-// rollingUpdate judges the strategy of the group of workers at a path.
-func (v *verdict) rollingUpdate(path manifest.Path, surge, unavailable *intstr.IntOrString) {
-	path = at(path, "rollout.strategy.rollingUpdate")
-	v.countOrPercentage(finding.WebhookRollout, path.Key("maxSurge"), surge)
-	v.countOrPercentage(finding.WebhookRollout, path.Key("maxUnavailable"), unavailable)
-	if none := intstr.FromInt32(0); surge != nil && unavailable != nil && *surge == none && *unavailable == none {
-		v.refuse(finding.WebhookRollout, path,
-			"maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
-	}
-}
-
-// healthLimits judges the numbers of the health check at a path.
-func (v *verdict) healthLimits(path manifest.Path, startupSeconds *int32, unhealthy *intstr.IntOrString) {
-	if startupSeconds != nil && *startupSeconds != 0 && *startupSeconds < 30 {
-		const message = "must be at least 30 seconds, or 0 to turn it off"
-		v.refuse(finding.WebhookHealthCheck, at(path, "checks.nodeStartupTimeoutSeconds"), message, "")
-	}
-	limit := at(path, "remediation.triggerIf.unhealthyLessThanOrEqualTo")
-	v.countOrPercentage(finding.WebhookHealthCheck, limit, unhealthy)
-}
-
-// taints judges the taints that Cluster API is to keep on the nodes of the group at a path.
-func (v *verdict) taints(path manifest.Path, taints []clusterv1.MachineTaint) {
-	for i, taint := range taints {
-		key := path.Key("taints").Index(i).Key("key")
-		prefix, name, _ := strings.Cut(taint.Key, "/")
-		switch {
-		case taint.Key == clusterv1.NodeUninitializedTaint.Key, taint.Key == clusterv1.NodeOutdatedRevisionTaint.Key,
-			prefix == "node.kubernetes.io" && name != "out-of-service" && name != "",
-			prefix == "node.cloudprovider.kubernetes.io" && name != "",
-			taint.Key == "node-role.kubernetes.io/master":
-			v.refuse(finding.WebhookTaint, key, "is reserved for Kubernetes or Cluster API", "")
-		case len(validation.IsQualifiedName(taint.Key)) > 0:
-			v.refuse(finding.WebhookTaint, key, "must be a valid label key", "")
+func (v *verdict) countOrPercentage(code finding.Code, field tree.Node) {
+	if text, isText := field.Value.(string); isText {
+		if _, err := intstr.GetScaledValueFromIntOrPercent(new(intstr.FromString(text)), 0, false); err != nil {
+			v.refuse(code, field, "must be a number without quotes, or a percentage such as 25%", "")
 		}
 	}
 }
 
-// naming judges a template for names. Besides .cluster.name and .random it may use one more value, such as
+// groupBlocks lead from a topology, or from the spec of a class, to the blocks that describe groups of machines.
+const groupBlocks = "controlPlane workers.machineDeployments[] workers.machinePools[]"
+
+// groupBlock checks one of those.
+func (v *verdict) groupBlock(group tree.Node) {
+	v.metadata(group.At("metadata"))
+	v.taints(group)
+	v.strategy(group.At("rollout.strategy"))
+	v.healthLimits(group.At("healthCheck"))
+	v.countOrPercentage(finding.WebhookRollout, group.At("healthCheck.remediation.maxInFlight"))
+}
+
+// strategy checks that of a group of workers.
+func (v *verdict) strategy(strategy tree.Node) {
+	rolling := strategy.At("rollingUpdate")
+	surge, unavailable := rolling.At("maxSurge"), rolling.At("maxUnavailable")
+	v.countOrPercentage(finding.WebhookRollout, surge)
+	v.countOrPercentage(finding.WebhookRollout, unavailable)
+	// Only the webhook of a MachineDeployment fills in the default.
+	isDefaulted := unavailable.Value == nil && v.object.Ref().Kind == deploymentKind && strategy.Get("type") != "OnDelete"
+	if surge.Value == int64(0) && (unavailable.Value == int64(0) || isDefaulted) {
+		v.refuse(finding.WebhookRollout, rolling,
+			"maxSurge and maxUnavailable are both 0, so no machine could be replaced", "raise either")
+	}
+}
+
+// healthLimits checks the numbers of a health check.
+func (v *verdict) healthLimits(check tree.Node) {
+	const startup = "checks.nodeStartupTimeoutSeconds"
+	if seconds := check.Int(startup); seconds != 0 && seconds < 30 {
+		v.refuse(finding.WebhookHealthCheck, check.At(startup), "must be at least 30 seconds, or 0 to turn it off", "")
+	}
+	v.countOrPercentage(finding.WebhookHealthCheck, check.At("remediation.triggerIf.unhealthyLessThanOrEqualTo"))
+}
+
+// taints checks those that Cluster API is to keep on the nodes of a group.
+func (v *verdict) taints(group tree.Node) {
+	for _, taint := range group.Each("taints[]") {
+		key := taint.Text("key")
+		prefix, name, _ := strings.Cut(key, "/")
+		switch {
+		case key == clusterv1.NodeUninitializedTaint.Key, key == clusterv1.NodeOutdatedRevisionTaint.Key,
+			prefix == "node.kubernetes.io" && name != "out-of-service" && name != "",
+			prefix == "node.cloudprovider.kubernetes.io" && name != "",
+			key == "node-role.kubernetes.io/master":
+			v.refuse(finding.WebhookTaint, taint.At("key"), "is reserved for Kubernetes or Cluster API", "")
+		case len(validation.IsQualifiedName(key)) > 0:
+			v.refuse(finding.WebhookTaint, taint.At("key"), "must be a valid label key", "")
+		}
+	}
+}
+
+// naming checks a template for names. Besides .cluster.name and .random it may use one more value, such as
 // machineSet.name.
-func (v *verdict) naming(path manifest.Path, text, extra string) {
-	if text == "" {
+func (v *verdict) naming(field tree.Node, extra string) {
+	if field.Value == nil {
 		return
 	}
 	values := map[string]any{"cluster": map[string]any{"name": "cluster"}, "random": "bcdfg"}
 	known := ".cluster.name and .random"
-	if object, key, found := strings.Cut(extra, "."); found {
-		values[object] = map[string]any{key: "name"}
+	if extra != "" {
+		put(values, extra, "name")
 		known = "." + extra + ", " + known
 	}
 	var name strings.Builder
-	parsed, err := template.New("").Option("missingkey=error").Parse(text)
+	parsed, err := template.New("").Option("missingkey=error").Parse(tree.Text(field.Value))
 	if err != nil || parsed.Execute(&name, values) != nil {
-		v.refuse(finding.WebhookName, path, "must be a Go template that uses only "+known, "")
+		v.refuse(finding.WebhookName, field, "must be a Go template that uses only "+known, "")
 		return
 	}
 	// Cluster API cuts a long name, and ends it with random letters.
@@ -142,45 +152,46 @@ func (v *verdict) naming(path manifest.Path, text, extra string) {
 		cut = cut[:58] + "bcdfg"
 	}
 	if len(validation.IsDNS1123Subdomain(cut)) > 0 {
-		v.refuse(finding.WebhookName, path, "must give names of lower-case letters, digits, hyphens and dots", "")
+		v.refuse(finding.WebhookName, field, "must give names of lower-case letters, digits, hyphens and dots", "")
 	}
 }
 
-// machineNaming judges the template for the names of the machines of the spec at a path.
-func (v *verdict) machineNaming(path manifest.Path, text, extra string) {
-	path = at(path, "machineNaming.template")
-	if text != "" && !strings.Contains(text, "{{ .random }}") {
-		v.refuse(finding.WebhookName, path, "must contain {{ .random }}, so that the machines' names differ", "")
+// machineNaming checks the template for the names of a group's machines.
+func (v *verdict) machineNaming(spec tree.Node, extra string) {
+	field := spec.At("machineNaming.template")
+	if field.Value != nil && !strings.Contains(tree.Text(field.Value), "{{ .random }}") {
+		v.refuse(finding.WebhookName, field, "must contain {{ .random }}, so that the machines' names differ", "")
 	}
-	v.naming(path, text, extra)
+	v.naming(field, extra)
 }
 
 // reference requires the parts of a reference.
-func (v *verdict) reference(path manifest.Path, ref clusterv1.ContractVersionedObjectReference) {
-	if !ref.IsDefined() {
-		v.require(path, "")
+func (v *verdict) reference(ref tree.Node) {
+	if !v.require(ref) {
 		return
 	}
 	group := "apiGroup"
 	if v.object.Ref().Version() == v1beta1 {
 		group = "apiVersion"
 	}
-	if ref.APIGroup == "" {
-		v.refuse(finding.WebhookReference, path.Key(group), "must name the API group of the kind", "")
+	if !ref.Has("apiGroup") {
+		v.refuse(finding.WebhookReference, ref.Key(group), "must name the API group of the kind", "")
 	}
-	v.require(path.Key("kind"), ref.Kind)
-	v.require(path.Key("name"), ref.Name)
+	v.require(ref.Key("kind"))
+	v.require(ref.Key("name"))
 }
 
 // unique refuses an item of a list whose key an earlier item has too.
-func unique[T any](v *verdict, code finding.Code, path manifest.Path, key string, items []T, keyOf func(T) string) {
-	seen := map[string]int{}
+func (v *verdict) unique(code finding.Code, items []tree.Node, key string) {
 	for i, item := range items {
-		v.require(path.Index(i).Key(key), keyOf(item))
-		if first, repeated := seen[keyOf(item)]; repeated {
-			v.refuse(code, path.Index(i).Key(key), fmt.Sprintf("must be unique, but item %d has the same", first), "")
-			continue
+		v.require(item.Key(key))
+		if first := indexOf(items, key, item.Text(key)); first < i {
+			v.refuse(code, item.Key(key), fmt.Sprintf("must be unique, but item %d has the same", first), "")
 		}
-		seen[keyOf(item)] = i
 	}
+}
+
+// indexOf returns the index of the first item that has a text under a key, or -1.
+func indexOf(items []tree.Node, key, text string) int {
+	return slices.IndexFunc(items, func(item tree.Node) bool { return tree.Text(item.Value, key) == text })
 }

@@ -1,6 +1,7 @@
 package clusterapi
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
@@ -63,6 +64,12 @@ func classCluster() []string {
 	return []string{sampleTopology, sampleClass, samplePlaneTemplate, sampleConfig, sampleServer}
 }
 
+// poolCluster is classCluster with a MachinePool in place of its MachineDeployment.
+func poolCluster() []string {
+	text := strings.ReplaceAll(strings.Join(classCluster(), "\x00"), "machineDeployment", "machinePool")
+	return strings.Split(text, "\x00")
+}
+
 // set returns the objects with replacements made in their text.
 func set(t *testing.T, objects []string, pairs ...string) *kinds.Set {
 	t.Helper()
@@ -70,7 +77,7 @@ func set(t *testing.T, objects []string, pairs ...string) *kinds.Set {
 }
 
 func TestAnyShape(t *testing.T) {
-	for _, objects := range [][]string{plainCluster(), classCluster()} {
+	for _, objects := range [][]string{plainCluster(), classCluster(), poolCluster()} {
 		sound := set(t, objects)
 		for i, member := range sound.All() {
 			kindstest.Misshapen(member.Object, func(odd manifest.Object) {

@@ -1,169 +1,153 @@
 package clusterapi
 
 import (
-	"maps"
-	"slices"
-	"strings"
+	"cmp"
 
-	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// topology is a Cluster with the ClusterClass from which Cluster API builds it.
-type topology struct {
-	set     *kinds.Set
-	member  *kinds.Member
-	cluster *clusterv1.Cluster
-	// class is nil if the set lacks it, or if it does not decode.
-	class       *clusterv1.ClusterClass
-	classMember *kinds.Member
-	// definitions holds the class's variables by name. One with a broken schema is nil.
-	definitions map[string]*definition
+// clusterPart is the infrastructure, the control plane or one group of workers of a topology.
+type clusterPart struct {
+	// name is one of the constants that end in Part.
+	name string
+	// own and class are the part's blocks in the topology and in the class.
+	own, class tree.Node
 }
 
-func newTopology(set *kinds.Set, member *kinds.Member, cluster *clusterv1.Cluster) topology {
-	t := topology{set: set, member: member, cluster: cluster, definitions: map[string]*definition{}}
-	if t.classMember = set.Resolve(classID(member)); t.classMember != nil {
-		t.class = asClass(t.classMember.Object)
-	}
-	if t.class != nil {
-		for _, variable := range t.class.Spec.Variables {
-			t.definitions[variable.Name] = define(variable.Schema.OpenAPIV3Schema)
+// groupParts returns the control plane, and then the workers.
+func (c *Cluster) groupParts() []clusterPart {
+	parts := []clusterPart{{controlPlanePart, c.topology.At("controlPlane"), c.class.spec.At("controlPlane")}}
+	for _, part := range workerParts() {
+		for _, own := range workers(c.topology, part) {
+			parts = append(parts, clusterPart{part, own, workerClass(c.class.spec, part, own.Text("class"))})
 		}
 	}
-	return t
+	return parts
 }
 
-// deploymentClass returns the class of workers of that name, or nil.
-func (t topology) deploymentClass(name string) *clusterv1.MachineDeploymentClass {
-	if t.class == nil {
-		return nil
+// topologyGroups returns the groups of machines that a Cluster's topology asks for.
+func (c *Cluster) topologyGroups() []*Group {
+	names := &verdict{object: c.Object}
+	for _, part := range workerParts() {
+		names.unique(finding.WebhookTopology, workers(c.topology, part), "name")
 	}
-	for _, class := range t.class.Spec.Workers.MachineDeployments {
-		if class.Class == name {
-			return &class
+	if c.hub.Value == nil || names.faults != nil {
+		g := newGroup(c.set, c.Member)
+		g.ControlPlane, g.unreadable = true, true
+		return []*Group{g}
+	}
+	var groups []*Group
+	for _, p := range c.groupParts() {
+		isHosted := p.name == controlPlanePart && c.class.member != nil && !p.class.Has("machineInfrastructure.templateRef")
+		if c.HasTopology() && !isHosted {
+			groups = append(groups, c.topologyGroup(p))
 		}
 	}
-	return nil
+	return groups
 }
 
-func (t topology) templateID(ref templateRef) manifest.ID {
-	group := ref.GroupVersionKind().Group
-	return manifest.ID{Group: group, Kind: ref.Kind, Namespace: t.classMember.ID.Namespace, Name: ref.Name}
-}
-
-// part is the infrastructure, the control plane or one group of workers, as the patches of a class see it.
-type part struct {
-	selectedBy func(clusterv1.PatchSelectorMatch) bool
-	overrides  []clusterv1.ClusterVariable
-	// builtins are the built-in variables that only this part has.
-	builtins map[string]any
-}
-
-func (t topology) infrastructurePart() part {
-	return part{selectedBy: func(match clusterv1.PatchSelectorMatch) bool { return isTrue(match.InfrastructureCluster) }}
-}
-
-// The names that Cluster API generates are not in Git. They stay the same from one revision to the next, so a
-// stand-in serves as well.
-const generatedName = "generated-name"
-
-func (t topology) controlPlanePart() part {
-	plane := &t.cluster.Spec.Topology.ControlPlane
-	return part{
-		selectedBy: func(match clusterv1.PatchSelectorMatch) bool { return isTrue(match.ControlPlane) },
-		overrides:  plane.Variables.Overrides,
-		builtins: map[string]any{"controlPlane": map[string]any{
-			"name":            generatedName,
-			"version":         withV(t.cluster.Spec.Topology.Version),
-			"replicas":        plain(plane.Replicas),
-			"metadata":        builtinMetadata(t.class.Spec.ControlPlane.Metadata, plane.Metadata),
-			"machineTemplate": map[string]any{"infrastructureRef": map[string]any{"name": generatedName}},
-		}},
+func (c *Cluster) topologyGroup(p clusterPart) *Group {
+	g := newGroup(c.set, c.Member)
+	g.Name, g.ControlPlane, g.pool = p.own.Text("name"), p.name == controlPlanePart, p.name == poolPart
+	g.sources, g.inputs = append(g.sources, classID(c.Member)), c.inputs(p)
+	g.setVersion(c.topology.At("version"))
+	g.setSize(p.own.At("replicas"), p.own, p.class)
+	g.rolloutAfter = newField("rollout after", c.Member, p.own.At("rollout.after"))
+	g.strategy = p.inherited("rollout.strategy")
+	g.Path, g.fields = p.own.Path, []field{
+		newField("failure domains", c.Member, p.inherited("failureDomains")),
+		newField("failure domain", c.Member, p.inherited("failureDomain")),
 	}
-}
-
-func (t topology) workersPart(
-	workers *clusterv1.MachineDeploymentTopology, class *clusterv1.MachineDeploymentClass,
-) part {
-	return part{
-		selectedBy: func(match clusterv1.PatchSelectorMatch) bool {
-			names := func(pattern string) bool { return matchesClass(pattern, workers.Class) }
-			return slices.ContainsFunc(classPatterns(match, deploymentSort), names)
-		},
-		overrides: workers.Variables.Overrides,
-		builtins: map[string]any{deploymentSort: map[string]any{
-			"name":              generatedName,
-			"topologyName":      workers.Name,
-			"class":             workers.Class,
-			"version":           withV(t.cluster.Spec.Topology.Version),
-			"replicas":          plain(workers.Replicas),
-			"metadata":          builtinMetadata(class.Metadata, workers.Metadata),
-			"bootstrap":         map[string]any{"configRef": map[string]any{"name": generatedName}},
-			"infrastructureRef": map[string]any{"name": generatedName},
-		}},
-	}
-}
-
-func builtinMetadata(class, own clusterv1.ObjectMeta) map[string]any {
-	return map[string]any{
-		"labels":      plain(labels.Merge(class.Labels, own.Labels)),
-		"annotations": plain(labels.Merge(class.Annotations, own.Annotations)),
-	}
-}
-
-// variables returns what the patches of a part can read.
-func (t topology) variables(p part) map[string]any {
-	values := map[string]any{}
-	for name, d := range t.definitions {
-		if value := d.defaulted(nil); value != nil {
-			values[name] = value
+	for _, key := range []string{
+		clusterv1.ClusterTopologyDeferUpgradeAnnotation, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation,
+	} {
+		if annotation(p.own, key).Value != nil && !g.ControlPlane {
+			g.hold = cmp.Or(g.hold, "a new version waits while the group has the annotation "+key)
 		}
 	}
-	for _, variable := range slices.Concat(t.cluster.Spec.Topology.Variables, p.overrides) {
-		values[variable.Name] = t.definitions[variable.Name].defaulted(plain(variable.Value))
+	switch {
+	case c.class.member == nil:
+		g.unknown = classID(c.Member).String() + " is not among the objects"
+	case g.ControlPlane:
+		g.templates = []machineTemplate{c.copyOf(g, infrastructureRole, p, p.class.At("machineInfrastructure"))}
+		g.setKubeadmTemplate(c.copyOf(g, "control plane template", p, p.class).member)
+	case p.class.Value == nil:
+		g.unknown = classID(c.Member).String() + " has no class of workers named " + p.own.Text("class")
+	default:
+		g.templates = []machineTemplate{
+			c.copyOf(g, infrastructureRole, p, p.class.At("infrastructure")),
+			c.copyOf(g, bootstrapRole, p, p.class.At("bootstrap")),
+		}
 	}
-	network, class := t.cluster.Spec.ClusterNetwork, classID(t.member)
-	own := clusterv1.ObjectMeta{Labels: t.cluster.Labels, Annotations: t.cluster.Annotations}
-	builtins := map[string]any{"cluster": map[string]any{
-		"name":      t.member.ID.Name,
-		"namespace": t.member.ID.Namespace,
-		"uid":       generatedName,
-		"metadata":  builtinMetadata(clusterv1.ObjectMeta{}, own),
-		"topology": map[string]any{
-			"version":        withV(t.cluster.Spec.Topology.Version),
-			"class":          class.Name,
-			"classNamespace": class.Namespace,
-			"classRef":       map[string]any{"name": class.Name, "namespace": class.Namespace},
-		},
-		"network": map[string]any{
-			"serviceDomain": network.ServiceDomain,
-			"services":      plain(network.Services.CIDRBlocks),
-			"pods":          plain(network.Pods.CIDRBlocks),
-		},
-	}}
-	maps.Copy(builtins, p.builtins)
-	values["builtin"] = builtins
-	return values
+	g.addSecrets()
+	return g
 }
 
-// everyBuiltin returns the built-in variables of all parts, without their values.
-func everyBuiltin() map[string]any {
-	t := topology{member: &kinds.Member{}, cluster: &clusterv1.Cluster{}, class: &clusterv1.ClusterClass{}}
-	builtins := tree.Map(t.variables(t.controlPlanePart()), "builtin")
-	workers := t.workersPart(&clusterv1.MachineDeploymentTopology{}, &clusterv1.MachineDeploymentClass{})
-	builtins[deploymentSort], builtins[poolSort] = workers.builtins[deploymentSort], workers.builtins[deploymentSort]
-	return builtins
+// inherited returns a field of the part in the topology, with its class's value if it has none.
+func (p clusterPart) inherited(path string) tree.Node {
+	field := p.own.At(path)
+	if field.Value == nil {
+		field.Value = p.class.Get(path)
+	}
+	return field
 }
 
-// withV adds the v that the webhooks add to a version.
-func withV(version string) string {
-	if version == "" {
-		return ""
+// inputs returns the fields of the Cluster and of its class that decide how a part's templates are patched.
+func (c *Cluster) inputs(p clusterPart) []field {
+	inputs := []field{newField("class", c.Member, c.topology.At("classRef.name"))}
+	variables := c.given(p)
+	for i, variable := range variables {
+		if name := variable.Text("name"); indexOf(variables, "name", name) == i {
+			inputs = append(inputs, newField(name, c.Member, variable.At("value")))
+		}
 	}
-	return "v" + strings.TrimPrefix(version, "v")
+	for _, patches := range c.class.spec.Each("patches") {
+		inputs = append(inputs, newField("patches", c.class.member, patches))
+	}
+	for _, variable := range c.class.spec.Each("variables[]") {
+		inputs = append(inputs, newField("default of "+variable.Text("name"), c.class.member, variable.At(variableDefault)))
+	}
+	return append(inputs, newField("class of workers", c.Member, p.own.At("class")))
+}
+
+// given returns the variables that the topology gives to a part. Of two with one name the first holds.
+func (c *Cluster) given(p clusterPart) []tree.Node {
+	return append(p.own.Each("variables.overrides[]"), c.topology.Each("variables[]")...)
+}
+
+// copyOf returns the copy that a group gets of the template that a block of the class names. It notes in the group
+// what the copy is made from, and why it cannot be known if that is so.
+func (c *Cluster) copyOf(g *Group, role string, p clusterPart, block tree.Node) machineTemplate {
+	reference := newField(role, c.class.member, block.At("templateRef.name"))
+	input := reference
+	if source := g.resolve(c.templateID(block)); source != nil {
+		input = newField(role, source, content(source))
+	}
+	g.inputs = append(g.inputs, input)
+	member, err := c.patched(block, p)
+	if err != nil {
+		g.unknown = cmp.Or(g.unknown, err.Error())
+	}
+	return machineTemplate{reference: reference, member: member}
+}
+
+// setKubeadmTemplate takes the patched template of a topology's control plane, which may be nil.
+func (g *Group) setKubeadmTemplate(template *kinds.Member) {
+	if template == nil {
+		return
+	}
+	root := hub(template.Object)
+	if root.Value == nil || template.ID.Kind != controlPlaneTemplateKind {
+		g.unknown = template.ID.String() + " is not a valid " + controlPlaneTemplateKind
+		return
+	}
+	spec := root.At("spec.template.spec")
+	g.kubeadm, g.strategy = &kubeadmConfig{template, spec, g.Version()}, spec.At("rollout.strategy")
+	if g.rolloutAfter.value == nil {
+		g.rolloutAfter = newField("rollout after", template, spec.At("rollout.after"))
+	}
 }

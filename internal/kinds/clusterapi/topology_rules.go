@@ -4,136 +4,95 @@ import (
 	"maps"
 	"slices"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// againstClass applies the webhook's rules for a Cluster that depend on its ClusterClass.
-func (v *verdict) againstClass(before, after *kinds.Set, member *kinds.Member) {
-	cluster := asCluster(member.Object)
-	if cluster == nil || !cluster.Spec.Topology.IsDefined() {
-		return
+// topologyFaults applies the webhook's rules for a Cluster that depend on its ClusterClass. old may be nil.
+func (c *Cluster) topologyFaults(old *Cluster) []finding.Finding {
+	v := &verdict{object: c.Object}
+	if old != nil {
+		v.topologyUpdate(old, c)
 	}
-	t := newTopology(after, member, cluster)
-	if earlier := before.Get(member.ID); earlier != nil {
-		if old := asCluster(earlier.Object); old != nil {
-			v.topologyUpdate(newTopology(before, earlier, old), t)
+	if c.class.member == nil {
+		return v.faults
+	}
+	class, version := c.class.member.ID.String(), c.topology.At("version")
+	versions := tree.List(c.class.spec.Value, "kubernetesVersions")
+	if versions != nil && !slices.Contains(versions, withV(version.Value)) {
+		v.refuse(finding.WebhookVersion, version, "must be one of the kubernetesVersions of "+class, "")
+	}
+	given := c.topology.Each("variables[]")
+	for _, variable := range c.class.spec.Each("variables[]") {
+		name := variable.Text("name")
+		if variable.Get("required") == true && indexOf(given, "name", name) < 0 && !variable.Has(variableDefault) {
+			message := "lacks the variable " + name + ", which " + class + " requires"
+			v.refuse(finding.WebhookTopology, c.topology.At("variables"), message, "")
 		}
 	}
-	if t.class == nil {
-		return
+	for _, p := range c.groupParts() {
+		v.againstClass(p, c.class)
+		given = append(given, p.own.Each("variables.overrides[]")...)
 	}
-	versions := t.class.Spec.KubernetesVersions
-	if len(versions) > 0 && !slices.Contains(versions, withV(cluster.Spec.Topology.Version)) {
-		message := "must be one of the kubernetesVersions of " + t.classMember.ID.String()
-		v.refuse(finding.WebhookVersion, tree.Path("spec.topology.version"), message, "")
-	}
-	v.controlPlaneAgainstClass(t)
-	v.workersAgainstClass(t)
-	v.variablesAgainstClass(t)
+	v.values(given, c.class)
+	return v.faults
 }
 
-func (v *verdict) topologyUpdate(old, t topology) {
+func (v *verdict) topologyUpdate(old, c *Cluster) {
 	// A class that plans upgrades takes its clusters through the versions between.
-	plansUpgrades := t.class != nil &&
-		(len(t.class.Spec.KubernetesVersions) > 0 || t.class.Spec.Upgrade.External.GenerateUpgradePlanExtension != "")
-	if from, to := checkedVersions(old.cluster, t.cluster); from != nil && !plansUpgrades {
-		v.minorStep(tree.Path("spec.topology.version"), from, to)
+	plansUpgrades := c.class.spec.Each("kubernetesVersions upgrade.external.generateUpgradePlanExtension") != nil
+	if !plansUpgrades && !forcesVersion(c.hub) {
+		v.minorStep(old.topology.Text("version"), c.topology.At("version"))
 	}
-	if old.class == nil || t.class == nil || old.classMember.ID == t.classMember.ID {
+	if old.class.member == nil || c.class.member == nil || old.class.member.ID == c.class.member.ID {
 		return
 	}
-	for _, path := range changedKinds(&old.class.Spec, &t.class.Spec) {
-		message := "cannot change to a class that has another kind in " + authored(t.classMember.Object, path).String()
-		v.refuse(finding.WebhookTopology, tree.Path("spec.topology.classRef.name"),
-			message, "make the change in a new cluster")
+	for _, ref := range changedKinds(old.class.spec, c.class.spec) {
+		message := "cannot change to a class that has another kind in " + authored(c.class.member.Object, ref.Path).String()
+		v.refuse(finding.WebhookTopology, c.topology.At("classRef.name"), message, "make the change in a new cluster")
 	}
 }
 
-const undefinedCheck = "turns on a health check that neither the Cluster nor its class defines"
-
-func (v *verdict) controlPlaneAgainstClass(t topology) {
-	path := tree.Path("spec.topology.controlPlane.healthCheck")
-	check, class := &t.cluster.Spec.Topology.ControlPlane.HealthCheck, &t.class.Spec.ControlPlane
-	if check.IsDefined() && !class.MachineInfrastructure.TemplateRef.IsDefined() {
-		v.refuse(finding.WebhookHealthCheck, path, "needs a class whose control plane has machineInfrastructure", "")
+// againstClass compares the control plane, or a group of workers, with what its class has for it.
+func (v *verdict) againstClass(p clusterPart, class clusterClass) {
+	if p.name != controlPlanePart && p.class.Value == nil {
+		var names []string
+		for _, known := range workers(class.spec, p.name) {
+			names = append(names, known.Text("class"))
+		}
+		message := "names no class of workers in " + class.member.ID.String()
+		v.refuse(finding.WebhookTopology, p.own.At("class"), message, kinds.DidYouMean(p.own.Text("class"), names))
+		return
 	}
-	if isTrue(check.Enabled) && !check.IsDefined() && !class.HealthCheck.IsDefined() {
-		v.refuse(finding.WebhookHealthCheck, path.Key("enabled"), undefinedCheck, "")
+	check := p.own.At("healthCheck")
+	isDefined := check.Has("checks") || check.Has("remediation")
+	if isDefined && p.name == controlPlanePart && !p.class.Has("machineInfrastructure.templateRef") {
+		v.refuse(finding.WebhookHealthCheck, check, "needs a class whose control plane has machineInfrastructure", "")
+	}
+	if check.Get("enabled") == true && !isDefined && !p.class.Has("healthCheck") {
+		const message = "turns on a health check that neither the Cluster nor its class defines"
+		v.refuse(finding.WebhookHealthCheck, check.At("enabled"), message, "")
+	}
+	if p.name == deploymentPart && p.own.Has("replicas") && mentionsAutoscaler(p.class) {
+		const message = "cannot be set, since the class of these workers has the autoscaler's annotations"
+		v.refuse(finding.WebhookReplicas, p.own.At("replicas"), message, "")
+	}
+	if p.name == poolPart && (p.own.Has("taints") || p.class.Has("taints")) {
+		v.refuse(finding.WebhookTaint, p.own, "has taints, here or in its class, and "+noPoolTaints, "")
 	}
 }
 
-func (v *verdict) workersAgainstClass(t topology) {
-	list := tree.Path("spec.topology.workers.machineDeployments")
-	for i, workers := range t.cluster.Spec.Topology.Workers.MachineDeployments {
-		v.workerClassExists(list.Index(i), t, deploymentSort, workers.Class)
-		class := t.deploymentClass(workers.Class)
-		if class == nil {
-			continue
-		}
-		if isTrue(workers.HealthCheck.Enabled) && !workers.HealthCheck.IsDefined() && !class.HealthCheck.IsDefined() {
-			v.refuse(finding.WebhookHealthCheck, at(list.Index(i), "healthCheck.enabled"), undefinedCheck, "")
-		}
-		if workers.Replicas != nil && mentionsAutoscaler(class.Metadata.Annotations) {
-			const message = "cannot be set, since the class of these workers has the autoscaler's annotations"
-			v.refuse(finding.WebhookReplicas, list.Index(i).Key("replicas"), message, "")
-		}
-	}
-	for i, pool := range t.cluster.Spec.Topology.Workers.MachinePools {
-		v.workerClassExists(tree.Path("spec.topology.workers.machinePools").Index(i), t, poolSort, pool.Class)
-	}
-}
-
-func (v *verdict) workerClassExists(path manifest.Path, t topology, sort, name string) {
-	var names []string
-	for _, workers := range workerClasses(&t.class.Spec) {
-		if workers.sort == sort {
-			names = append(names, workers.name)
-		}
-	}
-	if !slices.Contains(names, name) {
-		message := "names no class of workers in " + t.classMember.ID.String()
-		v.refuse(finding.WebhookTopology, path.Key("class"), message, kinds.DidYouMean(name, names))
-	}
-}
-
-func (v *verdict) variablesAgainstClass(t topology) {
-	own := &t.cluster.Spec.Topology
-	path := manifest.Keys("spec", "topology")
-	for _, variable := range t.class.Spec.Variables {
-		given := slices.ContainsFunc(own.Variables, func(v clusterv1.ClusterVariable) bool { return v.Name == variable.Name })
-		if isTrue(variable.Required) && !given && variable.Schema.OpenAPIV3Schema.Default == nil {
-			message := "lacks the variable " + variable.Name + ", which " + t.classMember.ID.String() + " requires"
-			v.refuse(finding.WebhookTopology, path.Key("variables"), message, "")
-		}
-	}
-	v.values(path.Key("variables"), t, own.Variables)
-	v.values(at(path, "controlPlane.variables.overrides"), t, own.ControlPlane.Variables.Overrides)
-	for i, workers := range own.Workers.MachineDeployments {
-		v.values(at(at(path, "workers.machineDeployments").Index(i), "variables.overrides"), t, workers.Variables.Overrides)
-	}
-	for i, pool := range own.Workers.MachinePools {
-		v.values(at(at(path, "workers.machinePools").Index(i), "variables.overrides"), t, pool.Variables.Overrides)
-	}
-}
-
-func (v *verdict) values(list manifest.Path, t topology, variables []clusterv1.ClusterVariable) {
+func (v *verdict) values(variables []tree.Node, class clusterClass) {
 	// An extension may define more variables than the class itself shows.
-	extended := slices.ContainsFunc(t.class.Spec.Patches, func(patch clusterv1.ClusterClassPatch) bool {
-		return patch.External != nil && patch.External.DiscoverVariablesExtension != ""
-	})
-	for i, variable := range variables {
-		d, defined := t.definitions[variable.Name]
-		switch {
+	isExtended := class.spec.Each("patches[].external.discoverVariablesExtension") != nil
+	for _, variable := range variables {
+		switch d, isDefined := class.definitions[variable.Text("name")]; {
 		case d != nil:
-			v.value(finding.WebhookTopology, list.Index(i).Key("value"), d, plain(variable.Value))
-		case !defined && !extended:
-			hint := kinds.DidYouMean(variable.Name, slices.Sorted(maps.Keys(t.definitions)))
-			v.refuse(finding.WebhookTopology, list.Index(i).Key("name"), "names no variable of "+t.classMember.ID.String(), hint)
+			v.value(finding.WebhookTopology, variable.At("value"), d)
+		case !isDefined && !isExtended:
+			hint := kinds.DidYouMean(variable.Text("name"), slices.Sorted(maps.Keys(class.definitions)))
+			v.refuse(finding.WebhookTopology, variable.At("name"), "names no variable of "+class.member.ID.String(), hint)
 		}
 	}
 }

@@ -15,14 +15,12 @@ import (
 	crvalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// definition is the schema of one of a ClusterClass's variables, ready for Kubernetes' own code. That code judges
+// definition is the schema of one of a ClusterClass's variables, ready for Kubernetes' own code. That code validates
 // objects, so the schema is that of an object whose only field is the value.
 type definition struct {
 	schema     *apiextensions.JSONSchemaProps
@@ -30,9 +28,9 @@ type definition struct {
 }
 
 // define returns nil for a schema that Kubernetes cannot use.
-func define(props clusterv1.JSONSchemaProps) *definition {
+func define(schema any) *definition {
 	// The conversion from v1beta1 writes out a false that Kubernetes takes only by its absence.
-	own := tree.Rewrite(nil, plain(props), func(place tree.Place, value any) any {
+	own := tree.Rewrite(nil, schema, func(place tree.Place, value any) any {
 		if place.Up(0) == "x-kubernetes-preserve-unknown-fields" && value == false {
 			return nil
 		}
@@ -67,17 +65,17 @@ func (d *definition) defaulted(value any) any {
 	return wrapped["value"]
 }
 
-// value judges the value of a variable, which lies at a path.
-func (v *verdict) value(code finding.Code, path manifest.Path, d *definition, value any) {
+// value checks the value of a variable.
+func (v *verdict) value(code finding.Code, value tree.Node, d *definition) {
 	validator, _, err := crvalidation.NewSchemaValidator(d.schema)
 	if err != nil {
 		return
 	}
 	refuse := func(field, message string) {
 		inner := tree.Path(field)
-		v.refuse(code, slices.Concat(path, inner[min(1, len(inner)):]), message, "")
+		v.refuse(code, tree.Node{Path: slices.Concat(value.Path, inner[min(1, len(inner)):])}, message, "")
 	}
-	wrapped := map[string]any{"value": d.defaulted(value)}
+	wrapped := map[string]any{"value": d.defaulted(value.Value)}
 	errs := crvalidation.ValidateCustomResource(nil, wrapped, validator)
 	for _, err := range errs {
 		// The error's own detail may quote the value.

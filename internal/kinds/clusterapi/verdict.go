@@ -5,28 +5,34 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// verdict collects the faults of one object. Its methods take paths in the names of v1beta2.
+// verdict collects the faults of one object. Its methods take nodes of the object's [hub].
 type verdict struct {
 	object manifest.Object
 	faults []finding.Finding
 }
 
 // refuse notes a fault. A rule may be newer than the cluster's Cluster API, so none is sure to hold always.
-func (v *verdict) refuse(code finding.Code, path manifest.Path, message, hint string) {
-	fault := finding.Finding{
-		Code: code, Path: authored(v.object, path), Message: message, Hint: hint, Refusal: finding.AsNew,
-	}
+func (v *verdict) refuse(code finding.Code, at tree.Node, message, hint string) {
+	v.refuseWritten(code, authored(v.object, at.Path), message, hint)
+}
+
+// refuseWritten takes a path in the author's version.
+func (v *verdict) refuseWritten(code finding.Code, path manifest.Path, message, hint string) {
+	fault := finding.Finding{Code: code, Path: path, Message: message, Hint: hint, Refusal: finding.AsNew}
 	v.faults = append(v.faults, fault)
 }
 
-// require refuses an empty value.
-func (v *verdict) require(path manifest.Path, value string) {
-	if value == "" {
-		v.refuse(finding.MissingField, path, "required field is missing", "")
+// require refuses an absent or empty field, and tells whether it is there.
+func (v *verdict) require(field tree.Node) bool {
+	isGiven := field.Value != nil && field.Value != ""
+	if !isGiven {
+		v.refuse(finding.MissingField, field, "required field is missing", "")
 	}
+	return isGiven
 }
 
 // immutable refuses the change of a field since before.
@@ -39,49 +45,57 @@ func (v *verdict) immutable(before manifest.Object, path manifest.Path, hint str
 	v.faults = append(v.faults, fault)
 }
 
-// create returns the reasons why Cluster API would refuse a new object. One that does not decode has a wrong type,
-// which is reported elsewhere.
+// create returns the reasons why Cluster API would refuse a new object.
 func create(object manifest.Object, _ kinds.Server) []finding.Finding {
-	v := &verdict{object: object}
-	spec := manifest.Keys("spec")
-	if cluster := asCluster(object); cluster != nil {
-		v.cluster(cluster)
-	} else if class := asClass(object); class != nil {
-		v.class(&class.Spec)
-	} else if deployment := asDeployment(object); deployment != nil {
-		v.deployment(deployment)
-	} else if check := asHealthCheck(object); check != nil {
-		v.healthCheck(&check.Spec)
-	} else if plane := asControlPlane(object); plane != nil {
-		v.controlPlane(&plane.Spec)
-	} else if plane := asControlPlaneTemplate(object); plane != nil {
-		v.controlPlaneTemplate(&plane.Spec.Template)
-	} else if config := asConfig(object); config != nil {
-		v.kubeadm(spec, &config.Spec)
-	} else if config := asConfigTemplate(object); config != nil {
-		v.kubeadm(at(spec, "template.spec"), &config.Spec.Template.Spec)
-		v.metadata(at(spec, "template.metadata"), config.Spec.Template.ObjectMeta)
+	v, root := &verdict{object: object}, hub(object)
+	switch kind, spec := object.Ref().Kind, root.At("spec"); {
+	case root.Value == nil:
+		// It has a wrong type, which is reported elsewhere.
+	case kind == clusterKind:
+		v.cluster(root)
+	case kind == classKind:
+		v.class(spec)
+	case kind == deploymentKind:
+		v.deployment(root)
+	case kind == poolKind:
+		v.pool(root)
+	case kind == healthCheckKind:
+		v.healthCheck(spec)
+	case kind == controlPlaneKind:
+		v.controlPlane(spec)
+	case kind == controlPlaneTemplateKind:
+		v.controlPlaneTemplate(spec.At("template"))
+	case kind == configKind:
+		v.kubeadm(spec)
+	case kind == configTemplateKind:
+		v.kubeadm(spec.At("template.spec"))
+		v.metadata(spec.At("template.metadata"))
 	}
 	v.bootstrapTokens()
 	v.crdLimits()
 	return v.faults
 }
 
+const inNewCluster = "undo the change, or make it in a new cluster"
+
 // update returns the reasons why Cluster API would refuse a change. Those that depend on a ClusterClass are in between.
 func update(before, after manifest.Object, _ kinds.Server) []finding.Finding {
 	v := &verdict{object: after}
+	compare := func(rules func(before manifest.Object, old, root tree.Node)) {
+		if old, root := hub(before), hub(after); old.Value != nil && root.Value != nil {
+			rules(before, old, root)
+		}
+	}
 	switch after.Ref().Kind {
 	case clusterKind:
-		v.clusterUpdate(before)
+		compare(v.clusterUpdate)
 	case classKind:
-		if old, class := asClass(before), asClass(after); old != nil && class != nil {
-			v.classUpdate(&old.Spec, &class.Spec)
-		}
+		compare(v.classUpdate)
 	case controlPlaneKind:
-		v.controlPlaneUpdate(before)
+		compare(v.controlPlaneUpdate)
 	case controlPlaneTemplateKind:
-		v.controlPlaneTemplateUpdate(before)
-	case deploymentKind, healthCheckKind:
+		compare(v.controlPlaneTemplateUpdate)
+	case deploymentKind, poolKind, healthCheckKind:
 		if before.Text("spec", "clusterName") != after.Text("spec", "clusterName") {
 			v.immutable(before, manifest.Keys("spec", "clusterName"), "give the other cluster an object of its own")
 		}

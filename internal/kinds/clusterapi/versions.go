@@ -1,46 +1,43 @@
 package clusterapi
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // rename is one field under its names in v1beta1 and v1beta2, as patterns of [tree.Match]. What lies within the field
 // moves with it, unless a longer rename says otherwise.
 type rename struct{ v1beta1, v1beta2 string }
 
-func renames(kind string) []rename {
-	switch kind {
-	case clusterKind:
-		enable := rename{"machineHealthCheck.enable", "healthCheck.enabled"}
-		return under("spec.topology.", slices.Concat(
+func renames(kind string) []rename { return renamesByKind()[kind] }
+
+var renamesByKind = sync.OnceValue(func() map[string][]rename {
+	enable := rename{"machineHealthCheck.enable", "healthCheck.enabled"}
+	machine := append(under("template.spec.", timeoutRenames()), rename{"minReadySeconds", "template.spec.minReadySeconds"})
+	return map[string][]rename{
+		clusterKind: under("spec.topology.", slices.Concat(
 			[]rename{{"class", "classRef.name"}, {"classNamespace", "classRef.namespace"}},
 			under("controlPlane.", append(topologyRenames(), enable)),
 			under("workers.machineDeployments[].", append(workerTopologyRenames(), enable)),
 			under("workers.machinePools[].", timeoutRenames()),
-		))
-	case classKind:
-		return under("spec.", classRenames())
-	case deploymentKind:
-		return under("spec.", slices.Concat(strategyRenames(), under("template.spec.", timeoutRenames()), []rename{
+		)),
+		classKind: under("spec.", classRenames()),
+		deploymentKind: under("spec.", slices.Concat(strategyRenames(), machine, []rename{
 			{"rolloutAfter", "rollout.after"},
 			{"machineNamingStrategy", "machineNaming"},
-			{"minReadySeconds", "template.spec.minReadySeconds"},
 			{"strategy.remediation", "remediation"},
-		}))
-	case healthCheckKind:
-		return under("spec.", healthCheckRenames())
-	case controlPlaneKind:
-		return under("spec.", append(controlPlaneRenames(),
+		})),
+		poolKind:        under("spec.", slices.Clone(machine)),
+		healthCheckKind: under("spec.", healthCheckRenames()),
+		controlPlaneKind: under("spec.", append(controlPlaneRenames(),
 			rename{"machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"},
 			rename{"machineTemplate.readinessGates", "machineTemplate.spec.readinessGates"},
-		))
-	case controlPlaneTemplateKind:
-		return under("spec.template.spec.", controlPlaneRenames())
-	case configKind:
-		return under("spec.", kubeadmRenames())
-	case configTemplateKind:
-		return under("spec.template.spec.", kubeadmRenames())
+		)),
+		controlPlaneTemplateKind: under("spec.template.spec.", controlPlaneRenames()),
+		configKind:               under("spec.", kubeadmRenames()),
+		configTemplateKind:       under("spec.template.spec.", kubeadmRenames()),
 	}
-	return nil
-}
+})
 
 func under(prefix string, renames []rename) []rename {
 	return moved(prefix, prefix, renames)

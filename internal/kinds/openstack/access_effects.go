@@ -2,13 +2,32 @@ package openstack
 
 import (
 	"net/netip"
+	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 )
+
+// clusterEffects returns the OpenStackClusters that come or go, unless their Cluster does so too and stands for them.
+func clusterEffects(before, after *kinds.Set) []kinds.Effect {
+	var effects []kinds.Effect
+	add := func(set, other *kinds.Set, outcome kinds.Outcome) {
+		for _, member := range set.OfKind(providerGroup, clusterKind) {
+			cluster := clusterapi.ClusterOf(set, member)
+			if other.Get(member.ID) == nil && (cluster == nil || other.Get(cluster.ID) != nil) {
+				effects = append(effects, outcome.On(member, nil))
+			}
+		}
+	}
+	add(before, after, kinds.Outcome{
+		Action: kinds.DeleteCluster, Summary: "deletes the infrastructure of the cluster NAME",
+		Note: "the provider would then delete the cluster's network, load balancer and security groups",
+	})
+	add(after, before, kinds.Outcome{Action: kinds.CreateCluster, Summary: "creates the infrastructure of the cluster NAME"})
+	return effects
+}
 
 // runningEffects returns what a change does to the OpenStackClusters that stay, and to those that topologies make.
 func runningEffects(before, after *kinds.Set) []kinds.Effect {
@@ -18,48 +37,43 @@ func runningEffects(before, after *kinds.Set) []kinds.Effect {
 			effects = slices.Concat(effects, allowlistEffects(old, member), bastionEffects(old, member))
 		}
 	}
-	for _, topology := range clusterapi.Topologies(before, after) {
-		old, member := topology.Before.Derived(), topology.After.Derived()
-		if !member.Is(providerGroup, clusterKind) {
-			continue
-		}
-		declared := clusterDeclaration().Effects(old, member)
-		for _, effect := range slices.Concat(declared, allowlistEffects(old, member), bastionEffects(old, member)) {
-			effect.Member, effect.Object = topology.After.Member, topology.After.Ref()
-			for i, reason := range effect.Reasons {
-				effect.Reasons[i].Object = topology.After.Infrastructure.Ref()
-				effect.Reasons[i].Path = clusterapi.InTemplate(reason.Path)
-			}
-			effects = append(effects, effect)
-		}
+	for _, s := range sitesOf(after) {
+		effects = slices.Concat(effects, s.derivedEffects(before), s.addressEffects(before))
 	}
-	return slices.Concat(effects, addressEffects(before, after), credentialEffects(before, after))
+	return append(effects, credentialEffects(before, after)...)
 }
 
-// balancerOf returns the block of the API server's load balancer, or nil if the cluster has none.
-func balancerOf(cluster *kinds.Member) map[string]any {
-	version, block := cluster.Ref().Version(), tree.Map(cluster.Data, "spec", "apiServerLoadBalancer")
-	if version == v1beta2 {
-		block = tree.Map(cluster.Data, "spec", "apiServer", "managedLoadBalancer")
-	}
-	if !enabled(version, block) {
+// derivedEffects returns those of a topology's OpenStackCluster, as effects on the Cluster.
+func (s site) derivedEffects(before *kinds.Set) []kinds.Effect {
+	template := s.oldTemplate(before)
+	if template == nil || reflect.DeepEqual(template.Data, s.Infrastructure.Data) {
 		return nil
 	}
-	return block
+	old, member := clusterapi.Find(before, s.Member).Derived(), s.Derived()
+	effects := slices.Concat(
+		clusterDeclaration().Effects(old, member), allowlistEffects(old, member), bastionEffects(old, member))
+	for i, effect := range effects {
+		effects[i].Member, effects[i].Object = s.Member, s.Ref()
+		for j, reason := range effect.Reasons {
+			effect.Reasons[j].Object, effect.Reasons[j].Path = s.Infrastructure.Ref(), clusterapi.InTemplate(reason.Path)
+		}
+	}
+	return effects
 }
 
-// allowlistOf returns who may reach the API server. The provider drops all but IPv4, and an empty list lets anyone in.
-func allowlistOf(balancer map[string]any) []netip.Prefix {
+// allowlist returns who may reach the API server. The provider drops all but IPv4, and an empty list lets anyone in.
+func (s spec) allowlist() []netip.Prefix {
+	entries := s.root.Each(allowlistEntries)
+	if entries == nil || !s.enables(balancerField) {
+		return []netip.Prefix{everyone()}
+	}
 	var allowed []netip.Prefix
-	for _, entry := range slices.Concat(tree.List(balancer, "allowedCIDRs"), tree.List(balancer, "allowedCidrs")) {
-		for _, text := range []string{tree.Text(entry), tree.Text(entry) + "/32"} {
+	for _, entry := range entries {
+		for _, text := range []string{tree.Text(entry.Value), tree.Text(entry.Value) + "/32"} {
 			if prefix, err := netip.ParsePrefix(text); err == nil && prefix.Addr().Is4() {
 				allowed = append(allowed, prefix)
 			}
 		}
-	}
-	if len(tree.List(balancer, "allowedCIDRs"))+len(tree.List(balancer, "allowedCidrs")) == 0 {
-		return []netip.Prefix{everyone()}
 	}
 	return allowed
 }
@@ -75,10 +89,11 @@ func covers(outer, inner []netip.Prefix) bool {
 }
 
 func allowlistEffects(old, member *kinds.Member) []kinds.Effect {
-	from, to := allowlistOf(balancerOf(old)), allowlistOf(balancerOf(member))
+	s := specOf(member.Object)
+	from, to := specOf(old.Object).allowlist(), s.allowlist()
 	outcome := kinds.Outcome{Action: kinds.ChangeAccess}
 	switch {
-	case balancerOf(member) == nil || covers(from, to) && covers(to, from):
+	case !s.enables(balancerField) || covers(from, to) && covers(to, from):
 		return nil
 	case slices.Contains(to, everyone()):
 		outcome.Summary = "opens the API server of NAME to everyone"
@@ -92,8 +107,7 @@ func allowlistEffects(old, member *kinds.Member) []kinds.Effect {
 }
 
 func bastionEffects(old, member *kinds.Member) []kinds.Effect {
-	had := enabled(old.Ref().Version(), tree.Map(old.Data, "spec", "bastion"))
-	has := enabled(member.Ref().Version(), tree.Map(member.Data, "spec", "bastion"))
+	had, has := specOf(old.Object).enables("bastion"), specOf(member.Object).enables("bastion")
 	reasons := kinds.ChangedFields(old, member, "bastion.enabled")
 	outcome := kinds.Outcome{Action: kinds.DeleteMachines, Summary: "deletes the bastion of NAME"}
 	switch {
@@ -117,31 +131,20 @@ func bastionEffects(old, member *kinds.Member) []kinds.Effect {
 	return []kinds.Effect{effect}
 }
 
-// holdsAddressOnMachine tells whether the provider deletes the API server's floating IP with the machine that has it.
-func holdsAddressOnMachine(cluster *kinds.Member) bool {
-	spec := tree.Map(cluster.Data, "spec")
-	return cluster.Is(providerGroup, clusterKind) && balancerOf(cluster) == nil &&
-		spec["disableAPIServerFloatingIP"] != true && tree.Get(spec, "apiServer", "enableFloatingIP") != false &&
-		spec["disableExternalNetwork"] != true && spec["enableExternalNetwork"] != false &&
-		tree.Blank(spec["apiServerFloatingIP"]) && tree.Blank(tree.Get(spec, "apiServer", "floatingIP"))
-}
-
-func addressEffects(before, after *kinds.Set) []kinds.Effect {
-	var effects []kinds.Effect
-	losses := sync.OnceValue(func() map[*kinds.Member]kinds.Effect { return clusterapi.ControlPlaneLosses(before, after) })
-	for _, cluster := range clusterapi.Clusters(after) {
-		if !holdsAddressOnMachine(cluster.Derived()) {
-			continue
-		}
-		if loss, found := losses()[cluster.Member]; found {
-			effect := kinds.NewEffect(kinds.ChangeAccess, loss.Member,
-				"releases the floating IP of the API server of "+cluster.ID.Name)
-			effect.Reasons = loss.Reasons
-			effect.Note = "with no load balancer it goes with its machine, and only an administrator can get it back"
-			effects = append(effects, effect)
-		}
+// addressEffects tells whether the provider deletes the API server's floating IP with the machine that has it.
+func (s site) addressEffects(before *kinds.Set) []kinds.Effect {
+	if s.spec.enables(balancerField) || s.spec.has(floatingIPField) ||
+		s.spec.isOn(noFloatingField) || s.spec.isOn("disableExternalNetwork") {
+		return nil
 	}
-	return effects
+	loss, found := s.ControlPlaneLoss(before)
+	if !found {
+		return nil
+	}
+	effect := kinds.NewEffect(kinds.ChangeAccess, loss.Member, "releases the floating IP of the API server of "+s.ID.Name)
+	effect.Reasons = loss.Reasons
+	effect.Note = "with no load balancer it goes with its machine, and only an administrator can get it back"
+	return []kinds.Effect{effect}
 }
 
 // credentialEffects returns the credentials that are deleted while their cluster lives on. A machine's server keeps
@@ -173,10 +176,9 @@ func credentialEffects(before, after *kinds.Set) []kinds.Effect {
 	}
 	for _, cluster := range clusterapi.Clusters(before) {
 		tell(cluster.Member, cluster.Infrastructure)
-	}
-	for _, machines := range clusterapi.MachinesOf(before) {
-		for _, group := range machines.Groups {
-			tell(machines.Cluster, group.Template)
+		for _, g := range cluster.Groups() {
+			template, _ := g.Template()
+			tell(cluster.Member, template)
 		}
 	}
 	return effects

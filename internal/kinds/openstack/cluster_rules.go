@@ -18,30 +18,24 @@ const (
 	cidrField       = "managedSubnets[].cidr"
 )
 
-func clusterSpecOf(cluster manifest.Object) spec {
-	return newSpec(cluster, manifest.Keys("spec"), clusterFields())
-}
-
 // isManagedElsewhere tells whether the provider leaves an OpenStackCluster to another tool.
 func isManagedElsewhere(cluster manifest.Object) bool {
 	return tree.Get(cluster.Data, "metadata", "annotations", "cluster.x-k8s.io/managed-by") != nil
 }
 
-// clusterFaults returns what keeps the provider from building an OpenStackCluster as it is written.
-func clusterFaults(cluster manifest.Object) []finding.Finding {
-	if isManagedElsewhere(cluster) {
-		return nil
+// cluster finds what keeps the provider from building an OpenStackCluster as it is written.
+func (s spec) cluster() {
+	if isManagedElsewhere(s.object) {
+		return
 	}
-	s := clusterSpecOf(cluster)
 	s.ignoredFields()
 	s.network()
 	s.loadBalancer()
 	s.securityGroups()
 	s.tags()
 	if s.enables("bastion") {
-		s.within(s.path("bastion.spec"), machineFields()).machine()
+		s.within(s.at("bastion.spec"), machineFields()).machine()
 	}
-	return *s.faults
 }
 
 // allowlistField differs in its case between versions.
@@ -79,7 +73,7 @@ func (s spec) ignoredFields() {
 		{"externalRouterIPs", !managed, "for a network that exists already", "set the addresses on its router"},
 	} {
 		if rule.isIgnored && s.has(rule.field) {
-			s.warn(finding.IgnoredField, s.path(rule.field), "is ignored "+rule.reason, rule.hint)
+			s.warn(finding.IgnoredField, s.at(rule.field), "is ignored "+rule.reason, rule.hint)
 		}
 	}
 }
@@ -92,18 +86,18 @@ func (s spec) managedSubnet() (netip.Prefix, bool) {
 
 // pool is a range of addresses, with both its ends.
 type pool struct {
-	path       manifest.Path
+	at         tree.Node
 	start, end netip.Addr
 }
 
 // pools returns the allocation pools whose ends parse.
 func (s spec) pools() []pool {
 	var pools []pool
-	for path, item := range s.items("managedSubnets[].allocationPools") {
-		start, startErr := netip.ParseAddr(tree.Text(item, "start"))
-		end, endErr := netip.ParseAddr(tree.Text(item, "end"))
+	for _, item := range s.items("managedSubnets[].allocationPools") {
+		start, startErr := netip.ParseAddr(item.Text("start"))
+		end, endErr := netip.ParseAddr(item.Text("end"))
 		if startErr == nil && endErr == nil {
-			pools = append(pools, pool{path, start, end})
+			pools = append(pools, pool{item, start, end})
 		}
 	}
 	return pools
@@ -113,22 +107,22 @@ func (p pool) overlaps(other pool) bool { return !p.end.Less(other.start) && !ot
 
 func (s spec) network() {
 	if !s.has("managedSubnets") && !s.has("network") && !s.has("subnets") {
-		s.never(s.path("managedSubnets"), "is missing, and so are network and subnets, so the cluster never becomes ready",
+		s.never(s.at("managedSubnets"), "is missing, and so are network and subnets, so the cluster never becomes ready",
 			"give one of them before the first sync, since none can be added later")
 	}
-	var servers []any
-	for path, server := range s.items("managedSubnets[].dnsNameservers") {
-		if slices.Contains(servers, any(tree.Text(server))) {
-			s.never(path, "repeats a name server, which Neutron refuses", "remove it")
+	servers := map[string]bool{}
+	for _, server := range s.items("managedSubnets[].dnsNameservers") {
+		if servers[tree.Text(server.Value)] {
+			s.never(server, "repeats a name server, which Neutron refuses", "remove it")
 		}
-		servers = append(servers, tree.Text(server))
+		servers[tree.Text(server.Value)] = true
 	}
 	subnet, isManaged := s.managedSubnet()
 	if !isManaged {
 		return
 	}
 	if !subnet.Addr().Is4() {
-		s.never(s.path(cidrField), "is not IPv4, and the provider makes only IPv4 subnets",
+		s.never(s.at(cidrField), "is not IPv4, and the provider makes only IPv4 subnets",
 			"make the subnet yourself, and name it in place of a managed one")
 		return
 	}
@@ -136,12 +130,12 @@ func (s spec) network() {
 	for i, p := range pools {
 		switch {
 		case p.end.Less(p.start):
-			s.never(p.path, "ends before it starts, which Neutron refuses", "swap start and end")
+			s.never(p.at, "ends before it starts, which Neutron refuses", "swap start and end")
 		case p.overlaps(pool{start: subnet.Addr(), end: gateway}):
-			s.never(p.path, "holds the address of the subnet's gateway, which Neutron refuses",
+			s.never(p.at, "holds the address of the subnet's gateway, which Neutron refuses",
 				"start the pool after the subnet's first host address")
 		case slices.ContainsFunc(pools[:i], p.overlaps):
-			s.never(p.path, "overlaps an earlier pool, which Neutron refuses", "join the two")
+			s.never(p.at, "overlaps an earlier pool, which Neutron refuses", "join the two")
 		}
 	}
 }
@@ -151,25 +145,25 @@ func (s spec) loadBalancer() {
 		return
 	}
 	hasOwnNetwork := s.has(balancerField + ".network")
-	for path, subnet := range s.items(balancerField + ".subnets") {
-		if hasOwnNetwork && tree.Get(subnet, "id") == nil {
-			s.never(path, "has no id, and the provider finds a load balancer's subnet by nothing else",
+	for _, subnet := range s.items(balancerField + ".subnets") {
+		if hasOwnNetwork && !subnet.Has("id") {
+			s.never(subnet, "has no id, and the provider finds a load balancer's subnet by nothing else",
 				"give the subnet's id before the first sync, since this field cannot change")
 		}
 	}
-	for path, value := range s.items(balancerField + ".additionalPorts") {
-		if port, isNumber := tree.Int(value); isNumber && (port < 1 || port > 65535) {
-			s.never(path, "is no port, so Octavia refuses its listener", "use a number from 1 to 65535")
+	for _, item := range s.items(balancerField + ".additionalPorts") {
+		if port, isNumber := tree.Int(item.Value); isNumber && (port < 1 || port > 65535) {
+			s.never(item, "is no port, so Octavia refuses its listener", "use a number from 1 to 65535")
 		}
 	}
 	subnet, isManaged := s.managedSubnet()
 	if address, err := netip.ParseAddr(s.text(fixedIPField)); err == nil && isManaged && !hasOwnNetwork &&
 		!subnet.Contains(address) {
-		s.never(s.path(fixedIPField), "lies outside the managed subnet, so Octavia refuses the load balancer",
+		s.never(s.at(fixedIPField), "lies outside the managed subnet, so Octavia refuses the load balancer",
 			"choose an address within its cidr")
 	}
 	if host := s.text(hostField); isAddress(host) && isAddress(s.endpointHost()) && host != s.endpointHost() {
-		s.never(s.path(hostField), "is not the address that the load balancer is to have", "give the same address, or none")
+		s.never(s.at(hostField), "is not the address that the load balancer is to have", "give the same address, or none")
 	}
 }
 

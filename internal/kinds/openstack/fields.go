@@ -1,9 +1,5 @@
 package openstack
 
-import (
-	"slices"
-)
-
 // field is one setting under its name in each API version, or "" where a version lacks it. A leading ! marks a
 // boolean with the opposite meaning.
 type field struct {
@@ -20,8 +16,15 @@ const (
 	immutable
 )
 
+// name takes a version that we do not know for v1beta1.
 func (f field) name(version string) string {
-	return []string{f.v1alpha7, f.v1beta1, f.v1beta2}[slices.Index(versions(), version)]
+	switch version {
+	case v1alpha7:
+		return f.v1alpha7
+	case v1beta2:
+		return f.v1beta2
+	}
+	return f.v1beta1
 }
 
 // clusterFields are relative to the spec of an OpenStackCluster.

@@ -1,18 +1,35 @@
 package openstack
 
-import (
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-)
+import "github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 
-// enabled reads the switch of a bastion or load balancer, whose default changed after v1alpha7.
-func enabled(version string, block map[string]any) bool {
-	if version == v1alpha7 {
-		return block["enabled"] == true
-	}
-	return block != nil && block["enabled"] != false
+// pair is the old and the new copy of one part of an object. Rules strike out of it what may change.
+type pair struct{ old, new map[string]any }
+
+func (p pair) in(keys ...string) pair {
+	return pair{tree.Map(p.old, keys...), tree.Map(p.new, keys...)}
 }
 
-// allowSince015 strikes out what may change from release 0.15 of the provider. Its webhook judges v1beta1 too.
+// items pairs the items of a list, unless its length has changed.
+func (p pair) items(key string) []pair {
+	old, items := tree.List(p.old, key), tree.List(p.new, key)
+	if len(old) != len(items) {
+		return nil
+	}
+	pairs := make([]pair, len(items))
+	for i := range items {
+		pairs[i] = pair{tree.Map(old[i]), tree.Map(items[i])}
+	}
+	return pairs
+}
+
+func (p pair) allow(keys ...string) {
+	for _, key := range keys {
+		delete(p.old, key)
+		delete(p.new, key)
+	}
+}
+
+// allowSince015 strikes out what may change from release 0.15 of the provider. Its webhook checks v1beta1 too.
 func allowSince015(spec pair) {
 	spec.allow("primarySubnet")
 	for _, port := range spec.items("ports") {
@@ -80,7 +97,9 @@ func allowPinning(version string, spec pair) {
 	if network.old["id"] == nil && network.new["id"] != nil {
 		spec.allow("network")
 	}
-	spec.allowIfBlank("subnets")
+	if tree.Blank(spec.old["subnets"]) && tree.Blank(spec.new["subnets"]) {
+		spec.allow("subnets")
+	}
 	subnets, name := spec.items("subnets"), []string{"filter", "name"}
 	if version == v1alpha7 {
 		subnets, name = []pair{spec.in("subnet")}, []string{"name"}

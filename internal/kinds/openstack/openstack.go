@@ -13,6 +13,7 @@ const (
 	providerGroup       = "infrastructure.cluster.x-k8s.io"
 	clusterKind         = "OpenStackCluster"
 	clusterTemplateKind = "OpenStackClusterTemplate"
+	machineKind         = "OpenStackMachine"
 	machineTemplateKind = "OpenStackMachineTemplate"
 )
 
@@ -45,5 +46,3 @@ func owns(group string) bool { return group == providerGroup || IsSyncPlugin(gro
 func IsSyncPlugin(group string) bool { return strings.HasSuffix(group, ".understack.rackspace.net") }
 
 func versions() []string { return []string{v1alpha7, v1beta1, v1beta2} }
-
-func knownVersion(version string) bool { return slices.Contains(versions(), version) }

@@ -11,11 +11,16 @@ import (
 
 // renamed explains an unknown field, or a wrong type, that would be right in another version.
 func renamed(object manifest.Object, fault finding.Finding) (hint string, meant manifest.Path) {
-	version, written := object.Ref().Version(), tree.Pattern(fault.Path)
-	base, fields := fieldsAround(object.Ref().Kind, written)
-	if fields == nil || !knownVersion(version) {
+	s, written := specOf(object), tree.Pattern(fault.Path)
+	if !s.isKnown() {
 		return "", nil
 	}
+	for _, bastion := range s.root.Each("bastion.spec bastion.instance") {
+		if strings.HasPrefix(written, bastion.Path.String()+".") {
+			s = s.within(bastion, machineFields())
+		}
+	}
+	version, base := s.version(), s.root.Path.String()+"."
 	value := tree.At(object.Data, fault.Path)
 	flag, isBool := value.(bool)
 	if _, isText := value.(string); fault.Code == finding.WrongType && !isText {
@@ -24,7 +29,7 @@ func renamed(object manifest.Object, fault finding.Finding) (hint string, meant 
 		}
 		return "", nil
 	}
-	for _, f := range fields {
+	for _, f := range s.fields {
 		to, ownInverse := strings.CutPrefix(f.name(version), "!")
 		for _, other := range versions() {
 			from, inverse := strings.CutPrefix(f.name(other), "!")
@@ -44,24 +49,4 @@ func renamed(object manifest.Object, fault finding.Finding) (hint string, meant 
 		}
 	}
 	return "", nil
-}
-
-// fieldsAround returns the table for the part of an object in which a field lies, and the prefix that leads there.
-func fieldsAround(kind, written string) (base string, fields []field) {
-	switch kind {
-	case machineTemplateKind:
-		return "spec.template.spec.", machineFields()
-	case clusterKind:
-		base = "spec."
-	case clusterTemplateKind:
-		base = "spec.template.spec."
-	default:
-		return "", nil
-	}
-	for _, bastion := range []string{base + "bastion.spec.", base + "bastion.instance."} {
-		if strings.HasPrefix(written, bastion) {
-			return bastion, machineFields()
-		}
-	}
-	return base, clusterFields()
 }

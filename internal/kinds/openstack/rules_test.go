@@ -228,12 +228,20 @@ func TestTopologiesGetTheSameRules(t *testing.T) {
 		{"name: first", "name: second", ""},
 		{"203.0.113.0/24", "203.0.113.0/25", ""},
 		{"203.0.113.0/24", "203.0.113.0/99", "network-overlap" + at},
-		{"10.8.0.0/23", "10.8.0.0/22", "immutable-field" + at},
 		{"[jump]", "[a/b]", "never-works" + at},
 		{"[plane]", "[a/b]", "never-works" + at},
 		{"replicas: 3", "replicas: 11", "address-conflict" + at},
 		{"version: v1.33.2", "version: v1.34.0", "version-skew" + at},
 	})
+}
+
+func TestAChangeThatStopsATopologyIsAnError(t *testing.T) {
+	after := kindstest.Set(t, kindstest.Edited(t, soundTopology(), "10.8.0.0/23", "10.8.0.0/22")...)
+	found := between(kindstest.Set(t, soundTopology()...), after)
+	const want = "immutable-field Cluster/lab spec.topology.classRef.name"
+	if got := kindstest.Findings(found); got != want || found[0].Severity != finding.Error {
+		t.Errorf("got %+v", found)
+	}
 }
 
 func TestANewNameIsAdvisedOnlyIfItHelps(t *testing.T) {

@@ -3,69 +3,119 @@ package openstack
 import (
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"net/netip"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// site is a Cluster with its OpenStackCluster and its machines.
+// site is a Cluster with the spec of its OpenStackCluster, or of the patched template for one.
 type site struct {
-	clusterapi.Cluster
-	spec   spec
-	groups []clusterapi.Group
+	*clusterapi.Cluster
+	set  *kinds.Set
+	spec spec
 }
 
-// siteFaults finds what is wrong between each cluster and its machines.
-func siteFaults(set *kinds.Set) []finding.Finding {
-	clusters := ownClusters(set)
-	if len(clusters) == 0 {
+func sitesOf(set *kinds.Set) []site {
+	var sites []site
+	for _, cluster := range clusterapi.Clusters(set) {
+		if own := cluster.Infrastructure; own != nil && strings.TrimSuffix(own.ID.Kind, "Template") == clusterKind {
+			sites = append(sites, site{cluster, set, specOf(own.Object)})
+		}
+	}
+	return sites
+}
+
+// machineGroup is a group of machines with its OpenStackMachineTemplate.
+type machineGroup struct {
+	*clusterapi.Group
+	template *kinds.Member
+	spec     spec
+}
+
+func (s site) groups() []machineGroup {
+	var groups []machineGroup
+	for _, g := range s.Groups() {
+		if template, _ := g.Template(); template != nil && template.Is(providerGroup, machineTemplateKind) {
+			groups = append(groups, machineGroup{g, template, specOf(template.Object)})
+		}
+	}
+	return slices.DeleteFunc(groups, func(g machineGroup) bool { return !g.spec.isKnown() })
+}
+
+// faults finds what is wrong between the cluster and its machines, and in the objects that its topology makes.
+func (s site) faults(before *kinds.Set) []finding.Finding {
+	findings := s.overlaps()
+	if !s.spec.isKnown() {
+		return findings
+	}
+	groups := s.groups()
+	s.endpoint(groups)
+	s.room(groups)
+	findings = slices.Concat(findings, s.attach(s.Infrastructure, s.spec), s.updateFaults(before))
+	for _, g := range groups {
+		s.clusterPorts(g.spec)
+		g.spec.fixedAddresses(g.Group)
+		g.spec.imageVersion(g.Group)
+		findings = append(findings, s.attach(g.template, g.spec)...)
+	}
+	return findings
+}
+
+// attach gives the faults of a spec to the member that holds it. If that is a template which the topology has patched,
+// they go to the Cluster, with those that the object would have if Git held it.
+func (s site) attach(holder *kinds.Member, own spec) []finding.Finding {
+	unpatched := s.set.Get(holder.ID)
+	if unpatched == holder {
+		return holder.AttachAll(*own.faults)
+	}
+	own.checkAsNew(kinds.Server{})
+	own.addresses()
+	known := specOf(unpatched.Object)
+	known.addresses()
+	return s.AttachAll(clusterapi.OfDerived(holder, *own.faults,
+		append(*known.faults, create(unpatched.Object, kinds.Server{})...)))
+}
+
+// oldTemplate returns the patched template of the base revision, or nil unless both revisions have a topology's.
+func (s site) oldTemplate(before *kinds.Set) *kinds.Member {
+	old := clusterapi.Find(before, s.Member)
+	isTemplate := func(member *kinds.Member) bool { return member != nil && member.ID.Kind == clusterTemplateKind }
+	if old == nil || !isTemplate(old.Infrastructure) || !isTemplate(s.Infrastructure) {
 		return nil
 	}
-	groups := map[*kinds.Member][]clusterapi.Group{}
-	for _, machines := range clusterapi.MachinesOf(set) {
-		groups[machines.Cluster] = slices.DeleteFunc(machines.Groups, func(g clusterapi.Group) bool {
-			return g.Template == nil || !g.Template.Is(providerGroup, machineTemplateKind) ||
-				!knownVersion(g.Template.Ref().Version())
-		})
+	return old.Infrastructure
+}
+
+// updateFaults returns why the provider's webhook would refuse the change to the OpenStackCluster of a topology.
+func (s site) updateFaults(before *kinds.Set) []finding.Finding {
+	old := s.oldTemplate(before)
+	if old == nil {
+		return nil
 	}
-	var findings []finding.Finding
-	for _, cluster := range clusters {
-		s := site{Cluster: cluster, spec: clusterSpecOf(cluster.Derived().Object), groups: groups[cluster.Member]}
-		s.endpoint()
-		s.room()
-		for _, fault := range *s.spec.faults {
-			if cluster.IsTopology() {
-				findings = append(findings, attach(cluster.Member, cluster.Infrastructure, fault))
-			} else {
-				findings = append(findings, cluster.Infrastructure.Attach(fault))
-			}
-		}
-		for _, g := range s.groups {
-			findings = append(findings, s.groupFaults(set, g)...)
-		}
-	}
-	return kinds.Distinct(findings)
+	// Git does not show the provider's release, and the newest lets more change.
+	faults := refusals(clusterKind, old.Object, s.Infrastructure.Object, kinds.Server{Versions: versions()})
+	return s.AttachAll(s.OfDerivedUpdate(old, s.Infrastructure, faults))
 }
 
 // endpoint passes over a cluster without control plane machines: a hosted control plane fills in the address itself.
-func (s site) endpoint() {
-	hasMachines := slices.ContainsFunc(s.groups, func(g clusterapi.Group) bool { return g.ControlPlane })
+func (s site) endpoint(groups []machineGroup) {
+	hasMachines := slices.ContainsFunc(groups, func(g machineGroup) bool { return g.ControlPlane })
 	if hasMachines && s.spec.lacksEndpoint() && !isManagedElsewhere(s.spec.object) {
-		s.spec.never(s.spec.path(noFloatingField), "leaves the API server without an address, so the cluster is never ready",
+		s.spec.never(s.spec.at(noFloatingField), "leaves the API server without an address, so the cluster is never ready",
 			"enable the load balancer, or give a fixed IP or a controlPlaneEndpoint")
 	}
 }
 
 // room counts only the addresses that are sure to be needed. DHCP and a load balancer's own machines may take more.
-func (s site) room() {
+func (s site) room(groups []machineGroup) {
 	subnet, isManaged := s.spec.managedSubnet()
 	if !isManaged || !subnet.Addr().Is4() || subnet.Bits() < 8 {
 		return
@@ -79,8 +129,8 @@ func (s site) room() {
 		}
 	}
 	needed := 0
-	for _, g := range s.groups {
-		needed += g.Min * len(machineSpecOf(g.Template.Object).portsOnClusterNetwork())
+	for _, g := range groups {
+		needed += g.Min * len(g.spec.portsOnClusterNetwork())
 	}
 	if s.spec.enables("bastion") {
 		needed++
@@ -90,7 +140,7 @@ func (s site) room() {
 	}
 	if needed > free {
 		message := fmt.Sprintf("gives %d addresses, and the cluster needs at least %d", free, needed)
-		s.spec.warn(finding.AddressConflict, s.spec.path(cidrField), message,
+		s.spec.warn(finding.AddressConflict, s.spec.at(cidrField), message,
 			"run fewer machines, or choose a larger subnet before the first sync, since it cannot change")
 	}
 }
@@ -103,46 +153,22 @@ func asNumber(address netip.Addr) int {
 // portsOnClusterNetwork returns the ports that name no network. A machine without ports has one such.
 func (s spec) portsOnClusterNetwork() []spec {
 	if !s.has("ports") {
-		return []spec{s.within(s.path("ports").Index(0), nil)}
+		return []spec{s.within(s.at("ports[]"), nil)}
 	}
 	return slices.DeleteFunc(s.ports(), func(port spec) bool { return port.get("network") != nil })
 }
 
-func (s site) groupFaults(set *kinds.Set, g clusterapi.Group) []finding.Finding {
-	machine, isInTopology := machineSpecOf(g.Template.Object), g.Member == s.Member
-	if isInTopology {
-		// Those that the template has without its patches are reported there.
-		unpatched := machineFaults(set.Get(g.Template.ID).Object)
-		*machine.faults = slices.DeleteFunc(machineFaults(g.Template.Object), func(fault finding.Finding) bool {
-			return hasPath(unpatched, fault.Path)
-		})
-	}
-	s.clusterPorts(machine)
-	machine.fixedAddresses(g)
-	machine.imageVersion(g)
-	var findings []finding.Finding
-	for _, fault := range *machine.faults {
-		if isInTopology {
-			fault.Path = fault.Path[len(clusterapi.InTemplate(nil)):]
-			findings = append(findings, attach(s.Member, g.Template, fault))
-		} else {
-			findings = append(findings, g.Template.Attach(fault))
-		}
-	}
-	return findings
-}
-
-// clusterPorts judges the ports that the provider puts on the cluster's network.
+// clusterPorts checks the ports that the provider puts on the cluster's network.
 func (s site) clusterPorts(machine spec) {
 	var given []any
 	for _, subnet := range s.spec.items("subnets") {
-		given = append(given, map[string]any{"subnet": subnet})
+		given = append(given, map[string]any{"subnet": subnet.Value})
 	}
 	isInsecure := s.spec.has("managedSubnets") && s.spec.isOn("disablePortSecurity")
 	hasManagedGroups := tree.Map(s.spec.get("managedSecurityGroups")) != nil || s.spec.get("managedSecurityGroups") == true
 	for _, port := range machine.portsOnClusterNetwork() {
 		if port.has("fixedIPs") && machine.version() != v1alpha7 && !reflect.DeepEqual(port.get("fixedIPs"), any(given)) {
-			port.warn(finding.IgnoredField, port.path("fixedIPs"),
+			port.warn(finding.IgnoredField, port.at("fixedIPs"),
 				"is ignored for a port without a network, which gets the cluster's subnets", "name the port's network too")
 		}
 		hasGroups := hasManagedGroups || machine.has("securityGroups") || port.has("securityGroups")
@@ -154,32 +180,32 @@ func (s site) clusterPorts(machine spec) {
 }
 
 // fixedAddresses finds an address that each of several machines asks for.
-func (s spec) fixedAddresses(g clusterapi.Group) {
+func (s spec) fixedAddresses(g *clusterapi.Group) {
 	if g.Max < 2 {
 		return
 	}
-	conflict := func(path manifest.Path) {
-		if !tree.Blank(tree.At(s.object.Data, path)) {
-			s.warn(finding.AddressConflict, path, "is asked for by several machines, and Neutron gives it only to the first",
-				"leave it out, or give each machine a group and a template of its own")
-		}
-	}
 	for _, port := range s.ports() {
-		conflict(port.path("macAddress"))
-		for path := range port.items("fixedIPs") {
-			if port.has("network") {
-				conflict(path.Key("ipAddress"))
-			}
+		patterns := "macAddress"
+		if port.has("network") {
+			patterns += " fixedIPs[].ipAddress"
+		}
+		for _, field := range port.texts(patterns) {
+			s.warn(finding.AddressConflict, field, "is asked for by several machines, and Neutron gives it only to the first",
+				"leave it out, or give each machine a group and a template of its own")
 		}
 	}
 }
 
+// versionInName finds the version of Kubernetes in the name of an image.
+var versionInName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:kube|k8s|kubernetes)[-_]?v?(1\.\d\d)(\.\d+)?\b|\bv(1\.[2-9]\d)(\.\d+)\b`)
+})
+
 // imageVersion compares the version of Kubernetes in an image's name with the one that its machines are to run.
-func (s spec) imageVersion(g clusterapi.Group) {
+func (s spec) imageVersion(g *clusterapi.Group) {
 	const name = "image.filter.name"
-	inName := regexp.MustCompile(`(?i)(?:kube|k8s|kubernetes)[-_]?v?(1\.\d\d)(\.\d+)?\b|\bv(1\.[2-9]\d)(\.\d+)\b`)
-	named := inName.FindStringSubmatch(s.text(name))
-	wanted := regexp.MustCompile(`^v(1\.\d+)(\.\d+)`).FindStringSubmatch(g.Version)
+	named := versionInName().FindStringSubmatch(s.text(name))
+	wanted := regexp.MustCompile(`^v(1\.\d+)(\.\d+)`).FindStringSubmatch(g.Version())
 	if named == nil || wanted == nil {
 		return
 	}
@@ -190,56 +216,10 @@ func (s spec) imageVersion(g clusterapi.Group) {
 	const hint = "change the image and the version together"
 	switch minor, patch := named[1]+named[3], named[2]+named[4]; {
 	case minor != wanted[1]:
-		s.warn(finding.VersionSkew, s.path(name), "names another minor version of Kubernetes than "+g.Member.ID.String()+
+		s.warn(finding.VersionSkew, s.at(name), "names another minor version of Kubernetes than "+g.Member.ID.String()+
 			" asks for, and the image brings its own kubeadm and kubelet", hint)
 	case patch != "":
-		s.warn(finding.VersionSkew, s.path(name), "names another patch release of Kubernetes than "+g.Member.ID.String()+
+		s.warn(finding.VersionSkew, s.at(name), "names another patch release of Kubernetes than "+g.Member.ID.String()+
 			" asks for, so the nodes will not run that one", hint)
 	}
-}
-
-// sharedFloatingIPs finds an address that two API servers or bastions of one cloud ask for.
-func sharedFloatingIPs(set *kinds.Set) []finding.Finding {
-	type claim struct{ cloud, address string }
-	var findings []finding.Finding
-	first := map[claim]string{}
-	check := func(infrastructure, owner *kinds.Member, place func(finding.Finding) finding.Finding) {
-		identities := identitiesOf(infrastructure)
-		if len(identities) == 0 || !knownVersion(infrastructure.Ref().Version()) {
-			return
-		}
-		s := clusterSpecOf(infrastructure.Object)
-		isUsed := map[string]bool{floatingIPField: !s.isOn(noFloatingField), "bastion.floatingIP": s.enables("bastion")}
-		for _, name := range slices.Sorted(maps.Keys(isUsed)) {
-			address, err := netip.ParseAddr(s.text(name))
-			if err != nil || !isUsed[name] {
-				continue
-			}
-			key := claim{address: address.String()}
-			// Only a private address can be in two clouds.
-			if address.IsPrivate() {
-				key.cloud = identities[0].endpoint(set)
-			}
-			if first[key] != "" {
-				s.warn(finding.AddressConflict, s.path(name), "is also the "+first[key]+", and only one of them can have it",
-					"give each a floating IP of its own")
-				continue
-			}
-			first[key] = name + " of " + owner.ID.String()
-		}
-		for _, fault := range *s.faults {
-			findings = append(findings, place(fault))
-		}
-	}
-	for _, member := range set.OfKind(providerGroup, clusterKind) {
-		check(member, member, member.Attach)
-	}
-	for _, cluster := range ownClusters(set) {
-		if cluster.IsTopology() {
-			check(cluster.Derived(), cluster.Member, func(fault finding.Finding) finding.Finding {
-				return attach(cluster.Member, cluster.Infrastructure, fault)
-			})
-		}
-	}
-	return findings
 }

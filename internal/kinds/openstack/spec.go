@@ -1,58 +1,70 @@
 package openstack
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // spec reads the spec of a cluster, a machine or a port by the names of v1beta1, whichever version it is written in.
-// It also collects what the API server would take in it, and the provider or OpenStack would not.
+// It also collects the faults that the rules find in it.
 type spec struct {
 	object manifest.Object
-	root   manifest.Path
+	root   tree.Node
+	// kind is that of a cluster or a machine, for their templates too.
+	kind   string
 	fields []field
 	faults *[]finding.Finding
 }
 
-func newSpec(object manifest.Object, root manifest.Path, fields []field) spec {
-	return spec{object: object, root: root, fields: fields, faults: new([]finding.Finding)}
+func specOf(object manifest.Object) spec {
+	kind, isTemplate := strings.CutSuffix(object.Ref().Kind, "Template")
+	s := spec{object: object, root: tree.Node{Value: object.Data}.At("spec"), kind: kind, faults: new([]finding.Finding)}
+	if isTemplate {
+		s.root = s.root.At("template.spec")
+	}
+	switch kind {
+	case clusterKind:
+		s.fields = clusterFields()
+	case machineKind:
+		s.fields = machineFields()
+	}
+	return s
 }
 
 // within returns the spec of a part, whose faults go to the same list.
-func (s spec) within(root manifest.Path, fields []field) spec {
+func (s spec) within(root tree.Node, fields []field) spec {
 	s.root, s.fields = root, fields
 	return s
 }
 
 func (s spec) version() string { return s.object.Ref().Version() }
 
+// isKnown tells whether we have rules for the object's kind and version.
+func (s spec) isKnown() bool { return s.fields != nil && slices.Contains(versions(), s.version()) }
+
 // written returns a field's name in the object's version, and whether it has the opposite meaning there.
 func (s spec) written(name string) (own string, inverse bool) {
 	var best field
 	for _, f := range s.fields {
-		covers := name == f.v1beta1 || strings.HasPrefix(name, f.v1beta1+".")
-		if covers && len(f.v1beta1) > len(best.v1beta1) && f.name(s.version()) != "" {
+		if len(f.v1beta1) > len(best.v1beta1) && tree.IsWithin(name, f.v1beta1) && f.name(s.version()) != "" {
 			best = f
 		}
-	}
-	if best.v1beta1 == "" {
-		return name, false
 	}
 	return strings.CutPrefix(best.name(s.version())+name[len(best.v1beta1):], "!")
 }
 
-func (s spec) path(name string) manifest.Path {
+func (s spec) at(name string) tree.Node {
 	own, _ := s.written(name)
-	return slices.Concat(s.root, tree.Path(own))
+	return s.root.At(own)
 }
 
-func (s spec) get(name string) any     { return tree.At(s.object.Data, s.path(name)) }
+func (s spec) get(name string) any     { return s.at(name).Value }
 func (s spec) text(name string) string { return tree.Text(s.get(name)) }
 func (s spec) has(name string) bool    { return !tree.Blank(s.get(name)) }
 
@@ -65,26 +77,54 @@ func (s spec) isOn(name string) bool {
 // enables reads the switch of the bastion or the load balancer.
 func (s spec) enables(name string) bool { return enabled(s.version(), tree.Map(s.get(name))) }
 
-// items yields the items of a list.
-func (s spec) items(name string) iter.Seq2[manifest.Path, any] {
-	return func(yield func(manifest.Path, any) bool) {
-		for i, item := range tree.List(s.get(name)) {
-			if !yield(s.path(name).Index(i), item) {
-				return
-			}
-		}
+// enabled reads the switch in such a block, whose default changed after v1alpha7.
+func enabled(version string, block map[string]any) bool {
+	if version == v1alpha7 {
+		return block["enabled"] == true
 	}
+	return block != nil && block["enabled"] != false
 }
 
-func (s spec) warn(code finding.Code, path manifest.Path, message, hint string) {
+// items returns the items of a list.
+func (s spec) items(name string) []tree.Node { return s.at(name).Items() }
+
+// refuse notes what the provider's webhook refuses.
+func (s spec) refuse(code finding.Code, at tree.Node, when finding.Refusal, message, hint string) {
+	*s.faults = append(*s.faults, finding.Finding{Code: code, Path: at.Path, Message: message, Hint: hint, Refusal: when})
+}
+
+// warn notes what the API server takes, and the provider or OpenStack does not.
+func (s spec) warn(code finding.Code, at tree.Node, message, hint string) {
 	// What an encrypted value holds is not known.
-	if !sops.IsStandIn(tree.At(s.object.Data, path)) {
-		fault := finding.Finding{Code: code, Path: path, Message: message, Hint: hint, Refusal: finding.Never}
-		*s.faults = append(*s.faults, fault)
+	if !sops.IsStandIn(at.Value) {
+		s.refuse(code, at, finding.Never, message, hint)
 	}
 }
 
 // never notes a field for which the provider or OpenStack fails.
-func (s spec) never(path manifest.Path, message, hint string) {
-	s.warn(finding.NeverWorks, path, message, hint)
+func (s spec) never(at tree.Node, message, hint string) {
+	s.warn(finding.NeverWorks, at, message, hint)
+}
+
+// create returns the reasons why the provider's webhook would refuse a new object, and why its controllers would
+// never build it. A cluster's template is whole only with the patches of its class, so between checks that.
+func create(object manifest.Object, server kinds.Server) []finding.Finding {
+	s := specOf(object)
+	if s.isKnown() && object.Ref().Kind != clusterTemplateKind {
+		s.checkAsNew(server)
+	}
+	return *s.faults
+}
+
+func (s spec) checkAsNew(server kinds.Server) {
+	if s.kind == clusterKind {
+		s.remotes(server)
+		s.cluster()
+		return
+	}
+	if id := s.at("providerID"); id.Value != nil && s.object.Ref().Kind == machineTemplateKind {
+		s.refuse(finding.WebhookProviderID, id, finding.Always,
+			"names a single server, so a template cannot have it", "remove it; the provider sets it on each machine")
+	}
+	s.machine()
 }

@@ -9,11 +9,12 @@ import (
 
 // webhookView returns a copy of a spec without the differences that the provider's webhook cannot see.
 // It keeps the names of the spec's own version, so that paths are the author's.
-func webhookView(version string, spec map[string]any) map[string]any {
-	if version == v1alpha7 {
-		return tree.Map(tree.Rewrite(tree.Place{"spec"}, spec, converted))
+func (s spec) webhookView() map[string]any {
+	edit := decoded
+	if s.version() == v1alpha7 {
+		edit = converted
 	}
-	return tree.Map(tree.Rewrite(tree.Place{"spec"}, spec, decoded))
+	return tree.Map(tree.Rewrite(tree.Place{"spec"}, tree.Map(s.root.Value), edit))
 }
 
 // decoded stands for decoding a hub version into Go. Most optional fields are pointers or slices there, which

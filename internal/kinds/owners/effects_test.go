@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
@@ -29,8 +27,6 @@ func schemaFields(t *testing.T) map[groupKind][]manifest.Path {
 		field, _ := object.FieldByName("Spec")
 		fields[kind] = append(fields[kind], typeLeaves(field.Type, spec, nil)...)
 	}
-	add(groupKind{"cluster.x-k8s.io", "MachinePool"}, reflect.TypeFor[clusterv1beta1.MachinePool]())
-	add(groupKind{"cluster.x-k8s.io", "MachinePool"}, reflect.TypeFor[clusterv1.MachinePool]())
 	for _, owner := range owners.All() {
 		if owner.Types != nil {
 			for _, known := range owner.Types() {

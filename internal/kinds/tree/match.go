@@ -49,6 +49,12 @@ func Pattern(path manifest.Path) string {
 	return text.String()
 }
 
+// IsWithin tells whether one pattern leads to the same field as another, or to something in it.
+func IsWithin(pattern, outer string) bool {
+	rest, found := strings.CutPrefix(pattern, outer)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
 // Path reads a path such as spec.ports[0].name or data[key], as far as the text alone can tell. The brackets of a
 // pattern lead to the first item.
 func Path(text string) manifest.Path {

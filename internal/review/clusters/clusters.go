@@ -29,7 +29,7 @@ type Pair struct {
 func (p Pair) Latest() *cloud.Cluster { return cmp.Or(p.After, p.Before) }
 
 // Names are those that a glob of --cloud may match.
-func (p Pair) Names() []string { return append(NamesOf(p.App), p.Latest().Cluster.ID.Name) }
+func (p Pair) Names() []string { return append(NamesOf(p.App), p.Latest().ID.Name) }
 
 // NamesOf returns what reports call an app, and what its Application does.
 func NamesOf(a *review.App) []string {
@@ -51,26 +51,26 @@ func Pairs(r *review.Review) (pairs []Pair) {
 		after := kinds.NewSet(management.Scopes, management.After...)
 		earlier := map[manifest.ID]*cloud.Cluster{}
 		for _, c := range cloud.ClustersOf(kinds.NewSet(management.Scopes, management.Before...), hiddenAtBase) {
-			if earlier[c.Cluster.ID] = c; after.Get(c.Cluster.ID) == nil {
-				pairs = append(pairs, Pair{Change: cloud.Change{Before: c}, App: apps[c.Cluster.App]})
+			if earlier[c.ID] = c; after.Get(c.ID) == nil {
+				pairs = append(pairs, Pair{Change: cloud.Change{Before: c}, App: apps[c.App]})
 			}
 		}
-		isReplaced := func(g clusterapi.Group) bool {
+		isReplaced := func(g *clusterapi.Group) bool {
 			return slices.ContainsFunc(apps[g.Member.App].Effects, func(e report.Effect) bool { return replaces(e, g) })
 		}
 		for _, c := range cloud.ClustersOf(after, hiddenNow) {
-			change := cloud.Change{Before: earlier[c.Cluster.ID], After: c, Replaces: isReplaced}
-			pairs = append(pairs, Pair{change, apps[c.Cluster.App], after})
+			change := cloud.Change{Before: earlier[c.ID], After: c, Replaces: isReplaced}
+			pairs = append(pairs, Pair{change, apps[c.App], after})
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b Pair) int {
-		return strings.Compare(a.Latest().Cluster.ID.Name, b.Latest().Cluster.ID.Name)
+		return strings.Compare(a.Latest().ID.Name, b.Latest().ID.Name)
 	})
 	return pairs
 }
 
 // replaces tells whether an effect replaces the machines of a group. All the groups of a topology have one object.
-func replaces(effect report.Effect, g clusterapi.Group) bool {
+func replaces(effect report.Effect, g *clusterapi.Group) bool {
 	isOwn := effect.Object == g.Member.Ref() && (g.Member.ID.Kind != "Cluster" || effect.Group == g.Name)
 	return isOwn && effect.Action == kinds.ReplaceMachines
 }

@@ -61,20 +61,21 @@ func Shown(text string) string { return sops.ReplaceStandIns(text, redact.Mask) 
 func (p Pair) listed(project *cloud.Project) report.ListedCluster {
 	c := p.After
 	listed := report.ListedCluster{
-		Name: Shown(c.Cluster.ID.Name), Namespace: Shown(c.Cluster.ID.Namespace), App: p.App.Name,
-		Groups: []report.ListedGroup{}, Addons: addonsOf(p.set, c.Cluster),
+		Name: Shown(c.ID.Name), Namespace: Shown(c.ID.Namespace), App: p.App.Name,
+		Groups: []report.ListedGroup{}, Addons: addonsOf(p.set, c.Member),
 	}
-	for _, g := range c.Groups {
+	for _, g := range c.Groups() {
 		listed.Groups = append(listed.Groups, listedGroup(c, g, project))
 	}
 	return listed
 }
 
-func listedGroup(c *cloud.Cluster, g clusterapi.Group, project *cloud.Project) report.ListedGroup {
+func listedGroup(c *cloud.Cluster, g *clusterapi.Group, project *cloud.Project) report.ListedGroup {
 	server := c.ServerOf(g, project)
+	_, unknown := g.Template()
 	group := report.ListedGroup{
-		Name: Shown(cmp.Or(g.Name, "control-plane")), ControlPlane: g.ControlPlane, Version: Shown(g.Version),
-		Flavor: server.Flavor, Image: server.Image, Unknown: Shown(g.Unknown),
+		Name: Shown(cmp.Or(g.Name, "control-plane")), ControlPlane: g.ControlPlane, Version: Shown(g.Version()),
+		Flavor: server.Flavor, Image: server.Image, Unknown: Shown(unknown),
 		CoresEach: server.Size.VCPUs, RAMMiBEach: server.Size.RAMMiB,
 	}
 	switch {
@@ -115,10 +116,6 @@ func selects(written map[string]any, cluster *kinds.Member) bool {
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(written, &decoded) != nil {
 		return false
 	}
-	own := labels.Set{}
-	for key, value := range tree.Map(cluster.Data, "metadata", "labels") {
-		own[key] = tree.Text(value)
-	}
 	selector, err := metav1.LabelSelectorAsSelector(&decoded)
-	return err == nil && selector.Matches(own)
+	return err == nil && selector.Matches(labels.Set(tree.Node{Value: cluster.Data}.Strings("metadata.labels")))
 }

@@ -41,3 +41,15 @@ spec:
       clusterName: lab
       bootstrap: {dataSecretName: data}
       infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: OpenStackMachineTemplate, name: small}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachinePool
+metadata: {name: pool}
+spec:
+  clusterName: lab
+  template:
+    spec:
+      clusterName: lab
+      version: v1.32.4
+      bootstrap: {dataSecretName: data}
+      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: OtherMachinePool, name: pool}
