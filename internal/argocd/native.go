@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"reflect"
 	"slices"
@@ -104,8 +103,8 @@ func (s *site) readKustomize(options *native.Options) error {
 }
 
 func (s *site) substituteValues(entries map[string]string) {
-	for _, key := range slices.Collect(maps.Keys(entries)) {
-		entries[key] = s.substitute(entries[key])
+	for key, text := range entries {
+		entries[key] = s.substitute(text)
 	}
 }
 

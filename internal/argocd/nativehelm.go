@@ -70,11 +70,13 @@ func (s *site) readHelm(ctx context.Context, source *render.Source) error {
 	options.Refs, options.FileParameters = map[string]workspace.Root{}, map[string]string{}
 	for i, written := range helm.ValueFiles {
 		name, err := s.helmPath(ctx, sops.WithoutKey(written), options)
-		if err == nil {
-			err = skipDownloader(name)
-		}
 		if err != nil {
 			return fmt.Errorf("helm.valueFiles[%d]: %w", i, err)
+		}
+		if _, err := sops.ParseReference(name); err != nil {
+			scheme, _, _ := strings.Cut(name, "://")
+			skip := finding.Skip("a plugin of Helm would fetch this %s:// file, and cmp runs none", scheme)
+			return fmt.Errorf("helm.valueFiles[%d]: %w", i, skip)
 		}
 		source.HelmValuesFiles = append(source.HelmValuesFiles, name)
 	}
@@ -85,15 +87,6 @@ func (s *site) readHelm(ctx context.Context, source *render.Source) error {
 		if options.FileParameters[file.Name], err = s.helmPath(ctx, file.Path, options); err != nil {
 			return fmt.Errorf("helm.fileParameters[%d]: %w", i, err)
 		}
-	}
-	return nil
-}
-
-// skipDownloader skips a values file that only a plugin of the operator's Helm can get.
-func skipDownloader(name string) error {
-	if _, err := sops.ParseReference(name); err != nil {
-		scheme, _, _ := strings.Cut(name, "://")
-		return finding.Skip("a plugin of Helm would fetch this %s:// file, and cmp runs none", scheme)
 	}
 	return nil
 }
@@ -126,18 +119,16 @@ func (s *site) helmPath(ctx context.Context, written string, options *native.Opt
 
 // checkRevision refuses a second revision of a repository, since Argo CD has one checkout of each.
 func (s *site) checkRevision(source SourceAddress, commit string) error {
-	// Unlike RepositoryKey, Argo CD tells two protocols apart.
-	normal := func(url string) string { return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(url)), ".git") }
 	refuse := func(other string) error {
 		return fmt.Errorf("$%s is at revision %s, but another source has the same repository at %s, "+
 			"which Argo CD refuses; give both one targetRevision",
 			source.Ref, cmp.Or(source.TargetRevision, "HEAD"), cmp.Or(other, "HEAD"))
 	}
-	if normal(source.RepoURL) == normal(s.facts.RepoURL) && commit != s.facts.Revision {
+	if NormalURL(source.RepoURL) == NormalURL(s.facts.RepoURL) && commit != s.facts.Revision {
 		return refuse(s.facts.TargetRevision)
 	}
 	for _, earlier := range s.referred {
-		if normal(source.RepoURL) == normal(earlier.RepoURL) && source.TargetRevision != earlier.TargetRevision {
+		if NormalURL(source.RepoURL) == NormalURL(earlier.RepoURL) && source.TargetRevision != earlier.TargetRevision {
 			return refuse(earlier.TargetRevision)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -83,6 +82,20 @@ func RepositoryKey(repoURL string) string {
 	return parsed.Hostname() + path.Clean("/"+parsed.Path)
 }
 
+// NormalURL is what Argo CD compares. Unlike [RepositoryKey], it keeps the protocol and a final slash.
+func NormalURL(written string) string {
+	written = strings.ToLower(strings.TrimSpace(written))
+	user, host, hasUser := strings.Cut(written, "@")
+	if hasUser && !strings.ContainsAny(user, "/:") && !strings.Contains(host, "@") {
+		written = "ssh://" + strings.Replace(written, ":", "/", 1)
+	}
+	parsed, err := url.Parse(strings.TrimSuffix(written, ".git"))
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(parsed.String(), "ssh://")
+}
+
 // Repositories decides where the files of a source come from.
 type Repositories struct {
 	// Checkouts are the user's. The first is the one that the command runs in, and a later one wins.
@@ -98,15 +111,29 @@ func (r Repositories) filesOf(ctx context.Context, source SourceAddress) (checko
 		return checkout, "", errNoPath
 	case path.IsAbs(source.Path):
 		return checkout, "", fmt.Errorf("path %s is absolute, which Argo CD refuses; leave out the leading /", source.Path)
-	case strings.HasPrefix(source.RepoURL, ociScheme):
-		checkout, err = r.artifact(ctx, source)
+	case source.IsGit():
+		checkout, err = r.Checkout(ctx, source)
 		return checkout, source.Path, err
-	case !source.IsGit():
-		checkout, err = r.hostedChart(ctx, source)
-		return checkout, ".", err
+	case source.TargetRevision == "":
+		return checkout, "", errors.New("targetRevision is missing, and Argo CD needs it for a chart or an OCI artifact")
+	case strings.HasPrefix(source.RepoURL, ociScheme):
+		// The URL names the artifact itself, so chart: means nothing beside it.
+		files, err := fetch.New(r.Network).Artifact(ctx, source.RepoURL, source.TargetRevision)
+		if err != nil {
+			err = fmt.Errorf("%s at %s: %w", redact.URL(source.RepoURL), source.TargetRevision, err)
+		}
+		return fetched(files), source.Path, err
 	}
-	checkout, err = r.Checkout(ctx, source)
-	return checkout, source.Path, err
+	chart := fetch.Chart{Repository: source.RepoURL, Name: source.Chart, Version: source.TargetRevision, IsSource: true}
+	if !strings.Contains(source.RepoURL, "://") {
+		// This is how Argo CD writes a registry that holds charts.
+		chart.Repository = ociScheme + source.RepoURL
+	}
+	files, err := fetch.New(r.Network).Unpack(ctx, chart)
+	if err != nil {
+		err = fmt.Errorf("chart %s of %s: %w", chart.Name, redact.URL(chart.Repository), err)
+	}
+	return fetched(files), ".", err
 }
 
 // Checkout returns a git repository at a source's revision: from a checkout of the user's, or else fetched.
@@ -136,9 +163,8 @@ func (r Repositories) Checkout(ctx context.Context, source SourceAddress) (Check
 	if err != nil {
 		// The client calls every repository a base.
 		err = fmt.Errorf("cannot fetch %s: %w; %s", base, errors.Unwrap(err), advice)
-		return Checkout{}, finding.FailureOf(err, finding.Broken)
 	}
-	return fetched(clone), nil
+	return fetched(clone), err
 }
 
 func fetched(files fetch.Checkout) Checkout {
@@ -146,29 +172,34 @@ func fetched(files fetch.Checkout) Checkout {
 }
 
 // pinned returns another revision of a checkout, or nothing if its clone lacks that.
-func (r Repositories) pinned(ctx context.Context, own Checkout, source SourceAddress) (checkout Checkout, err error) {
-	clone, kept := git.In(own.Clone, r.Network.Environ).Offline(), store.At(r.Network.Store)
-	key := fmt.Sprint("pinned ", own.Clone, " ", RepositoryKey(source.RepoURL), " ",
-		source.TagPrefix, source.TargetRevision)
-	described, err := kept.Bytes(key, func() ([]byte, error) {
-		revision := source.TagPrefix + source.TargetRevision
+func (r Repositories) pinned(ctx context.Context, own Checkout, source SourceAddress) (Checkout, error) {
+	clone, repository := git.In(own.Clone, r.Network.Environ).Offline(), RepositoryKey(source.RepoURL)
+	revision := source.TagPrefix + source.TargetRevision
+	return remembered(r, "pinned "+own.Clone+" "+repository+" "+revision, func() Checkout {
 		if tag, err := fetch.HighestTag(clone.Tags(ctx), source.TagPrefix, source.TargetRevision); err == nil {
 			revision = tag
 		}
-		commit := clone.Pinned(ctx, own.Remotes[RepositoryKey(source.RepoURL)], revision)
+		commit := clone.Pinned(ctx, own.Remotes[repository], revision)
 		if commit == "" {
-			return json.Marshal(Checkout{})
+			return Checkout{}
 		}
 		tree, err := clone.Export(ctx, commit, r.Network.Store)
 		if err != nil {
 			// A partial clone has the commit without its files.
-			return json.Marshal(Checkout{})
+			return Checkout{}
 		}
-		root := workspace.Root{Dir: tree.Dir, Label: revision + "//", Lacking: tree.Lacking}
-		return json.Marshal(Checkout{Root: root, Revision: commit})
+		return Checkout{Root: workspace.Root{Dir: tree.Dir, Label: revision + "//", Lacking: tree.Lacking}, Revision: commit}
 	})
-	if err == nil {
-		err = json.Unmarshal(described, &checkout)
+}
+
+// remembered computes a value once for all processes of the run.
+func remembered[T any](r Repositories, key string, compute func() T) (value T, err error) {
+	if r.Network.Store == "" {
+		return compute(), nil
 	}
-	return checkout, err
+	text, err := store.At(r.Network.Store).Bytes(key, func() ([]byte, error) { return json.Marshal(compute()) })
+	if err == nil {
+		err = json.Unmarshal(text, &value)
+	}
+	return value, err
 }

@@ -12,6 +12,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -24,6 +25,13 @@ type SourceAddress struct {
 	TargetRevision string `json:"targetRevision,omitempty"`
 	TagPrefix      string `json:"tagPrefix,omitempty"`
 	Ref            string `json:"ref,omitempty"`
+}
+
+const ociScheme = "oci://"
+
+// IsGit is false for a source in a Helm repository or an OCI registry.
+func (s SourceAddress) IsGit() bool {
+	return s.Chart == "" && !strings.HasPrefix(s.RepoURL, ociScheme)
 }
 
 // appSource is one source of an Application.
@@ -49,14 +57,7 @@ type nativeSection map[string]any
 // options returns the keys that are set to anything but their zero value, less the ones named.
 func (s nativeSection) options(except ...string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(key string) bool {
-		switch value := s[key].(type) {
-		case map[string]any:
-			return len(value) == 0 || slices.Contains(except, key)
-		case []any:
-			return len(value) == 0 || slices.Contains(except, key)
-		default:
-			return value == nil || value == "" || value == false || slices.Contains(except, key)
-		}
+		return tree.Blank(s[key]) || slices.Contains(except, key)
 	})
 }
 
@@ -70,17 +71,10 @@ func (t *toolSections) dropEmptySections() {
 
 // named lists the sections that are present.
 func (t toolSections) named() []string {
-	var names []string
-	for name, present := range map[string]bool{
-		"plugin": t.Plugin != nil, "helm": t.Helm != nil,
-		"kustomize": t.Kustomize != nil, "directory": t.Directory != nil,
-	} {
-		if present {
-			names = append(names, name)
-		}
+	present := map[string]bool{
+		"plugin": t.Plugin != nil, "helm": t.Helm != nil, "kustomize": t.Kustomize != nil, "directory": t.Directory != nil,
 	}
-	slices.Sort(names)
-	return names
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(present)), func(name string) bool { return !present[name] })
 }
 
 // withOverrides applies the app directory's .argocd-source files, the general one first.
@@ -124,14 +118,9 @@ func (t *toolSections) patch(value any) error {
 	if _, isMap := value.(map[string]any); !isMap {
 		return errors.New("expected a map, such as plugin: {...}")
 	}
-	before, err := json.Marshal(t)
-	if err != nil {
-		return err
-	}
-	patch, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+	// Both hold only what JSON can.
+	before, _ := json.Marshal(t)
+	patch, _ := json.Marshal(value)
 	after, err := jsonpatch.MergePatch(before, patch)
 	if err != nil {
 		return err

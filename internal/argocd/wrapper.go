@@ -3,7 +3,6 @@ package argocd
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
 	"path"
 	"regexp"
@@ -14,8 +13,8 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -92,16 +91,10 @@ type definition struct {
 
 // commandOf returns the one command that a plugin runs, if the user's checkouts define it and all agree.
 func (p Planner) commandOf(plugin string) (words []string, err error) {
-	run := store.At(p.Network.Store)
-	if p.Network.Store == "" {
-		run = store.Private("")
-	}
 	for _, checkout := range p.Checkouts {
-		var found []definition
-		kept, err := run.Bytes("plugin "+plugin+" in "+checkout.Dir, func() ([]byte, error) {
-			return json.Marshal(definitionsIn(checkout.Root, plugin))
-		})
-		if err = cmp.Or(err, json.Unmarshal(kept, &found)); err != nil {
+		search := func() []definition { return definitionsIn(checkout.Root, plugin) }
+		found, err := remembered(p.Repositories, "plugin "+plugin+" in "+checkout.Dir, search)
+		if err != nil {
 			return nil, err
 		}
 		for _, one := range found {
@@ -134,13 +127,11 @@ func definitionsIn(root workspace.Root, plugin string) (found []definition) {
 		}
 		for _, doc := range docs {
 			manifest.Walk(doc.Value, func(at manifest.Path, value any) {
-				fields, _ := value.(map[string]any)
-				inner, _ := value.(string)
-				object := manifest.Object{Data: fields}
+				object, inner := manifest.Object{Data: tree.Map(value)}, tree.Text(value)
 				full := strings.TrimSuffix(object.Text("metadata", "name")+"-"+object.Text("spec", "version"), "-")
 				switch {
 				case object.Text("kind") == pluginKind && full == plugin:
-					found = append(found, definition{name, plainCommand(fields["spec"])})
+					found = append(found, definition{name, plainCommand(object.Data["spec"])})
 				case len(at) >= 3 && slices.Equal(at[len(at)-3:], manifest.Keys("cmp", "plugins", plugin)):
 					found = append(found, definition{name, plainCommand(value)})
 				case len(at) > 0 && strings.Contains(inner, pluginKind):

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/json"
+
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -27,28 +30,14 @@ type Policy struct {
 }
 
 // PolicyOf reads an Application. It passes over fields of the wrong type, which validation reports.
-func PolicyOf(application manifest.Object) *Policy {
-	policy := &Policy{
-		SyncOptions: items[string](application.Data, "spec", "syncPolicy", "syncOptions"),
-		Namespace:   application.Text("spec", "destination", "namespace"),
-	}
-	for _, fields := range items[map[string]any](application.Data, "spec", "ignoreDifferences") {
-		policy.IgnoreDifferences = append(policy.IgnoreDifferences, readIgnored(fields))
-	}
+func PolicyOf(application manifest.Object) (policy *Policy) {
+	text, _ := json.Marshal(map[string]any{ // An object holds only what JSON can.
+		"syncOptions":       tree.Get(application.Data, "spec", "syncPolicy", "syncOptions"),
+		"ignoreDifferences": tree.Get(application.Data, "spec", "ignoreDifferences"),
+		"namespace":         tree.Get(application.Data, "spec", "destination", "namespace"),
+	})
+	_ = json.Unmarshal(text, &policy)
 	return policy
-}
-
-// items returns those items of the list under the nested keys that have the type T.
-func items[T any](data map[string]any, keys ...string) []T {
-	value, _ := manifest.Keys(keys...).Get(data)
-	list, _ := value.([]any)
-	var found []T
-	for _, item := range list {
-		if typed, ok := item.(T); ok {
-			found = append(found, typed)
-		}
-	}
-	return found
 }
 
 // Option returns the value that a sync option, such as Prune, has for an object, or "" if it has none.

@@ -30,15 +30,6 @@ type Ignored struct {
 	JQPathExpressions []string `json:"jqPathExpressions,omitempty"`
 }
 
-func readIgnored(fields map[string]any) Ignored {
-	entry := manifest.Object{Data: fields}
-	return Ignored{
-		Group: entry.Text("group"), Kind: entry.Text("kind"), Name: entry.Text("name"), Namespace: entry.Text("namespace"),
-		JSONPointers:      items[string](fields, "jsonPointers"),
-		JQPathExpressions: items[string](fields, "jqPathExpressions"),
-	}
-}
-
 // Applied returns after as Argo CD would send it to a cluster that holds before. With RespectIgnoreDifferences=true,
 // the ignored fields keep the values that they had. Without it they are sent like any other.
 func (p *Policy) Applied(before, after manifest.Object) manifest.Object {

@@ -1,10 +1,11 @@
 // Package appset turns an ApplicationSet into the Applications that Argo CD's controller would create.
 //
-// A generator yields sets of parameters, and each set fills in the template once. The tests in test/e2e hold the
-// result against Argo CD's own generators.
+// A generator yields sets of parameters, and each set fills in the template once. The tests in test/e2e compare
+// the result with that of Argo CD's own generators.
 package appset
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,7 +44,7 @@ type expansion struct {
 	set    manifest.Object
 	spec   setSpec
 	filler *filler
-	// names and reported hold the names of the Applications, and the reasons of the faults, in result.
+	// names and reported hold the names of the Applications, and the reasons of the failures, in result.
 	names, reported map[string]bool
 	result          Result
 }
@@ -68,9 +69,9 @@ func Expand(set manifest.Object, inputs Inputs) Result {
 		return e.result
 	}
 	for i, written := range e.spec.Generators {
-		generators := generatorsIn(written, manifest.Keys("spec", "generators").Index(i))
-		if len(generators) == 0 {
-			e.report(faultAt(manifest.Keys("spec", "generators").Index(i), errNoGenerator))
+		generators, err := generatorsIn(written, manifest.Keys("spec", "generators").Index(i))
+		if err != nil {
+			e.report(err)
 		}
 		for _, g := range generators {
 			e.addApplications(g)
@@ -102,8 +103,8 @@ func (e *expansion) readSpec() (err error) {
 func (e *expansion) missing(field string) error {
 	at := manifest.Keys("spec")
 	spec, _ := e.set.Data["spec"].(map[string]any)
-	if slip := suggest.Nearest(field, slices.Sorted(maps.Keys(spec))); slip != "" {
-		return faultAt(at.Key(slip), fmt.Errorf("unknown field; did you mean %s?", field))
+	if typo := suggest.Nearest(field, slices.Sorted(maps.Keys(spec))); typo != "" {
+		return faultAt(at.Key(typo), fmt.Errorf("unknown field; did you mean %s?", field))
 	}
 	return faultAt(at, finding.Skip("%s is missing, so this is at most a patch for another set", field))
 }
@@ -117,7 +118,7 @@ func (e *expansion) addApplications(g generator) {
 	template := e.templateFor(g)
 	for _, params := range sets {
 		application, err := e.application(template, params)
-		name := application.Name
+		name := application.Application.Ref().Name
 		switch {
 		case err != nil:
 			e.report(err)
@@ -132,4 +133,35 @@ func (e *expansion) addApplications(g generator) {
 			e.result.Applications = append(e.result.Applications, application)
 		}
 	}
+}
+
+// fieldError is an error in one field of the set.
+type fieldError struct {
+	at  manifest.Path
+	err error
+}
+
+func (f *fieldError) Error() string { return f.at.String() + ": " + f.err.Error() }
+func (f *fieldError) Unwrap() error { return f.err }
+
+// faultAt places an error, unless it is nil or has a place already.
+func faultAt(at manifest.Path, err error) error {
+	if _, placed := errors.AsType[*fieldError](err); err == nil || placed {
+		return err
+	}
+	return &fieldError{at, err}
+}
+
+// report adds a fault to the result, once.
+func (e *expansion) report(err error) {
+	failure := finding.FailureOf(err, finding.Broken)
+	failure.Position, failure.Reason = manifest.Position{}, e.set.Ref().String()+": "+err.Error()
+	if e.reported[failure.Reason] {
+		return
+	}
+	e.reported[failure.Reason] = true
+	if placed, ok := errors.AsType[*fieldError](err); ok {
+		failure.Field = placed.at
+	}
+	e.result.Failures = append(e.result.Failures, failure)
 }

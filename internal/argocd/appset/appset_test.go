@@ -41,7 +41,7 @@ func outcome(set manifest.Object, inputs Inputs) string {
 	result := Expand(set, inputs)
 	var lines []string
 	for _, app := range result.Applications {
-		lines = append(lines, app.Name)
+		lines = append(lines, app.Application.Ref().Name)
 	}
 	for _, err := range result.Failures {
 		if err.Position = set.Origin.Locate(err.Field); err.Cause == finding.Skipped {
@@ -107,7 +107,7 @@ func TestAFaultHasItsLineAndCostsOnlyItsOwnApplications(t *testing.T) {
 	generators: [{list: {elements: [{name: a}]}}]
 	template: {metadata: {name: a}}
 	templatePatch: "spec: {syncPolicy: {automated: {prune: 'true'} } }"`,
-			"failed set.yaml:7: for Application/a: spec.templatePatch: spec.syncPolicy.automated.prune: found string"},
+			"failed set.yaml:7: for Application/a: spec.templatePatch: spec.syncPolicy.automated.prune: expected a boolean, found a string"},
 		"a merge that Argo CD would crash at": {`
 	goTemplate: true
 	generators:

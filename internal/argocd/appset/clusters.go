@@ -1,7 +1,6 @@
 package appset
 
 import (
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -35,11 +36,8 @@ func ClusterOf(object manifest.Object) (Cluster, bool) {
 		return Cluster{}, false
 	}
 	entry := func(key string) string {
-		if plain := object.Text("stringData", key); plain != "" {
-			return plain
-		}
-		decoded, _ := base64.StdEncoding.DecodeString(object.Text("data", key)) // validation reports a broken one
-		return string(decoded)
+		_, text := kinds.SecretValue(object, key)
+		return text
 	}
 	return Cluster{
 		Name: entry("name"), Server: entry("server"), Project: entry("project"),
@@ -50,28 +48,20 @@ func ClusterOf(object manifest.Object) (Cluster, bool) {
 }
 
 func stringMap(object manifest.Object, field string) map[string]string {
-	value, _ := manifest.Keys("metadata", field).Get(object.Data)
-	entries, _ := value.(map[string]any)
 	texts := map[string]string{}
-	for key, entry := range entries {
-		texts[key], _ = entry.(string)
+	for key, entry := range tree.Map(object.Data, "metadata", field) {
+		texts[key] = tree.Text(entry)
 	}
 	return texts
 }
 
 // NeedsClusters tells whether a set has a clusters generator, at any depth.
-func NeedsClusters(set manifest.Object) bool {
-	generators, _ := manifest.Keys("spec", "generators").Get(set.Data)
-	return hasClustersGenerator(generators)
-}
+func NeedsClusters(set manifest.Object) bool { return hasClustersGenerator(set.Data["spec"]) }
 
-func hasClustersGenerator(generators any) bool {
-	entries, _ := generators.([]any)
-	return slices.ContainsFunc(entries, func(entry any) bool {
-		clusters, _ := manifest.Keys("clusters").Get(entry)
-		inMatrix, _ := manifest.Keys("matrix", "generators").Get(entry)
-		inMerge, _ := manifest.Keys("merge", "generators").Get(entry)
-		return clusters != nil || hasClustersGenerator(inMatrix) || hasClustersGenerator(inMerge)
+func hasClustersGenerator(holder any) bool {
+	return slices.ContainsFunc(tree.List(holder, "generators"), func(entry any) bool {
+		return tree.Get(entry, "clusters") != nil ||
+			hasClustersGenerator(tree.Get(entry, "matrix")) || hasClustersGenerator(tree.Get(entry, "merge"))
 	})
 }
 
@@ -90,7 +80,8 @@ func (e *expansion) clusters(g generator) ([]parameters, error) {
 	}
 	if e.Clusters == nil {
 		// Argo CD's own cluster is known all the same, so the generator goes on.
-		e.report(faultAt(g.path(), finding.Skip("no cluster Secret is among the rendered objects; name a file of them with --clusters")))
+		const reason = "no cluster Secret is among the rendered objects; name a file of them with --clusters"
+		e.report(faultAt(g.path(), finding.Skip(reason)))
 	}
 	var sets []parameters
 	isOwn := func(cluster Cluster) bool { return strings.TrimRight(cluster.Server, "/") == InClusterServer }
@@ -102,15 +93,10 @@ func (e *expansion) clusters(g generator) ([]parameters, error) {
 			sets = append(sets, e.clusterParameters(cluster))
 		}
 	}
-	for _, params := range sets {
-		if err := e.addValues(g, spec.Values, params); err != nil {
-			return nil, err
-		}
+	if err := e.addValues(g, spec.Values, sets); err != nil || !spec.FlatList {
+		return sets, err
 	}
-	if spec.FlatList {
-		return []parameters{{"clusters": sets}}, nil
-	}
-	return sets, nil
+	return []parameters{{"clusters": sets}}, nil
 }
 
 func (c Cluster) identity() parameters {

@@ -17,54 +17,47 @@ import (
 // maxNesting is how many matrix and merge generators Argo CD allows around a generator.
 const maxNesting = 2
 
-// combination is a matrix or merge generator.
-type combination struct {
-	children  []generator
-	mergeKeys []string
-}
-
-func readCombination(g generator) (combination, error) {
+// readCombination returns the generators of a matrix or a merge, and the keys of a merge.
+func readCombination(g generator) (children []generator, mergeKeys []string, err error) {
 	if g.depth == maxNesting {
-		return combination{}, errors.New("matrix and merge generators can be nested only once")
+		return nil, nil, errors.New("matrix and merge generators can be nested only once")
 	}
 	var spec struct {
 		Generators []map[string]any `json:"generators"`
 		MergeKeys  []string         `json:"mergeKeys"`
 	}
 	if err := argocd.Recode(g.body, &spec); err != nil {
-		return combination{}, err
+		return nil, nil, err
 	}
-	combined := combination{mergeKeys: spec.MergeKeys}
 	for i, entry := range spec.Generators {
-		at := g.path().Key("generators").Index(i)
-		found := generatorsIn(entry, at)
-		if len(found) == 0 {
-			return combination{}, faultAt(at, errNoGenerator)
+		found, err := generatorsIn(entry, g.path().Key("generators").Index(i))
+		if err != nil {
+			return nil, nil, err
 		}
 		if len(found) > 1 {
-			return combination{}, faultAt(at, errors.New("this entry names several generators; give each its own"))
+			return nil, nil, faultAt(found[0].at, errors.New("this entry names several generators; give each its own"))
 		}
 		found[0].depth = g.depth + 1
-		combined.children = append(combined.children, found[0])
+		children = append(children, found[0])
 	}
-	return combined, nil
+	return children, spec.MergeKeys, nil
 }
 
 func (e *expansion) matrix(g generator) ([]parameters, error) {
-	matrix, err := readCombination(g)
+	children, _, err := readCombination(g)
 	if err != nil {
 		return nil, err
 	}
-	if len(matrix.children) != 2 {
-		return nil, fmt.Errorf("a matrix takes two generators, and this one has %d", len(matrix.children))
+	if len(children) != 2 {
+		return nil, fmt.Errorf("a matrix takes two generators, and this one has %d", len(children))
 	}
-	rows, err := e.run(matrix.children[0], nil)
+	rows, err := e.run(children[0], nil)
 	if err != nil {
 		return nil, err
 	}
 	var sets []parameters
 	for _, row := range rows {
-		columns, err := e.run(matrix.children[1], row)
+		columns, err := e.run(children[1], row)
 		if err != nil {
 			return nil, err
 		}
@@ -103,41 +96,37 @@ func (e *expansion) pair(first, second parameters) (parameters, error) {
 }
 
 func (e *expansion) merge(g generator) ([]parameters, error) {
-	merge, err := readCombination(g)
+	children, mergeKeys, err := readCombination(g)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(merge.children) < 2:
-		return nil, fmt.Errorf("a merge takes two or more generators, and this one has %d", len(merge.children))
-	case len(merge.mergeKeys) == 0:
+	case len(children) < 2:
+		return nil, fmt.Errorf("a merge takes two or more generators, and this one has %d", len(children))
+	case len(mergeKeys) == 0:
 		return nil, errors.New("mergeKeys is missing")
 	}
-	base, keys, err := e.keyed(merge.children[0], merge.mergeKeys)
+	base, keys, err := e.keyed(children[0], mergeKeys)
 	if err != nil {
 		return nil, err
 	}
-	for _, child := range merge.children[1:] {
-		overrides, byKey, err := e.keyed(child, merge.mergeKeys)
+	for _, child := range children[1:] {
+		overrides, byKey, err := e.keyed(child, mergeKeys)
 		if err != nil {
 			return nil, err
 		}
 		for key, from := range byKey {
-			if to, found := keys[key]; found {
-				if err := e.override(base[to], overrides[from]); err != nil {
-					return nil, err
-				}
+			to, found := keys[key]
+			if found && !e.spec.GoTemplate {
+				maps.Copy(base[to], overrides[from])
+			} else if found {
+				err = cmp.Or(err, mergeOver(base[to], overrides[from]))
 			}
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return base, nil
-}
-
-func (e *expansion) override(base, later parameters) error {
-	if e.spec.GoTemplate {
-		return mergeOver(base, later)
-	}
-	maps.Copy(base, later)
-	return nil
 }
 
 // mergeOver merges with the library that Argo CD uses, which panics where a map of strings would have to take more.
@@ -166,10 +155,7 @@ func (e *expansion) keyed(g generator, mergeKeys []string) ([]parameters, map[st
 		for _, name := range mergeKeys {
 			values = append(values, sets[i][name])
 		}
-		key, err := json.Marshal(values)
-		if err != nil {
-			return nil, nil, err
-		}
+		key, _ := json.Marshal(values) // Parameters hold only what JSON can.
 		if earlier, found := indexes[string(key)]; found {
 			return nil, nil, faultAt(g.path(), fmt.Errorf(
 				"its results %d and %d have the same %s, so they cannot be merged",

@@ -11,10 +11,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-var (
-	errNoGenerator = errors.New("this entry names no generator; expected list, git, clusters, matrix or merge")
-	errTooMany     = fmt.Errorf("more than %d Applications would come of this", MaxApplications)
-)
+var errTooMany = fmt.Errorf("more than %d Applications would come of this", MaxApplications)
 
 // parameters fill in the template once. Their Go types are those of Argo CD's generators, because a template can
 // tell them apart: every number is a float64, and labels are a map of strings.
@@ -32,14 +29,16 @@ type generator struct {
 }
 
 // generatorsIn returns the generators of one entry of a list of generators. Nearly always there is one.
-func generatorsIn(entry map[string]any, at manifest.Path) []generator {
-	var found []generator
+func generatorsIn(entry map[string]any, at manifest.Path) (found []generator, err error) {
 	for _, kind := range slices.Sorted(maps.Keys(entry)) {
 		if kind != "selector" && entry[kind] != nil {
 			found = append(found, generator{kind: kind, body: entry[kind], at: at, selector: entry["selector"]})
 		}
 	}
-	return found
+	if found == nil {
+		err = errors.New("this entry names no generator; expected list, git, clusters, matrix or merge")
+	}
+	return found, faultAt(at, err)
 }
 
 func (g generator) path() manifest.Path { return g.at.Key(g.kind) }
@@ -82,16 +81,17 @@ func (e *expansion) generate(g generator) ([]parameters, error) {
 	return nil, finding.Skip("cmp does not know this generator")
 }
 
-// addValues fills in a generator's values, which cannot see each other, and adds them to its parameters.
-func (e *expansion) addValues(g generator, values map[string]string, params parameters) error {
-	filled := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		var err error
-		if filled[key], err = e.filler.text(values[key], params); err != nil {
-			return faultAt(g.path().Key("values").Key(key), err)
+// addValues fills in a generator's values, which cannot see each other, and adds them to each set of its parameters.
+func (e *expansion) addValues(g generator, values map[string]string, sets []parameters) (err error) {
+	for _, params := range sets {
+		filled := map[string]string{}
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if filled[key], err = e.filler.text(values[key], params); err != nil {
+				return faultAt(g.path().Key("values").Key(key), err)
+			}
 		}
+		e.addMap(params, "values", filled)
 	}
-	e.addMap(params, "values", filled)
 	return nil
 }
 
@@ -106,11 +106,18 @@ func (e *expansion) addMap(params parameters, name string, entries map[string]st
 	}
 }
 
-// flatten gives every leaf a dotted name, and prints its value.
-func flatten(params parameters) map[string]string {
-	flat := map[string]string{}
+// flatten gives every leaf a dotted name, and prints its value. A map of strings, such as a cluster's labels or a
+// generator's values, is a leaf unless opensAll is set.
+func flatten(params parameters, opensAll bool) parameters {
+	flat := parameters{}
 	var add func(name string, value any)
 	add = func(name string, value any) {
+		if texts, isMap := value.(map[string]string); isMap && opensAll {
+			for key, text := range texts {
+				flat[name+"."+key] = text
+			}
+			return
+		}
 		switch value := value.(type) {
 		case map[string]any:
 			for key, inner := range value {

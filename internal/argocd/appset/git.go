@@ -46,12 +46,7 @@ func (e *expansion) git(g generator) ([]parameters, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, params := range sets {
-		if err := e.addValues(g, spec.Values, params); err != nil {
-			return nil, err
-		}
-	}
-	return sets, nil
+	return sets, e.addValues(g, spec.Values, sets)
 }
 
 func (e *expansion) gitDirectories(repository *workspace.Workspace, spec gitSpec) ([]parameters, error) {
@@ -79,14 +74,9 @@ func (e *expansion) gitFiles(repository *workspace.Workspace, spec gitSpec) ([]p
 		if err != nil {
 			return nil, err
 		}
-		for _, written := range found {
-			params := parameters{}
-			if !e.spec.GoTemplate {
-				for key, text := range flatten(written) {
-					params[key] = text
-				}
-			} else if written != nil {
-				params = written
+		for _, params := range found {
+			if !e.spec.GoTemplate || params == nil {
+				params = flatten(params, false)
 			}
 			e.addPath(params, spec.PathParamPrefix, path.Dir(name), path.Base(name))
 			sets = append(sets, params)

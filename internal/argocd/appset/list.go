@@ -2,7 +2,6 @@ package appset
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -10,8 +9,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
-
-var errNoString = errors.New("expected a string; put it in quotes, or set goTemplate: true")
 
 func (e *expansion) list(g generator) ([]parameters, error) {
 	var list struct {
@@ -37,26 +34,17 @@ func (e *expansion) list(g generator) ([]parameters, error) {
 }
 
 // stringsOnly reads an element for the older template language, which takes strings and one map, named values.
-func stringsOnly(element parameters, at manifest.Path) (parameters, error) {
-	params := parameters{}
-	for _, key := range slices.Sorted(maps.Keys(element)) {
-		if key != "values" {
-			if _, isString := element[key].(string); !isString {
-				return nil, faultAt(at.Key(key), errNoString)
-			}
-			params[key] = element[key]
-			continue
+func stringsOnly(element parameters, at manifest.Path) (_ parameters, err error) {
+	manifest.Walk(element, func(field manifest.Path, value any) {
+		_, isMap := value.(map[string]any)
+		_, isString := value.(string)
+		switch isValues := slices.Equal(field, manifest.Keys("values")); {
+		case err != nil || len(field) == 0:
+		case isValues && !isMap:
+			err = faultAt(slices.Concat(at, field), errors.New("expected a map"))
+		case !isValues && !isString:
+			err = faultAt(slices.Concat(at, field), errors.New("expected a string; put it in quotes, or set goTemplate: true"))
 		}
-		values, isMap := element[key].(map[string]any)
-		if !isMap {
-			return nil, faultAt(at.Key(key), errors.New("expected a map"))
-		}
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if _, isString := values[name].(string); !isString {
-				return nil, faultAt(at.Key(key).Key(name), errNoString)
-			}
-			params["values."+name] = values[name]
-		}
-	}
-	return params, nil
+	})
+	return flatten(element, false), err
 }

@@ -8,7 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
+	"github.com/argocdcmp/argocd-cmp/pkg/validate"
 )
 
 func patchPath() manifest.Path { return manifest.Keys("spec", "templatePatch") }
@@ -36,6 +38,18 @@ func (e *expansion) patch(application map[string]any, params parameters) (patche
 		spec["project"] = manifest.Object{Data: application}.Text("spec", "project")
 	}
 	return patched, patch, checkTypes(patched)
+}
+
+// checkTypes refuses a patched Application that Argo CD could not decode. A patch is text to the set's own schema,
+// so nothing else would notice.
+func checkTypes(application map[string]any) error {
+	found, err := validate.Inspect([]manifest.Object{{Data: application, Origin: manifest.Position{}}}, validate.Options{})
+	for _, f := range found.Findings {
+		if f.Code == finding.WrongType {
+			return fmt.Errorf("%s: %s", f.Path, f.Message)
+		}
+	}
+	return err
 }
 
 // patchRules says how a strategic merge patch treats the fields of an Application. Its value is the name of the

@@ -90,34 +90,26 @@ func (ps patterns) directories(repository *workspace.Workspace) ([]string, error
 	return slices.Sorted(maps.Keys(kept)), err
 }
 
-// candidates returns every file that lies where a pattern could match.
-func (ps patterns) candidates(repository *workspace.Workspace) ([]string, error) {
-	found := map[string]bool{}
+// candidates returns every file that lies where a pattern could match. Like git, it takes a link for a file.
+func (ps patterns) candidates(repository *workspace.Workspace) (names []string, err error) {
+	var dirs []string
 	for _, p := range ps {
-		if p.Exclude {
-			continue
+		if !p.Exclude {
+			dirs = append(dirs, p.fixedDirectory())
 		}
-		err := addFiles(found, repository, p.fixedDirectory())
+	}
+	for ; len(dirs) > 0; dirs = dirs[1:] {
+		entries, err := repository.List(dirs[0])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return nil, err
 		}
-	}
-	return slices.Sorted(maps.Keys(found)), nil
-}
-
-// addFiles adds the files below dir. Like git, it takes a link for a file.
-func addFiles(found map[string]bool, repository *workspace.Workspace, dir string) error {
-	entries, err := repository.List(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if !entry.IsDir() {
-			found[name] = true
-		} else if err := addFiles(found, repository, name); err != nil {
-			return err
+		for _, entry := range entries {
+			if name := path.Join(dirs[0], entry.Name()); entry.IsDir() {
+				dirs = append(dirs, name)
+			} else {
+				names = append(names, name)
+			}
 		}
 	}
-	return nil
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }

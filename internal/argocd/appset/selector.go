@@ -2,12 +2,11 @@ package appset
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
@@ -28,17 +27,10 @@ func readSelector(written any) (selector, error) {
 	for key, value := range fields.MatchLabels {
 		rules = append(rules, metav1.LabelSelectorRequirement{Key: key, Operator: "In", Values: []string{value}})
 	}
+	anyValue := validation.LabelSelectorValidationOptions{AllowInvalidLabelValueInSelector: true}
 	for _, rule := range rules {
-		takesValues := rule.Operator == "In" || rule.Operator == "NotIn"
-		switch {
-		case len(validation.IsQualifiedName(rule.Key)) > 0:
-			return nil, fmt.Errorf("%q cannot be selected by, because it is not a valid label key", rule.Key)
-		case !takesValues && rule.Operator != "Exists" && rule.Operator != "DoesNotExist":
-			return nil, fmt.Errorf("unknown operator %q; expected In, NotIn, Exists or DoesNotExist", rule.Operator)
-		case takesValues && len(rule.Values) == 0:
-			return nil, fmt.Errorf("the operator %s needs values", rule.Operator)
-		case !takesValues && len(rule.Values) > 0:
-			return nil, fmt.Errorf("the operator %s takes no values", rule.Operator)
+		if faults := validation.ValidateLabelSelectorRequirement(rule, anyValue, nil); len(faults) > 0 {
+			return nil, fmt.Errorf("%s %s: %w", rule.Key, rule.Operator, faults[0])
 		}
 	}
 	return rules, nil
@@ -48,12 +40,9 @@ func (s selector) matches(params parameters, of release.Release) bool {
 	if len(s) == 0 {
 		return true
 	}
-	if of.AtLeast(4) {
-		params = withOpenMaps(params)
-	}
-	flat := flatten(params)
+	flat := flatten(params, of.AtLeast(4))
 	for _, rule := range s {
-		value, holds := flat[rule.Key]
+		value, holds := flat[rule.Key].(string)
 		if len(rule.Values) > 0 {
 			holds = holds && slices.Contains(rule.Values, value)
 		}
@@ -62,24 +51,6 @@ func (s selector) matches(params parameters, of release.Release) bool {
 		}
 	}
 	return true
-}
-
-// withOpenMaps lets a selector look into the maps of strings, such as a cluster's labels and a generator's values.
-func withOpenMaps(params parameters) parameters {
-	open := maps.Clone(params)
-	for name, value := range params {
-		switch value := value.(type) {
-		case parameters:
-			open[name] = withOpenMaps(value)
-		case map[string]string:
-			entries := parameters{}
-			for key, text := range value {
-				entries[key] = text
-			}
-			open[name] = entries
-		}
-	}
-	return open
 }
 
 // DependsOnRelease tells whether a set has a selector that only some releases let see what it selects by.

@@ -1,16 +1,38 @@
 package appset
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
+
+// Generated is one Application of a set.
+type Generated struct {
+	// Patch is the templatePatch as it was applied to the Application.
+	Application, Patch manifest.Object
+	// GeneratorTemplate is the path in the set at which its generator may have a template of its own.
+	GeneratorTemplate manifest.Path
+}
+
+// Object returns the Application. Its origin leads to the lines of the set that made it.
+func (g Generated) Object(set manifest.Object) manifest.Object {
+	template := appTemplate{own: tree.Map(tree.At(set.Data, g.GeneratorTemplate)), ownAt: g.GeneratorTemplate}
+	origin := manifest.OriginFunc(func(field manifest.Path) manifest.Position {
+		at, patched := template.pathOf(field), tree.At(g.Patch.Data, field)
+		_, isMap := patched.(map[string]any)
+		if _, inTemplate := at.Get(set.Data); patched != nil && (!isMap || !inTemplate) {
+			at = patchPath()
+		}
+		return set.Origin.Locate(at)
+	})
+	return manifest.Object{Data: g.Application.Data, Origin: origin}
+}
 
 // appTemplate is the set's template under a generator's own.
 type appTemplate struct {
@@ -21,8 +43,7 @@ type appTemplate struct {
 }
 
 func (e *expansion) templateFor(g generator) appTemplate {
-	written, _ := manifest.Keys("template").Get(g.body)
-	own, _ := written.(map[string]any)
+	own := tree.Map(g.body, "template")
 	return appTemplate{merged: withDefaults(own, e.spec.Template), own: own, ownAt: g.path().Key("template")}
 }
 
@@ -45,16 +66,11 @@ func withDefaults(fields, defaults map[string]any) map[string]any {
 	return merged
 }
 
-func isEmpty(value any) bool {
-	if items, isList := value.([]any); isList {
-		return len(items) == 0
-	}
-	return value == nil || value == "" || value == false || value == 0.0
-}
+func isEmpty(value any) bool { return tree.Blank(value) || value == 0.0 }
 
 // pathOf returns where in the set a field of an Application is written.
 func (t appTemplate) pathOf(field manifest.Path) manifest.Path {
-	if value, _ := field.Get(t.own); len(field) > 0 && !isEmpty(value) {
+	if len(field) > 0 && !isEmpty(tree.At(t.own, field)) {
 		return slices.Concat(t.ownAt, field)
 	}
 	return slices.Concat(manifest.Keys("spec", "template"), field)
@@ -63,29 +79,28 @@ func (t appTemplate) pathOf(field manifest.Path) manifest.Path {
 // application fills in the template once.
 func (e *expansion) application(t appTemplate, params parameters) (Generated, error) {
 	data, err := e.fillTemplate(t, params)
-	if err != nil {
-		return Generated{}, e.naming(t, params, err)
-	}
 	var patch map[string]any
-	if e.spec.TemplatePatch != nil {
-		if data, patch, err = e.patch(data, params); err != nil {
-			return Generated{}, e.naming(t, params, faultAt(patchPath(), err))
-		}
+	if err == nil && e.spec.TemplatePatch != nil {
+		data, patch, err = e.patch(data, params)
+		err = faultAt(patchPath(), err)
 	}
-	generated := Generated{Name: manifest.Object{Data: data}.Text("metadata", "name"), GeneratorTemplate: t.ownAt}
-	if generated.Name == "" {
+	if err != nil {
+		// The fault names the Application that it cost, if that much can be filled in.
+		if name, _ := e.filler.text(tree.Text(t.merged, "metadata", "name"), params); name != "" {
+			err = fmt.Errorf("for Application/%s: %w", name, err)
+		}
+		return Generated{}, err
+	}
+	metadata := tree.Map(data, "metadata")
+	if tree.Text(metadata, "name") == "" {
 		return Generated{}, faultAt(t.pathOf(manifest.Keys("metadata", "name")), errors.New("the name is empty"))
 	}
 	// An Application always lies in its set's namespace.
-	metadata, _ := data["metadata"].(map[string]any)
 	delete(metadata, "namespace")
 	if namespace := e.set.Ref().Namespace; namespace != "" {
 		metadata["namespace"] = namespace
 	}
-	// Both hold decoded JSON, which cannot fail to encode.
-	generated.JSON, _ = json.Marshal(data)
-	generated.Patch, _ = json.Marshal(patch)
-	return generated, nil
+	return Generated{manifest.Object{Data: data}, manifest.Object{Data: patch}, t.ownAt}, nil
 }
 
 func (e *expansion) fillTemplate(t appTemplate, params parameters) (map[string]any, error) {
@@ -98,8 +113,7 @@ func (e *expansion) fillTemplate(t appTemplate, params parameters) (map[string]a
 		}
 		filled, _ = value.(map[string]any)
 	}
-	written, _ := filled["metadata"].(map[string]any)
-	metadata := map[string]any{}
+	written, metadata := tree.Map(filled, "metadata"), map[string]any{}
 	for _, key := range []string{"name", "labels", "annotations", "finalizers"} {
 		if !isEmpty(written[key]) {
 			metadata[key] = written[key]
@@ -111,13 +125,4 @@ func (e *expansion) fillTemplate(t appTemplate, params parameters) (map[string]a
 	return map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": filled["spec"],
 	}, nil
-}
-
-// naming adds to a fault the name of the Application that it cost, if that much can be filled in.
-func (e *expansion) naming(t appTemplate, params parameters, err error) error {
-	name, _ := e.filler.text(manifest.Object{Data: t.merged}.Text("metadata", "name"), params)
-	if name == "" {
-		return err
-	}
-	return fmt.Errorf("for Application/%s: %w", name, err)
 }

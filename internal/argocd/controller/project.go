@@ -3,7 +3,6 @@ package controller
 import (
 	"cmp"
 	"encoding/base64"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -161,28 +160,14 @@ func passes(pattern, text string) bool {
 
 func (p project) allowsRepository(repoURL string) (allows bool) {
 	for _, written := range p.SourceRepos {
-		pattern := normalURL(strings.TrimPrefix(written, "!"))
-		matched := matches(pattern, normalURL(repoURL), '/')
+		pattern := argocd.NormalURL(strings.TrimPrefix(written, "!"))
+		matched := matches(pattern, argocd.NormalURL(repoURL), '/')
 		if matched && denies(written) {
 			return false
 		}
 		allows = allows || matched || pattern == "*" || denies(written)
 	}
 	return allows
-}
-
-// normalURL is what Argo CD compares. Unlike [argocd.RepositoryKey], it keeps the protocol and a final slash.
-func normalURL(written string) string {
-	written = strings.ToLower(strings.TrimSpace(written))
-	user, host, hasUser := strings.Cut(written, "@")
-	if hasUser && !strings.ContainsAny(user, "/:") && !strings.Contains(host, "@") {
-		written = "ssh://" + strings.Replace(written, ":", "/", 1)
-	}
-	parsed, err := url.Parse(strings.TrimSuffix(written, ".git"))
-	if err != nil {
-		return ""
-	}
-	return strings.TrimPrefix(parsed.String(), "ssh://")
 }
 
 // allowsDestination gives a cluster whose name or server is not known the benefit of the doubt.
