@@ -48,10 +48,10 @@ func addFleetFlags(command *cobra.Command) *snapshot.Request {
 	flags.Func("argocd-version",
 		"The `VERSION` of Argo CD. By default the one that the repository deploys, else the newest.",
 		func(version string) (err error) {
-			request.Planner.Release, err = release.Parse(version)
+			request.Planner.ArgoCD.Release, err = release.Parse(version)
 			return err
 		})
-	flags.StringVar(&request.Planner.ControlPlane, "argocd-namespace", "",
+	flags.StringVar(&request.Planner.ArgoCD.Namespace, "argocd-namespace", "",
 		"The `NAMESPACE` of Argo CD. By default where the repository deploys it, else that of the roots.")
 	request.Planner.Plugins = map[string]native.Tool{}
 	flags.Func("plugin", "Another plugin only wraps kustomize, helm or directory, as `NAME=TYPE`. Repeatable.",
@@ -65,7 +65,7 @@ func addFleetFlags(command *cobra.Command) *snapshot.Request {
 		})
 	flags.Func("kustomize-build-options", "The setting kustomize.buildOptions of argocd-cm, as `TEXT`.",
 		func(options string) error {
-			request.Planner.KustomizeBuildOptions = argocd.Setting{Text: options, IsKnown: true}
+			request.Planner.ArgoCD.Set(argocd.BuildOptions, options)
 			return nil
 		})
 	return request

@@ -13,12 +13,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Setting is one of Argo CD's own. It may be known to be empty.
-type Setting struct {
-	Text    string
-	IsKnown bool
-}
-
 // The keys of argocd-cm and argocd-cmd-params-cm that we follow.
 const (
 	BuildOptions          = "kustomize.buildOptions"
@@ -38,12 +32,6 @@ type Config struct {
 	Evidence string
 	// Settings holds the known entries of argocd-cm and argocd-cmd-params-cm, which have no key in common.
 	Settings map[string]string
-}
-
-// Setting returns the entry with that key.
-func (c Config) Setting(key string) Setting {
-	text, isKnown := c.Settings[key]
-	return Setting{text, isKnown}
 }
 
 // IsOn tells whether a switch is known to be on.

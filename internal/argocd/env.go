@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -29,16 +30,29 @@ func (e Environment) FromArgoCD() bool {
 	return found
 }
 
-// Facts returns what Argo CD says of the app and its cluster.
-func (e Environment) Facts() render.Facts {
-	// The call for an app's details may give the name as namespace/name.
-	return render.Facts{
-		Name: strings.Replace(e["ARGOCD_APP_NAME"], "/", "_", 1), Namespace: e["ARGOCD_APP_NAMESPACE"],
-		Project:  e["ARGOCD_APP_PROJECT_NAME"],
-		Revision: e["ARGOCD_APP_REVISION"], RepoURL: e["ARGOCD_APP_SOURCE_REPO_URL"], Path: e["ARGOCD_APP_SOURCE_PATH"],
-		TargetRevision: e["ARGOCD_APP_SOURCE_TARGET_REVISION"], KubeVersion: e["KUBE_VERSION"],
-		APIVersions: strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' }),
+// variablesOf returns the variables by which Argo CD tells of an app and its cluster, each with its field.
+func variablesOf(facts *render.Facts) map[string]*string {
+	return map[string]*string{
+		"ARGOCD_APP_NAME":                   &facts.Name,
+		"ARGOCD_APP_NAMESPACE":              &facts.Namespace,
+		"ARGOCD_APP_PROJECT_NAME":           &facts.Project,
+		"ARGOCD_APP_REVISION":               &facts.Revision,
+		"ARGOCD_APP_SOURCE_REPO_URL":        &facts.RepoURL,
+		"ARGOCD_APP_SOURCE_PATH":            &facts.Path,
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": &facts.TargetRevision,
+		"KUBE_VERSION":                      &facts.KubeVersion,
 	}
+}
+
+// Facts lays what the variables say of the app and its cluster over some defaults.
+func (e Environment) Facts(facts render.Facts) render.Facts {
+	for name, field := range variablesOf(&facts) {
+		*field = cmp.Or(e[name], *field)
+	}
+	// The call for an app's details may give the name as namespace/name.
+	facts.Name = strings.Replace(facts.Name, "/", "_", 1)
+	facts.APIVersions = strings.FieldsFunc(e["KUBE_API_VERSIONS"], func(r rune) bool { return r == ',' })
+	return facts
 }
 
 // PluginEnv returns plugin.env.
@@ -69,18 +83,13 @@ func substitute(text string, facts render.Facts) string {
 		return text
 	}
 	variables := Environment{
-		"$":                                 "$",
-		"ARGOCD_APP_NAME":                   facts.Name,
-		"ARGOCD_APP_NAMESPACE":              facts.Namespace,
-		"ARGOCD_APP_PROJECT_NAME":           facts.Project,
-		"ARGOCD_APP_REVISION":               facts.Revision,
-		"ARGOCD_APP_REVISION_SHORT":         fmt.Sprintf("%.7s", facts.Revision),
-		"ARGOCD_APP_REVISION_SHORT_8":       fmt.Sprintf("%.8s", facts.Revision),
-		"ARGOCD_APP_SOURCE_REPO_URL":        facts.RepoURL,
-		"ARGOCD_APP_SOURCE_PATH":            facts.Path,
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": facts.TargetRevision,
-		"KUBE_VERSION":                      facts.KubeVersion,
-		"KUBE_API_VERSIONS":                 strings.Join(facts.APIVersions, ","),
+		"$":                           "$",
+		"ARGOCD_APP_REVISION_SHORT":   fmt.Sprintf("%.7s", facts.Revision),
+		"ARGOCD_APP_REVISION_SHORT_8": fmt.Sprintf("%.8s", facts.Revision),
+		"KUBE_API_VERSIONS":           strings.Join(facts.APIVersions, ","),
+	}
+	for name, field := range variablesOf(&facts) {
+		variables[name] = *field
 	}
 	return os.Expand(text, func(name string) string { return variables[name] })
 }

@@ -18,7 +18,7 @@ import (
 func (s *site) readNative(ctx context.Context, source *render.Source) (err error) {
 	options := &source.Native
 	source.AllowEmpty, options.Tool = true, s.nativeTool()
-	options.HelmVersion = s.planner.Release.Helm()
+	options.HelmVersion = s.planner.ArgoCD.Release.Helm()
 	switch options.Tool {
 	case native.Helm:
 		err = s.readHelm(ctx, source)
@@ -93,11 +93,11 @@ func (s *site) readKustomize(options *native.Options) error {
 	options.Edits = kustomize.Edits
 	options.KubeVersion, options.APIVersions = kustomize.KubeVersion, kustomize.APIVersions
 	// An operator who adds a version of kustomize, or a sidecar with one, mostly wants a later one.
-	options.HasKustomize57 = !s.planner.Release.AtLeast(3) && kustomize.Version == "" && s.wrappedOptions == nil
+	options.HasKustomize57 = !s.planner.ArgoCD.Release.AtLeast(3) && kustomize.Version == "" && s.wrappedOptions == nil
 	if s.wrappedOptions != nil {
 		options.BuildOptions = *s.wrappedOptions
-	} else if s.planner.KustomizeBuildOptions.IsKnown {
-		options.BuildOptions, err = native.ParseBuildOptions(s.planner.KustomizeBuildOptions.Text)
+	} else if text, isKnown := s.planner.ArgoCD.Settings[BuildOptions]; isKnown {
+		options.BuildOptions, err = native.ParseBuildOptions(text)
 	}
 	return err
 }

@@ -46,8 +46,8 @@ func (s *site) readHelm(ctx context.Context, source *render.Source) error {
 	if err != nil {
 		return err
 	}
-	if v := helm.Version; v != "" && v != "v3" && (v != "v4" || !s.planner.Release.AtLeast(5)) {
-		return fmt.Errorf("helm.version is %q, which Argo CD %s refuses; leave it out", v, s.planner.Release)
+	if v := helm.Version; v != "" && v != "v3" && (v != "v4" || !s.planner.ArgoCD.Release.AtLeast(5)) {
+		return fmt.Errorf("helm.version is %q, which Argo CD %s refuses; leave it out", v, s.planner.ArgoCD.Release)
 	}
 	source.HelmReleaseName, source.HelmValues = helm.ReleaseName, helm.Values
 	if object := string(helm.ValuesObject); object != "" && object != "null" {

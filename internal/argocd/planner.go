@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
-	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
@@ -48,11 +47,8 @@ type Planner struct {
 	Variables Environment `json:"-"`
 	// Discover is the sidecar's CMP_DISCOVER.
 	Discover detect.Mode
-	// KustomizeBuildOptions is that setting of argocd-cm.
-	KustomizeBuildOptions Setting
-	// Release and ControlPlane are the instance's release and namespace.
-	Release      release.Release
-	ControlPlane string
+	// ArgoCD is what is known about the instance.
+	ArgoCD Config
 	// Plugins holds the tool that each of some other plugins only wraps, by the plugin's name.
 	Plugins map[string]native.Tool
 	// IsNative has a directory rendered in Argo CD's own mode, unless it has .ytt.
@@ -90,16 +86,16 @@ func (p Planner) Directory(ctx context.Context, dir string) (App, error) {
 		return App{}, err
 	}
 	if p.Variables.FromArgoCD() {
-		source := render.Source{Root: checkout.Root, Dir: dir, Facts: p.facts(render.Facts{}, p.Variables.Facts())}
+		source := render.Source{Root: checkout.Root, Dir: dir, Facts: p.facts(p.Variables.Facts(render.Facts{}))}
 		source, err := p.withFlags(source, parameters)
 		return p.app(source.Facts.Name, source), err
 	}
 	// In an Application's name, what stands before an underscore is its namespace.
 	name := strings.ReplaceAll(path.Base(path.Join(checkout.Dir, dir)), "_", "-")
-	facts := p.facts(render.Facts{
+	facts := p.facts(p.Variables.Facts(render.Facts{
 		Name: name, Namespace: "default", Project: "default",
 		Revision: checkout.Revision, RepoURL: checkout.Origin, Path: dir, TargetRevision: "HEAD",
-	}, p.Variables.Facts())
+	}))
 	s, err := p.open(Application{}, appSource{}, checkout, dir, facts)
 	if err != nil {
 		return App{}, err
@@ -117,7 +113,7 @@ func (p Planner) Directory(ctx context.Context, dir string) (App, error) {
 func (p Planner) Application(ctx context.Context, application Application) (App, error) {
 	app := p.app(application.Name)
 	app.Policy = apply.PolicyOf(application.Object)
-	app.Policy.Release = p.Release
+	app.Policy.Release = p.ArgoCD.Release
 	for _, written := range application.sources {
 		if application.multiple && written.Path == "" && written.Chart == "" {
 			continue
@@ -144,10 +140,10 @@ func (p Planner) source(ctx context.Context, application Application, written ap
 		return render.Source{}, err
 	}
 	facts := p.facts(render.Facts{
-		Name:      application.QualifiedName(p.ControlPlane),
+		Name:      application.QualifiedName(p.ArgoCD.Namespace),
 		Namespace: application.Destination.Namespace, Project: application.Project,
 		Revision: checkout.Revision, RepoURL: written.RepoURL, Path: written.Path, TargetRevision: written.TargetRevision,
-	}, render.Facts{})
+	})
 	s, err := p.open(application, written, checkout, dir, facts)
 	if err != nil {
 		return render.Source{}, err
@@ -164,7 +160,7 @@ func (p Planner) source(ctx context.Context, application Application, written ap
 func (p Planner) app(name string, sources ...render.Source) App {
 	app := App{Name: name, Sources: sources}
 	if p.APIVersions == nil {
-		app.Served = p.Variables.Facts().APIVersions
+		app.Served = p.Variables.Facts(render.Facts{}).APIVersions
 	} else if p.KnowsAllAPIs() {
 		app.Served = p.APIVersions
 	}
@@ -177,17 +173,12 @@ func (p Planner) KnowsAllAPIs() bool {
 	return slices.ContainsFunc(p.APIVersions, isCore)
 }
 
-// facts lays the given facts over an app's own, and the flags over both.
-func (p Planner) facts(own, given render.Facts) render.Facts {
+// facts lays the flags over an app's own facts.
+func (p Planner) facts(facts render.Facts) render.Facts {
 	kubeVersion, _ := plainKubeVersion(p.KubeVersion) // Check has reported a fault.
-	facts := render.Facts{
-		Name: cmp.Or(p.Name, given.Name, own.Name), Namespace: cmp.Or(p.Namespace, given.Namespace, own.Namespace),
-		Project: cmp.Or(given.Project, own.Project), Revision: cmp.Or(given.Revision, own.Revision),
-		RepoURL: cmp.Or(given.RepoURL, own.RepoURL), Path: cmp.Or(given.Path, own.Path),
-		TargetRevision: cmp.Or(given.TargetRevision, own.TargetRevision),
-		KubeVersion:    cmp.Or(kubeVersion, given.KubeVersion), APIVersions: given.APIVersions,
-	}
-	if p.APIVersions != nil || len(given.APIVersions) == 0 {
+	facts.KubeVersion = cmp.Or(kubeVersion, facts.KubeVersion)
+	facts.Name, facts.Namespace = cmp.Or(p.Name, facts.Name), cmp.Or(p.Namespace, facts.Namespace)
+	if p.APIVersions != nil || len(facts.APIVersions) == 0 {
 		facts.APIVersions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.APIVersions, p.ClusterAPIs))))
 	}
 	return facts

@@ -93,7 +93,7 @@ func TestAnApplicationGivesTheSourcesThatArgoCDSends(t *testing.T) {
 					continue
 				}
 				sidecar.Variables = NewEnvironment(strings.Split(string(entry.Data), "\n"))
-				sent, sentErr := sidecar.Directory(t.Context(), path.Clean(sidecar.Variables.Facts().Path))
+				sent, sentErr := sidecar.Directory(t.Context(), path.Clean(sidecar.Variables.Facts(render.Facts{}).Path))
 				if sentErr != nil {
 					wantError(t, err, sentErr.Error())
 					return

@@ -77,7 +77,7 @@ func HelmParameters(readers []values.Set, numbers Numbers) map[string]string {
 func announced(readers []values.Set, name string) map[string]any {
 	for _, reader := range readers {
 		if reader.Reader == name {
-			return shown(overlay(reader.Defaults, reader.Supplied), nil, reader)
+			return shown(values.Merge(values.Copy(reader.Defaults), reader.Supplied), nil, reader)
 		}
 	}
 	return nil
@@ -94,19 +94,6 @@ func (s setting) announce() Announcement {
 		announcement.ItemType = "boolean"
 	}
 	return announcement
-}
-
-func overlay(under, over map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, under)
-	for key, value := range over {
-		below, _ := under[key].(map[string]any)
-		if inner, isMap := value.(map[string]any); isMap {
-			value = overlay(below, inner)
-		}
-		merged[key] = value
-	}
-	return merged
 }
 
 // shown returns the map at a path without credentials, and without the defaults of a chart's dependencies, which can

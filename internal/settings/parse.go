@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -82,21 +84,33 @@ func parseBool(text string) (bool, error) {
 	return value, nil
 }
 
-func paths(name, help string, field func(*render.Settings) *[]string) setting {
-	return setting{name: name, help: help, shape: asArray, kind: "list", apply: func(a *render.Settings, p Parameter) error {
-		for _, path := range p.Array {
-			switch path = strings.TrimPrefix(path, sops.Scheme); {
-			case strings.HasPrefix(path, "$"):
-				return fmt.Errorf("%s has a path in %s, but plugins cannot see other sources; "+
-					"keep the file in this source's repository",
-					path, strings.Split(path, "/")[0])
-			case path == "":
-				return errors.New("a path is empty")
+func list(name, help string, check func(entry string) error, field func(*render.Settings) *[]string) setting {
+	apply := func(a *render.Settings, p Parameter) error {
+		for _, entry := range p.Array {
+			if err := check(entry); err != nil {
+				return err
 			}
 		}
 		*field(a) = append(*field(a), p.Array...)
 		return nil
-	}}
+	}
+	return setting{name: name, help: help, shape: asArray, kind: "list", apply: apply}
+}
+
+func checkPath(path string) error {
+	switch path = strings.TrimPrefix(path, sops.Scheme); {
+	case strings.HasPrefix(path, "$"):
+		return fmt.Errorf("%s has a path in %s, but plugins cannot see other sources; "+
+			"keep the file in this source's repository", path, strings.Split(path, "/")[0])
+	case path == "":
+		return errors.New("a path is empty")
+	}
+	return nil
+}
+
+func checkRule(rule string) error {
+	_, err := finding.ParseRule(rule)
+	return err
 }
 
 func pairs(name, help string, field func(*render.Settings) *map[string]string) setting {
@@ -120,9 +134,10 @@ func Apply(app *render.Settings, parameters, flags []Parameter) error {
 		return p.Name != ignoreName && slices.ContainsFunc(flags, replaces)
 	})
 	for _, parameter := range slices.Concat(parameters, flags) {
-		i := slices.IndexFunc(table, func(s setting) bool { return s.name == parameter.Name })
+		i := slices.Index(names(), parameter.Name)
 		if i < 0 {
-			return unknown(parameter.Name)
+			hint := cmp.Or(suggest.Hint(parameter.Name, names()), "the parameters are "+strings.Join(names(), ", "))
+			return fmt.Errorf("unknown parameter %q; %s", parameter.Name, hint)
 		}
 		if err := table[i].take(app, parameter); err != nil {
 			return fmt.Errorf("%s: %w", parameter.Name, err)
@@ -146,17 +161,11 @@ func (s setting) take(app *render.Settings, p Parameter) error {
 }
 
 // IsName tells whether a setting has this name.
-func IsName(name string) bool {
-	return slices.ContainsFunc(table, func(s setting) bool { return s.name == name })
-}
+func IsName(name string) bool { return slices.Contains(names(), name) }
 
-func unknown(name string) error {
-	names := make([]string, len(table))
-	for i, s := range table {
-		names[i] = s.name
+func names() (all []string) {
+	for _, s := range table {
+		all = append(all, s.name)
 	}
-	if near := suggest.Nearest(name, names); near != "" {
-		return fmt.Errorf("unknown parameter %q; did you mean %s?", name, near)
-	}
-	return fmt.Errorf("unknown parameter %q; the parameters are %s", name, strings.Join(names, ", "))
+	return all
 }

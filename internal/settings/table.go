@@ -8,28 +8,28 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 )
 
-// The settings that show an app's current values in Argo CD's UI.
+// The settings that other code knows. The first two show an app's current values in Argo CD's UI.
 const (
-	helmParameters = "helm-parameters"
-	yttValues      = "ytt-values"
+	helmParameters  = "helm-parameters"
+	yttValues       = "ytt-values"
+	helmValuesFiles = "helm-values-files"
+	ignoreName      = "ignore"
 )
-
-const helmValuesFiles = "helm-values-files"
 
 var table = []setting{
 	choice("renderer", "What follows ytt. By default the directory's own files decide.",
 		[]string{"auto", "helm", "kustomize", "ytt"}, "auto",
 		func(a *render.Settings, v string) { a.Renderer = detect.Renderer(v) }),
-	paths("ytt-files", "More files or directories for ytt, such as a shared library.",
+	list("ytt-files", "More files or directories for ytt, such as a shared library.", checkPath,
 		func(a *render.Settings) *[]string { return &a.YttFiles }),
-	paths("ytt-values-files", "Plain YAML files of ytt data values. Later ones win.",
+	list("ytt-values-files", "Plain YAML files of ytt data values. Later ones win.", checkPath,
 		func(a *render.Settings) *[]string { return &a.YttValuesFiles }),
 	text(yttValues, "YAML", "ytt data values. They win over the files, and lose to plugin.env.",
 		func(a *render.Settings) *string { return &a.YttValues }),
 	text("helm-release-name", "string", "The release's name. "+
 		"By default HELM_RELEASE_NAME from plugin.env, else the app's name without its namespace.",
 		func(a *render.Settings) *string { return &a.HelmReleaseName }),
-	paths(helmValuesFiles, "Helm values files, globs or URLs. Later ones win.",
+	list(helmValuesFiles, "Helm values files, globs or URLs. Later ones win.", checkPath,
 		func(a *render.Settings) *[]string { return &a.HelmValuesFiles }),
 	text("helm-values", "YAML", "Helm values. They win over the files.",
 		func(a *render.Settings) *string { return &a.HelmValues }),
@@ -48,8 +48,9 @@ var table = []setting{
 	choice("validation", "What findings do. strict fails on warnings too. By default CMP_VALIDATION, else enforce.",
 		[]string{"strict", "enforce", "warn", "off"}, "",
 		func(a *render.Settings, v string) { a.Validation = finding.Level(v) }),
-	ignoreSetting("Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app."),
-	paths("schemas", "Files, directories or URLs of CRDs and JSON Schemas.",
+	list(ignoreName, "Warnings to silence, as CODE or CODE:GLOB. The glob matches the file or the app.", checkRule,
+		func(a *render.Settings) *[]string { return &a.Ignore }),
+	list("schemas", "Files, directories or URLs of CRDs and JSON Schemas.", checkPath,
 		func(a *render.Settings) *[]string { return &a.Schemas }),
 	toggle("allow-empty", "Let a render give no objects, which makes Argo CD prune the whole app.",
 		func(a *render.Settings) *bool { return &a.AllowEmpty }),

@@ -189,8 +189,8 @@ func (s *Snapshot) addonsOf(parent *App, index addons.Index) (apps []*App) {
 // renderAddon has the chart rendered by the Helm 3 that the controllers link, with the parent's level and rules.
 func (s *Snapshot) renderAddon(app *App) {
 	child, parent := app.Addon.Child, app.Addon.Of.App
-	planner := argocd.Planner{Repositories: s.loader.Planner.Repositories, Release: release.Release{Minor: 4}}
-	planner.Checkouts, planner.KubeVersion = s.checkouts, app.kubeVersion(s.loader)
+	planner := argocd.Planner{Repositories: s.repositories(), KubeVersion: app.kubeVersion(s.loader)}
+	planner.ArgoCD.Release = release.Release{Minor: 4}
 	planner.Parameters = []settings.Parameter{
 		{Name: "validation", String: new(string(parent.Sources[0].Validation))}, {Name: "ignore", Array: parent.Ignore()},
 	}

@@ -48,9 +48,11 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 		s.gather(s.Apps)
 	}
 	if off := all[0].fleet.SwitchedOff; len(off) > 0 {
-		const note = "nothing deploys the Application in %s%s, so it is left out; --app FILE adds it"
-		more := map[bool]string{true: fmt.Sprintf(" (and %d more)", len(off)-1)}[len(off) > 1]
-		l.Notes = append(l.Notes, fmt.Sprintf(note, off[0].At.File, more))
+		where := off[0].At.File
+		if len(off) > 1 {
+			where += fmt.Sprintf(" (and %d more)", len(off)-1)
+		}
+		l.Notes = append(l.Notes, "nothing deploys the Application in "+where+", so it is left out; --app FILE adds it")
 	}
 	return nil
 }
@@ -86,7 +88,7 @@ func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
 		s.givesRootValues = slices.ContainsFunc(s.starts, func(at start) bool { return at.isNamed && at.IsChart })
 	}
 	walk := fleet.Walk{
-		Follow: s.follow, Enough: enough, Removed: s.removed,
+		Follow: s.follow, Enough: enough, Removed: s.removed, Given: fleet.Instance{Config: l.Planner.ArgoCD},
 		Planned: func(calls int) { l.progress.expect(s.phase(), calls) },
 		Stale: func(all *fleet.Fleet) (nodes []*fleet.Node) {
 			for _, app := range s.gather(s.appsOf(all)) {
@@ -94,10 +96,6 @@ func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
 			}
 			return nodes
 		},
-	}
-	walk.Given.Release, walk.Given.Namespace = l.Planner.Release, l.Planner.ControlPlane
-	if options := l.Planner.KustomizeBuildOptions; options.IsKnown {
-		walk.Given.Set(argocd.BuildOptions, options.Text)
 	}
 	if walk.Given.Clusters, err = s.givenClusters(); err != nil {
 		return err
@@ -177,8 +175,7 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 // plannerOf takes away the flags that are meant for one app, and would break the apps above and below it.
 func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.Planner {
 	planner := s.loader.Planner
-	planner.Checkouts, planner.KustomizeBuildOptions = s.checkouts, instance.Setting(argocd.BuildOptions)
-	planner.Release, planner.ControlPlane = instance.Release, instance.Namespace
+	planner.Checkouts, planner.ArgoCD = s.checkouts, instance.Config
 	if node.Parent != nil {
 		planner.Name = ""
 	}
@@ -264,8 +261,8 @@ func (t expandTask) Run(ctx context.Context, s *worker.Session, answer *expansio
 }
 
 func (s *Snapshot) expand(app *App, instance fleet.Instance) (output fleet.Output) {
-	set, repositories := app.Node.Object, argocd.Repositories{Checkouts: s.checkouts, Network: s.loader.Planner.Network}
-	answer, failure := worker.Ask(s.loader.Pool, expandTask{repositories, set, instance})
+	set := app.Node.Object
+	answer, failure := worker.Ask(s.loader.Pool, expandTask{s.repositories(), set, instance})
 	if app.Reads, app.from = answer.Reads, s; failure != nil {
 		failure.Position, failure.Reason = app.Node.At, set.Ref().String()+": "+failure.Reason
 		app.fail(failure)

@@ -37,6 +37,11 @@ func (s *Snapshot) root(at location) workspace.Root {
 	return s.checkouts[at.checkout].Root
 }
 
+// repositories returns where this revision's sources come from.
+func (s *Snapshot) repositories() argocd.Repositories {
+	return argocd.Repositories{Checkouts: s.checkouts, Network: s.loader.Planner.Network}
+}
+
 // onDisk returns a path as the disk has it, which is the same for both revisions.
 func (l *Loader) onDisk(at location) string {
 	if at.checkout < 0 {

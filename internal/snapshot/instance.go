@@ -46,8 +46,7 @@ func (s *Snapshot) installedBy(app *App) argocd.Config {
 	if !app.Node.Application.MayInstall() {
 		return argocd.Config{}
 	}
-	task := installTask{Repositories: argocd.Repositories{Checkouts: s.checkouts}, Application: app.Node.Object}
-	config, _ := worker.Ask(s.loader.Pool, task)
+	config, _ := worker.Ask(s.loader.Pool, installTask{Repositories: s.repositories(), Application: app.Node.Object})
 	if app.IsRendered() {
 		// An image of one's own does not tell the release.
 		config.Settings = nil

@@ -19,6 +19,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
 // Request is what a command was asked.
@@ -75,7 +76,10 @@ type Loader struct {
 	// changed lists the files of the first checkout that differ from the base's.
 	changed  []string
 	selector selector
-	renders  renders
+	// renders holds the []*Render that each task has given.
+	renders sync.Map
+	// sameAtBase tells whether the base would give the same for a read of the work tree.
+	sameAtBase store.Memo[workspace.Read, bool]
 	// addons holds the latest addonsAnswer for each app's ID.
 	addons   sync.Map
 	progress progress
@@ -84,7 +88,6 @@ type Loader struct {
 // Open checks a request. An error is a fault of usage.
 func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 	l := &Loader{Request: request, ctx: ctx, progress: progress{tell: request.Progress}}
-	l.renders.byTask = map[string][]*Render{}
 	if len(l.Applications) > 0 && len(l.Dirs) > 1 {
 		return nil, errors.New("with --app, give at most one DIR: the checkout")
 	}

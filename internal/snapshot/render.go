@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
@@ -100,39 +99,24 @@ func recordReads(reads *[]workspace.Read, err *error) (stop func()) {
 	}
 }
 
-// renders remembers what has been rendered. It is safe for concurrent use.
-type renders struct {
-	mutex  sync.Mutex
-	byTask map[string][]*Render
-	// sameAtBase holds, for a workspace.Read of the work tree, whether the base would give the same.
-	sameAtBase sync.Map
-}
-
 // render gives an app its render. That is an earlier one, of either revision, if none of its inputs differs.
 func (s *Snapshot) render(app *App, task renderTask) {
-	all := &s.loader.renders
-	task.Planner.ClusterAPIs = s.apisOf(app)
-	described, _ := json.Marshal([]any{task.Planner, task.Application.Data, s.loader.onDisk(app.dir)}) // It is plain data.
-	key := string(described)
-
-	all.mutex.Lock()
-	earlier := all.byTask[key]
-	all.mutex.Unlock()
-	i := slices.IndexFunc(earlier, func(r *Render) bool {
-		return r.Asked.SameAnswers(r.apis, task.Planner.ClusterAPIs) && (r.from == s || s.wouldGive(r))
-	})
-	if i >= 0 {
+	l, apis := s.loader, s.apisOf(app)
+	task.Planner.ClusterAPIs = apis
+	key, _ := json.Marshal([]any{task.Planner, task.Application.Data, l.onDisk(app.dir)}) // It is plain data.
+	stored, _ := l.renders.Load(string(key))
+	earlier, _ := stored.([]*Render)
+	isSame := func(r *Render) bool { return r.Asked.SameAnswers(r.apis, apis) && (r.from == s || s.wouldGive(r)) }
+	if i := slices.IndexFunc(earlier, isSame); i >= 0 {
 		app.Render = earlier[i]
 	} else {
-		r, failure := worker.Ask(s.loader.Pool, task)
-		r.IsWhole, r.failure, r.from, r.apis = failure == nil, failure, s, task.Planner.ClusterAPIs
-		if s.loader.Pool.SetOrigins(r.Objects, r.App); failure != nil {
+		r, failure := worker.Ask(l.Pool, task)
+		r.IsWhole, r.failure, r.from, r.apis = failure == nil, failure, s, apis
+		if l.Pool.SetOrigins(r.Objects, r.App); failure != nil {
 			r.Objects = nil
 		}
 		app.Render = &r
-		all.mutex.Lock()
-		all.byTask[key] = append(all.byTask[key], &r)
-		all.mutex.Unlock()
+		l.renders.Store(string(key), append(slices.Clip(earlier), &r))
 	}
 	app.Failures = nil
 	app.fail(app.failure)
@@ -151,12 +135,8 @@ func (s *Snapshot) ReadsAlike(now *Snapshot, reads []workspace.Read) bool {
 		if i < 0 {
 			return false
 		}
-		same, known := s.loader.renders.sameAtBase.Load(read)
-		if !known {
-			same = read.SameIn(s.checkouts[i].Root)
-			s.loader.renders.sameAtBase.Store(read, same)
-		}
-		return same == false
+		same, _ := s.loader.sameAtBase.Get(read, func() (bool, error) { return read.SameIn(s.checkouts[i].Root), nil })
+		return !same
 	})
 }
 
@@ -168,4 +148,16 @@ func (s *Snapshot) checkoutAt(dir string) int {
 // isLacking tells whether the app is skipped for a submodule.
 func (a *App) isLacking() bool {
 	return slices.ContainsFunc(a.Reads, func(read workspace.Read) bool { return read.Lacking != "" })
+}
+
+// RootOf returns where this revision has the files of one of an app's reads. It reports false for a read outside the
+// user's own checkouts, such as one in a chart that was downloaded.
+func (s *Snapshot) RootOf(app *App, read workspace.Read) (workspace.Root, bool) {
+	if app.from == nil {
+		return workspace.Root{}, false
+	}
+	if i := app.from.checkoutAt(read.Root); i >= 0 {
+		return s.checkouts[i].Root, true
+	}
+	return app.dir.outside, read.Root == app.dir.outside.Dir
 }

@@ -19,10 +19,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-func init() {
-	worker.Register[findTask]()
-	worker.Register[clustersTask]()
-}
+func init() { worker.Register[findTask]() }
 
 // findTask looks for the Applications and ApplicationSets in a file, or below a directory.
 type findTask struct {
@@ -157,7 +154,7 @@ func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
 	planner.Checkouts = []argocd.Checkout{
 		{Root: s.root(at.dir), Revision: s.checkouts[0].Revision, Origin: s.checkouts[0].Origin},
 	}
-	planner.IsNative, planner.KustomizeBuildOptions = !at.IsChart, argocd.Setting{}
+	planner.IsNative, planner.ArgoCD = !at.IsChart, planner.ArgoCD.Only()
 	planner.Name, planner.Namespace = "root", cmp.Or(planner.Namespace, "argocd")
 	planner.Parameters = append(slices.Clip(planner.Parameters),
 		settings.Parameter{Name: "allow-empty", String: new("true")},
@@ -212,25 +209,21 @@ func (l *Loader) guessRepository(s *Snapshot, roots []fleet.Found) {
 	}
 }
 
-// clustersTask reads a file of cluster Secrets.
-type clustersTask findTask
-
-func (t clustersTask) Run(_ context.Context, s *worker.Session, clusters *[]appset.Cluster) (err error) {
-	defer s.Watch()()
-	s.Stage("reading " + t.Root.Label + t.Name)
-	*clusters, err = fleet.ReadClusters(t.Root, t.Name)
-	return err
-}
-
 // givenClusters returns those of --clusters. A fault of the base is no reason to refuse the change that fixes it.
 func (s *Snapshot) givenClusters() ([]appset.Cluster, error) {
 	var all []appset.Cluster
 	for _, at := range s.loader.clusters {
-		clusters, failure := worker.Ask(s.loader.Pool, clustersTask{s.root(at), at.name})
+		search, failure := worker.Ask(s.loader.Pool, findTask{s.root(at), at.name})
+		if all = append(all, search.Clusters...); failure == nil && len(search.Clusters) == 0 {
+			reason := s.root(at).Label + at.name + " holds no Secret with the label argocd.argoproj.io/secret-type: cluster"
+			if len(search.Found) > 0 && search.Found[0].Object.Data == nil {
+				reason = search.Found[0].Failure.Error()
+			}
+			failure = &finding.Failure{Reason: reason, Cause: finding.Malformed}
+		}
 		if failure != nil && (s.name == "" || failure.Cause == finding.Unavailable) {
 			return nil, fmt.Errorf("--clusters: %w", failure)
 		}
-		all = append(all, clusters...)
 	}
 	return all, nil
 }

@@ -56,33 +56,33 @@ func (s Search) SetOrigins(root workspace.Root) {
 
 // readAgain returns all that the root's file has, or nothing if that can no longer be read.
 func (f Found) readAgain(root workspace.Root) []Found {
+	if f.IsNamed {
+		search, _ := Find(root, f.File)
+		return search.Found
+	}
 	files, err := root.Open()
 	if err != nil {
 		return nil
 	}
 	defer files.Close()
-	if !f.IsNamed {
-		return foundIn(files, f.File)
-	}
-	all, _ := foundInNamed(files, f.File)
-	return all
+	return foundIn(files, f.File)
 }
 
-// foundInNamed reads a file that is meant to hold Applications.
-func foundInNamed(files *workspace.Workspace, name string) ([]Found, error) {
+// searchNamed reads a file that is meant to hold Applications or cluster Secrets.
+func searchNamed(files *workspace.Workspace, name string) (Search, error) {
 	text, err := files.ReadText(name)
 	if err != nil {
-		return nil, err
+		return Search{}, err
 	}
 	objects, err := manifest.Parse(files.Display(name), text)
-	all := foundAmong(objects, name)
+	search := Search{Found: foundAmong(objects, name), Clusters: configurationIn(objects, "").clusters}
 	if err != nil {
-		all = []Found{unreadable(name, files.Display(name), err)}
+		search = Search{Found: []Found{unreadable(name, files.Display(name), err)}}
 	}
-	for i := range all {
-		all[i].IsNamed = true
+	for i := range search.Found {
+		search.Found[i].IsNamed = true
 	}
-	return all, nil
+	return search, nil
 }
 
 // foundIn reads a file that nobody named, and that is most often something else.

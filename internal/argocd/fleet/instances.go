@@ -14,7 +14,7 @@ const InCluster = appset.InClusterName
 
 // Settle gives each node its clusters and its names. Given two revisions of a fleet, it makes them agree.
 func Settle(fleets ...*Fleet) {
-	var borders borders
+	borders := borders{}
 	for _, fleet := range fleets {
 		for _, clash := range fleet.clashes {
 			borders.add(clash[0], clash[1])
@@ -103,7 +103,7 @@ func clashesIn(fleet *Fleet) [][2]string {
 	}
 	var clashes [][2]string
 	for _, list := range files {
-		// In sorted order, neighbours part at every directory at which any two do.
+		// In sorted order, neighbours diverge at every directory at which any two do.
 		list = slices.Compact(slices.Sorted(slices.Values(list)))
 		for i := 1; i < len(list); i++ {
 			clashes = append(clashes, [2]string{list[i-1], list[i]})
@@ -112,36 +112,32 @@ func clashesIn(fleet *Fleet) [][2]string {
 	return clashes
 }
 
-// borders divides a repository among Argo CD instances. No file says which instance it is for, so two files that
-// clash are parted at the directory that holds both. Each directory in there is then taken for an instance.
-type borders struct {
-	parted, files map[string]bool
-}
+// borders divides a repository among Argo CD instances, since no file says which instance it is for. If clusters/a and
+// clusters/b have files that clash, clusters is a border, and each directory in it is taken for an instance. A file
+// that lies right beside its clash is a border, and an instance, by itself.
+type borders map[string]bool
 
-func (b *borders) add(first, second string) {
-	if b.parted == nil {
-		b.parted, b.files = map[string]bool{}, map[string]bool{}
-	}
+func (b borders) add(first, second string) {
 	common := path.Dir(first)
 	for common != path.Dir(common) && !strings.HasPrefix(second, common+"/") {
 		common = path.Dir(common)
 	}
 	for _, file := range []string{first, second} {
 		if path.Dir(file) == common {
-			b.files[file] = true
+			b[file] = true
 		} else {
-			b.parted[common] = true
+			b[common] = true
 		}
 	}
 }
 
 // instanceOf returns the file or directory that stands for a file's instance, or "" for the common one.
 func (b borders) instanceOf(file string) string {
-	if b.files[file] {
+	if b[file] {
 		return file
 	}
 	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
-		if b.parted[path.Dir(dir)] {
+		if b[path.Dir(dir)] {
 			return dir
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -29,6 +30,8 @@ type Search struct {
 	LeftOut []string
 	// HasOtherApps tells that there are charts or kustomizations that make no Application.
 	HasOtherApps bool
+	// Clusters are those whose Secrets a named file holds.
+	Clusters []appset.Cluster
 }
 
 // Start is a kustomization or a chart of Applications. Its Applications count as it renders them.
@@ -86,8 +89,7 @@ func Find(root workspace.Root, name string) (Search, error) {
 	}
 	defer files.Close()
 	if info, err := files.Stat(name); err != nil || !info.IsDir() {
-		found, err := foundInNamed(files, name)
-		return Search{Found: found}, err
+		return searchNamed(files, name)
 	}
 	s := searcher{
 		files: files, lacking: root.Lacking,

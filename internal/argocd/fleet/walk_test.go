@@ -70,7 +70,7 @@ func TestATreeThatDoublesEndsAtTheLimitAndSparesTheOthers(t *testing.T) {
 	}
 }
 
-func TestInstancesArePartedAtTheDirectoryThatHoldsTheClash(t *testing.T) {
+func TestInstancesAreDividedAtTheDirectoryThatHoldsTheClash(t *testing.T) {
 	fleet := follow(t, leaf,
 		application("apps/dev/other.yaml", "other", InCluster),
 		application("apps/prod/dns/app.yaml", "dns", InCluster),

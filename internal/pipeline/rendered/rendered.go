@@ -2,6 +2,7 @@
 package rendered
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -121,11 +122,9 @@ func (in *Input) add(file, dir string, text []byte, optional bool) {
 }
 
 func (in *Input) fail(file string, err error) {
-	f := finding.Finding{Severity: finding.Error, Code: finding.RenderFailed, File: file, Message: err.Error()}
-	if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		f.File, f.Line, f.Message = placed.File, placed.Line, placed.Reason
-	}
-	in.Unreadable = append(in.Unreadable, f)
+	failure := finding.FailureOf(err, finding.Broken)
+	failure.File = cmp.Or(failure.File, file)
+	in.Unreadable = append(in.Unreadable, failure.Finding())
 }
 
 func configuresKustomize(doc manifest.Document) bool {

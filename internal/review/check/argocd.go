@@ -148,7 +148,7 @@ func (r *run) instanceOf(node *fleet.Node, home *cluster) *controller.Instance {
 
 // noteRelease says which release was assumed, unless the user has named it or the releases agree on the apps.
 func (r *run) noteRelease(apps []*review.App, instances map[string]*controller.Instance) {
-	if !r.loader.Planner.Release.IsGuess() {
+	if !r.loader.Planner.ArgoCD.Release.IsGuess() {
 		return
 	}
 	assumed := map[string]bool{}
