@@ -3,6 +3,8 @@ package snapshot
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -52,20 +55,47 @@ func mayReadBelow(root workspace.Root, names []string) {
 	}
 	defer files.Close()
 	for seen := map[string]bool{}; len(names) > 0; names = names[1:] {
-		name := names[0]
-		if seen[name] || path.Ext(name) == ".md" {
+		if seen[names[0]] {
 			continue
 		}
-		seen[name] = true
-		files.MayRead(name)
-		entries, _ := files.List(name) // A file has none.
-		for _, entry := range entries {
-			if target, err := files.Real(path.Join(name, entry.Name())); err == nil && !slices.Contains(root.Lacking, target) {
-				names = append(names, target)
+		below, _ := trees.Get([2]string{root.Dir, names[0]}, func() ([]string, error) {
+			return namesBelow(files, root, names[0]), nil
+		})
+		for _, name := range below {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			// Nothing can name more than the whole repository.
+			if files.MayRead(name); !seen["."] {
+				names = append(names, manifestfile.MentionedBy(files, name)...)
 			}
 		}
-		names = append(names, manifestfile.MentionedBy(files, name)...)
 	}
+}
+
+// trees holds the results of namesBelow by root and name, since hundreds of sets may each read a whole repository.
+var trees store.Memo[[2]string, []string]
+
+// namesBelow lists a file or a directory, with all that lies in it or that its links lead to.
+func namesBelow(files *workspace.Workspace, root workspace.Root, top string) []string {
+	var links []string
+	names, seen := []string{top}, map[string]bool{top: true}
+	for i := 0; i < len(names); i++ {
+		entries, _ := files.List(names[i]) // A file has none.
+		for _, entry := range entries {
+			name := path.Join(names[i], entry.Name())
+			target, err := files.Real(name)
+			if err == nil && !seen[target] && !slices.Contains(root.Lacking, target) {
+				names, seen[target] = append(names, target), true
+			}
+			// A link is read too, since a change may point it elsewhere.
+			if entry.Type() == fs.ModeSymlink && !errors.Is(err, workspace.ErrOutside) {
+				links = append(links, name)
+			}
+		}
+	}
+	return slices.DeleteFunc(append(names, links...), func(name string) bool { return path.Ext(name) == ".md" })
 }
 
 // Touches tells whether this revision differs from the work tree in an app's Application, or in a file that the app

@@ -11,6 +11,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -83,20 +84,31 @@ func (i *inspection) place(namespace string) string {
 	return "the namespace " + namespace + " in " + cluster
 }
 
+// soundsClusterWide matches kinds such as ClusterIssuer, CiliumClusterwideNetworkPolicy and GatewayClass.
+var soundsClusterWide = lazy.Regexp(`Cluster.|Class$`)
+
 func (i *inspection) checkObjectsIn(p project) {
 	heedsNames := i.instance.Release.AtLeast(3)
 	for _, member := range i.Members {
 		isNamespaced, isKnown := i.Target.IsNamespaced(member.Object)
 		list := p.listAgainst(member.ID, isNamespaced, heedsNames)
+		// Argo CD drops the namespace of a kind that has none. kustomize gives one to every kind that it does not know.
+		mayPass := !isKnown && p.listAgainst(member.ID, false, heedsNames) == ""
+		var f finding.Finding
 		switch {
-		case !isKnown && member.Ref().Namespace == "" && p.listAgainst(member.ID, false, heedsNames) == "":
-			// It passes if its kind has no namespaces.
+		case mayPass && (member.Ref().Namespace == "" || soundsClusterWide().MatchString(member.ID.Kind)):
+			continue
 		case list != "":
-			kind := strings.TrimSuffix(member.ID.Kind+"."+member.ID.Group, ".")
-			i.add(member.Object, p.denial(manifest.Keys("kind"), kind, list))
+			f = p.denial(manifest.Keys("kind"), strings.TrimSuffix(member.ID.Kind+"."+member.ID.Group, "."), list)
 		case member.ID.Namespace != "" && !p.allowsDestination(i.cluster, member.ID.Namespace):
-			i.add(member.Object, p.denial(manifest.Keys("metadata", "namespace"), i.place(member.ID.Namespace), "destinations"))
+			f = p.denial(manifest.Keys("metadata", "namespace"), i.place(member.ID.Namespace), "destinations")
+		default:
+			continue
 		}
+		if mayPass {
+			f.Severity, f.Hint = finding.Warning, "the sync fails if this kind has namespaces, which only its CRD can tell"
+		}
+		i.add(member.Object, f)
 	}
 	// Argo CD needs the permission only where the namespace is missing.
 	id := manifest.ID{Kind: "Namespace", Name: i.Destination.Namespace}

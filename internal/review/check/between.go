@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
@@ -101,6 +102,11 @@ func warnOfTwin(a *review.App) {
 		return
 	}
 	node, twin := a.Now.Node, a.Now.Node.Twin
+	// A patch bears the name of the set that it is for.
+	isPatch := func(n *fleet.Node) bool { return !n.IsApp() && tree.Get(n.Object.Data, "spec", "generators") == nil }
+	if isPatch(node) || isPatch(twin) {
+		return
+	}
 	for above := node.Parent; above != nil; above = above.Parent {
 		if above == twin {
 			return
