@@ -202,11 +202,9 @@ func (j *job) readValuesFile(ctx context.Context, file valuesFile) (input.File, 
 		read, err := j.files.OpenYAML(file.ws, file.name)
 		return read, input.AskedBy("Helm", err)
 	}
-	text, err := j.renderer.remote.Get(ctx, file.name)
+	downloaded, err := j.renderer.remote.DownloadYAML(ctx, file.name, j.secrets)
 	if err != nil {
-		return input.File{}, fmt.Errorf("helm-values-files: %w", err)
+		return downloaded, fmt.Errorf("helm-values-files: %w", err)
 	}
-	downloaded := input.File{Name: file.display(), Text: workspace.Text(text)}
-	j.secrets.Note(downloaded)
-	return j.secrets.Reveal(downloaded)
+	return downloaded, nil
 }

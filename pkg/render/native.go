@@ -43,9 +43,7 @@ func (j nativeMode) stages(found detect.Markers) (detect.Pipeline, error) {
 	return pipeline, nil
 }
 
-func (j nativeMode) opener([]string) (input.Opener, error) {
-	return native.Files{Disk: j.ytt.Disk}, nil
-}
+func (j nativeMode) opener([]string) (input.Opener, error) { return j.ytt.Disk, nil }
 
 // decrypts is true only for a file that goes through helm-secrets or ksops.
 func (j nativeMode) decrypts(file string) bool { return slices.Contains(j.forHelmSecrets, file) }
@@ -59,7 +57,7 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 	var all []manifest.Object
 	evaluated := 0
 	for _, name := range names {
-		file, err := j.ytt.Disk.OpenYAML(j.ws, name)
+		file, err := j.ytt.Disk.ReadYAML(j.ws, name)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +80,7 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 			}
 			continue
 		}
-		if err := cmp.Or(err, native.RefuseTemplate(file)); err != nil {
+		if err := cmp.Or(err, input.RefuseTemplate(file)); err != nil {
 			return nil, err
 		}
 		all = append(all, objects...)

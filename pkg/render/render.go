@@ -216,9 +216,8 @@ func (j *job) layFiles(helmValuesFiles []string) (err error) {
 
 func (j *job) charts() helm.Loader {
 	loader := helm.Loader{
-		Opener: j.files, Remote: j.renderer.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use, Warn: j.logged,
+		Opener: j.files, Remote: j.renderer.remote, Sandbox: j.sandbox, Secrets: j.secrets, Uses: j.use,
 		Draws: j.renderer.Draws, Asked: &j.result.Asked, Version: helm.Version(j.Native.HelmVersion),
-		MayHavePlugins: j.Native.Tool != "",
 	}
 	if j.probe != nil {
 		loader.Renderer = j.probe.RenderChart

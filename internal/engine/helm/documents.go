@@ -35,7 +35,7 @@ func (r *rendering) documents(output map[string]string) ([]Document, error) {
 	if r.IncludeCRDs {
 		for _, crd := range r.root.CRDObjects() {
 			text := append(slices.Clip(crd.File.Data), '\n')
-			objects, err := manifest.Parse(r.names[crd.File], text)
+			objects, err := r.parseCRDs(r.names[crd.File], text)
 			if err != nil {
 				return nil, err
 			}

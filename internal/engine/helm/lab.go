@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/engine/values/reads"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -28,7 +29,7 @@ type Lab struct {
 	written   memo[string]
 	read      memo[map[string]any]
 	documents memo[[]manifest.Document]
-	crds      memo[Document]
+	crds      memo[[]manifest.Object]
 }
 
 // NewLab returns a Lab with draws of its own.
@@ -37,41 +38,42 @@ func NewLab() *Lab { return &Lab{draws: OtherDraws()} }
 // Render is Chart.Render with some values replaced. It leaves the chart as it is, so one chart serves many renders.
 // The chart's schema is not enforced on replaced values.
 func (l *Lab) Render(ctx context.Context, c *Chart, release Release, overrides []values.Override) ([]Document, error) {
-	copied := *c
+	r := l.newRendering(ctx, c, release)
+	for _, override := range overrides {
+		r.SkipSchema = true
+		if override.Remove {
+			values.Remove(r.Values.merged, override.Path)
+			values.Remove(r.root.Values, override.Path)
+		} else {
+			given, _ := override.Path.Get(r.Values.merged)
+			values.Put(r.Values.merged, override.Path, typedLike(given, override.Value))
+		}
+	}
+	return r.run(ctx)
+}
+
+// Reads runs a chart's templates, and records which values they read. It leaves the chart as it is.
+func (l *Lab) Reads(ctx context.Context, c *Chart, release Release, all []values.Subchart) (*reads.Record, error) {
+	r := l.newRendering(ctx, c, release)
+	top, err := r.prepare()
+	if err != nil {
+		return nil, err
+	}
+	record := reads.New(top["Values"].(chartutil.Values), all)
+	output, err := l.execute(r, top, record)
+	record.Finish(output)
+	return record, err
+}
+
+// newRendering gives a rendering its own copy of the chart and of the values.
+func (l *Lab) newRendering(ctx context.Context, c *Chart, release Release) *rendering {
+	copied := new(*c)
 	copied.root = copyCharts(c.root, detach)
 	release.Values.merged = values.Merge(nil, release.Values.merged)
-	for _, override := range overrides {
-		if override.Remove {
-			values.Remove(release.Values.merged, override.Path)
-			values.Remove(copied.root.Values, override.Path)
-		} else {
-			given, _ := override.Path.Get(release.Values.merged)
-			values.Put(release.Values.merged, override.Path, typedLike(given, override.Value))
-		}
-	}
 	r := copied.newRendering(ctx, release)
-	r.SkipSchema = r.SkipSchema || len(overrides) > 0
-	r.decodeText = l.decode
 	r.execute = func(top chartutil.Values) (map[string]string, error) { return l.execute(r, top, nil) }
-	r.IncludeCRDs = false
-	docs, err := r.run(ctx)
-	if err != nil || !release.IncludeCRDs {
-		return docs, err
-	}
-	// No value changes a file in crds/, and those may be most of the output. So all renders share their objects.
-	var crds []Document
-	for _, crd := range r.root.CRDObjects() {
-		name, text := r.names[crd.File], append(slices.Clip(crd.File.Data), '\n')
-		doc, err := l.crds.of(name+"\n"+string(text), func() (Document, error) {
-			objects, err := manifest.Parse(name, text)
-			return Document{Text: text, Objects: objects}, err
-		})
-		if err != nil {
-			return nil, err
-		}
-		crds = append(crds, doc)
-	}
-	return append(crds, docs...), nil
+	r.decodeText, r.parseCRDs = l.decode, l.parseCRDs
+	return r
 }
 
 // typedLike gives a number the type of the one that it replaces. A parameter's is an integer, and a file's is not.
@@ -115,6 +117,12 @@ func (l *Lab) decode(file string, text []byte) ([]manifest.Document, error) {
 		docs[i].Value = values.Copy(docs[i].Value)
 	}
 	return docs, err
+}
+
+// parseCRDs is manifest.Parse. No value changes a file in crds/, and those may be most of the output. So all renders
+// share their objects.
+func (l *Lab) parseCRDs(file string, text []byte) ([]manifest.Object, error) {
+	return l.crds.of(file+"\n"+string(text), func() ([]manifest.Object, error) { return manifest.Parse(file, text) })
 }
 
 // maxRemembered bounds the text that one memo keeps results for.

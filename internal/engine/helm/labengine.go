@@ -59,9 +59,13 @@ func (l *Lab) execute(r *rendering, top chartutil.Values, record *reads.Record) 
 	}()
 	set := template.New("gotpl").Option("missingkey=zero")
 	addHelmFunctions(engine.Engine{EnableDNS: true}, set)
-	set.Funcs(guardedFunctions()).Funcs(l.functions(r))
+	functions := l.functions(r)
+	set.Funcs(guardedFunctions()).Funcs(functions)
 	if record != nil {
-		set.Funcs(l.recorded(r, set, record))
+		all := maps.Clone(plainFunctions())
+		maps.Copy(all, guardedFunctions())
+		maps.Copy(all, functions)
+		set.Funcs(record.Functions(set, all))
 	}
 
 	files, err := r.templateFiles(top)

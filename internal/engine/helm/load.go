@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"maps"
 	"path"
 	"slices"
@@ -41,10 +42,6 @@ type Loader struct {
 	Remote  *input.Remote
 	Sandbox *sandbox.Sandbox
 	Secrets *input.Secrets
-	// MayHavePlugins is set for Argo CD's own Helm, to which an operator can add downloaders.
-	MayHavePlugins bool
-	// Warn is told of a doubt about a chart that was fetched.
-	Warn func(message string)
 	// Uses is told of each directory that serves the app.
 	Uses func(ws *workspace.Workspace, dir string)
 	// Renderer, if set, renders the charts in place of Helm's engine.
@@ -186,14 +183,15 @@ func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, err
 	archive, err := c.loader.Remote.Chart(ctx, wanted)
 	scheme, _, _ := strings.Cut(wanted.Repository, "://")
 	needsPlugin := strings.HasPrefix(scheme, "git+") || slices.Contains([]string{"s3", "gs", "cm"}, scheme)
-	if err != nil && needsPlugin && c.loader.MayHavePlugins {
+	// An operator can add downloaders to Argo CD's own Helm.
+	if err != nil && needsPlugin && c.loader.Version != "" {
 		return nil, finding.Skip("a plugin of Helm would fetch a chart from %s://, and cmp runs none", scheme)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if archive.Warning != "" {
-		c.loader.Warn(archive.Warning)
+		log.Print(archive.Warning)
 	}
 	return c.unpack(strings.TrimSuffix(redact.URL(wanted.Repository), "/")+"/"+wanted.Name, archive.Data)
 }

@@ -47,6 +47,7 @@ type rendering struct {
 	// A Lab has its own ways to run the templates and to read their output.
 	execute    func(top chartutil.Values) (map[string]string, error)
 	decodeText func(file string, text []byte) ([]manifest.Document, error)
+	parseCRDs  func(file string, text []byte) ([]manifest.Object, error)
 }
 
 // Render returns the CRDs, then the manifests in Helm's install order, then the hooks.
@@ -61,23 +62,17 @@ func (c *Chart) newRendering(ctx context.Context, release Release) *rendering {
 	r := &rendering{Chart: c, Release: release, templates: map[string]*chart.File{}, traces: map[trace]string{}}
 	r.program = c.loader.Version.program()
 	r.lookUp = func(host string) (string, error) { return c.loader.Remote.LookupHost(ctx, host) }
-	r.execute, r.decodeText = r.runEngine, manifest.Decode
+	r.execute, r.decodeText, r.parseCRDs = r.runEngine, manifest.Decode, manifest.Parse
 	return r
 }
 
 func (r *rendering) run(ctx context.Context) ([]Document, error) {
-	if err := r.prepare(); err != nil {
-		return nil, err
+	top, err := r.prepare()
+	if err == nil && !r.SkipSchema {
+		err = r.checkValues(ctx, r.root, top["Values"].(chartutil.Values), nil)
 	}
-	top, err := r.renderValues()
 	if err != nil {
 		return nil, err
-	}
-	if !r.SkipSchema {
-		merged, _ := top["Values"].(chartutil.Values)
-		if err := r.checkValues(ctx, r.root, merged, nil); err != nil {
-			return nil, err
-		}
 	}
 	output, err := r.execute(top)
 	if err != nil {
@@ -86,34 +81,39 @@ func (r *rendering) run(ctx context.Context) ([]Document, error) {
 	return r.documents(output)
 }
 
-func (r *rendering) prepare() error {
+// prepare applies the release to the chart, and returns the data for its templates.
+func (r *rendering) prepare() (chartutil.Values, error) {
 	at := r.at(r.root, chartFile)
 	if chartutil.ValidateReleaseName(r.Name) != nil {
-		return fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, "+
+		return nil, fmt.Errorf("%q cannot name a Helm release, which takes at most 53 lower-case letters, digits, "+
 			"hyphens and dots; set helm-release-name", r.Name)
 	}
 	if r.root.Metadata.Type == "library" {
-		return input.Errorf(at, "a library chart cannot be rendered")
+		return nil, input.Errorf(at, "a library chart cannot be rendered")
 	}
 	version, err := chartutil.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
-		return fmt.Errorf("%q is not a Kubernetes version", r.KubeVersion)
+		return nil, fmt.Errorf("%q is not a Kubernetes version", r.KubeVersion)
 	}
 	if wanted := r.root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return input.Errorf(at, "the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
+		return nil, input.Errorf(at,
+			"the chart needs Kubernetes %s, and the cluster's version is %s", wanted, version)
 	}
 	r.capabilities = r.loader.Version.capabilities(*version, r.APIVersions)
 
 	r.user = values.Merge(nil, r.Values.merged)
 	if err := r.resolve(r.root, r.user); err != nil {
-		return input.Errorf(at, "%v", err)
+		return nil, input.Errorf(at, "%v", err)
 	}
 	for _, of := range charts(r.root) {
 		for _, template := range of.Templates {
 			r.templates[of.ChartFullPath()+"/"+template.Name] = template
 		}
 	}
-	return r.checkEnabled(r.root)
+	if err := r.checkEnabled(r.root); err != nil {
+		return nil, err
+	}
+	return r.renderValues()
 }
 
 // renderValues returns a new copy each time, since templates may change it.

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
@@ -159,19 +158,13 @@ func (c *Chart) unevaluated(of *chart.Chart) (files []input.File) {
 // template may be switched off, or may compute its kind.
 func (c *Chart) LikelyKinds() []manifest.Ref {
 	var kinds []manifest.Ref
+	pair := regexp.MustCompile(`\napiVersion: (\S+) *\r?\nkind: (\S+)`)
 	for _, of := range charts(c.root) {
 		for _, template := range of.Templates {
-			var previous []byte
-			for line := range bytes.Lines(template.Data) {
-				line = bytes.TrimRight(line, "\r\n ")
-				apiVersion, followsVersion := bytes.CutPrefix(previous, []byte("apiVersion: "))
-				if name, isKind := bytes.CutPrefix(line, []byte("kind: ")); isKind && followsVersion {
-					kind := manifest.Ref{APIVersion: string(apiVersion), Kind: string(name)}
-					if !slices.Contains(kinds, kind) {
-						kinds = append(kinds, kind)
-					}
+			for _, match := range pair.FindAllStringSubmatch("\n"+string(template.Data), -1) {
+				if kind := (manifest.Ref{APIVersion: match[1], Kind: match[2]}); !slices.Contains(kinds, kind) {
+					kinds = append(kinds, kind)
 				}
-				previous = line
 			}
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Disk gives files as they are written. It lies under ytt's layers, and is itself the Opener of a render without ytt.
+// Disk gives files as they are written. It lies under ytt's layers, and is itself the Opener of a render without ytt,
+// where it refuses a template.
 type Disk struct {
 	// Intercept, if set, is given each file that is read, and returns the content that the render is to see.
 	Intercept func(ws *workspace.Workspace, name string, content []byte) []byte
@@ -34,8 +35,8 @@ func (d Disk) Open(ws *workspace.Workspace, name string) (File, error) {
 	return File{Name: ws.Display(name), Text: raw}, err
 }
 
-// OpenYAML implements Opener.
-func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
+// ReadYAML returns a file decrypted and safe to parse, whatever markup it has.
+func (d Disk) ReadYAML(ws *workspace.Workspace, name string) (File, error) {
 	file, err := d.Open(ws, name)
 	if err != nil {
 		return file, err
@@ -43,9 +44,14 @@ func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
 	return d.Secrets.AsYAML(file)
 }
 
+// OpenYAML implements Opener.
+func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
+	return unlessTemplate(d.ReadYAML(ws, name))
+}
+
 // OpenText implements Opener.
 func (Disk) OpenText(name, text string) (File, error) {
-	return File{Name: name, Text: []byte(text)}.AsYAML()
+	return unlessTemplate(File{Name: name, Text: []byte(text)}.AsYAML())
 }
 
 // ConsumedError is an Opener's refusal of a file that ytt has used up, such as a library or an overlay.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -31,6 +32,22 @@ func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.W
 		r.clones[clone.Dir] = ws
 	}
 	return ws, err
+}
+
+// Download returns the file at a URL, and tells a render's secrets of it.
+func (r *Remote) Download(ctx context.Context, url string, secrets *Secrets) (File, error) {
+	data, err := r.Get(ctx, url)
+	secrets.Note(File{Name: redact.URL(url), Text: workspace.Text(data)})
+	return File{Name: redact.URL(url), Text: data}, err
+}
+
+// DownloadYAML is Download for a file that will be read as YAML.
+func (r *Remote) DownloadYAML(ctx context.Context, url string, secrets *Secrets) (File, error) {
+	file, err := r.Download(ctx, url, secrets)
+	if err != nil {
+		return file, err
+	}
+	return secrets.AsYAML(file)
 }
 
 // Close closes the workspaces and the client.

@@ -109,10 +109,7 @@ func (r *run) findChart(k *kustomization, entry chartEntry) (*helm.Chart, error)
 	if entry.Repo != "" && entry.Version != "" {
 		home = path.Join(home, entry.Name+"-"+entry.Version)
 	}
-	dir, err := k.ws.Reach(k.dir, path.Join(home, entry.Name))
-	if err == nil {
-		dir, err = k.ws.Real(dir)
-	}
+	dir, err := k.reach(path.Join(home, entry.Name))
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && entry.Repo != "":
 		wanted := fetch.Chart{Repository: entry.Repo, Name: entry.Name, Version: entry.Version, Devel: entry.Devel}

@@ -13,9 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -104,23 +102,9 @@ func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 		return input.File{}, err
 	}
 	if input.IsURL(reference.Path) {
-		text, err := r.build.Remote.Get(r.ctx, reference.Path)
-		if err != nil {
-			return input.File{}, err
-		}
-		return r.build.Secrets.AsYAML(input.File{Name: redact.URL(reference.Path), Text: text})
+		return r.build.Remote.DownloadYAML(r.ctx, reference.Path, r.build.Secrets)
 	}
-	name, err := k.ws.Reach(k.dir, reference.Path)
-	if err == nil {
-		name, err = k.ws.Real(name)
-	}
-	if err != nil {
-		return input.File{}, err
-	}
-	if !r.build.LoadAnywhere && !workspace.Below(name, k.dir) {
-		return input.File{}, errors.New(k.ws.Display(name) + r.build.notBelow())
-	}
-	return r.build.Opener.OpenYAML(k.ws, name)
+	return r.build.openYAML(k, reference.Path)
 }
 
 // below returns the Origin of a part of a document.

@@ -58,44 +58,54 @@ func (r *run) isKustomization(mounted string) bool {
 }
 
 // ReadFile implements filesys.FileSystem.
-func (f fileSystem) ReadFile(mounted string) ([]byte, error) {
+func (f fileSystem) ReadFile(mounted string) (text []byte, err error) {
 	r := f.run
 	mounted = path.Clean(mounted)
-	file, made := r.made[mounted]
-	if !made {
-		ws, name, err := r.locate(mounted)
-		if err != nil {
-			return nil, err
-		}
-		found, err := r.build.follow(ws, name)
-		switch {
-		case err != nil:
-			return nil, r.unreadable(mounted, err)
-		case found.isDir:
-			return nil, errors.New(notAFile)
-		case r.isKustomization(mounted):
-			r.entering = ""
-			text, err := r.rewrite(ws, name)
-			return text, r.fail(err)
-		case r.listed[mounted] != 0:
-			file, err = r.build.Opener.OpenYAML(ws, name)
-		default:
-			if file, err = r.build.Opener.Open(ws, name); err == nil {
-				err = input.CheckAliases(file.Name, file.Text)
-			}
-		}
-		if err != nil {
-			return nil, r.fail(err)
-		}
+	if file, made := r.made[mounted]; made {
+		text, err = r.serve(file, r.listed[mounted])
+		return text, r.fail(err)
 	}
-	if err := r.grow(bytes.Count(file.Text, []byte("\n---\n"))); err != nil {
+	ws, name, err := r.locate(mounted)
+	if err != nil {
 		return nil, err
 	}
-	as := r.listed[mounted]
-	if as != 0 && mayEndEarly(string(file.Text)) {
-		if err := checkEnds(file); err != nil {
-			return nil, r.fail(err)
-		}
+	switch found, failed := r.build.follow(ws, name); {
+	case failed != nil:
+		return nil, r.unreadable(mounted, failed)
+	case found.isDir:
+		return nil, errors.New(notAFile)
+	case r.isKustomization(mounted):
+		r.entering = ""
+		text, err = r.rewrite(ws, name)
+	default:
+		text, err = r.readInput(ws, name, r.listed[mounted])
+	}
+	return text, r.fail(err)
+}
+
+func (r *run) readInput(ws *workspace.Workspace, name string, as use) ([]byte, error) {
+	open := r.build.Opener.OpenYAML
+	if as == asData {
+		open = r.build.Opener.Open
+	}
+	file, err := open(ws, name)
+	if err == nil && as == asData {
+		err = input.CheckAliases(file.Name, file.Text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.serve(file, as)
+}
+
+// serve returns the text that the library gets for a file, wherever that came from.
+func (r *run) serve(file input.File, as use) ([]byte, error) {
+	err := r.grow(bytes.Count(file.Text, []byte("\n---\n")))
+	if err == nil && as != asData && mayEndEarly(string(file.Text)) {
+		err = checkEnds(file)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if as == asResource {
 		r.resources = append(r.resources, file)

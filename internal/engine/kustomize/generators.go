@@ -12,7 +12,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -58,14 +57,7 @@ func (r *run) configsIn(k *kustomization, entry string) []manifest.Object {
 		at, _ := k.place(func(text string) bool { return text == entry })
 		file = input.File{Name: k.file.Name, Text: []byte(entry), Origins: []manifest.Origin{at}}
 	} else if !isMade {
-		name, err := k.ws.Reach(k.dir, entry)
-		if err == nil {
-			name, err = k.ws.Real(name)
-		}
-		if err != nil || !r.build.LoadAnywhere && !workspace.Below(name, k.dir) {
-			return nil
-		}
-		file, _ = r.build.Opener.OpenYAML(k.ws, name)
+		file, _ = r.build.openYAML(k, entry)
 	}
 	configs, _ := file.Objects()
 	return configs

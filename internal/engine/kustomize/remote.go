@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
+	"net/http"
 	"path"
 	"path/filepath"
 	"slices"
@@ -70,22 +72,41 @@ func (r *run) checkout(k *kustomization, base fetch.GitBase) (string, error) {
 }
 
 func (r *run) download(url string) (input.File, error) {
-	data, err := r.build.Remote.Get(r.ctx, url)
+	file, err := r.build.Remote.DownloadYAML(r.ctx, url, r.build.Secrets)
 	if err != nil {
-		return input.File{}, err
+		return file, err
 	}
-	file := input.File{Name: redact.URL(url), Text: workspace.Text(data)}
 	// A proxy or a half-written upload may answer so, and kustomize would leave the objects out without a word.
 	if len(bytes.TrimSpace(file.Text)) == 0 {
 		return file, fmt.Errorf("%s is empty, so its objects would be pruned", file.Name)
-	}
-	r.build.Secrets.Note(file)
-	if file, err = r.build.Secrets.AsYAML(file); err != nil {
-		return file, err
 	}
 	// A forge answers a repository's URL with a web page.
 	if _, err := batch.Nodes(file.Text); err != nil {
 		return file, cmp.Or(diagnose(file), fmt.Errorf("%s holds no Kubernetes objects", file.Name))
 	}
 	return file, nil
+}
+
+// transport serves the URLs that the library fetches by itself: patches, and generators' files.
+type transport struct{ *run }
+
+// RoundTrip implements http.RoundTripper.
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	url := request.URL.String()
+	file, err := t.build.Remote.Download(t.ctx, url, t.build.Secrets)
+	if err != nil {
+		at, _ := t.mention(url)
+		return nil, t.fail(input.Errorf(at, "%v", err))
+	}
+	if t.listed[url] == asPatch {
+		file.Text = workspace.Text(file.Text)
+	}
+	if err := input.CheckAliases(file.Name, file.Text); err != nil {
+		return nil, t.fail(err)
+	}
+	text, err := t.serve(file, t.listed[url])
+	if err != nil {
+		return nil, t.fail(err)
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(text)), Request: request}, nil
 }

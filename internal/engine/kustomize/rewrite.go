@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -23,8 +24,7 @@ func (r *run) mention(mounted string) (manifest.Position, string) {
 	for _, k := range slices.Backward(r.read) {
 		found, written := k.place(func(text string) bool {
 			// A generator's file may be given as key=path.
-			text = text[strings.IndexByte(text, '=')+1:]
-			return k.path(text) == mounted
+			return k.path(text) == mounted || k.path(text[strings.IndexByte(text, '=')+1:]) == mounted
 		})
 		if written != "" {
 			return found, written
@@ -33,12 +33,36 @@ func (r *run) mention(mounted string) (manifest.Position, string) {
 	return at, ""
 }
 
-// path returns an entry's path in the library's file system.
+// path returns the name by which the library asks for an entry.
 func (k *kustomization) path(entry string) string {
-	if path.IsAbs(entry) {
+	switch {
+	case input.IsURL(entry):
+		return entry
+	case path.IsAbs(entry):
 		return path.Clean(entry)
 	}
 	return path.Join(k.mounted, entry)
+}
+
+// reach returns the name, with its links resolved, of a path that the kustomization gives.
+func (k *kustomization) reach(written string) (string, error) {
+	name, err := k.ws.Reach(k.dir, written)
+	if err != nil {
+		return "", err
+	}
+	return k.ws.Real(name)
+}
+
+// openYAML reads a file for a kustomization in the library's place, and under its load restriction.
+func (b *Build) openYAML(k *kustomization, written string) (input.File, error) {
+	name, err := k.reach(written)
+	if err != nil {
+		return input.File{}, err
+	}
+	if !b.LoadAnywhere && !workspace.Below(name, k.dir) {
+		return input.File{}, errors.New(k.ws.Display(name) + b.notBelow())
+	}
+	return b.Opener.OpenYAML(k.ws, name)
 }
 
 // rewrite returns a kustomization as the library is to see it.

@@ -1,16 +1,12 @@
 package kustomize
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"net/http"
 	"path"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -23,7 +19,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/batch"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/sandbox"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 )
@@ -63,7 +58,9 @@ type place struct {
 type use int
 
 const (
-	asResource use = iota + 1
+	// asData is any other file, such as one that a generator reads.
+	asData use = iota
+	asResource
 	asPatch
 	// asConfig is the configuration of a generator, transformer or validator.
 	asConfig
@@ -100,7 +97,7 @@ func (r *run) execute() ([]*resource.Resource, error) {
 
 func (r *run) grow(by int) error {
 	if r.size += by; r.mustBeSmall && r.size > batch.Large {
-		return r.fail(errors.New("the kustomization is large enough for batches"))
+		return errors.New("the kustomization is large enough for batches")
 	}
 	return nil
 }
@@ -195,25 +192,4 @@ func (r *run) unreadable(mounted string, err error) error {
 		r.missing = cmp.Or(r.missing, placed)
 	}
 	return err
-}
-
-// transport serves the URLs that the library fetches by itself: patches, and generators' files.
-type transport struct{ run *run }
-
-// RoundTrip implements http.RoundTripper.
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	r, url := t.run, request.URL.String()
-	data, err := r.build.Remote.Get(r.ctx, url)
-	if err != nil {
-		for _, k := range slices.Backward(r.read) {
-			if at, written := k.place(func(text string) bool { return strings.HasSuffix(text, url) }); written != "" {
-				return nil, r.fail(input.Errorf(at, "%v", err))
-			}
-		}
-		return nil, r.fail(err)
-	}
-	if err := input.CheckAliases(redact.URL(url), data); err != nil {
-		return nil, r.fail(err)
-	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(data)), Request: request}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 )
 
@@ -57,7 +56,7 @@ func (f Facts) starlark() []byte {
 func literal(text string) string {
 	var quoted strings.Builder
 	for _, b := range []byte(text) {
-		quoted.WriteString(`\x` + strconv.FormatUint(0x100|uint64(b), 16)[1:])
+		fmt.Fprintf(&quoted, `\x%02x`, b)
 	}
 	return `"` + quoted.String() + `"`
 }

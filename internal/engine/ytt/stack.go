@@ -10,9 +10,8 @@ import (
 )
 
 // Stack lays the app's layer over the disk, and adds a layer for each unit that a later stage turns out to need.
-// A file belongs to the first layer that has it. Stack implements input.Opener and is safe for concurrent use.
+// A file belongs to the first layer that has it. Stack implements input.Opener.
 type Stack struct {
-	mu  sync.Mutex
 	top *Layer
 	// roots are the directories whose whole trees have a layer.
 	roots []location
@@ -69,8 +68,6 @@ func (s *Stack) add(members []*member) (*Layer, error) {
 
 // Enter implements input.Opener.
 func (s *Stack) Enter(ws *workspace.Workspace, dir string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if slices.ContainsFunc(s.roots, func(root location) bool {
 		return root.ws == ws && workspace.Below(dir, root.name) && !isHidden(relative(root.name, dir))
 	}) {
@@ -104,8 +101,6 @@ func (s *Stack) OpenYAML(ws *workspace.Workspace, name string) (input.File, erro
 }
 
 func (s *Stack) open(m *member) (input.File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	at := location{m.ws, m.name}
 	if _, isHeld := s.held[at]; !isHeld {
 		if err := m.classifyAsked(); err != nil {
@@ -146,8 +141,6 @@ func (s *Stack) unitAround(m *member) ([]*member, error) {
 
 // OpenText implements input.Opener.
 func (s *Stack) OpenText(name, text string) (input.File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	m := &member{disk: s.top.app.Disk, name: name, path: name, raw: []byte(text), isYAML: true}
 	if err := m.classifyAsked(); err != nil {
 		return input.File{}, err

@@ -13,7 +13,6 @@ import (
 	"carvel.dev/ytt/pkg/yamlmeta"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -59,13 +58,9 @@ func (a *App) ownValues(declared *datavalues.Schema) ([]*datavalues.Envelope, er
 func (a *App) valuesFiles() ([]input.File, error) {
 	var files []input.File
 	for _, name := range a.ValuesFiles {
-		raw, err := a.Disk.Read(a.Workspace, name)
+		file, err := a.Disk.ReadYAML(a.Workspace, name)
 		if err != nil {
 			return nil, fmt.Errorf("ytt-values-files: %w", err)
-		}
-		file, err := a.Disk.Secrets.AsYAML(input.File{Name: a.Workspace.Display(name), Text: workspace.Text(raw)})
-		if err != nil {
-			return nil, err
 		}
 		files = append(files, file)
 	}

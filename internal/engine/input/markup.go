@@ -1,4 +1,4 @@
-package native
+package input
 
 import (
 	"bytes"
@@ -6,25 +6,10 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
-	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Files hands Helm and kustomize their files as they are written, but no ytt template.
-type Files struct{ input.Disk }
-
-// OpenYAML implements input.Opener.
-func (f Files) OpenYAML(ws *workspace.Workspace, name string) (input.File, error) {
-	return unlessTemplate(f.Disk.OpenYAML(ws, name))
-}
-
-// OpenText implements input.Opener.
-func (f Files) OpenText(name, text string) (input.File, error) {
-	return unlessTemplate(f.Disk.OpenText(name, text))
-}
-
-func unlessTemplate(file input.File, err error) (input.File, error) {
+func unlessTemplate(file File, err error) (File, error) {
 	if err != nil {
 		return file, err
 	}
@@ -33,7 +18,7 @@ func unlessTemplate(file input.File, err error) (input.File, error) {
 
 // RefuseTemplate fails a file in which a ytt expression stands for a value. Argo CD would deploy a null there
 // without a word, which nobody means. Other comments that start with #@ are common, and pass.
-func RefuseTemplate(file input.File) error {
+func RefuseTemplate(file File) error {
 	if !bytes.Contains(file.Text, []byte("#@ ")) {
 		return nil
 	}
@@ -41,7 +26,7 @@ func RefuseTemplate(file input.File) error {
 	// The reader of the file reports broken YAML.
 	for doc := new(yaml.Node); decoder.Decode(doc) == nil; doc = new(yaml.Node) {
 		if line := expressionLine(doc); line > 0 {
-			return input.Errorf(manifest.Position{File: file.Name, Line: line},
+			return Errorf(manifest.Position{File: file.Name, Line: line},
 				"Argo CD renders this source by itself, and would leave the ytt markup in %s unevaluated; "+
 					"give the source `plugin: {name: cmp-ytt}` as its only tool section", file.Name)
 		}
