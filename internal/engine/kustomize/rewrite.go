@@ -24,7 +24,8 @@ func (r *run) mention(mounted string) (manifest.Position, string) {
 	for _, k := range slices.Backward(r.read) {
 		found, written := k.place(func(text string) bool {
 			// A generator's file may be given as key=path.
-			return k.path(text) == mounted || k.path(text[strings.IndexByte(text, '=')+1:]) == mounted
+			file := text[strings.IndexByte(text, '=')+1:]
+			return text == mounted || file == mounted || k.path(file) == mounted
 		})
 		if written != "" {
 			return found, written
