@@ -52,6 +52,9 @@ func (r Runner) write(ctx context.Context, commit, dir, scratch string) (lacking
 	if _, err := apart.Run(ctx, "checkout-index", "--all"); err != nil {
 		return nil, err
 	}
+	if err := apart.fillLargeFiles(ctx); err != nil {
+		return nil, err
+	}
 	submodules, err := Submodules(ctx, apart.Run)
 	if err != nil {
 		return nil, err
