@@ -1,10 +1,9 @@
 package schema
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
-	"slices"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -12,107 +11,100 @@ import (
 //go:embed api openstack-sync
 var files embed.FS
 
-// API is one version of a kind with a built-in schema for the whole object.
+// API is one version of a kind with a built-in schema.
 type API struct {
 	Group, Kind, Version string
 	// Release names the upstream release that the schema describes, as messages show it.
 	Release string
+	// file holds the definition that is named after the kind.
+	file  string
+	Shape Shape
+	// SpecFile is set for a sync plugin, whose Schema allows any field in spec. It names the JSON Schema of spec,
+	// which a repository replaces with a file of the same name.
+	SpecFile string
 }
 
-type apiEntry struct {
-	API
-	resource
+// Shape is what a CRD says about a kind apart from its schema.
+type Shape int
+
+// The shapes. All but the last have a status subresource.
+const (
+	Namespaced Shape = iota
+	ClusterScoped
+	NoStatusSubresource
+)
+
+const (
+	openStack = "infrastructure.cluster.x-k8s.io"
+	v1alpha7  = "provider v0.11.7"
+	v1beta1   = "provider v0.14.7"
+	v1beta2   = "provider v0.15.0-beta.0"
+
+	templates        = "clustertemplate.openshift.io"
+	templatesRelease = "operator commit e51f62d"
+	searchRelease    = "operator commit ef6502ab"
+
+	argoCD        = "argoproj.io"
+	argoCDRelease = "Argo CD commit 37ee0097"
+)
+
+var apis = []API{
+	{openStack, "OpenStackCluster", "v1alpha7", v1alpha7, "openstack/v1alpha7", Namespaced, ""},
+	{openStack, "OpenStackCluster", "v1beta1", v1beta1, "openstack/v1beta1", Namespaced, ""},
+	{openStack, "OpenStackCluster", "v1beta2", v1beta2, "openstack/v1beta2", Namespaced, ""},
+	{openStack, "OpenStackClusterTemplate", "v1alpha7", v1alpha7, "openstack/v1alpha7", NoStatusSubresource, ""},
+	{openStack, "OpenStackClusterTemplate", "v1beta1", v1beta1, "openstack/v1beta1", NoStatusSubresource, ""},
+	{openStack, "OpenStackClusterTemplate", "v1beta2", v1beta2, "openstack/v1beta2", NoStatusSubresource, ""},
+	{openStack, "OpenStackMachineTemplate", "v1alpha7", v1alpha7, "openstack/v1alpha7-machine", NoStatusSubresource, ""},
+	{openStack, "OpenStackMachineTemplate", "v1beta1", v1beta1, "openstack/v1beta1-machine", Namespaced, ""},
+	{openStack, "OpenStackMachineTemplate", "v1beta2", v1beta2, "openstack/v1beta2-machine", Namespaced, ""},
+
+	{templates, "ClusterTemplate", "v1alpha1", templatesRelease, "clustertemplate", ClusterScoped, ""},
+	{templates, "ClusterTemplateInstance", "v1alpha1", templatesRelease, "clustertemplate", Namespaced, ""},
+	{templates, "ClusterTemplateQuota", "v1alpha1", templatesRelease, "clustertemplate", Namespaced, ""},
+	{templates, "ClusterTemplateSetup", "v1alpha1", templatesRelease, "clustertemplate", ClusterScoped, ""},
+	{templates, "Config", "v1alpha1", templatesRelease, "clustertemplate", ClusterScoped, ""},
+
+	{"opensearch.opster.io", "OpenSearchCluster", "v1", searchRelease, "opensearch/opster", Namespaced, ""},
+	{"opensearch.org", "OpenSearchCluster", "v1", searchRelease, "opensearch/cluster", Namespaced, ""},
+
+	{argoCD, "Application", "v1alpha1", argoCDRelease, "argocd/application", NoStatusSubresource, ""},
+	{argoCD, "ApplicationSet", "v1alpha1", argoCDRelease, "argocd/set", Namespaced, ""},
+	{argoCD, "AppProject", "v1alpha1", argoCDRelease, "argocd/project", NoStatusSubresource, ""},
+
+	{"neutron.understack.rackspace.net", "NeutronRouterFlavor", "v1alpha1", "understack v0.5.0 and PR 2228",
+		"sync", Namespaced, "neutron-router-flavor.schema.json"},
+	{"openstack.understack.rackspace.net", "OpenstackPlaceholder", "v1alpha1", "understack v0.5.0",
+		"sync", Namespaced, "openstack-placeholder.schema.json"},
 }
 
-var apiTable = sync.OnceValue(func() []apiEntry {
-	const (
-		openStack = "infrastructure.cluster.x-k8s.io"
-		v1alpha7  = "provider v0.11.7"
-		v1beta1   = "provider v0.14.7"
-		v1beta2   = "provider v0.15.0-beta.0"
+// APIs lists the built-in APIs, the versions of a kind oldest first. The caller must not change the list.
+func APIs() []API { return apis }
 
-		templates        = "clustertemplate.openshift.io"
-		templatesRelease = "operator commit e51f62d"
-		searchRelease    = "operator commit ef6502ab"
-
-		argoCD        = "argoproj.io"
-		argoCDRelease = "Argo CD commit 37ee0097"
-	)
-	cluster := resource{plural: "openstackclusters", shortNames: "osc", category: "cluster-api"}
-	machine := resource{plural: "openstackmachinetemplates", shortNames: "osmt", category: "cluster-api"}
-	search := resource{plural: "opensearchclusters", shortNames: "os opensearch"}
-	template := resource{plural: "openstackclustertemplates", shortNames: "osct", category: "cluster-api"}
-	template.noStatusSubresource = true
-	oldCluster, oldTemplate, oldMachine := cluster, template, machine
-	oldCluster.deprecated, oldTemplate.deprecated = true, true
-	oldMachine.deprecated, oldMachine.noStatusSubresource = true, true
-
-	return []apiEntry{
-		{API{openStack, "OpenStackCluster", "v1alpha7", v1alpha7}, oldCluster.in("openstack/v1alpha7")},
-		{API{openStack, "OpenStackCluster", "v1beta1", v1beta1}, cluster.in("openstack/v1beta1")},
-		{API{openStack, "OpenStackCluster", "v1beta2", v1beta2}, cluster.in("openstack/v1beta2")},
-		{API{openStack, "OpenStackClusterTemplate", "v1alpha7", v1alpha7}, oldTemplate.in("openstack/v1alpha7")},
-		{API{openStack, "OpenStackClusterTemplate", "v1beta1", v1beta1}, template.in("openstack/v1beta1")},
-		{API{openStack, "OpenStackClusterTemplate", "v1beta2", v1beta2}, template.in("openstack/v1beta2")},
-		{API{openStack, "OpenStackMachineTemplate", "v1alpha7", v1alpha7}, oldMachine.in("openstack/v1alpha7-machine")},
-		{API{openStack, "OpenStackMachineTemplate", "v1beta1", v1beta1}, machine.in("openstack/v1beta1-machine")},
-		{API{openStack, "OpenStackMachineTemplate", "v1beta2", v1beta2}, machine.in("openstack/v1beta2-machine")},
-
-		{API{templates, "ClusterTemplate", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "clustertemplates", shortNames: "ct cts", clusterScoped: true}},
-		{API{templates, "ClusterTemplateInstance", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "clustertemplateinstances", shortNames: "cti ctis"}},
-		{API{templates, "ClusterTemplateQuota", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "clustertemplatequotas", shortNames: "ctq ctqs"}},
-		{API{templates, "ClusterTemplateSetup", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "clustertemplatesetup", shortNames: "ctsetup", clusterScoped: true}},
-		{API{templates, "Config", "v1alpha1", templatesRelease},
-			resource{file: "clustertemplate", plural: "config", shortNames: "ctconfig clustertemplateconfig",
-				clusterScoped: true}},
-
-		{API{"opensearch.opster.io", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/opster")},
-		{API{"opensearch.org", "OpenSearchCluster", "v1", searchRelease}, search.in("opensearch/cluster")},
-
-		{API{argoCD, "Application", "v1alpha1", argoCDRelease},
-			resource{file: "argocd/application", plural: "applications", shortNames: "app apps", noStatusSubresource: true}},
-		{API{argoCD, "ApplicationSet", "v1alpha1", argoCDRelease},
-			resource{file: "argocd/set", plural: "applicationsets", shortNames: "appset appsets"}},
-		{API{argoCD, "AppProject", "v1alpha1", argoCDRelease},
-			resource{file: "argocd/project", plural: "appprojects", shortNames: "appproj appprojs", noStatusSubresource: true}},
-
-		{API{"neutron.understack.rackspace.net", "NeutronRouterFlavor", "v1alpha1", "understack v0.5.0 and PR 2228"},
-			resource{file: "sync", specFile: "neutron-router-flavor.schema.json", plural: "neutronrouterflavors",
-				shortNames: "nrf"}},
-		{API{"openstack.understack.rackspace.net", "OpenstackPlaceholder", "v1alpha1", "understack v0.5.0"},
-			resource{file: "sync", specFile: "openstack-placeholder.schema.json", plural: "openstackplaceholders",
-				shortNames: "osph"}},
-	}
-})
-
-// APIs lists the built-in APIs, the versions of a kind oldest first. It reads no file.
-func APIs() []API {
-	var apis []API
-	for _, entry := range apiTable() {
-		if entry.specFile == "" {
-			apis = append(apis, entry.API)
+// Of returns the oldest version of a kind, or the zero API if the kind is not built in.
+func Of(group, kind string) API {
+	for _, api := range apis {
+		if api.Kind == kind && api.Group == group {
+			return api
 		}
 	}
-	return apis
+	return API{}
 }
 
-// ClusterScoped tells whether a kind has a built-in schema, and no namespace.
-func ClusterScoped(group, kind string) bool {
-	return slices.ContainsFunc(apiTable(), func(e apiEntry) bool {
-		return e.clusterScoped && e.Group == group && e.Kind == kind
-	})
-}
-
-// CRD returns a definition that serves this one version, fully expanded. The caller may change it.
-func (a API) CRD() (*apiextensionsv1.CustomResourceDefinition, error) {
-	for _, entry := range apiTable() {
-		if entry.Group == a.Group && entry.Kind == a.Kind && entry.Version == a.Version {
-			return entry.crd(newLoader(files), a.Group, a.Kind, a.Version)
-		}
+// Schema returns the openAPIV3Schema that the kind's CRD has. The caller may change it.
+func (a API) Schema() (*apiextensionsv1.JSONSchemaProps, error) {
+	root, err := newLoader(files).expand(a.file, a.Kind)
+	if err != nil {
+		return nil, fmt.Errorf("built-in schema for %s %s: %w", a.Kind, a.Version, err)
 	}
-	return nil, fmt.Errorf("no built-in schema for %s in %s/%s", a.Kind, a.Group, a.Version)
+	return &root, nil
+}
+
+//go:embed openstack-sync/cloud-credentials-ref.json
+var credentials []byte
+
+// SpecJSON returns the draft 7 schema that SpecFile names, with no reference to another file.
+func (a API) SpecJSON() []byte {
+	text, _ := files.ReadFile("openstack-sync/" + a.SpecFile) // A test compiles each.
+	return bytes.ReplaceAll(text, []byte(`{ "$ref": "cloud-credentials-ref.json" }`), bytes.TrimSpace(credentials))
 }

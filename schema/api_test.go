@@ -23,22 +23,34 @@ func id(group, kind, version string) string { return kind + "." + version + "." 
 func idOf(c *crd) string                    { return id(c.Spec.Group, c.Spec.Names.Kind, c.Spec.Versions[0].Name) }
 func rootOf(c *crd) *props                  { return c.Spec.Versions[0].Schema.OpenAPIV3Schema }
 
+// builtInCRDs has what cmp knows of each built-in kind, in the form of upstream's files.
 func builtInCRDs(t *testing.T) map[string]*crd {
 	t.Helper()
 	crds := map[string]*crd{}
-	add := func(c *crd, err error) {
+	for _, api := range APIs() {
+		root, err := api.Schema()
 		if err != nil {
 			t.Fatal(err)
 		}
+		version := apiextensionsv1.CustomResourceDefinitionVersion{
+			Name: api.Version, Served: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root},
+		}
+		if api.Shape != NoStatusSubresource {
+			version.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+		}
+		c := &crd{}
+		c.Spec.Group, c.Spec.Names.Kind, c.Spec.Scope = api.Group, api.Kind, apiextensionsv1.NamespaceScoped
+		if api.Shape == ClusterScoped {
+			c.Spec.Scope = apiextensionsv1.ClusterScoped
+		}
+		c.Spec.Versions = append(c.Spec.Versions, version)
 		crds[idOf(c)] = c
 	}
-	for _, api := range APIs() {
-		add(api.CRD())
-	}
-	for _, spec := range Specs() {
-		add(spec.CRD())
-	}
 	return crds
+}
+
+func specs() []API {
+	return slices.DeleteFunc(slices.Clone(APIs()), func(api API) bool { return api.SpecFile == "" })
 }
 
 // walk visits a schema and all below it. The path of a list's items or a map's values ends in a bracket.
@@ -122,9 +134,9 @@ func TestEveryFieldIsDescribedInOneLine(t *testing.T) {
 	for name, c := range builtInCRDs(t) {
 		roots[name] = *rootOf(c)
 	}
-	for _, spec := range Specs() {
+	for _, spec := range specs() {
 		for title, shape := range shapesOf(t, spec) {
-			roots[spec.File+"#"+title] = shape
+			roots[spec.SpecFile+"#"+title] = shape
 		}
 	}
 	for name, root := range roots {
@@ -139,7 +151,7 @@ func TestEveryFieldIsDescribedInOneLine(t *testing.T) {
 
 func TestEveryDefinitionIsUsed(t *testing.T) {
 	l := newLoader(files)
-	for _, entry := range apiTable() {
+	for _, entry := range APIs() {
 		if _, err := l.expand(entry.file, entry.Kind); err != nil {
 			t.Fatal(err)
 		}
@@ -168,7 +180,6 @@ func TestACallerMayChangeItsCRD(t *testing.T) {
 		want[name] = c.DeepCopy()
 	}
 	for _, c := range builtInCRDs(t) {
-		c.Spec.Names.ShortNames[0] = "changed"
 		walk("", *rootOf(c), func(_ string, node props) {
 			clear(node.Required)
 			clear(node.Enum)
@@ -184,16 +195,8 @@ func TestACallerMayChangeItsCRD(t *testing.T) {
 }
 
 func TestUnlistedKindIsAnError(t *testing.T) {
-	api, spec := APIs()[0], Specs()[0]
-	api.Version, spec.Version, spec.File = "v9", "v9", "other.schema.json"
-	if _, err := api.CRD(); err == nil || !strings.Contains(err.Error(), "OpenStackCluster in infrastructure.cluster.x-k8s.io/v9") {
-		t.Errorf("API.CRD: %v", err)
-	}
-	if _, err := spec.CRD(); err == nil || !strings.Contains(err.Error(), "NeutronRouterFlavor in neutron.understack.rackspace.net/v9") {
-		t.Errorf("Spec.CRD: %v", err)
-	}
-	if text := spec.JSON(); text != nil {
-		t.Errorf("Spec.JSON: %s", text)
+	if _, err := Of("example.com", "OpenStackCluster").Schema(); err == nil {
+		t.Error("a kind of another group has a schema")
 	}
 }
 
@@ -202,7 +205,7 @@ func BenchmarkCRD(b *testing.B) {
 		b.Run(id(api.Group, api.Kind, api.Version), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := api.CRD(); err != nil {
+				if _, err := api.Schema(); err != nil {
 					b.Fatal(err)
 				}
 			}

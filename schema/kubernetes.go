@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apiresource "k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // kubernetesType derives the schema of a Kubernetes type that a kind embeds from the linked Go type.
@@ -41,87 +41,57 @@ func (l *loader) kubernetesType(name string) (props, error) {
 
 // What follows is said in Kubernetes' source only by comment markers, which reflection cannot see.
 
-func isAtomic(t reflect.Type) bool {
-	switch t.Name() {
-	case "ConfigMapKeySelector", "LabelSelector", "LocalObjectReference", "NodeSelector", "NodeSelectorTerm",
-		"ObjectFieldSelector", "ResourceFieldSelector", "SecretKeySelector":
-		return true
-	}
-	return false
+var atomic = []string{
+	"ConfigMapKeySelector", "LabelSelector", "LocalObjectReference", "NodeSelector", "NodeSelectorTerm",
+	"ObjectFieldSelector", "ResourceFieldSelector", "SecretKeySelector",
 }
 
-// amend corrects the schema of a field, named Type.field, and tells whether it is required.
-func amend(field string, schema *props, omitEmpty bool) (required bool) {
-	switch field {
-	case "LocalObjectReference.name":
-		schema.Default = &apiextensionsv1.JSON{Raw: []byte(`""`)}
-	case "ResourceRequirements.claims":
-		schema.XListType, schema.XListMapKeys = new("map"), []string{"name"}
-	case "ProjectedVolumeSource.sources":
-		return false
-	}
-	return !omitEmpty
-}
-
-// isTooNew tells whether a field came to Kubernetes after the OpenSearch operator's CRDs were generated.
-func isTooNew(field string) bool {
-	switch field {
-	case "EnvVarSource.fileKeyRef", "VolumeProjection.podCertificate", "EmptyDirVolumeSource.mode",
-		"ConfigMapVolumeSource.defaultUser", "ProjectedVolumeSource.defaultUser", "SecretVolumeSource.defaultUser",
-		"ClusterTrustBundleProjection.user", "DownwardAPIVolumeFile.user",
-		"KeyToPath.user", "ServiceAccountTokenProjection.user":
-		return true
-	}
-	return false
+// tooNew are the fields that came to Kubernetes after the OpenSearch operator's CRDs were generated.
+var tooNew = []string{
+	"EnvVarSource.fileKeyRef", "VolumeProjection.podCertificate", "EmptyDirVolumeSource.mode",
+	"ConfigMapVolumeSource.defaultUser", "ProjectedVolumeSource.defaultUser", "SecretVolumeSource.defaultUser",
+	"ClusterTrustBundleProjection.user", "DownwardAPIVolumeFile.user",
+	"KeyToPath.user", "ServiceAccountTokenProjection.user",
 }
 
 func (l *loader) derive(t reflect.Type) (props, error) {
-	switch t.Kind() {
-	case reflect.Pointer:
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[resource.Quantity]():
+		return l.expand(commonFile, "quantity")
+	case kind == reflect.Pointer:
 		return l.derive(t.Elem())
-	case reflect.Bool:
+	case kind == reflect.Bool:
 		return props{Type: "boolean"}, nil
-	case reflect.String, reflect.Int32, reflect.Int64:
-		return l.expand(commonFile, t.Kind().String())
-	case reflect.Map:
+	case kind == reflect.Map:
 		values, err := l.derive(t.Elem())
 		return mapOf(values), err
-	case reflect.Slice:
+	case kind == reflect.Slice:
 		items, err := l.derive(t.Elem())
-		if err != nil {
-			return props{}, err
-		}
-		return listOf("atomic", items)
-	case reflect.Struct:
-		if t == reflect.TypeFor[apiresource.Quantity]() {
-			return l.expand(commonFile, "quantity")
-		}
+		list, _ := listOf("atomic", items) // It knows that type of list.
+		return list, err
+	case kind == reflect.Struct:
 		object := props{Type: "object", Properties: map[string]props{}}
 		err := l.deriveFields(&object, t)
 		return object, err
-	default:
-		return props{}, fmt.Errorf("no schema for the Go type %s", t)
 	}
+	return l.expand(commonFile, t.Kind().String())
 }
 
 func (l *loader) deriveFields(object *props, t reflect.Type) error {
-	if isAtomic(t) {
+	if slices.Contains(atomic, t.Name()) {
 		object.XMapType = new("atomic")
 	}
-	var docs map[string]string
-	if documented, ok := reflect.Zero(t).Interface().(interface{ SwaggerDoc() map[string]string }); ok {
-		docs = documented.SwaggerDoc()
-	}
+	docs := DocsOf(t)
 	for f := range t.Fields() {
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if f.Anonymous {
 			if err := l.deriveFields(object, f.Type); err != nil {
 				return err
 			}
 			continue
 		}
-		tag := strings.Split(f.Tag.Get("json"), ",")
-		name, qualified := tag[0], t.Name()+"."+tag[0]
-		if isTooNew(qualified) {
+		qualified := t.Name() + "." + name
+		if slices.Contains(tooNew, qualified) {
 			continue
 		}
 		schema, err := l.derive(f.Type)
@@ -129,10 +99,24 @@ func (l *loader) deriveFields(object *props, t reflect.Type) error {
 			return fmt.Errorf("%s: %w", qualified, err)
 		}
 		schema.Description, _, _ = strings.Cut(docs[name], "\n")
-		if amend(qualified, &schema, slices.Contains(tag[1:], "omitempty")) {
+		switch qualified {
+		case "LocalObjectReference.name":
+			schema.Default = &apiextensionsv1.JSON{Raw: []byte(`""`)}
+		case "ResourceRequirements.claims":
+			schema.XListType, schema.XListMapKeys = new("map"), []string{"name"}
+		}
+		if !strings.Contains(options, "omitempty") && qualified != "ProjectedVolumeSource.sources" {
 			object.Required = append(object.Required, name)
 		}
 		object.Properties[name] = schema
+	}
+	return nil
+}
+
+// DocsOf returns the descriptions of a Kubernetes type's fields, and its own under "".
+func DocsOf(t reflect.Type) map[string]string {
+	if documented, ok := reflect.Zero(t).Interface().(interface{ SwaggerDoc() map[string]string }); ok {
+		return documented.SwaggerDoc()
 	}
 	return nil
 }

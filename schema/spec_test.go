@@ -18,10 +18,10 @@ import (
 )
 
 // shapesOf returns a spec's branches by title, or its one shape under "", with every reference followed.
-func shapesOf(t *testing.T, spec Spec) map[string]props {
+func shapesOf(t *testing.T, spec API) map[string]props {
 	t.Helper()
 	var root props
-	if err := yaml.UnmarshalStrict(spec.JSON(), &root); err != nil {
+	if err := yaml.UnmarshalStrict(spec.SpecJSON(), &root); err != nil {
 		t.Fatal(err)
 	}
 	definitions := root.Definitions
@@ -51,18 +51,18 @@ func shapesOf(t *testing.T, spec Spec) map[string]props {
 		shapes[""] = inline(root)
 	}
 	if len(unused) > 0 {
-		t.Errorf("%s does not use %v", spec.File, slices.Sorted(maps.Keys(unused)))
+		t.Errorf("%s does not use %v", spec.SpecFile, slices.Sorted(maps.Keys(unused)))
 	}
 	return shapes
 }
 
-func specOf(t *testing.T, kind string) Spec {
+func specOf(t *testing.T, kind string) API {
 	t.Helper()
-	i := slices.IndexFunc(Specs(), func(s Spec) bool { return s.Kind == kind })
+	i := slices.IndexFunc(specs(), func(s API) bool { return s.Kind == kind })
 	if i < 0 {
 		t.Fatalf("no spec for %s", kind)
 	}
-	return Specs()[i]
+	return specs()[i]
 }
 
 func TestSpecVerdicts(t *testing.T) {
@@ -94,10 +94,10 @@ func TestSpecVerdicts(t *testing.T) {
 			spec := specOf(t, test.kind)
 			compiler := jsonschema.NewCompiler()
 			compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, errors.New("not self-contained") }
-			if err := compiler.AddResource(spec.File, bytes.NewReader(spec.JSON())); err != nil {
+			if err := compiler.AddResource(spec.SpecFile, bytes.NewReader(spec.SpecJSON())); err != nil {
 				t.Fatal(err)
 			}
-			compiled, err := compiler.Compile(spec.File)
+			compiled, err := compiler.Compile(spec.SpecFile)
 			if err != nil {
 				t.Fatal(err)
 			}

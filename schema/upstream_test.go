@@ -54,8 +54,9 @@ func facts(t *testing.T, c *crd) map[string]string {
 	version := &spec.Versions[0]
 	found := schemaFacts(t, *version.Schema.OpenAPIV3Schema)
 	version.Schema, version.AdditionalPrinterColumns, version.DeprecationWarning = nil, nil, nil
-	spec.Names.ShortNames = slices.Compact(spec.Names.ShortNames)
-	found["the CRD"] = c.Name + " " + string(marshal(t, spec))
+	version.Storage, version.Deprecated = false, false
+	spec.Names = apiextensionsv1.CustomResourceDefinitionNames{Kind: spec.Names.Kind}
+	found["the CRD"] = string(marshal(t, spec))
 	return found
 }
 
@@ -101,7 +102,7 @@ func TestEveryFactEqualsUpstream(t *testing.T) {
 	}
 	for _, api := range APIs() {
 		name := id(api.Group, api.Kind, api.Version)
-		if ours[name] == nil {
+		if ours[name] == nil || api.SpecFile != "" {
 			continue
 		}
 		t.Run(name, func(t *testing.T) { compareFacts(t, facts(t, upstream[name]), facts(t, ours[name])) })
@@ -121,15 +122,12 @@ func TestAClusterTemplateHoldsUpstreamsClusterSpec(t *testing.T) {
 func TestSyncSpecsEqualUpstream(t *testing.T) {
 	for tree, shape := range map[string]string{"understack-v0.5.0": "driver", "understack-pr2228": "service_profiles"} {
 		upstream := upstreamCRDs(t, tree+"/components/openstack-sync-operator/crds/*.yaml")
-		if len(upstream) != len(Specs()) {
-			t.Errorf("%s has %d kinds, and we have %d", tree, len(upstream), len(Specs()))
+		if len(upstream) != len(specs()) {
+			t.Errorf("%s has %d kinds, and we have %d", tree, len(upstream), len(specs()))
 		}
-		for _, spec := range Specs() {
+		for _, spec := range specs() {
 			t.Run(tree+"/"+spec.Kind, func(t *testing.T) {
-				ours, err := spec.CRD()
-				if err != nil {
-					t.Fatal(err)
-				}
+				ours := builtInCRDs(t)[id(spec.Group, spec.Kind, spec.Version)]
 				shapes := shapesOf(t, spec)
 				if len(shapes) == 1 {
 					rootOf(ours).Properties["spec"] = asCRDSchema(t, shapes[""])
@@ -227,7 +225,7 @@ func wording(t *testing.T) []string {
 			collect(f.keywords)
 		}
 	}
-	for _, spec := range Specs() {
+	for _, spec := range specs() {
 		for _, shape := range shapesOf(t, spec) {
 			walk("", shape, func(_ string, node props) { texts = append(texts, node.Description) })
 		}

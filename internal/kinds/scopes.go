@@ -36,7 +36,8 @@ func (s Scopes) ID(object manifest.Object, destinationNamespace string) manifest
 	id := manifest.ID{Group: ref.Group(), Kind: ref.Kind, Name: ref.Name}
 	isClusterScoped, isDeclared := s.declared[groupKind{id.Group, id.Kind}]
 	if !isDeclared {
-		isClusterScoped = slices.Contains(clusterScopedKinds()[id.Group], id.Kind) || schema.ClusterScoped(id.Group, id.Kind)
+		isClusterScoped = slices.Contains(clusterScopedKinds()[id.Group], id.Kind) ||
+			schema.Of(id.Group, id.Kind).Shape == schema.ClusterScoped
 	}
 	if !isClusterScoped {
 		id.Namespace = cmp.Or(ref.Namespace, destinationNamespace)

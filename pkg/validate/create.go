@@ -31,7 +31,7 @@ func (s *subject) contentFaults() []finding.Finding {
 	s.meant = map[string][]manifest.Path{}
 	data, found := k.apiLayer(s.Data)
 	s.excusePatch(found)
-	faults := s.addHints(append(k.metadataFaults(s.Data), found...), k.apiOutline, k.apiRemedy)
+	faults := s.addHints(append(k.metadataFaults(s.Data), found...), k.outline, k.apiRemedy)
 	if k.Spec != nil {
 		faults = append(faults, s.addHints(k.specLayer(s.Object, data), k.specOutline, k.specRemedy)...)
 	}

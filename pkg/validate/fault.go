@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -98,17 +99,8 @@ func wrongType(path manifest.Path, wanted []string, value any) finding.Finding {
 }
 
 func typeWord(name string) string {
-	switch name {
-	case "object":
-		return "a map"
-	case "array":
-		return "a list"
-	case "integer":
-		return "an integer"
-	case "null":
-		return name
-	}
-	return "a " + name
+	irregular := map[string]string{"object": "a map", "array": "a list", "integer": "an integer", "null": "null"}
+	return cmp.Or(irregular[name], "a "+name)
 }
 
 func unsupportedValue(path manifest.Path, allowed []any, value any) finding.Finding {

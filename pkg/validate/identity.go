@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"reflect"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,8 +15,8 @@ import (
 )
 
 // identityFaults judges apiVersion and kind.
-func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster cluster) ([]finding.Finding, error) {
-	isServed := cluster.serves(k.gvk)
+func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string) ([]finding.Finding, error) {
+	isServed := k.serves(k.gvk)
 	if k.Other != nil && !k.Other.Advisory {
 		// The cluster's own word counts for more than a schema, unless the sync itself replaces the CRD.
 		f := k.unknownVersion()
@@ -27,7 +26,9 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 	if isServed || k.Rendered {
 		return nil, nil
 	}
-	if faults := k.releaseFaults(cluster); faults != nil {
+	// If the release is not known, a list of APIs says more than a guess at it.
+	faults := kubernetes.NotServed(k.gvk, k.release)
+	if faults != nil && (k.release != nil || len(k.served) == 0) {
 		return faults, nil
 	}
 	if k.Other != nil {
@@ -38,32 +39,16 @@ func (k *kind) identityFaults(schemas *catalog.Catalog, syncDir string, cluster 
 			return faults, err
 		}
 	}
-	if len(cluster.served) == 0 {
+	if len(k.served) == 0 {
 		return nil, nil
 	}
 	// Another app may yet install the kind's CRD.
 	f := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion"), Severity: finding.Warning,
 		Message: "the cluster does not serve " + k.gvk.Kind + " in " + k.gvk.GroupVersion().String()}
-	if homes := cluster.homesOf(k.gvk.Kind); homes != nil {
+	if homes := k.homesOf(k.gvk.Kind); homes != nil {
 		f.Hint = "it serves that kind in " + strings.Join(homes, ", ")
 	}
 	return []finding.Finding{f}, nil
-}
-
-// releaseFaults reports one of Kubernetes' own APIs that the cluster's release lacks. If the release is not known,
-// a list of APIs says more than a guess at it.
-func (k *kind) releaseFaults(cluster cluster) []finding.Finding {
-	if cluster.release == nil && len(cluster.served) > 0 {
-		return nil
-	}
-	var t reflect.Type
-	if k.isKubernetes() {
-		t = k.API.Type
-	}
-	if found, lacking := kubernetes.NotServed(k.gvk, t, cluster.release); lacking {
-		return []finding.Finding{found}
-	}
-	return nil
 }
 
 func (k *kind) unknownVersion() finding.Finding {

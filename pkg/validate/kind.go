@@ -5,35 +5,31 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 )
 
 // kind is what the objects of one version of a kind share.
 type kind struct {
 	catalog.Match
 	gvk schema.GroupVersionKind
-	// release is the cluster's, and versions are those in which it has the kind. Either is nil if it is not known.
-	release  *version.Version
+	cluster
+	// versions are those in which the cluster has the kind. It is nil if they are not known.
 	versions []string
 	// faults apply to every object of the kind.
 	faults []finding.Finding
 	// labels are for Result.Schemas.
 	labels []string
-	// credentials judges a sync plugin's cloudCredentialsRef where a repository's spec schema cannot be relied on to.
-	credentials *catalog.Spec
-	// drifts tells that the spec schema lacks that field.
+	// drifts tells that a sync plugin's spec schema lacks cloudCredentialsRef.
 	drifts bool
-	// typos are those in the spec schema or in its name, which a sync has no use for.
-	typos []finding.Finding
+	// ofSchema are the findings about the spec schema itself.
+	ofSchema []finding.Finding
 	// goodLabels spares the regular expressions: most objects of a kind have the same labels.
 	goodLabels sync.Map
 
-	apiOutline, specOutline func() catalog.Outline
-	transitions             func() *cel.Validator
+	outline     func() catalog.Outline
+	transitions func() *cel.Validator
 }
 
 func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, opts Options) (*kind, error) {
@@ -42,9 +38,9 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, op
 	if err != nil {
 		return nil, err
 	}
-	k := &kind{Match: match, gvk: gvk, release: cluster.release}
+	k := &kind{Match: match, gvk: gvk, cluster: cluster}
 	k.versions = append(cluster.versionsOf(gvk.GroupKind()), schemas.SuppliedVersions(gvk.GroupKind())...)
-	if k.faults, err = k.identityFaults(schemas, query.SyncDir, cluster); err != nil {
+	if k.faults, err = k.identityFaults(schemas, query.SyncDir); err != nil {
 		return nil, err
 	}
 	name := gvk.Kind + " " + gvk.GroupVersion().String()
@@ -53,41 +49,37 @@ func loadKind(schemas *catalog.Catalog, query catalog.Query, cluster cluster, op
 	}
 	if k.Spec != nil {
 		k.labels = append(k.labels, name+", spec: "+k.Spec.Label)
+		k.drifts = k.Spec.Credentials != nil && k.Spec.Property(catalog.CredentialsField) == nil
 	}
-	if k.Spec != nil && k.Spec.File != "" && openstack.IsSyncPlugin(gvk.Group) {
-		k.drifts = k.Spec.Property(catalog.CredentialsField) == nil
-		if k.credentials, err = catalog.Credentials(); err != nil {
-			return nil, err
-		}
+	if k.drifts {
+		k.ofSchema = []finding.Finding{{
+			Severity: finding.Warning, Code: finding.SchemaDrift, File: k.Spec.File,
+			Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + gvk.Kind + " requires",
+			Hint:    "the field is checked all the same; add it so that editors accept it",
+		}}
 	}
 	switch {
 	case opts.ForSync:
+		// A sync has no use for the typos in a schema or in its name.
 	case k.Spec != nil && k.Spec.Typos != nil:
-		k.typos = k.Spec.Typos()
+		k.ofSchema = append(k.ofSchema, k.Spec.Typos()...)
 	default:
-		k.typos = schemas.Misnamed(query.Kind, query.SyncDir)
+		k.ofSchema = schemas.Misnamed(query.Kind, query.SyncDir)
 	}
-	k.specOutline = sync.OnceValue(func() catalog.Outline {
-		if k.Spec == nil {
-			return catalog.Outline{}
-		}
-		spec := k.Spec.Outline()
-		if k.credentials != nil {
-			fields := map[string]catalog.Outline{catalog.CredentialsField: k.credentials.Outline()}
-			spec.AllOf = append(spec.AllOf, catalog.Outline{Properties: fields})
-		}
-		return catalog.Outline{Properties: map[string]catalog.Outline{"spec": spec}}
-	})
-	k.apiOutline = sync.OnceValue(func() catalog.Outline {
+	k.outline = sync.OnceValue(func() catalog.Outline {
+		outline := match.Outline()
 		if k.API == nil {
 			metadata := map[string]catalog.Outline{"metadata": catalog.TypeOutline(objectMetaType())}
-			return catalog.Outline{Properties: metadata, AllOf: []catalog.Outline{k.specOutline()}}
+			outline.AllOf = []catalog.Outline{{Properties: metadata}}
 		}
-		return catalog.Outline{AllOf: []catalog.Outline{k.API.Outline(), k.specOutline()}}
+		return outline
 	})
 	k.transitions = sync.OnceValue(func() *cel.Validator { return k.API.CRD.Transitions() })
 	return k, nil
 }
+
+// specOutline leaves out the API layer, which may have the very field that the spec layer lacks.
+func (k *kind) specOutline() catalog.Outline { return catalog.Match{Spec: k.Spec}.Outline() }
 
 // custom tells that the kind is a custom resource with a binding schema, so that there is no doubt about its fields.
 func (k *kind) custom() bool {

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -125,8 +124,7 @@ func ownershipFaults(meta, data map[string]any) []finding.Finding {
 		return nil
 	}
 	var typed metav1.ObjectMeta
-	fields := maps.Clone(meta)
-	maps.DeleteFunc(fields, func(key string, _ any) bool { return key != "ownerReferences" && key != "finalizers" })
+	fields := map[string]any{"ownerReferences": meta["ownerReferences"], "finalizers": meta["finalizers"]}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &typed); err != nil {
 		return badMetadata(manifest.Keys("metadata"), []string{err.Error()})
 	}

@@ -7,13 +7,10 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Files is the tree that a repository's schemas are read from. Its names are slash-separated and its root is ".".
-type Files = catalog.Files
-
 // Options says where schemas come from and what findings do. The zero value enforces the built-in schemas.
 type Options struct {
-	// Files may be nil if there is no repository.
-	Files Files
+	// Files is the tree that a repository's schemas are read from. It is nil if there is no repository.
+	Files catalog.Files
 	// AppDir is the name in Files at which the search for schema/openstack-sync starts.
 	AppDir string
 	// Dirs, if set, gives each object an AppDir of its own.

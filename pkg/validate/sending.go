@@ -2,6 +2,8 @@ package validate
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -14,17 +16,8 @@ import (
 
 // foreignFaults refuses a document that configures one of the Carvel tools, which often lies beside ytt templates.
 func foreignFaults(ref manifest.Ref) []finding.Finding {
-	tool := ""
-	switch ref.Group() {
-	case "kapp.k14s.io":
-		tool = "kapp"
-	case "kbld.k14s.io":
-		tool = "kbld"
-	case "vendir.k14s.io":
-		tool = "vendir"
-	case "imgpkg.carvel.dev":
-		tool = "imgpkg"
-	default:
+	tool, _, _ := strings.Cut(ref.Group(), ".")
+	if !slices.Contains([]string{"kapp.k14s.io", "kbld.k14s.io", "vendir.k14s.io", "imgpkg.carvel.dev"}, ref.Group()) {
 		return nil
 	}
 	f := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion"),

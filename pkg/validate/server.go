@@ -17,6 +17,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -49,7 +50,7 @@ func decode(crd *catalog.CRD, original map[string]any) (map[string]any, []findin
 		faults = append(faults, unknownField(path))
 	}
 	defaulting.Default(data, crd.Structural)
-	if crd.Subresources.Status != nil {
+	if crd.HasStatus {
 		delete(data, "status")
 	}
 	// Nothing changes metadata from here on, so its inside can be shared.
@@ -71,8 +72,8 @@ func schemaFaults(crd *catalog.CRD, data map[string]any) []finding.Finding {
 			faults = append(faults, openAPIFault(err, data))
 		}
 	}
-	if scale := crd.Subresources.Scale; scale != nil {
-		path := manifest.Keys(strings.Split(strings.TrimPrefix(scale.SpecReplicasPath, "."), ".")...)
+	if crd.ReplicasPath != "" {
+		path := tree.Path(strings.TrimPrefix(crd.ReplicasPath, "."))
 		value, _ := path.Get(data)
 		if replicas, isInteger := value.(int64); value != nil && (!isInteger || replicas < 0 || replicas > math.MaxInt32) {
 			message := "must be an integer from 0 to 2147483647, since it is the number of replicas"

@@ -21,7 +21,7 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []finding.
 		spec = map[string]any{}
 	}
 	var faults []finding.Finding
-	if fields, isMap := spec.(map[string]any); isMap && k.credentials != nil {
+	if fields, isMap := spec.(map[string]any); isMap && k.Spec.Credentials != nil {
 		faults = k.credentialFaults(fields)
 		if k.drifts {
 			fields = maps.Clone(fields)
@@ -46,14 +46,14 @@ func (k *kind) specLayer(object manifest.Object, data map[string]any) []finding.
 func (k *kind) credentialFaults(spec map[string]any) []finding.Finding {
 	at := manifest.Keys("spec", catalog.CredentialsField)
 	if spec[catalog.CredentialsField] == nil {
-		return withSchema(k.credentials.Label, []finding.Finding{missingField(at)})
+		return withSchema(k.Spec.Credentials.Label, []finding.Finding{missingField(at)})
 	}
-	faults := jsonFaults(k.credentials.JSONSchema, spec[catalog.CredentialsField], at)
+	faults := jsonFaults(k.Spec.Credentials.JSONSchema, spec[catalog.CredentialsField], at)
 	if !k.drifts {
 		// A repository's schema that has the field may know more of its inside.
 		faults = slices.DeleteFunc(faults, func(f finding.Finding) bool { return f.Code == finding.UnknownField })
 	}
-	return withSchema(k.credentials.Label, faults)
+	return withSchema(k.Spec.Credentials.Label, faults)
 }
 
 // authored drops the unknown fields that are the CRD's defaults, which the author did not write and cannot remove.
@@ -62,35 +62,4 @@ func authored(faults []finding.Finding, original map[string]any) []finding.Findi
 		_, written := f.Path.Get(original)
 		return !written && f.Code == finding.UnknownField
 	})
-}
-
-// schemaFindings returns what is wrong with the spec schemas that were used, each finding once.
-func schemaFindings(cases []subject) []finding.Finding {
-	var findings []finding.Finding
-	seen := map[*kind]bool{nil: true}
-	for i := range cases {
-		k := cases[i].kind
-		if seen[k] {
-			continue
-		}
-		seen[k] = true
-		for _, f := range append(k.driftFindings(), k.typos...) {
-			if !slices.ContainsFunc(findings, f.Equal) {
-				findings = append(findings, f)
-			}
-		}
-	}
-	return findings
-}
-
-// driftFindings warns of a sync plugin's spec schema that lacks cloudCredentialsRef.
-func (k *kind) driftFindings() []finding.Finding {
-	if !k.drifts {
-		return nil
-	}
-	return []finding.Finding{{
-		Severity: finding.Warning, Code: finding.SchemaDrift, File: k.Spec.File,
-		Message: "this schema lacks spec." + catalog.CredentialsField + ", which the CRD of " + k.gvk.Kind + " requires",
-		Hint:    "the field is checked all the same; add it so that editors accept it",
-	}}
 }

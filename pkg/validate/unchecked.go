@@ -3,8 +3,6 @@ package validate
 import (
 	"cmp"
 	"slices"
-
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // KindCount says how many objects there are of one version of a kind.
@@ -36,14 +34,4 @@ func (counts KindCounts) with(count KindCount) KindCounts {
 	}
 	counts[i].Count += count.Count
 	return counts
-}
-
-// unchecked is the inspection of objects that nothing looks at.
-func unchecked(objects []manifest.Object) Inspection {
-	inspection := Inspection{Summary: Summary{Objects: len(objects), Unchecked: len(objects)}}
-	for _, object := range objects {
-		ref := object.Ref()
-		inspection.UncheckedKinds = inspection.UncheckedKinds.with(KindCount{ref.APIVersion, ref.Kind, 1})
-	}
-	return inspection
 }

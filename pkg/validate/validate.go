@@ -25,7 +25,7 @@ func Objects(objects []manifest.Object, opts Options) (Result, error) {
 // Inspect is the first half of [Objects], and [Options.Conclude] the second. It asks no origin for a position.
 func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 	if opts.Levels().OfApp() == finding.Off {
-		return unchecked(objects), nil
+		return collect(subjects(objects, &opts), finding.Off), nil
 	}
 	cases, err := open(objects, opts)
 	if err != nil {
@@ -38,12 +38,7 @@ func Inspect(objects []manifest.Object, opts Options) (Inspection, error) {
 		return Inspection{}, err
 	}
 	markDuplicates(cases, kinds.ScopesOf(objects), opts.Namespace)
-	inspection := collect(cases)
-	for _, f := range schemaFindings(cases) {
-		f.Level = opts.Levels().OfApp()
-		inspection.Findings = append(inspection.Findings, f)
-	}
-	return inspection, nil
+	return collect(cases, opts.Levels().OfApp()), nil
 }
 
 // subject is one object and what has been found about it.
@@ -66,6 +61,15 @@ type subject struct {
 	old *subject
 }
 
+func subjects(objects []manifest.Object, opts *Options) []subject {
+	cases := make([]subject, len(objects))
+	for i, object := range objects {
+		cases[i] = subject{Object: object, ref: object.Ref(), level: opts.Levels().Of(object), opts: opts}
+	}
+	return cases
+}
+
+// open returns the subjects, each with the means to load its schemas.
 func open(objects []manifest.Object, opts Options) ([]subject, error) {
 	cluster, err := opts.cluster()
 	if err != nil {
@@ -80,7 +84,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 		return nil, err
 	}
 	loaders, syncDirs := map[catalog.Query]func() (*kind, error){}, map[string]string{}
-	cases := make([]subject, len(objects))
+	cases := subjects(objects, &opts)
 	for i, object := range objects {
 		dir := opts.AppDir
 		if i < len(opts.Dirs) {
@@ -93,7 +97,7 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 			}
 			syncDirs[dir] = syncDir
 		}
-		ref := object.Ref()
+		ref := cases[i].ref
 		_, hasSpec := object.Data["spec"].(map[string]any)
 		query := catalog.Query{
 			GroupVersionKind: schema.GroupVersionKind{Group: ref.Group(), Version: ref.Version(), Kind: ref.Kind},
@@ -102,13 +106,12 @@ func open(objects []manifest.Object, opts Options) ([]subject, error) {
 		if loaders[query] == nil {
 			loaders[query] = sync.OnceValues(func() (*kind, error) { return loadKind(schemas, query, cluster, opts) })
 		}
-		level := opts.Levels().Of(object)
-		cases[i] = subject{Object: object, ref: ref, level: level, opts: &opts, load: loaders[query]}
+		cases[i].load = loaders[query]
 	}
 	return cases, nil
 }
 
-// judgeAll validates every subject that is not switched off. The error does not depend on timing.
+// validateAll validates every subject that is not switched off. The error does not depend on timing.
 func validateAll(cases []subject) error {
 	_, err := parallel.Map(schedule(cases), func(i int) (none struct{}, err error) {
 		if cases[i].kind, err = cases[i].load(); err == nil {
@@ -137,9 +140,11 @@ func schedule(cases []subject) []int {
 	return append(first, rest...)
 }
 
-// collect counts the subjects, and gives each finding its object.
-func collect(cases []subject) Inspection {
+// collect counts the subjects, and gives each finding its object. A finding about a schema has the app's level.
+func collect(cases []subject, level finding.Level) Inspection {
 	result := Inspection{Summary: Summary{Objects: len(cases)}}
+	var ofSchemas []finding.Finding
+	seen := map[*kind]bool{nil: true}
 	for i := range cases {
 		s := &cases[i]
 		switch {
@@ -162,6 +167,16 @@ func collect(cases []subject) Inspection {
 			f.Object, f.Origin, f.Level = new(s.ref), s.Origin, s.level
 			result.Findings = append(result.Findings, f)
 		}
+		if seen[s.kind] {
+			continue
+		}
+		seen[s.kind] = true
+		for _, f := range s.kind.ofSchema {
+			if f.Level = level; !slices.ContainsFunc(ofSchemas, f.Equal) {
+				ofSchemas = append(ofSchemas, f)
+			}
+		}
 	}
+	result.Findings = append(result.Findings, ofSchemas...)
 	return result
 }

@@ -21,7 +21,7 @@ func APIsOf(kubeVersion string, crds []manifest.Object) []string {
 	}
 	var apis []string
 	add := func(apiVersion, kind string) { apis = append(apis, apiVersion, apiVersion+"/"+kind) }
-	for _, kind := range kubernetes.DefaultKinds(kubernetesTypes(), release) {
+	for _, kind := range kubernetes.DefaultKinds(release) {
 		add(kind.GroupVersion().String(), kind.Kind)
 	}
 	for _, crd := range crds {

@@ -12,6 +12,7 @@ import (
 
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -59,7 +60,8 @@ type offer struct {
 	envelope bool
 	// supplied is not set for what is built in. advisory is that of the API.
 	supplied, advisory bool
-	load               func() (*API, error)
+	// load leaves Label and Advisory empty.
+	load func() (API, error)
 }
 
 func (o offer) defines(kind kinds.GroupKind) bool {
@@ -125,7 +127,7 @@ func Open(sources Sources) (*Catalog, error) {
 			return nil, fmt.Errorf("CMP_SCHEMA_DIRS: %w", err)
 		}
 	}
-	for _, builtin := range slices.Concat(builtinOffers(), ownersOffers()) {
+	for _, builtin := range builtinOffers() {
 		c.addOffer(builtin)
 	}
 	return c, nil
@@ -164,8 +166,11 @@ func (c *Catalog) Find(query Query) (Match, error) {
 		return match, nil
 	}
 	// A spec schema that names a version vouches for it.
-	match.Other = nil
-	match.Spec, err = file.load()
+	spec, err := file.load()
+	match.Other, match.Spec = nil, &spec
+	if err == nil && spec.File != "" && openstack.IsSyncPlugin(query.Group) {
+		spec.Credentials, err = credentials()
+	}
 	return match, err
 }
 
@@ -192,7 +197,8 @@ func (c *Catalog) findAPI(gvk kinds.GroupVersionKind, specOnly bool) (Match, err
 					return Match{}, nil
 				}
 				api, err := o.load()
-				return Match{API: api, Rendered: o.final}, err
+				api.Label, api.Advisory = o.label, o.advisory
+				return Match{API: &api, Rendered: o.final}, err
 			}
 			if o.loose && o.Group == "" {
 				continue

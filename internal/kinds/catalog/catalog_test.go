@@ -82,13 +82,16 @@ func TestEnvelopesLeaveSpecOpen(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := api.CRD.checkStructure(); err != nil {
+		if api.CRD == nil {
+			continue
+		}
+		if err := (&CRD{props: api.CRD.props}).compileSupplied(); err != nil {
 			t.Errorf("%s: %v", o.GroupVersionKind, err)
 		}
 		spec := api.CRD.props.Properties["spec"]
 		spec.Description = ""
 		open := Outline{Type: "object", XPreserveUnknownFields: new(true)}
-		if o.envelope && (spec.String() != open.String() || api.CRD.Rules != nil || api.CRD.ClusterScoped) {
+		if o.envelope && (spec.String() != open.String() || api.CRD.HasRules || api.CRD.ClusterScoped) {
 			t.Errorf("the CRD of %s has something to say about a spec", o.Kind)
 		}
 	}

@@ -1,7 +1,8 @@
 package catalog
 
 import (
-	"errors"
+	"cmp"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,58 +16,43 @@ import (
 type CRD struct {
 	Structural *structural.Structural
 	Validator  validation.SchemaValidator
-	// Rules is nil if no CEL rule applies on create.
-	Rules *Rules
 
-	ClusterScoped bool
-	// Subresources is never nil.
-	Subresources *apiextensionsv1.CustomResourceSubresources
-	// Embeds and KeyedLists tell whether any field is an embedded resource, or a list of type set or map.
-	Embeds, KeyedLists bool
+	ClusterScoped, HasStatus bool
+	// ReplicasPath is that of the scale subresource, if there is one.
+	ReplicasPath string
+	// These tell whether any field is an embedded resource, is a list of type set or map, or has CEL rules.
+	Embeds, KeyedLists, HasRules bool
 
 	props *apiextensionsv1.JSONSchemaProps
+	// rules holds a func() *cel.Validator for each field whose rules have been asked for.
+	rules sync.Map
 }
 
-func compileCRD(
-	version apiextensionsv1.CustomResourceDefinitionVersion, scope apiextensionsv1.ResourceScope,
-) (*CRD, error) {
-	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
-		return nil, errors.New("it has no schema.openAPIV3Schema")
-	}
-	crd := &CRD{
-		props:         version.Schema.OpenAPIV3Schema,
-		ClusterScoped: scope == apiextensionsv1.ClusterScoped,
-		Subresources:  version.Subresources,
-	}
-	if crd.Subresources == nil {
-		crd.Subresources = &apiextensionsv1.CustomResourceSubresources{}
-	}
+func (c *CRD) compile() error {
 	var props apiextensions.JSONSchemaProps
-	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.props, &props, nil)
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(c.props, &props, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if crd.Structural, err = structural.NewStructural(&props); err != nil {
-		return nil, err
-	}
-	if err := defaulting.PruneDefaults(crd.Structural); err != nil {
-		return nil, err
-	}
-	if crd.Validator, _, err = validation.NewSchemaValidator(&props); err != nil {
-		return nil, err
+	if c.Structural, err = structural.NewStructural(&props); err != nil {
+		return err
 	}
 	visitor := structural.Visitor{Structural: func(s *structural.Structural) bool {
-		crd.Embeds = crd.Embeds || s.XEmbeddedResource
-		crd.KeyedLists = crd.KeyedLists || s.XListType != nil && *s.XListType != "atomic"
+		c.Embeds = c.Embeds || s.XEmbeddedResource
+		c.KeyedLists = c.KeyedLists || s.XListType != nil && *s.XListType != "atomic"
+		c.HasRules = c.HasRules || len(s.XValidations) > 0
 		return false
 	}}
-	visitor.Visit(crd.Structural)
-	crd.Rules = rulesOf(crd.Structural, true)
-	return crd, nil
+	visitor.Visit(c.Structural)
+	c.Validator, _, err = validation.NewSchemaValidator(&props)
+	return cmp.Or(defaulting.PruneDefaults(c.Structural), err)
 }
 
-// checkStructure refuses a schema that the API server would refuse, since pruning by it would mean nothing.
-func (c *CRD) checkStructure() error {
+// compileSupplied also refuses a schema that the API server would refuse, since pruning by it would mean nothing.
+func (c *CRD) compileSupplied() error {
+	if err := c.compile(); err != nil {
+		return err
+	}
 	if errs := structural.ValidateStructural(field.NewPath("openAPIV3Schema"), c.Structural); len(errs) > 0 {
 		return errs[0]
 	}

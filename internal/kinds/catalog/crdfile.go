@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,16 +38,8 @@ func (c *Catalog) addRendered(object manifest.Object, whose string) {
 	}
 }
 
-// addCRDFile indexes a file and tells whether it has a CRD. CRDs run to megabytes, so a file whose kinds can
+// addCRDs indexes a file and tells whether it has a CRD. CRDs run to megabytes, so a file whose kinds can
 // be told at a glance is parsed only when one of them is needed.
-func (c *Catalog) addCRDFile(files Files, name string) (bool, error) {
-	text, err := files.ReadText(name)
-	if err != nil {
-		return false, err
-	}
-	return c.addCRDs(files.Display(name), text)
-}
-
 func (c *Catalog) addCRDs(file string, text []byte) (bool, error) {
 	provide := sync.OnceValues(func() ([]offer, error) { return parseCRDs(file, text) })
 	names := scanKinds(text)
@@ -98,15 +92,12 @@ func scanKinds(text []byte) []string {
 }
 
 func parseCRDs(file string, text []byte) ([]offer, error) {
-	docs, err := manifest.Decode(file, text)
-	if err != nil {
-		return nil, fmt.Errorf("broken schema file %w", err)
-	}
+	docs, syntaxErr := manifest.Decode(file, text)
 	objects, err := manifest.Objects(slices.DeleteFunc(docs, func(doc manifest.Document) bool {
 		data, _ := doc.Value.(map[string]any)
 		return data["kind"] != crdKind && (data["kind"] == nil || data["items"] == nil)
 	}))
-	if err != nil {
+	if err = cmp.Or(syntaxErr, err); err != nil {
 		return nil, fmt.Errorf("broken schema file %w", err)
 	}
 	var offers []offer
@@ -133,29 +124,33 @@ func offersOf(object manifest.Object, label string) []offer {
 	}
 	var offers []offer
 	for _, item := range tree.List(object.Data, "spec", "versions") {
-		fields, name := tree.Map(item), tree.Text(item, "name")
+		name := tree.Text(item, "name")
 		offers = append(offers, offer{
-			GroupVersionKind: kind.WithVersion(name), label: label, supplied: true, unserved: fields["served"] == false,
-			load: sync.OnceValues(func() (*API, error) {
-				crd, err := decodeVersion(fields, apiextensionsv1.ResourceScope(object.Text("spec", "scope")))
-				if err != nil {
-					return nil, fmt.Errorf("broken schema: %s, for %s %s: %w", label, kind.Kind, name, err)
+			GroupVersionKind: kind.WithVersion(name), label: label, supplied: true,
+			unserved: tree.Get(item, "served") == false,
+			load: sync.OnceValues(func() (API, error) {
+				crd := &CRD{
+					ClusterScoped: object.Text("spec", "scope") == "Cluster",
+					HasStatus:     tree.Map(item, "subresources", "status") != nil,
+					ReplicasPath:  tree.Text(item, "subresources", "scale", "specReplicasPath"),
 				}
-				return &API{Label: label, CRD: crd}, nil
+				if err := crd.decode(tree.Map(item, "schema", "openAPIV3Schema")); err != nil {
+					return API{}, fmt.Errorf("broken schema: %s, for %s %s: %w", label, kind.Kind, name, err)
+				}
+				return API{CRD: crd}, nil
 			}),
 		})
 	}
 	return offers
 }
 
-func decodeVersion(fields map[string]any, scope apiextensionsv1.ResourceScope) (*CRD, error) {
-	var version apiextensionsv1.CustomResourceDefinitionVersion
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &version); err != nil {
-		return nil, err
+func (c *CRD) decode(schema map[string]any) error {
+	if schema == nil {
+		return errors.New("it has no schema.openAPIV3Schema")
 	}
-	crd, err := compileCRD(version, scope)
-	if err != nil {
-		return nil, err
+	c.props = &apiextensionsv1.JSONSchemaProps{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(schema, c.props); err != nil {
+		return err
 	}
-	return crd, crd.checkStructure()
+	return c.compileSupplied()
 }

@@ -30,28 +30,24 @@ func (c *Catalog) addKubeconform(files Files, name string) bool {
 	if dir := path.Base(path.Dir(name)); strings.Contains(strings.Trim(dir, "."), ".") {
 		gvk.Group = dir
 	}
-	label := files.Display(name)
-	c.addOffer(offer{GroupVersionKind: gvk, label: label, loose: true, load: sync.OnceValues(func() (*API, error) {
+	load := sync.OnceValues(func() (API, error) {
 		text, err := files.ReadText(name)
 		if err != nil {
-			return nil, err
+			return API{}, err
 		}
 		return compileKubeconform(files, name, text)
-	})})
+	})
+	c.addOffer(offer{GroupVersionKind: gvk, label: files.Display(name), loose: true, load: load})
 	return true
 }
 
 // compileKubeconform takes nil for the files of a schema that was fetched. Its name is then its URL.
-func compileKubeconform(files Files, name string, text []byte) (*API, error) {
-	label := name
-	if files != nil {
-		label = files.Display(name)
-	}
+func compileKubeconform(files Files, name string, text []byte) (API, error) {
 	if crd := restoreCRD(text); crd != nil {
-		return &API{Label: label, CRD: crd}, nil
+		return API{CRD: crd}, nil
 	}
 	compiled, err := compileJSON(files, name, text)
-	return &API{Label: label, JSON: compiled}, err
+	return API{JSON: compiled}, err
 }
 
 // restoreCRD undoes what made a kubeconform schema of a CRD, so that its list types and CEL rules count again.
@@ -70,11 +66,8 @@ func restoreCRD(text []byte) *CRD {
 		return nil
 	}
 	delete(props.Properties, "metadata")
-	crd, err := compileCRD(apiextensionsv1.CustomResourceDefinitionVersion{
-		Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &props},
-		Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
-	}, apiextensionsv1.NamespaceScoped)
-	if err != nil || crd.checkStructure() != nil {
+	crd := &CRD{props: &props, HasStatus: true}
+	if crd.compileSupplied() != nil {
 		return nil
 	}
 	return crd

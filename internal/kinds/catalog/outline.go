@@ -8,6 +8,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argocdcmp/argocd-cmp/schema"
 )
 
 // Outline is the one form in which schemas of every origin are shown and searched. It has JSON Schema's
@@ -16,15 +18,58 @@ type Outline = apiextensionsv1.JSONSchemaProps
 
 type additional = apiextensionsv1.JSONSchemaPropsOrBool
 
-// Outline describes the whole object.
-func (a *API) Outline() Outline {
+// Outline describes the whole object by both layers.
+func (m Match) Outline() Outline {
+	outline := m.API.outline()
+	if m.Spec == nil {
+		return outline
+	}
+	spec := m.Spec.Outline()
+	if own, both := outline.Properties["spec"]; both {
+		own.AllOf = append(own.AllOf, spec)
+		spec = own
+	}
+	if outline.Properties == nil {
+		outline.Properties = map[string]Outline{}
+	}
+	outline.Properties["spec"] = spec
+	return outline
+}
+
+// Outline describes spec, with the credentials that the schema may lack.
+func (s *Spec) Outline() Outline {
+	if s.Credentials == nil {
+		return jsonOutline(s.Root, nil)
+	}
+	return withCredentials(jsonOutline(s.Root, nil), s.Credentials.Outline())
+}
+
+// withCredentials requires cloudCredentialsRef, and makes room for it in every form that lacks it.
+func withCredentials(spec, credentials Outline) Outline {
+	if _, declared := spec.Properties[CredentialsField]; !declared && len(spec.Properties) > 0 {
+		spec.Properties[CredentialsField] = credentials
+	}
+	for _, parts := range [][]Outline{spec.AllOf, spec.OneOf, spec.AnyOf} {
+		for i := range parts {
+			parts[i] = withCredentials(parts[i], credentials)
+		}
+	}
+	if !slices.Contains(spec.Required, CredentialsField) {
+		spec.Required = append(slices.Clip(spec.Required), CredentialsField)
+	}
+	return spec
+}
+
+func (a *API) outline() Outline {
 	switch {
+	case a == nil:
+		return Outline{Type: "object"}
 	case a.CRD != nil:
 		outline := *a.CRD.props.DeepCopy()
 		closeObjects(&outline, true)
 		return outline
 	case a.JSON != nil:
-		return a.JSON.Outline()
+		return jsonOutline(a.JSON.Root, nil)
 	default:
 		return TypeOutline(a.Type)
 	}
@@ -76,10 +121,7 @@ func typeOutline(t reflect.Type, parents []reflect.Type) Outline {
 	case t.Kind() == reflect.Map:
 		o.AdditionalProperties = &additional{Allows: true, Schema: new(typeOutline(t.Elem(), parents))}
 	case o.Type == "object" && !slices.Contains(parents, t):
-		var docs map[string]string
-		if documented, ok := reflect.Zero(t).Interface().(interface{ SwaggerDoc() map[string]string }); ok {
-			docs = documented.SwaggerDoc()
-		}
+		docs := schema.DocsOf(t)
 		o.Description, o.Properties, o.AdditionalProperties = docs[""], map[string]Outline{}, &additional{}
 		for name, field := range Fields(t) {
 			property := typeOutline(field.Type, append(parents, t))

@@ -10,9 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// Outline describes what the schema judges, with its references filled in. Where it recurs, it allows anything.
-func (j *JSONSchema) Outline() Outline { return jsonOutline(j.Root, nil) }
-
+// jsonOutline describes a schema with its references filled in. Where it recurs, it allows anything.
 func jsonOutline(s *jsonschema.Schema, parents []*jsonschema.Schema) Outline {
 	if s == nil || slices.Contains(parents, s) {
 		return Outline{}

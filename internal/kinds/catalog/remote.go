@@ -67,7 +67,9 @@ func (r remote) find(gvk kinds.GroupVersionKind) (*API, error) {
 		if err != nil {
 			return nil, fmt.Errorf("schemas: %w", err)
 		}
-		return compileKubeconform(nil, redact.URL(address), workspace.Text(text))
+		api, err := compileKubeconform(nil, redact.URL(address), workspace.Text(text))
+		api.Label = redact.URL(address)
+		return &api, err
 	}
 	return nil, nil
 }

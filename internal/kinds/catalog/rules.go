@@ -13,48 +13,21 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 )
 
-// Rules is the part of a schema that leads to the CEL rules that apply on create. The API server compiles all of
-// a CRD's rules at once. Here each field's are compiled when an object first has that field.
-type Rules struct {
-	Fields        map[string]*Rules
-	Items, Values *Rules
-	// Validator runs the rules of this field alone. It is nil if the field has none, and may return nil.
-	Validator func() *cel.Validator
-}
-
-func rulesOf(s *structural.Structural, isRoot bool) *Rules {
-	if s == nil {
-		return nil
-	}
-	rules := Rules{Items: rulesOf(s.Items, false)}
-	if s.AdditionalProperties != nil {
-		rules.Values = rulesOf(s.AdditionalProperties.Structural, false)
-	}
-	for name, property := range s.Properties {
-		if inner := rulesOf(&property, false); inner != nil {
-			if rules.Fields == nil {
-				rules.Fields = map[string]*Rules{}
-			}
-			rules.Fields[name] = inner
+// RulesOf returns the validator for the CEL rules that one field has itself and that apply on create, or nil. s is
+// the field's schema, and place tells it from all others: "" is the root. The API server compiles all of a CRD's
+// rules at once. Here each field's are compiled when an object first has that field.
+func (c *CRD) RulesOf(place string, s structural.Structural) *cel.Validator {
+	compile, _ := c.rules.LoadOrStore(place, sync.OnceValue(func() *cel.Validator {
+		own, isRoot := slices.DeleteFunc(slices.Clone(s.XValidations), needsOldObject), place == "" || s.XEmbeddedResource
+		alone := keepRules(narrow(&s, own), func(apiextensionsv1.ValidationRule) bool { return false })
+		alone.XValidations = own
+		// The server, too, passes over a field that has no CEL type.
+		if alone.Type == "" && model.SchemaDeclType(alone, isRoot) == nil {
+			return nil
 		}
-	}
-	if own := slices.DeleteFunc(slices.Clone(s.XValidations), needsOldObject); len(own) > 0 {
-		node, isRoot := *s, isRoot || s.XEmbeddedResource
-		rules.Validator = sync.OnceValue(func() *cel.Validator {
-			alone := keepRules(narrow(&node, own), func(apiextensionsv1.ValidationRule) bool { return false })
-			alone.XValidations = own
-			// The server, too, passes over a field that has no CEL type.
-			if alone.Type == "" && model.SchemaDeclType(alone, isRoot) == nil {
-				return nil
-			}
-			return cel.NewValidator(alone, isRoot, celconfig.PerCallLimit)
-		})
-	}
-	if rules.Validator == nil && rules.Fields == nil && rules.Items == nil && rules.Values == nil {
-		return nil
-	}
-	found := rules
-	return &found
+		return cel.NewValidator(alone, isRoot, celconfig.PerCallLimit)
+	}))
+	return compile.(func() *cel.Validator)()
 }
 
 // Transitions compiles the rules that compare an object with its old self. It returns nil if there is none.

@@ -75,7 +75,10 @@ func (c *Catalog) addTree(files Files, root string, specs specIndex) (found bool
 		case c.addKubeconform(files, name):
 			added = true
 		case extension == ".yaml" || extension == ".yml" || extension == ".json" || name == root:
-			added, err = c.addCRDFile(files, name)
+			var text []byte
+			if text, err = files.ReadText(name); err == nil {
+				added, err = c.addCRDs(files.Display(name), text)
+			}
 		}
 		found = found || added
 		return err

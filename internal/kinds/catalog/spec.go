@@ -28,6 +28,8 @@ type Spec struct {
 	File string
 	// FileName is the name of the file that would replace a built-in schema.
 	FileName string
+	// Credentials is set for a repository's schema of a sync plugin, which cannot be relied on to have CredentialsField.
+	Credentials *Spec
 	// Typos returns the misspelt keywords. It is nil if the schema is built in.
 	Typos func() []finding.Finding
 }
@@ -38,7 +40,7 @@ type specIndex map[string][]specFile
 type specFile struct {
 	// version is empty for a schema of all versions.
 	kind, version string
-	load          func() (*Spec, error)
+	load          func() (Spec, error)
 }
 
 func isSpecFile(name string) bool { return strings.HasSuffix(strings.ToLower(name), specSuffix) }
@@ -53,16 +55,16 @@ func (index specIndex) add(files Files, name string) error {
 	}
 	base := path.Base(name)
 	words, version, _ := strings.Cut(base[:len(base)-len(specSuffix)], ".")
-	file := specFile{version: version, load: sync.OnceValues(func() (*Spec, error) {
+	file := specFile{version: version, load: sync.OnceValues(func() (Spec, error) {
 		compiled, err := compileJSON(files, name, text)
 		if err != nil {
-			return nil, err
+			return Spec{}, err
 		}
 		if inner := specWithin(compiled.Root); inner != nil {
 			compiled = newJSONSchema(inner)
 		}
 		typos := func() []finding.Finding { return misspeltKeywords(files.Display(name), text) }
-		return &Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name), Typos: typos}, nil
+		return Spec{JSONSchema: compiled, Label: files.Display(name), File: files.Display(name), Typos: typos}, nil
 	})}
 	for word := range strings.SplitSeq(words, "-") {
 		file.kind += strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):]

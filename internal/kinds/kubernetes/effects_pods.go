@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -21,7 +19,7 @@ func restartedPods(before, after *kinds.Set) []kinds.Effect {
 	for _, member := range after.All() {
 		old := before.Get(member.ID)
 		isWorkload := member.Is("apps", "Deployment") || member.Is("apps", "StatefulSet") || member.Is("apps", "DaemonSet")
-		if old == nil || !isWorkload || hasNoPods(old) || hasNoPods(member) {
+		if old == nil || !isWorkload || replicasOf(old) == 0 || replicasOf(member) == 0 {
 			continue
 		}
 		pace, rolls := podPace(member)
@@ -44,7 +42,7 @@ func storesSameTemplate(old, member *kinds.Member) bool {
 
 // storedTemplate returns nil for a workload that the server cannot read.
 func storedTemplate(member *kinds.Member) any {
-	endpoint, known := apiserver.For(schema.FromAPIVersionAndKind(member.Ref().APIVersion, member.ID.Kind), nil)
+	endpoint, known := apiserver.For(kindOf(member.Object), nil)
 	if !known {
 		return nil
 	}
@@ -56,11 +54,6 @@ func storedTemplate(member *kinds.Member) any {
 	return tree.Get(stored, "spec", "template")
 }
 
-func hasNoPods(member *kinds.Member) bool {
-	replicas, given := tree.Int(member.Data, "spec", "replicas")
-	return given && replicas == 0
-}
-
 // labelForPods shortens the labels, and puts images first, and labels and annotations last.
 func labelForPods(reasons []kinds.Reason) []kinds.Reason {
 	var images, own, marks []kinds.Reason
@@ -69,14 +62,13 @@ func labelForPods(reasons []kinds.Reason) []kinds.Reason {
 		case pattern == "spec.template.spec.containers[].image":
 			reason.Label = "image"
 			images = append(images, reason)
-			continue
 		case len(reason.Path) == 5 && reason.Path[2].Key == "metadata":
 			reason.Label = strings.TrimSuffix(reason.Path[3].Key, "s") + " " + reason.Path[4].Key
 			marks = append(marks, reason)
-			continue
+		default:
+			reason.Label = strings.TrimPrefix(reason.Label, "spec.")
+			own = append(own, reason)
 		}
-		reason.Label = strings.TrimPrefix(reason.Label, "spec.")
-		own = append(own, reason)
 	}
 	return slices.Concat(images, own, marks)
 }

@@ -6,14 +6,32 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/kubernetes/apiserver"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
+
+// Types returns the Go types of Kubernetes' own kinds. The caller must not change the map.
+var Types = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	types := maps.Clone(scheme.Scheme.AllKnownTypes())
+	// The scheme also has lists, options and events.
+	maps.DeleteFunc(types, func(_ schema.GroupVersionKind, t reflect.Type) bool {
+		return t.NumField() < 2 || t.Field(1).Type != reflect.TypeFor[metav1.ObjectMeta]()
+	})
+	types[apiregistrationv1.SchemeGroupVersion.WithKind("APIService")] = reflect.TypeFor[apiregistrationv1.APIService]()
+	types[apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")] =
+		reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
+	return types
+})
 
 // lifecycle says which releases of Kubernetes 1 serve one version of a kind. What is not known is empty.
 type lifecycle struct {
@@ -21,10 +39,13 @@ type lifecycle struct {
 	replacement         string
 }
 
-// NotServed tells whether a release of Kubernetes lacks one version of a kind. t is its Go type, or nil if it has none.
+// NotServed returns a finding if a release of Kubernetes lacks one version of a kind.
 // If the release is not known, an API that the linked release has removed is only worth a warning.
-func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Version) (finding.Finding, bool) {
-	life := lifecycleOf(kind, t)
+func NotServed(kind schema.GroupVersionKind, release *version.Version) []finding.Finding {
+	if !owns(kind.Group) {
+		return nil
+	}
+	life := lifecycleOf(kind)
 	name := kind.Kind + " in " + kind.GroupVersion().String()
 	fault := finding.Finding{Code: finding.APINotServed, Path: manifest.Keys("apiVersion")}
 	if release == nil {
@@ -32,7 +53,7 @@ func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Ve
 	}
 	switch minor := int(release.Minor()); {
 	case release.Major() != 1:
-		return fault, false
+		return nil
 	case life.removed > 0 && minor >= life.removed:
 		fault.Message = fmt.Sprintf("Kubernetes does not serve %s since 1.%d", name, life.removed)
 		if life.replacement != "" {
@@ -42,16 +63,17 @@ func NotServed(kind schema.GroupVersionKind, t reflect.Type, release *version.Ve
 		if life.removed > int(apiserver.Linked().Minor()) {
 			fault.Refusal = finding.Never
 		}
-		return fault, true
 	case minor < life.introduced:
 		fault.Message = fmt.Sprintf("Kubernetes does not serve %s before 1.%d", name, life.introduced)
 		fault.Refusal = max(fault.Refusal, finding.AsNew)
-		return fault, true
+	default:
+		return nil
 	}
-	return fault, false
+	return []finding.Finding{fault}
 }
 
-func lifecycleOf(kind schema.GroupVersionKind, t reflect.Type) lifecycle {
+func lifecycleOf(kind schema.GroupVersionKind) lifecycle {
+	t := Types()[kind]
 	if t == nil {
 		return forgotten()[kind]
 	}
@@ -87,12 +109,10 @@ func forgotten() map[schema.GroupVersionKind]lifecycle {
 }
 
 // DefaultKinds returns the kinds that a release serves by default, and that can be listed and watched.
-// types holds the linked Go types of all objects.
-func DefaultKinds(types map[schema.GroupVersionKind]reflect.Type, release *version.Version) []schema.GroupVersionKind {
-	all := slices.AppendSeq(slices.Collect(maps.Keys(types)), maps.Keys(forgotten()))
+func DefaultKinds(release *version.Version) []schema.GroupVersionKind {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(Types())), maps.Keys(forgotten()))
 	return slices.DeleteFunc(all, func(kind schema.GroupVersionKind) bool {
-		_, isLacking := NotServed(kind, types[kind], release)
-		return isLacking || !isWatchable(kind.Kind) || !isOnByDefault(kind, lifecycleOf(kind, types[kind]))
+		return NotServed(kind, release) != nil || !isWatchable(kind.Kind) || !isOnByDefault(kind)
 	})
 }
 
@@ -104,9 +124,9 @@ func isWatchable(kind string) bool {
 
 // isOnByDefault follows the rule that a beta API is off unless it came before 1.24, or is a later version of one
 // that did. Flow control has the only such version.
-func isOnByDefault(kind schema.GroupVersionKind, life lifecycle) bool {
+func isOnByDefault(kind schema.GroupVersionKind) bool {
 	if strings.Contains(kind.Version, "beta") {
-		return life.introduced < 24 || kind.Group == "flowcontrol.apiserver.k8s.io"
+		return lifecycleOf(kind).introduced < 24 || kind.Group == "flowcontrol.apiserver.k8s.io"
 	}
 	return !strings.Contains(kind.Version, "alpha")
 }

@@ -57,14 +57,11 @@ func versionFaults(before, after manifest.Object) []finding.Finding {
 }
 
 func diskFaults(before, after manifest.Object) []finding.Finding {
-	sizes := map[string]*resource.Quantity{}
-	for _, pool := range tree.Match(before.Data, "spec.nodePools[]") {
-		sizes[tree.Text(pool, "component")] = claimSize(pool)
-	}
 	var faults []finding.Finding
 	for path, pool := range tree.Match(after.Data, "spec.nodePools[]") {
-		old, size := sizes[tree.Text(pool, "component")], claimSize(pool)
-		if old != nil && size != nil && size.Cmp(*old) < 0 {
+		_, earlier := samePool(before, pool)
+		old, size := claimSize(earlier), claimSize(pool)
+		if earlier != nil && old != nil && size != nil && size.Cmp(*old) < 0 {
 			faults = append(faults, finding.Finding{
 				Code: finding.NeverWorks, Path: path.Key("diskSize"), Refusal: finding.Never,
 				Message: "is smaller than before, so the operator deletes the pool's StatefulSet and fails to shrink its claims",

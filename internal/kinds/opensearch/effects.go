@@ -5,6 +5,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 func declared() []kinds.Declaration {
@@ -79,12 +80,10 @@ func lostNodes(old, member *kinds.Member) []kinds.Effect {
 		from, _ := tree.Int(pool, "replicas")
 		verb, to := "deletes", 0
 		reason := kinds.Reason{Label: "component", Object: member.Ref(), Path: path.Key("component"), From: name}
-		for path, kept := range tree.Match(member.Data, "spec.nodePools[]") {
-			if tree.Text(kept, "component") == name {
-				verb = "shrinks"
-				to, _ = tree.Int(kept, "replicas")
-				reason.Label, reason.Path, reason.From, reason.To = "replicas", path.Key("replicas"), int64(from), int64(to)
-			}
+		if path, kept := samePool(member.Object, pool); kept != nil {
+			verb = "shrinks"
+			to, _ = tree.Int(kept, "replicas")
+			reason.Label, reason.Path, reason.From, reason.To = "replicas", path.Key("replicas"), int64(from), int64(to)
 		}
 		if to >= from {
 			continue
@@ -105,6 +104,16 @@ func lostNodes(old, member *kinds.Member) []kinds.Effect {
 		found = append(found, effect)
 	}
 	return found
+}
+
+// samePool returns the pool of another revision that has a pool's name, or nil.
+func samePool(other manifest.Object, pool any) (manifest.Path, any) {
+	for path, candidate := range tree.Match(other.Data, "spec.nodePools[]") {
+		if tree.Text(candidate, "component") == tree.Text(pool, "component") {
+			return path, candidate
+		}
+	}
+	return nil, nil
 }
 
 func hasRole(pool any, roles ...string) bool {

@@ -85,13 +85,9 @@ func storageClasses(before, after manifest.Object) []finding.Finding {
 		return nil
 	}
 	class := manifest.Keys("persistence", "pvc", "storageClass")
-	classes := map[string]string{}
-	for _, pool := range tree.Match(before.Data, "spec.nodePools[]") {
-		classes[tree.Text(pool, "component")] = tree.Text(tree.At(pool, class))
-	}
 	var faults []finding.Finding
 	for path, pool := range tree.Match(after.Data, "spec.nodePools[]") {
-		if old, existed := classes[tree.Text(pool, "component")]; existed && old != tree.Text(tree.At(pool, class)) {
+		if _, old := samePool(before, pool); old != nil && tree.Text(tree.At(old, class)) != tree.Text(tree.At(pool, class)) {
 			faults = append(faults, finding.Finding{
 				Code:    finding.ImmutableField,
 				Path:    slices.Concat(path, class),

@@ -35,12 +35,12 @@ func schemaFields(t *testing.T) map[groupKind][]manifest.Path {
 		}
 	}
 	for _, api := range schema.APIs() {
-		crd, err := api.CRD()
+		whole, err := api.Schema()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if kind := (groupKind{api.Group, api.Kind}); api.Group != "argoproj.io" {
-			root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
+		if kind := (groupKind{api.Group, api.Kind}); api.Group != "argoproj.io" && api.SpecFile == "" {
+			root := whole.Properties["spec"]
 			fields[kind] = append(fields[kind], schemaLeaves(&root, spec)...)
 		}
 	}

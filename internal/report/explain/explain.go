@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 )
@@ -85,9 +84,16 @@ func Find(request Request) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	if err := subject.combine(match); err != nil {
-		return Subject{}, err
+	if match.API == nil && match.Spec == nil {
+		return Subject{}, errors.New(subject.gvk.Kind + " is not served at " + apiVersion(subject.gvk))
 	}
+	if match.API != nil {
+		subject.labels = []string{match.API.Label}
+	}
+	if match.Spec != nil {
+		subject.labels = slices.Compact(append(subject.labels, match.Spec.Label))
+	}
+	subject.outline = match.Outline()
 	err = subject.descend(fields[1:])
 	return subject, err
 }
@@ -111,54 +117,6 @@ func (s *Subject) choose(known []kinds.GroupVersionKind, wanted string) error {
 	}
 	s.gvk = known[chosen]
 	return nil
-}
-
-// combine makes one outline of the two layers.
-func (s *Subject) combine(match catalog.Match) error {
-	if match.API == nil && match.Spec == nil {
-		return errors.New(s.gvk.Kind + " is not served at " + apiVersion(s.gvk))
-	}
-	s.outline = catalog.Outline{Type: "object", Properties: map[string]catalog.Outline{}}
-	if match.API != nil {
-		s.outline, s.labels = match.API.Outline(), []string{match.API.Label}
-	}
-	if match.Spec == nil {
-		return nil
-	}
-	spec := match.Spec.Outline()
-	if openstack.IsSyncPlugin(s.gvk.Group) && match.Spec.File != "" {
-		credentials, err := catalog.Credentials()
-		if err != nil {
-			return err
-		}
-		spec = withCredentials(spec, credentials.Outline())
-	}
-	if own, both := s.outline.Properties["spec"]; both {
-		own.AllOf = append(own.AllOf, spec)
-		spec = own
-	}
-	if s.outline.Properties == nil {
-		s.outline.Properties = map[string]catalog.Outline{}
-	}
-	s.outline.Properties["spec"] = spec
-	s.labels = slices.Compact(append(s.labels, match.Spec.Label))
-	return nil
-}
-
-// withCredentials requires cloudCredentialsRef, and makes room for it in every form that lacks it.
-func withCredentials(spec, credentials catalog.Outline) catalog.Outline {
-	if _, declared := spec.Properties[catalog.CredentialsField]; !declared && len(spec.Properties) > 0 {
-		spec.Properties[catalog.CredentialsField] = credentials
-	}
-	for _, parts := range [][]catalog.Outline{spec.AllOf, spec.OneOf, spec.AnyOf} {
-		for i := range parts {
-			parts[i] = withCredentials(parts[i], credentials)
-		}
-	}
-	if !slices.Contains(spec.Required, catalog.CredentialsField) {
-		spec.Required = append(slices.Clip(spec.Required), catalog.CredentialsField)
-	}
-	return spec
 }
 
 // descend goes down to a field. A list or a map is passed through to what it holds.

@@ -42,7 +42,7 @@ func editorSchema(t *testing.T, request explain.Request) *jsonschema.Schema {
 }
 
 func TestEveryLinkOfAReferenceHasItsHeading(t *testing.T) {
-	requests := []explain.Request{{Target: "Deployment"}, {Target: "CustomResourceDefinition"}, {Target: "NeutronRouterFlavor"}}
+	requests := []explain.Request{{Target: "Deployment"}, {Target: "CustomResourceDefinition"}}
 	for _, api := range schema.APIs() {
 		requests = append(requests, explain.Request{Target: api.Kind, APIVersion: api.Group + "/" + api.Version})
 	}

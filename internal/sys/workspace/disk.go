@@ -11,7 +11,7 @@ import (
 )
 
 // Disk is the whole machine, for the commands that take a person's own paths and render nothing.
-// It implements validate.Files.
+// It implements catalog.Files.
 type Disk struct {
 	// cwd resolves relative paths. Messages name files relative to base if they lie below it.
 	cwd, base string

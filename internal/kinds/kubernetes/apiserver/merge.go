@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -49,13 +50,5 @@ func (e Endpoint) Merge(stored, before, after map[string]any, way apply.Way) (ma
 // keepDefaults makes kubectl's patch act as server-side apply does. When one of several alternatives is chosen,
 // such as a Deployment's strategy, kubectl clears the defaults of the others, and server-side apply leaves them.
 func keepDefaults(patch map[string]any) {
-	var maps []map[string]any
-	manifest.Walk(patch, func(_ manifest.Path, value any) {
-		if fields, isMap := value.(map[string]any); isMap {
-			maps = append(maps, fields)
-		}
-	})
-	for _, fields := range maps {
-		delete(fields, "$retainKeys")
-	}
+	manifest.Walk(patch, func(_ manifest.Path, value any) { delete(tree.Map(value), "$retainKeys") })
 }

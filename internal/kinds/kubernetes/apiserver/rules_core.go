@@ -13,23 +13,9 @@ import (
 	volumevalidation "k8s.io/kubernetes/pkg/volume/validation"
 )
 
-func configMaps() rules[core.ConfigMap] {
-	return rules[core.ConfigMap]{create: validation.ValidateConfigMap, update: validation.ValidateConfigMapUpdate}
-}
-
-func secrets() rules[core.Secret] {
-	return rules[core.Secret]{create: validation.ValidateSecret, update: validation.ValidateSecretUpdate}
-}
-
-func serviceAccounts() rules[core.ServiceAccount] {
-	return rules[core.ServiceAccount]{
-		create: validation.ValidateServiceAccount,
-		update: validation.ValidateServiceAccountUpdate,
-	}
-}
-
-func endpoints() rules[core.Endpoints] {
-	return rules[core.Endpoints]{create: validation.ValidateEndpointsCreate, update: validation.ValidateEndpointsUpdate}
+// plain returns the rules of a kind that the server does not prepare.
+func plain[T any](create func(*T) field.ErrorList, update func(next, old *T) field.ErrorList) rules[T] {
+	return rules[T]{create: create, update: update}
 }
 
 func endpointSlices() rules[discovery.EndpointSlice] {

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kubernetes/pkg/apis/core/validation"
 	"k8s.io/kubernetes/pkg/registry/apps/daemonset"
 	"k8s.io/kubernetes/pkg/registry/apps/deployment"
 	"k8s.io/kubernetes/pkg/registry/apps/statefulset"
@@ -33,8 +34,8 @@ import (
 var strategies = sync.OnceValue(func() map[string]map[string]rest.RESTCreateUpdateStrategy {
 	return map[string]map[string]rest.RESTCreateUpdateStrategy{
 		"": {
-			"ConfigMap":             configMaps(),
-			"Endpoints":             endpoints(),
+			"ConfigMap":             plain(validation.ValidateConfigMap, validation.ValidateConfigMapUpdate),
+			"Endpoints":             plain(validation.ValidateEndpointsCreate, validation.ValidateEndpointsUpdate),
 			"LimitRange":            limitrange.Strategy,
 			"Namespace":             namespaces(),
 			"PersistentVolume":      volumes(),
@@ -43,9 +44,9 @@ var strategies = sync.OnceValue(func() map[string]map[string]rest.RESTCreateUpda
 			"PodTemplate":           podtemplate.Strategy,
 			"ReplicationController": replicationControllers(),
 			"ResourceQuota":         resourcequota.Strategy,
-			"Secret":                secrets(),
+			"Secret":                plain(validation.ValidateSecret, validation.ValidateSecretUpdate),
 			"Service":               services(),
-			"ServiceAccount":        serviceAccounts(),
+			"ServiceAccount":        plain(validation.ValidateServiceAccount, validation.ValidateServiceAccountUpdate),
 		},
 		"admissionregistration.k8s.io": {
 			"MutatingWebhookConfiguration":   mutatingWebhooks(),

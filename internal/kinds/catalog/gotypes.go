@@ -5,47 +5,13 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/kubernetes/scheme"
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 )
-
-// KubernetesLabel names the linked k8s.io/api. A test compares it with go.mod.
-const KubernetesLabel = "built-in types, Kubernetes 1.37"
-
-// kubernetesTypes holds the Go types of Kubernetes' own kinds. The scheme also has lists, options and events.
-var kubernetesTypes = sync.OnceValue(func() map[kinds.GroupVersionKind]reflect.Type {
-	types := maps.Clone(scheme.Scheme.AllKnownTypes())
-	maps.DeleteFunc(types, func(_ kinds.GroupVersionKind, t reflect.Type) bool {
-		return t.NumField() < 2 || t.Field(1).Type != reflect.TypeFor[metav1.ObjectMeta]()
-	})
-	types[apiregistrationv1.SchemeGroupVersion.WithKind("APIService")] = reflect.TypeFor[apiregistrationv1.APIService]()
-	types[apiextensionsv1.SchemeGroupVersion.WithKind(crdKind)] =
-		reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
-	return types
-})
-
-// kubernetesOffers holds Kubernetes' own kinds by folded name.
-var kubernetesOffers = sync.OnceValue(func() map[string][]offer {
-	offers := map[string][]offer{}
-	for gvk, t := range kubernetesTypes() {
-		offers[fold(gvk.Kind)] = append(offers[fold(gvk.Kind)], typeOffer(gvk, t, KubernetesLabel))
-	}
-	for _, list := range offers {
-		slices.SortFunc(list, func(a, b offer) int {
-			return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version))
-		})
-	}
-	return offers
-})
 
 // StructField is a field of a Go type, as JSON has it.
 type StructField struct {
