@@ -94,7 +94,7 @@ func compareFacts(t *testing.T, upstream, ours map[string]string) {
 
 func TestEveryFactEqualsUpstream(t *testing.T) {
 	upstream, ours := upstreamCRDs(t, "crds/*.yaml"), builtInCRDs(t)
-	// test/e2e holds Argo CD's kinds against the CRDs in Argo CD's module.
+	// test/e2e compares Argo CD's kinds with the CRDs in Argo CD's module.
 	maps.DeleteFunc(ours, func(_ string, c *crd) bool { return c.Spec.Group == "argoproj.io" })
 	maps.DeleteFunc(ours, func(_ string, c *crd) bool { return c.Spec.Names.Kind == "OpenStackClusterTemplate" })
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(upstream)), slices.Sorted(maps.Keys(ours))); diff != "" {

@@ -36,9 +36,3 @@ func paths[To, From ~[]Step](from []From) (to []To) {
 	}
 	return to
 }
-
-// OriginFunc makes an Origin of a function, as for an object that has come from another process.
-type OriginFunc func(Path) Position
-
-// Locate calls the function.
-func (f OriginFunc) Locate(path Path) Position { return f(path) }

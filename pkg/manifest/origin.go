@@ -1,6 +1,9 @@
 package manifest
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Position is a place in a file that an author wrote. Line counts from 1; 0 means that it is not known.
 type Position struct {
@@ -35,3 +38,14 @@ func Roughly(origin Origin, path Path) Position {
 
 // Locate makes a Position the Origin of an object of which nothing finer is known.
 func (p Position) Locate(Path) Position { return p }
+
+// OriginFunc makes an Origin of a function, as for an object that has come from another process.
+type OriginFunc func(Path) Position
+
+// Locate calls the function.
+func (f OriginFunc) Locate(path Path) Position { return f(path) }
+
+// Within returns the Origin of the value at a path of a larger one.
+func Within(whole Origin, prefix Path) Origin {
+	return OriginFunc(func(path Path) Position { return whole.Locate(slices.Concat(prefix, path)) })
+}

@@ -43,7 +43,7 @@ func listItems(list Document, items []any) []Document {
 	docs := make([]Document, len(items))
 	for i, item := range items {
 		prefix := Keys("items").Index(i)
-		docs[i] = Document{Value: item, Origin: within{list.Origin, prefix}}
+		docs[i] = Document{Value: item, Origin: Within(list.Origin, prefix)}
 		docs[i].Repeated, docs[i].Restated = below(prefix, list.Repeated), below(prefix, list.Restated)
 	}
 	return docs

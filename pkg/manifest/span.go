@@ -119,13 +119,3 @@ func (doc *Document) noteRepeats(node *yaml.Node, path Path) {
 		}
 	}
 }
-
-// within is the Origin of an item of a list object.
-type within struct {
-	list   Origin
-	prefix Path
-}
-
-func (w within) Locate(path Path) Position {
-	return w.list.Locate(slices.Concat(w.prefix, path))
-}

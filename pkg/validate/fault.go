@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -128,6 +129,15 @@ func unsupportedValue(path manifest.Path, allowed []any, value any) finding.Find
 		}
 	}
 	return f
+}
+
+// literal writes a value from a schema.
+func literal(value any) string {
+	if text, isText := value.(string); isText {
+		return strconv.Quote(text)
+	}
+	text, _ := json.Marshal(value) // it was decoded from JSON
+	return string(text)
 }
 
 // distinct leaves one fault for each mistake. Both layers may see the same one, a value of the wrong type breaks

@@ -23,6 +23,32 @@ func (s Summary) Plus(other Summary) Summary {
 	}
 }
 
+// KindCount says how many objects there are of one version of a kind.
+type KindCount struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Count      int    `json:"count"`
+}
+
+// KindCounts is in the order of API version and kind.
+type KindCounts []KindCount
+
+// Plus returns the sum of two counts.
+func (counts KindCounts) Plus(other KindCounts) KindCounts {
+	sum := slices.Clone(counts)
+	for _, count := range other {
+		i, found := slices.BinarySearchFunc(sum, count, func(a, b KindCount) int {
+			return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
+		})
+		if found {
+			sum[i].Count += count.Count
+		} else {
+			sum = slices.Insert(sum, i, count)
+		}
+	}
+	return sum
+}
+
 // Inspection is what was found about some objects.
 type Inspection struct {
 	Summary Summary

@@ -108,3 +108,12 @@ func listFault(err *field.Error, data map[string]any) finding.Finding {
 
 // detail words an error without its value.
 func detail(err *field.Error) string { return cmp.Or(err.Detail, strings.ToLower(err.Type.String())) }
+
+// resolve reads a path as Kubernetes writes them. What the data lacks becomes one last key.
+func resolve(value any, text string) manifest.Path {
+	path, rest := tree.Resolve(value, text)
+	if rest != "" {
+		return path.Key(rest)
+	}
+	return path
+}

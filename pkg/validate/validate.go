@@ -143,8 +143,9 @@ func schedule(cases []subject) []int {
 // collect counts the subjects, and gives each finding its object. A finding about a schema has the app's level.
 func collect(cases []subject, level finding.Level) Inspection {
 	result := Inspection{Summary: Summary{Objects: len(cases)}}
+	var unchecked KindCounts
 	var ofSchemas []finding.Finding
-	seen := map[*kind]bool{nil: true}
+	used, seen := map[*kind]bool{}, map[*kind]bool{nil: true}
 	for i := range cases {
 		s := &cases[i]
 		switch {
@@ -154,14 +155,10 @@ func collect(cases []subject, level finding.Level) Inspection {
 			result.Summary.Valid++
 		default:
 			result.Summary.Unchecked++
-			result.UncheckedKinds = result.UncheckedKinds.with(KindCount{s.ref.APIVersion, s.ref.Kind, 1})
+			unchecked = append(unchecked, KindCount{s.ref.APIVersion, s.ref.Kind, 1})
 		}
-		if s.checked {
-			for _, label := range s.kind.labels {
-				if !slices.Contains(result.Schemas, label) {
-					result.Schemas = append(result.Schemas, label)
-				}
-			}
+		if s.checked && !used[s.kind] {
+			result.Schemas, used[s.kind] = append(result.Schemas, s.kind.labels...), true
 		}
 		for _, f := range slices.Concat(s.faults, s.updateFaults) {
 			f.Object, f.Origin, f.Level = new(s.ref), s.Origin, s.level
@@ -177,6 +174,6 @@ func collect(cases []subject, level finding.Level) Inspection {
 			}
 		}
 	}
-	result.Findings = append(result.Findings, ofSchemas...)
+	result.Findings, result.UncheckedKinds = append(result.Findings, ofSchemas...), KindCounts(nil).Plus(unchecked)
 	return result
 }

@@ -37,24 +37,14 @@ func (c *CRD) Transitions() *cel.Validator {
 
 // keepRules copies a schema with only some of its rules.
 func keepRules(s *structural.Structural, keep func(apiextensionsv1.ValidationRule) bool) *structural.Structural {
-	if s == nil {
-		return nil
-	}
-	out := *s
 	dropped := func(rule apiextensionsv1.ValidationRule) bool { return !keep(rule) }
-	out.XValidations = slices.DeleteFunc(slices.Clone(s.XValidations), dropped)
-	out.Items = keepRules(s.Items, keep)
-	if values := s.AdditionalProperties; values != nil {
-		kept := keepRules(values.Structural, keep)
-		out.AdditionalProperties = &structural.StructuralOrBool{Bool: values.Bool, Structural: kept}
-	}
-	if s.Properties != nil {
-		out.Properties = make(map[string]structural.Structural, len(s.Properties))
-		for name, property := range s.Properties {
-			out.Properties[name] = *keepRules(&property, keep)
-		}
-	}
-	return &out
+	visitor := structural.Visitor{Structural: func(field *structural.Structural) bool {
+		field.XValidations = slices.DeleteFunc(field.XValidations, dropped)
+		return true
+	}}
+	s = s.DeepCopy()
+	visitor.Visit(s)
+	return s
 }
 
 func needsOldObject(rule apiextensionsv1.ValidationRule) bool {

@@ -17,7 +17,7 @@ import (
 // oldDefinitions holds the OpenAPI definitions of Kubernetes 1.21, which kustomize carries, by their names.
 var oldDefinitions = sync.OnceValue(func() map[string]*openapi.Schema {
 	var document openapi.Document
-	// A test holds that the asset decodes. If it did not, no field would count as old.
+	// A test checks that the asset decodes. If it did not, no field would count as old.
 	_ = proto.Unmarshal(v1_21_2.MustAsset(v1_21_2.AssetNames()[0]), &document)
 	definitions := map[string]*openapi.Schema{}
 	for _, named := range document.GetDefinitions().GetAdditionalProperties() {

@@ -34,7 +34,7 @@ func emulate(release *version.Version) (done func()) {
 
 	gates.Lock()
 	quiet := feature.DefaultMutableFeatureGate.(featuregate.MutableVersionedFeatureGateWithLogger)
-	// It fails only where a gate has been set by hand. A test holds that for each release.
+	// It fails only where a gate has been set by hand. A test checks that for each release.
 	_ = quiet.SetEmulationVersionWithLogger(logr.Discard(), wanted)
 	return gates.Unlock
 }
