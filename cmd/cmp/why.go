@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
@@ -39,24 +37,17 @@ func whyCommand() *cobra.Command {
 		if _, err := applyDefaults(command, apps, asked.dirs); err != nil {
 			return err
 		}
-		answer, err := asked.ofAddon(command, *apps)
-		if err == nil && answer == nil {
-			err = withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
-				app, _, err := loader.One()
-				if err == nil {
-					answer, err = asked.answer(ctx, loader, app)
-				}
-				return err
-			})
-		}
-		if err != nil {
+		return withLoader(command, *apps, asked.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
+			answer, err := asked.answer(ctx, loader)
+			switch {
+			case err != nil:
+			case *format == report.Text:
+				_, err = io.WriteString(command.OutOrStdout(), answer.String())
+			default:
+				err = report.Encode(command.OutOrStdout(), answer)
+			}
 			return err
-		}
-		if *format == report.Text {
-			_, err = io.WriteString(command.OutOrStdout(), answer.String())
-			return err
-		}
-		return report.Encode(command.OutOrStdout(), answer)
+		})
 	}
 	return command
 }
@@ -85,32 +76,11 @@ func parseQuestion(args []string) (asked question, err error) {
 	return asked, err
 }
 
-// ofAddon answers for the addon that --name gives as PARENT/ADDON. The answer is nil if that names no addon.
-func (q question) ofAddon(command *cobra.Command, request snapshot.Request) (answer fmt.Stringer, err error) {
-	if len(request.Names) != 1 || !strings.Contains(request.Names[0], "/") {
-		return nil, nil
+func (q question) answer(ctx context.Context, loader *snapshot.Loader) (fmt.Stringer, error) {
+	app, _, err := loader.One()
+	if err != nil {
+		return nil, err
 	}
-	name := request.Names[0]
-	request.Names = nil
-	err = withLoader(command, request, q.dirs, func(ctx context.Context, loader *snapshot.Loader) error {
-		all, _, err := loader.Load()
-		if err != nil {
-			return err
-		}
-		for _, app := range slices.Concat(all.Apps, all.UncheckedAddons) {
-			if !app.IsAddon() || app.Name != name {
-				continue
-			} else if len(app.Failures) > 0 {
-				return app.Failures[0]
-			}
-			answer, err = q.answer(ctx, loader, app.App)
-		}
-		return err
-	})
-	return answer, err
-}
-
-func (q question) answer(ctx context.Context, loader *snapshot.Loader, app argocd.App) (fmt.Stringer, error) {
 	operator := loader.Operator
 	renderer := render.New(render.Options{Network: operator.Network, StandIns: true})
 	defer renderer.Close()

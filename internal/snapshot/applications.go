@@ -30,8 +30,7 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 		}
 		fleets = append(fleets, s.fleet)
 	}
-	if len(l.Applications) > 0 && l.selector.renames(fleets) {
-		l.Planner.Name, l.selector = l.Names[0], nil
+	if len(l.Applications) > 0 && l.selector.renames(fleets) && l.rename() {
 		return l.followAll(enough, all...)
 	}
 	fleet.Settle(fleets...)

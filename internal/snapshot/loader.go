@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
-	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
@@ -33,7 +32,8 @@ type Request struct {
 	// Applications.
 	Discover    bool
 	Directories []string
-	// Names are globs that select among the Applications. For directories, the last is the name that they render with.
+	// Names are globs that select among the Applications. For directories, the last is the name that they render with,
+	// unless it has a slash.
 	Names []string
 	// Clusters are files of cluster Secrets.
 	Clusters []string
@@ -91,8 +91,8 @@ func Open(ctx context.Context, request Request) (_ *Loader, err error) {
 	if len(l.Applications) > 0 && len(l.Dirs) > 1 {
 		return nil, errors.New("with --app, give at most one DIR: the checkout")
 	}
-	if len(l.Applications) == 0 && !l.Discover && len(l.Names) > 0 {
-		l.Planner.Name, l.Names = l.Names[len(l.Names)-1], nil
+	if len(l.Applications) == 0 && !l.Discover {
+		l.rename()
 	}
 	if l.selector, err = newSelector(l.Names); cmp.Or(l.Planner.Check(), err) != nil {
 		return nil, cmp.Or(l.Planner.Check(), err)
@@ -153,11 +153,14 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 		}
 		all = append(all, base)
 	}
-	if err := l.findApps(nil, all...); err != nil {
-		return nil, nil, cmp.Or(l.ctx.Err(), err)
+	if len(l.applications) > 0 {
+		err = l.followAll(nil, all...)
 	}
-	if !l.NoAddons {
-		l.addAddons(all...)
+	if err == nil {
+		err = l.addOtherApps(all...)
+	}
+	if err != nil {
+		return nil, nil, cmp.Or(l.ctx.Err(), err)
 	}
 	var apps []*App
 	for _, s := range all {
@@ -166,20 +169,15 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 	return now, base, cmp.Or(l.ctx.Err(), l.selector.requireMatches(apps))
 }
 
-// findApps follows the Applications, and adds the directories that are apps beside them or for want of any.
-func (l *Loader) findApps(enough func(*fleet.Fleet) bool, all ...*Snapshot) error {
-	if len(l.applications) > 0 {
-		if err := l.followAll(enough, all...); err != nil {
-			return err
-		}
-	}
+// addOtherApps adds the directories that are apps beside the Applications or for want of any, and then the addons.
+func (l *Loader) addOtherApps(all ...*Snapshot) error {
 	l.HasApplications = slices.ContainsFunc(all, func(s *Snapshot) bool { return len(s.Apps) > 0 })
 	if l.HasApplications {
 		if err := all[0].requireOwnSources(); err != nil {
 			return err
 		}
-	} else if len(l.Names) > 0 {
-		l.Planner.Name, l.selector = l.Names[len(l.Names)-1], nil
+	} else {
+		l.rename()
 	}
 	for _, s := range all {
 		tops := l.directories
@@ -189,6 +187,9 @@ func (l *Loader) findApps(enough func(*fleet.Fleet) bool, all ...*Snapshot) erro
 		if err := s.findDirectories(tops); err != nil {
 			return err
 		}
+	}
+	if !l.NoAddons {
+		l.addAddons(all...)
 	}
 	return nil
 }

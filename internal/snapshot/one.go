@@ -10,11 +10,12 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
-// One plans the one app that the request means: its directory, the Application that Names selects, or the only one
-// that there is to choose. Finding a child takes a render of the apps above it. The plan can be rendered, with
+// One plans the one app that the request means: its directory, the Application or addon that Names selects, or the
+// only one that there is to choose. Finding a child takes a render of the apps above it. The plan can be rendered, with
 // Planner.Network, until the Loader is closed. isStandIn is set if an encrypted value of a parent went into it.
 func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 	s, err := l.workTree()
@@ -27,10 +28,12 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 			return planned, false, err
 		}
 	}
+	if l.mayNameAddon() && !slices.ContainsFunc(s.Apps, l.Selects) {
+		planned, err = s.oneOther()
+		return planned, false, err
+	}
 	if len(s.Apps) == 0 && len(l.Applications) == 0 {
-		for _, name := range l.Names {
-			l.Planner.Name = name
-		}
+		l.rename()
 		app := s.directory(l.dirs[0])
 		s.renderDirectories([]*App{app})
 		if len(app.App.Sources) == 0 {
@@ -67,6 +70,26 @@ func (l *Loader) One() (planned argocd.App, isStandIn bool, err error) {
 		isStandIn = len(s.appOf(node.Parent).Guessed[node.Object.Ref()]) > 0
 	}
 	return planned, isStandIn, nil
+}
+
+// oneOther plans the addon, or the directory, that --name selects.
+func (s *Snapshot) oneOther() (argocd.App, error) {
+	l := s.loader
+	if err := l.addOtherApps(s); err != nil {
+		return argocd.App{}, err
+	}
+	all := slices.Concat(s.Apps, s.UncheckedAddons)
+	if err := l.selector.requireMatches(all); err != nil {
+		return argocd.App{}, err
+	}
+	meant := lists.Filter(all, l.selector.names)
+	switch {
+	case len(meant) > 1:
+		return argocd.App{}, fmt.Errorf("--name selects both %s and %s; choose one", meant[0].Name, meant[1].Name)
+	case len(meant[0].Failures) > 0:
+		return argocd.App{}, meant[0].Failures[0]
+	}
+	return meant[0].App, nil
 }
 
 // meant returns the apps that --name selects. Without it they are the roots, or else what the sets generate.

@@ -49,8 +49,11 @@ func (s selector) matches(node *fleet.Node) bool {
 
 // Selects tells whether --name lets an app into the report. The others are there for what they tell about it.
 func (l *Loader) Selects(app *App) bool {
-	return len(l.selector) == 0 || app.IsAddon() && l.Selects(app.Addon.Of) ||
-		slices.ContainsFunc(l.selector, func(p pattern) bool { return p.names(app) })
+	return len(l.selector) == 0 || app.IsAddon() && l.Selects(app.Addon.Of) || l.selector.names(app)
+}
+
+func (s selector) names(app *App) bool {
+	return slices.ContainsFunc(s, func(p pattern) bool { return p.names(app) })
 }
 
 // mayMatch does not need the node's Name, which can change as more apps are found.
@@ -58,6 +61,20 @@ func (s selector) mayMatch(node *fleet.Node) bool {
 	return slices.ContainsFunc(s, func(p pattern) bool {
 		return p.own.Match(node.OwnName()) || p.own.Match(node.Application.Name)
 	})
+}
+
+// rename takes --name for the name to render with, and tells whether it did. One with a slash, as in PARENT/ADDON,
+// can only select.
+func (l *Loader) rename() bool {
+	if len(l.Names) == 0 || l.mayNameAddon() {
+		return false
+	}
+	l.Planner.Name, l.Names, l.selector = l.Names[len(l.Names)-1], nil, nil
+	return true
+}
+
+func (l *Loader) mayNameAddon() bool {
+	return !l.OnDisk && slices.ContainsFunc(l.Names, func(name string) bool { return strings.Contains(name, "/") })
 }
 
 // renames tells whether --name is the name to render with. That is so where there is just one app, with another name.
