@@ -7,7 +7,7 @@
 //
 //   - sys is the only way to what lies outside the process: files (workspace), the network (fetch), git, sops and a
 //     cloud (openstack, which writes a cloudfile). It also has the limits on a render, the redactor (redact), what a
-//     run computes once (store), and the small tools environ, lazy, manifestfile, parallel and suggest.
+//     run computes once (store), and the small tools environ, lazy, lists, manifestfile, parallel and suggest.
 //   - finding is the one type for something that is wrong, with its codes, levels and the setting ignore.
 //   - engine has a package for each of ytt, helm, kustomize and jsonnet, and for Argo CD's own modes (native). They
 //     share their files (input), and all that the libraries keep globally lies behind the sandbox. Package batch splits

@@ -42,7 +42,8 @@ func switchNames() []string { return []string{"enabled", "enable", "create", "in
 
 // Knows tells whether the reader has a default for a key, or spells it out.
 func (r *Reader) Knows(key manifest.Path) bool {
-	return r.hasDefault(key) || slices.ContainsFunc(r.Mentions, func(m manifest.Path) bool { return values.Within(m, key) })
+	isWithin := func(mention manifest.Path) bool { return values.Within(mention, key) }
+	return r.hasDefault(key) || slices.ContainsFunc(r.Mentions, isWithin)
 }
 
 // Meant returns the key that may have been meant by one that the reader does not know, or nil. It is either
@@ -93,7 +94,8 @@ func (r *Reader) Elsewhere(key manifest.Path) manifest.Path {
 			add(mention, nil)
 		}
 	}
-	nearest := lists.Filter(r.known[key[len(key)-1]], func(other manifest.Path) bool { return r.differByLevels(key, other) })
+	namesakes := r.known[key[len(key)-1]]
+	nearest := lists.Filter(namesakes, func(other manifest.Path) bool { return r.differByLevels(key, other) })
 	levels := func(other manifest.Path) int { return max(len(other)-len(key), len(key)-len(other)) }
 	slices.SortFunc(nearest, func(a, b manifest.Path) int { return levels(a) - levels(b) })
 	isRival := func(other manifest.Path) bool {

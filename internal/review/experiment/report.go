@@ -65,9 +65,7 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 	if isBlock && off != nil {
 		isUsed := func(leaf Value) bool { return !r.unused[leaf.Key.String()] && !slices.Equal(leaf.Key, off) }
 		if len(unused) > 1 || !slices.ContainsFunc(leaves, isUsed) && r.misspelling(unused[0].Key) == "" {
-			layer, _ := r.At(off).Winner()
-			isChosen := !layer.IsDefault() || r.inSubchart(off) && len(layer.At) == 0
-			return blame(Cause{Hint: off.String() + " switches it off", IsOff: true, IsChosen: isChosen})
+			return blame(r.switchedOff(v, off, unused))
 		}
 	}
 	for _, value := range v.inner() {
@@ -78,6 +76,16 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 		return blame(Cause{})
 	}
 	return findings, hints
+}
+
+func (r *reporter) switchedOff(block Value, off manifest.Path, unused []Value) Cause {
+	layer, _ := r.At(off).Winner()
+	isChosen := !layer.IsDefault() || r.inSubchart(off) && len(layer.At) == 0
+	isApart := func(leaf Value) bool { return leaf.LastLayer() != r.At(off).LastLayer() }
+	return Cause{
+		Hint: off.String() + " switches it off", IsOff: true, IsChosen: isChosen,
+		IsParked: isChosen && values.Within(off, block.Key) && !slices.ContainsFunc(unused, isApart),
+	}
 }
 
 // offSwitch returns the key that turns a block off. One that has no effect itself does not.
@@ -195,7 +203,8 @@ func (r *reporter) misread() {
 			return f.isUsed || f.isDoubtful || len(f.sent) > 0
 		}
 		if leaves := v.innermost(); !slices.ContainsFunc(leaves, mayCount) {
-			r.causes.blame(v, leaves, Cause{Hint: "a template reads .Values." + mention.String() + ", which nothing sets"})
+			hint := "a template reads .Values." + mention.String() + ", which nothing sets"
+			r.causes.blame(v, leaves, Cause{Hint: hint})
 		}
 	}
 }

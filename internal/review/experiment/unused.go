@@ -3,12 +3,16 @@ package experiment
 import (
 	"encoding/base64"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -51,13 +55,7 @@ func (s *Subject) fatesOf(reader *Reader) map[string]fate {
 // unusedKeys returns those of the supplied leaves that the reader neither uses nor hands over. Only the values that
 // the record of its reads leaves in doubt are tried.
 func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
-	fates, isPatched := reader.fates(), s.patched(reader)
-	conditions := map[string]bool{}
-	for _, sub := range reader.Subcharts {
-		for _, key := range sub.Switches {
-			conditions[key.String()] = true
-		}
-	}
+	fates, isPatched, conditions := reader.fates(), s.patched(reader), s.conditions(reader)
 	unused, byKey := map[string]bool{}, map[string]candidate{}
 	for _, leaf := range reader.supplied().innermost() {
 		name := leaf.Key.String()
@@ -65,8 +63,8 @@ func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
 		switch f, isThere := fates[name]; {
 		case leaf.isDefault(), conditions[name], len(f.sent) > 0, fates != nil && !isThere:
 		case fates == nil, f.isUsed && isPatched(leaf), !f.isUsed && f.isDoubtful:
-			key := manifest.Path(lists.Filter(leaf.Key, func(step manifest.Step) bool { return !step.IsIndex })).String()
-			byKey[key] = append(byKey[key], leaf)
+			key := slices.DeleteFunc(slices.Clone(leaf.Key), func(step manifest.Step) bool { return step.IsIndex })
+			byKey[key.String()] = append(byKey[key.String()], leaf)
 		case !f.isUsed:
 			unused[name] = true
 		}
@@ -77,6 +75,45 @@ func (s *Subject) unusedKeys(reader *Reader) map[string]bool {
 		}
 	}
 	return unused
+}
+
+// conditions returns the keys that count although no template reads them. Helm reads the switches of subcharts.
+// Another tool reads a key that its own file beside Chart.yaml names, as in "if: config.shared".
+func (s *Subject) conditions(reader *Reader) map[string]bool {
+	names := map[string]bool{}
+	for _, sub := range reader.Subcharts {
+		for _, key := range sub.Switches {
+			names[key.String()] = true
+		}
+	}
+	isForOthers := func(name string) bool {
+		return manifestfile.HasExtension(name) && name != "Chart.yaml" && !strings.Contains(name, "values")
+	}
+	for _, file := range s.Files {
+		if path.Base(file.Name) != "Chart.yaml" {
+			continue
+		}
+		for line := range strings.Lines(TextIn(file.Workspace, path.Dir(file.Name), isForOthers)) {
+			_, name, _ := strings.Cut(strings.TrimSpace(line), ": ")
+			if key, err := values.ParseKey(name); err == nil && reader.At(key).IsSwitch() {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
+
+// TextIn joins the files of a directory that are chosen by their names. What cannot be listed or read has no text.
+func TextIn(ws *workspace.Workspace, dir string, isChosen func(name string) bool) string {
+	var all strings.Builder
+	entries, _ := ws.List(dir)
+	for _, entry := range entries {
+		if isFile := entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink; isFile && isChosen(entry.Name()) {
+			text, _ := ws.ReadText(path.Join(dir, entry.Name()))
+			all.WriteString(string(text) + "\n")
+		}
+	}
+	return all.String()
 }
 
 // patched returns a test for the values that may lie in a field of a chart's output that kustomize replaces.

@@ -3,7 +3,6 @@ package lint
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -120,40 +119,23 @@ func isMentioned(s *experiment.Subject, k probe.Kustomization, name string) bool
 			return true
 		}
 	}
-	mayExplain := func(other string, entry fs.DirEntry) bool {
-		return entry.Type().IsRegular() && (!manifestfile.HasExtension(other) || other == k.Name)
-	}
+	mayExplain := func(other string) bool { return !manifestfile.HasExtension(other) || other == path.Base(k.Name) }
 	return slices.ContainsFunc(slices.Compact([]string{path.Dir(k.Name), path.Dir(name)}), func(dir string) bool {
-		return anyFileMatches(k.Workspace, dir, mayExplain, mention)
+		return mention.MatchString(experiment.TextIn(k.Workspace, dir, mayExplain))
 	})
 }
 
 // isNamedAbove tells whether a kustomization in a directory further up names the file. That one may read it, although
 // it is no part of this app.
 func isNamedAbove(ws *workspace.Workspace, name string) bool {
-	isKustomization := func(_ string, entry fs.DirEntry) bool { return detect.IsKustomization(entry.Name()) }
 	for dir := path.Dir(name); dir != "."; {
 		dir = path.Dir(dir)
-		if anyFileMatches(ws, dir, isKustomization, mentionOf(strings.TrimPrefix(name, dir+"/"))) {
+		kustomizations := experiment.TextIn(ws, dir, detect.IsKustomization)
+		if mentionOf(strings.TrimPrefix(name, dir+"/")).MatchString(kustomizations) {
 			return true
 		}
 	}
 	return false
-}
-
-// anyFileMatches searches the chosen files of a directory. What cannot be listed or read matches nothing.
-func anyFileMatches(
-	ws *workspace.Workspace, dir string, isChosen func(name string, entry fs.DirEntry) bool, pattern *regexp.Regexp,
-) bool {
-	entries, _ := ws.List(dir)
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		name := path.Join(dir, entry.Name())
-		if !isChosen(name, entry) {
-			return false
-		}
-		text, err := ws.ReadText(name)
-		return err == nil && pattern.Match(text)
-	})
 }
 
 func mentionOf(name string) *regexp.Regexp {
