@@ -177,9 +177,12 @@ func chartSource(repository, chart, version string) map[string]any {
 	}
 }
 
-func (c *Child) installChart(namespace, release string, source, values map[string]any) {
-	source["helm"] = map[string]any{"releaseName": release, "valuesObject": values}
+// installChart returns the source's helm section. A chart's tests are no part of its release.
+func (c *Child) installChart(namespace, release string, source, values map[string]any) map[string]any {
+	helm := map[string]any{"releaseName": release, "valuesObject": values, "skipTests": true}
+	source["helm"] = helm
 	c.install(namespace, source)
+	return helm
 }
 
 // ManifestsURL is the repository of a child that installs manifests.

@@ -123,14 +123,11 @@ func readFluxRelease(set *kinds.Set, addon, _ *kinds.Member, child *Child) error
 	if files != nil && !slices.Contains(files, any(path.Join(top, dir, "values.yaml"))) {
 		return finding.Skip("its valuesFiles take the place of the chart's own values")
 	}
-	install := tree.Map(spec, "install")
-	written["helm"] = map[string]any{
-		"releaseName": fluxReleaseName(addon), "valuesObject": values,
-		"valueFiles": files, "ignoreMissingValueFiles": chart["ignoreMissingValuesFiles"] == true,
-		"skipCrds":             install["crds"] == "Skip" || install["skipCRDs"] == true,
-		"skipSchemaValidation": install["disableSchemaValidation"] == true,
-	}
-	child.install(cmp.Or(tree.Text(spec, "targetNamespace"), addon.ID.Namespace), written)
+	namespace, install := cmp.Or(tree.Text(spec, "targetNamespace"), addon.ID.Namespace), tree.Map(spec, "install")
+	helm := child.installChart(namespace, fluxReleaseName(addon), written, values)
+	helm["valueFiles"], helm["ignoreMissingValueFiles"] = files, chart["ignoreMissingValuesFiles"] == true
+	helm["skipCrds"] = install["crds"] == "Skip" || install["skipCRDs"] == true
+	helm["skipSchemaValidation"] = install["disableSchemaValidation"] == true
 	return nil
 }
 

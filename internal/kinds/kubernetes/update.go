@@ -35,6 +35,7 @@ func update(before, after manifest.Object, server kinds.Server) []finding.Findin
 	if !found || mayBeGone || kindOf(before) != kindOf(after) {
 		return nil
 	}
+	before.Data, after.Data = withoutNamespace(before.Data), withoutNamespace(after.Data)
 	// An object that cannot be decoded is refused as a new one already, or never reached the cluster.
 	old, oldErr := endpoint.Create(before.Data)
 	asNew, newErr := endpoint.Create(after.Data)
@@ -73,7 +74,7 @@ func (c *change) send(old apiserver.Answer) (errs field.ErrorList, err error) {
 		return nil, err
 	}
 	settle(c.live, c.after)
-	merged, err := c.endpoint.Merge(c.live, withoutNamespace(c.before.Data), withoutNamespace(c.after.Data), c.way)
+	merged, err := c.endpoint.Merge(c.live, c.before.Data, c.after.Data, c.way)
 	if err != nil {
 		return nil, err
 	}
