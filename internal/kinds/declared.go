@@ -9,7 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Declaration says what each change to an object of one kind does. A test holds its fields against the kind's schema.
+// Declaration says what each change to an object of one kind does. A test compares its fields with the schema.
 type Declaration struct {
 	Group, Kind string
 	// Deleted is for the object's deletion, and has no fields.

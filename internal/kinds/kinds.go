@@ -48,7 +48,7 @@ type Type struct {
 	Release string
 }
 
-// Server is what is known about the API server that will judge an object. What is not known is empty.
+// Server is what is known about the API server that will validate an object. What is not known is empty.
 type Server struct {
 	// Versions are those in which the server has the object's kind, by its list of APIs or by a supplied CRD.
 	Versions []string

@@ -27,6 +27,8 @@ func TestEffects(t *testing.T) {
 		"Cluster API's provider": {"addons.cluster.x-k8s.io/v1alpha1, kind: HelmChartProxy",
 			"chartName: c, version: 1.9.0", "chartName: c, version: 1.10.0", upgrade},
 		"k3s": {"helm.cattle.io/v1, kind: HelmChart", "chart: c, version: 1.9.0", "chart: c, version: 1.10.0", upgrade},
+		"k3s's repository": {"helm.cattle.io/v1, kind: HelmChart", "chart: c, repo: a", "chart: c, repo: b",
+			"upgrade-addon: upgrades addon a [repo a b]"},
 		"one of an Application's sources": {app, "source: {chart: c, targetRevision: 1.9.0}",
 			"sources: [{chart: d, targetRevision: 3.0.0}, {chart: c, targetRevision: 1.10.0}]", upgrade},
 		"a branch": {app, "source: {path: c, targetRevision: a}", "source: {path: c, targetRevision: b}", ""},

@@ -39,7 +39,7 @@ func installers() []installer {
 		},
 		{
 			group: k3sGroup, kind: "HelmChart", name: "chart", version: "version",
-			values: "set values valuesContent valuesSecrets chartContent", identity: "targetNamespace",
+			values: "set values valuesContent valuesSecrets chartContent repo", identity: "targetNamespace",
 		},
 	}
 }

@@ -47,12 +47,17 @@ func (c *Cluster) IsElsewhere() bool {
 	return kind != "" && !strings.HasPrefix(kind, clusterKind)
 }
 
+// blockOf returns the block at a path of a member.
+func (c *Cluster) blockOf(member *kinds.Member, path manifest.Path) block {
+	return block{tree.Node{Path: path, Value: tree.At(member.Data, path)}, member, c.IsHidden}
+}
+
 // spec needs an Infrastructure.
 func (c *Cluster) spec() block {
 	if c.Infrastructure.ID.Kind == clusterKind {
-		return block{c.Infrastructure, manifest.Keys("spec"), c.IsHidden}
+		return c.blockOf(c.Infrastructure, tree.Path("spec"))
 	}
-	return block{c.Infrastructure, manifest.Keys("spec", "template", "spec"), c.IsHidden}
+	return c.blockOf(c.Infrastructure, tree.Path("spec.template.spec"))
 }
 
 // HasCount tells whether Git gives the size of one of the cluster's groups.

@@ -173,6 +173,17 @@ func totals(needs []cloud.Need) map[cloudfile.Resource]int {
 	return sums
 }
 
+func TestALoadBalancerIsCountedByItsVersionsDefault(t *testing.T) {
+	for l, want := range map[lab]int{
+		{infrastructure: "apiServerLoadBalancer: {}"}:                                   1,
+		{infrastructure: "apiServerLoadBalancer: {provider: ovn}", version: "v1alpha7"}: 0,
+	} {
+		if got := totals(newProject(t).Needs(cloud.Change{After: l.cluster(t)}))[cloudfile.LoadBalancers]; got != want {
+			t.Errorf("%+v: got %d, want %d", l, got, want)
+		}
+	}
+}
+
 func TestANewCluster(t *testing.T) {
 	project := newProject(t)
 	after := lab{

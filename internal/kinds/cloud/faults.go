@@ -11,7 +11,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // resolver looks names up as the provider does, and gathers what is wrong with them.
@@ -22,7 +21,7 @@ type resolver struct {
 
 func (r *resolver) warn(at block, hint, format string, args ...any) {
 	r.faults = append(r.faults, at.member.Attach(finding.Finding{
-		Code: finding.CloudReference, Refusal: finding.Never, Path: at.at,
+		Code: finding.CloudReference, Refusal: finding.Never, Path: at.Path,
 		Message: fmt.Sprintf(format, args...), Hint: hint,
 	}))
 }
@@ -92,14 +91,14 @@ func idsOf(items []cloudfile.Item) string {
 }
 
 // network resolves a block's network, and its subnets within that.
-func (r *resolver) network(b block, subnetPatterns ...string) {
+func (r *resolver) network(b block, subnetPatterns string) {
 	var within scope
 	if network := r.resolve(scope{}, b.queries(cloudfile.Networks, "network")...); network != nil {
 		within = scope{" in that network", func(subnet cloudfile.Item) bool {
 			return cmp.Or(subnet.NetworkID, network.ID) == network.ID
 		}}
 	}
-	r.resolve(within, b.queries(cloudfile.Subnets, subnetPatterns...)...)
+	r.resolve(within, b.queries(cloudfile.Subnets, subnetPatterns)...)
 }
 
 func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
@@ -108,12 +107,12 @@ func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
 		return nil
 	}
 	r, spec := &resolver{Project: p}, c.spec()
-	r.network(spec, "subnet", "subnets[]")
-	for _, balancer := range spec.each(balancerPatterns()...) {
+	r.network(spec, "subnet subnets[]")
+	for _, balancer := range spec.each(balancers) {
 		r.network(balancer, "subnets[]")
 	}
 	external := scope{" among the external ones", func(network cloudfile.Item) bool { return network.External }}
-	if queries := spec.queries(cloudfile.Networks, "externalNetworkId", "externalNetwork"); queries != nil {
+	if queries := spec.queries(cloudfile.Networks, "externalNetworkId externalNetwork"); queries != nil {
 		r.resolve(external, queries...)
 	} else if spec.hasExternalNetwork() {
 		isInternal := func(network cloudfile.Item) bool { return !network.External }
@@ -124,8 +123,8 @@ func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
 	}
 	r.resolve(scope{}, slices.Concat(
 		spec.queries(cloudfile.Routers, "router"),
-		spec.queries(cloudfile.Zones, "controlPlaneAvailabilityZones[]", "bastion.availabilityZone"),
-		spec.queries(cloudfile.FloatingIPs, "apiServerFloatingIP", "apiServer.floatingIP", "bastion.floatingIP"),
+		spec.queries(cloudfile.Zones, "controlPlaneAvailabilityZones[] bastion.availabilityZone"),
+		spec.queries(cloudfile.FloatingIPs, "apiServerFloatingIP apiServer.floatingIP bastion.floatingIP"),
 	)...)
 	if bastion, isEnabled := spec.bastion(); isEnabled {
 		r.machine(bastion)
@@ -141,7 +140,7 @@ func (p *Project) groupFaults(c *Cluster, g *clusterapi.Group) []finding.Finding
 		_, unknown := g.Template()
 		p.Skip(fmt.Sprintf("machines of %s (%s)", c.ID.Name, cmp.Or(unknown, "no "+templateKind)))
 	}
-	r.resolve(scope{}, block{g.Member, g.Path, c.IsHidden}.queries(cloudfile.Zones, "failureDomain")...)
+	r.resolve(scope{}, c.blockOf(g.Member, g.Path).queries(cloudfile.Zones, "failureDomain")...)
 	return r.faults
 }
 
@@ -150,7 +149,7 @@ func (r *resolver) machine(m machine) {
 	r.fit(m, flavor, image)
 	r.resolve(scope{}, m.serverGroups()...)
 	r.resolve(scope{}, m.queries(cloudfile.SecurityGroups,
-		"securityGroups[]", "ports[].securityGroups[]", "ports[].securityGroupFilters[]")...)
+		"securityGroups[] ports[].securityGroups[] ports[].securityGroupFilters[]")...)
 	for _, port := range m.each("ports[]") {
 		r.network(port, "fixedIPs[].subnet")
 	}
@@ -166,7 +165,7 @@ func (r *resolver) fit(m machine, flavor, image *cloudfile.Item) {
 	needsGiB := max(image.MinDiskGiB, int((image.SizeBytes+gib-1)/gib))
 	root := m.rootVolume()
 	if !root.isHidden && root.sizeGiB > 0 && root.sizeGiB < needsGiB {
-		r.warn(m.below(manifest.Keys("rootVolume")), refused,
+		r.warn(m.at("rootVolume"), refused,
 			"the image %q needs a disk of %d GiB, and this volume has %d", image.Name, needsGiB, root.sizeGiB)
 	}
 	if flavor == nil {
@@ -188,10 +187,8 @@ func (r *resolver) fit(m machine, flavor, image *cloudfile.Item) {
 	}
 }
 
-func balancerPatterns() []string {
-	return []string{"apiServerLoadBalancer", "apiServer.managedLoadBalancer"}
-}
+const balancers = "apiServerLoadBalancer apiServer.managedLoadBalancer"
 
 func (b block) hasExternalNetwork() bool {
-	return tree.Blank(b.get("disableExternalNetwork")) && b.get("enableExternalNetwork") != false
+	return tree.Blank(b.Get("disableExternalNetwork")) && b.Get("enableExternalNetwork") != false
 }

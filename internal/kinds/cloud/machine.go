@@ -7,7 +7,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // machine is the spec of a server: that of a template, or the bastion's.
@@ -16,22 +15,24 @@ type machine struct{ block }
 // machineOf reports false for a group without an OpenStackMachineTemplate.
 func (c *Cluster) machineOf(g *clusterapi.Group) (machine, bool) {
 	template, _ := g.Template()
-	m := machine{block{template, manifest.Keys("spec", "template", "spec"), c.IsHidden}}
-	return m, template != nil && template.Is(providerGroup, templateKind)
+	if template == nil || !template.Is(providerGroup, templateKind) {
+		return machine{}, false
+	}
+	return machine{c.blockOf(template, tree.Path("spec.template.spec"))}, true
 }
 
 // first returns the first of the queries, or one that picks nothing known. An ID wins over a name, so it comes first.
-func (m machine) first(section cloudfile.Section, patterns ...string) query {
-	return append(m.queries(section, patterns...), query{
+func (m machine) first(section cloudfile.Section, patterns string) query {
+	return append(m.queries(section, patterns), query{
 		block: m.block, section: section, unknown: "machines that name no " + plural(section),
 	})[0]
 }
 
-func (m machine) flavor() query { return m.first(cloudfile.Flavors, "flavorID", "flavor") }
-func (m machine) image() query  { return m.first(cloudfile.Images, "imageUUID", "image") }
+func (m machine) flavor() query { return m.first(cloudfile.Flavors, "flavorID flavor") }
+func (m machine) image() query  { return m.first(cloudfile.Images, "imageUUID image") }
 
 func (m machine) serverGroups() []query {
-	return m.queries(cloudfile.ServerGroups, "serverGroupID", "serverGroup")
+	return m.queries(cloudfile.ServerGroups, "serverGroupID serverGroup")
 }
 
 // volume is one that Cinder makes for a machine.
@@ -43,18 +44,18 @@ type volume struct {
 	types []query
 }
 
-func volumeOf(b block, typePatterns ...string) (v volume) {
-	for _, size := range b.each("sizeGiB", "diskSize") {
-		v.sizeGiB, _ = tree.Int(size.get())
-		v.isHidden = b.isHidden(b.member, size.at)
+func volumeOf(b block, typePatterns string) (v volume) {
+	for _, size := range b.each("sizeGiB diskSize") {
+		v.sizeGiB, _ = tree.Int(size.Value)
+		v.isHidden = b.isHidden(b.member, size.Path)
 	}
-	v.types = b.queries(cloudfile.VolumeTypes, typePatterns...)
+	v.types = b.queries(cloudfile.VolumeTypes, typePatterns)
 	return v
 }
 
 // rootVolume has no size if the machine boots from its flavor's disk.
 func (m machine) rootVolume() volume {
-	return volumeOf(m.below(manifest.Keys("rootVolume")), "type", "volumeType")
+	return volumeOf(m.at("rootVolume"), "type volumeType")
 }
 
 func (m machine) volumes() (volumes []volume) {
@@ -62,7 +63,7 @@ func (m machine) volumes() (volumes []volume) {
 		volumes = append(volumes, root)
 	}
 	for _, device := range m.each("additionalBlockDevices[]") {
-		if device.get("storage", "type") == "Volume" {
+		if device.Get("storage.type") == "Volume" {
 			volumes = append(volumes, volumeOf(device, "storage.volume.type"))
 		}
 	}
@@ -91,18 +92,17 @@ func (c *Cluster) ServerOf(g *clusterapi.Group, p *Project) Server {
 				item = items[0]
 			}
 		}
-		item.Name = cmp.Or(item.Name, q.id, q.name(), tree.Text(q.get("imageRef", "name")))
+		item.Name = cmp.Or(item.Name, q.id, q.name(), q.Text("imageRef.name"))
 		return item
 	}
 	flavor := describe(m.flavor())
 	return Server{Flavor: flavor.Name, Image: describe(m.image()).Name, Size: flavor.Flavor}
 }
 
-// bastion reports false if the cluster has none. Since v1beta1 one that is described is enabled by default.
+// bastion reports false if the cluster has none.
 func (b block) bastion() (machine, bool) {
-	for _, spec := range b.each("bastion.spec", "bastion.instance") {
-		enabled, isGiven := b.get("bastion", "enabled").(bool)
-		return machine{spec}, enabled || !isGiven && b.member.Ref().Version() != "v1alpha7"
+	for _, spec := range b.each("bastion.spec bastion.instance") {
+		return machine{spec}, b.at("bastion").enables()
 	}
 	return machine{}, false
 }

@@ -119,7 +119,7 @@ func (p *Project) machineCost(m machine) cost {
 	} else if isKnown {
 		p.Skip("the cores and RAM of the " + m.flavor().String())
 	}
-	if m.get("floatingIPPoolRef") != nil {
+	if m.Get("floatingIPPoolRef") != nil {
 		p.Skip("floating IPs from a pool")
 	}
 	for _, q := range m.serverGroups() {
@@ -150,34 +150,32 @@ func (p *Project) infrastructureCost(cluster *Cluster) cost {
 		return nil
 	}
 	c, spec := cost{}, cluster.spec()
-	lacks := func(patterns ...string) bool {
-		return !slices.ContainsFunc(spec.each(patterns...), func(b block) bool { return !tree.Blank(b.get()) })
+	lacks := func(patterns string) bool {
+		return !slices.ContainsFunc(spec.each(patterns), func(b block) bool { return !tree.Blank(b.Value) })
 	}
 	bastion, hasBastion := spec.bastion()
 	if hasBastion {
 		c = p.machineCost(bastion)
-		if spec.hasExternalNetwork() && lacks("bastion.floatingIP", "bastion.instance.floatingIP") {
+		if spec.hasExternalNetwork() && lacks("bastion.floatingIP bastion.instance.floatingIP") {
 			c[cloudfile.FloatingIPCount]++
 		}
 	}
-	if !lacks("managedSubnets", "nodeCidr") {
+	if !lacks("managedSubnets nodeCidr") {
 		c[cloudfile.NetworkCount], c[cloudfile.SubnetCount] = 1, 1
 		if spec.hasExternalNetwork() && lacks("router") {
 			c[cloudfile.RouterCount]++
 			c[cloudfile.Ports]++
 		}
 	}
-	if spec.hasExternalNetwork() && spec.get("apiServer", "enableFloatingIP") != false &&
-		lacks("disableAPIServerFloatingIP", "apiServerFloatingIP", "apiServer.floatingIP") {
+	if spec.hasExternalNetwork() && spec.Get("apiServer.enableFloatingIP") != false &&
+		lacks("disableAPIServerFloatingIP apiServerFloatingIP apiServer.floatingIP") {
 		c[cloudfile.FloatingIPCount]++
 	}
-	for _, balancer := range spec.each(balancerPatterns()...) {
-		if balancer.get("enabled") != false && !tree.Blank(balancer.get()) {
-			c[cloudfile.LoadBalancers]++
-			c[cloudfile.Ports]++
-		}
+	if slices.ContainsFunc(spec.each(balancers), block.enables) {
+		c[cloudfile.LoadBalancers]++
+		c[cloudfile.Ports]++
 	}
-	if groups := spec.get("managedSecurityGroups"); groups != nil && groups != false {
+	if groups := spec.Get("managedSecurityGroups"); groups != nil && groups != false {
 		c[cloudfile.SecurityGroupCount], c[cloudfile.SecurityGroupRules] = 2, securityGroupRules(spec)
 		if hasBastion {
 			c[cloudfile.SecurityGroupCount]++
@@ -191,12 +189,10 @@ func (p *Project) infrastructureCost(cluster *Cluster) cost {
 func securityGroupRules(spec block) int {
 	const groups, allowAll = "managedSecurityGroups.", "allowAllInClusterTraffic"
 	count := 16
-	if spec.get("managedSecurityGroups", allowAll) == true || spec.get(allowAll) == true {
+	if spec.Get(groups+allowAll) == true || spec.Get(allowAll) == true {
 		count = 15
 	}
-	for _, balancer := range spec.each(balancerPatterns()...) {
-		count += len(balancer.each("additionalPorts[]"))
-	}
+	count += len(spec.Each(kinds.Under(balancers, "additionalPorts[]")))
 	lists := map[string]int{"allNodes": 2, "clusterNodes": 2, "controlPlaneNodes": 1, "workerNodes": 1}
 	for list, copies := range lists {
 		for _, rule := range spec.each(groups + list + "SecurityGroupRules[]") {

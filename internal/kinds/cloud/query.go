@@ -7,34 +7,31 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/openstack"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // block is the spec of a cluster's infrastructure, or of a machine, in any of the provider's API versions.
 type block struct {
+	tree.Node
 	member   *kinds.Member
-	at       manifest.Path
 	isHidden Hidden
 }
 
-func (b block) get(keys ...string) any { return tree.Get(tree.At(b.member.Data, b.at), keys...) }
+func (b block) at(path string) block { return block{b.At(path), b.member, b.isHidden} }
 
-func (b block) below(path manifest.Path) block {
-	return block{b.member, slices.Concat(b.at, path), b.isHidden}
-}
-
-// each returns the blocks that the patterns of [tree.Match] lead to.
-func (b block) each(patterns ...string) (blocks []block) {
-	for _, pattern := range patterns {
-		for path := range tree.Match(b.get(), pattern) {
-			blocks = append(blocks, b.below(path))
-		}
+// each is [tree.Node.Each] for blocks.
+func (b block) each(patterns string) (blocks []block) {
+	for _, node := range b.Each(patterns) {
+		blocks = append(blocks, block{node, b.member, b.isHidden})
 	}
 	return blocks
 }
+
+// enables reads the switch in the block of a bastion or a load balancer.
+func (b block) enables() bool { return openstack.IsEnabled(b.member.Ref().Version(), b.Value) }
 
 const encrypted = "encrypted values"
 
@@ -50,30 +47,29 @@ type query struct {
 }
 
 // queries reads each field that the patterns lead to. A bare text is an ID if its key says so, and otherwise a name.
-func (b block) queries(section cloudfile.Section, patterns ...string) (found []query) {
-	for _, field := range b.each(patterns...) {
-		value, key := field.get(), field.at[len(field.at)-1].Key
+func (b block) queries(section cloudfile.Section, patterns string) (found []query) {
+	for _, field := range b.each(patterns) {
 		q := query{block: field, section: section}
-		switch text, isText := value.(string); {
-		case tree.Blank(value):
+		switch text, isText := field.Value.(string); {
+		case tree.Blank(field.Value):
 			continue
-		case isText && strings.HasSuffix(strings.ToUpper(key), "ID"):
+		case isText && strings.HasSuffix(strings.ToUpper(field.Name()), "ID"):
 			q.id = text
 		case isText:
 			q.filter = map[string]any{"name": text}
-		case tree.Text(value, "id") != "":
-			q.block, q.id = field.below(manifest.Keys("id")), tree.Text(value, "id")
-		case tree.Get(value, "imageRef") != nil:
+		case field.Text("id") != "":
+			q.block, q.id = field.at("id"), field.Text("id")
+		case field.Has("imageRef"):
 			q.unknown = "images that an imageRef names"
-		case tree.Get(value, "filter") != nil:
-			q.block, q.filter = field.below(manifest.Keys("filter")), tree.Map(value, "filter")
+		case field.Has("filter"):
+			q.block, q.filter = field.at("filter"), tree.Map(field.Value, "filter")
 		default:
-			q.filter = tree.Map(value)
+			q.filter = tree.Map(field.Value)
 		}
-		if q.get("name") != nil {
-			q.block = q.below(manifest.Keys("name"))
+		if q.Has("name") {
+			q.block = q.at("name")
 		}
-		if b.isHidden(b.member, field.at) || sops.IsStandIn(q.id+q.name()) {
+		if b.isHidden(b.member, field.Path) || sops.IsStandIn(q.id+q.name()) {
 			q.unknown = encrypted
 		}
 		found = append(found, q)

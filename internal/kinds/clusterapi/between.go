@@ -49,7 +49,8 @@ func versionSkew(c *Cluster, g *Group) []finding.Finding {
 	}
 	plane, own, version := c.Member, parseVersion(g.Version()), parseVersion(c.topology.Text("version"))
 	// Every provider of control planes has the version in this field.
-	if named := c.set.Resolve(target(c.hub.Get("spec.controlPlaneRef"), c.ID.Namespace)); named != nil && !c.HasTopology() {
+	named := c.set.Resolve(target(c.hub.Get("spec.controlPlaneRef"), c.ID.Namespace))
+	if named != nil && !c.HasTopology() {
 		plane, version = named, parseVersion(named.Text("spec", "version"))
 	}
 	if own == nil || version == nil || own.Major() != version.Major() {

@@ -45,7 +45,8 @@ func (v *verdict) goTemplate(field tree.Node) {
 		return
 	}
 	if _, err := parseTemplate(tree.Text(field.Value)); err != nil {
-		v.refuse(finding.WebhookClusterClass, field, "must be a Go template that parses, with sprig's repeatable functions", "")
+		v.refuse(finding.WebhookClusterClass, field,
+			"must be a Go template that parses, with sprig's repeatable functions", "")
 	}
 }
 

@@ -8,7 +8,7 @@ const inPlace = `metadata deletion minReadySeconds readinessGates remediation he
 	nodeDrainTimeout nodeVolumeDetachTimeout nodeDeletionTimeout machineHealthCheck strategy rolloutStrategy
 	remediationStrategy`
 
-// groupOutcomes are for the blocks that describe groups of machines. computed are the fields that groupsOf reads.
+// groupOutcomes are for the blocks that describe groups of machines. computed are the fields that a Group reads.
 func groupOutcomes(blocks, computed string) []kinds.Outcome {
 	return []kinds.Outcome{
 		kinds.Computed(computed),

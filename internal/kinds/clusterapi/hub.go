@@ -122,7 +122,7 @@ func finishConversion(old manifest.Object, converted map[string]any) {
 	retry := tree.Node{Value: converted}.Each("spec.template.spec.remediation.retryPeriodSeconds")
 	for _, field := range append(retry, inKubeadm(manifest.Object{Data: converted}, optional)...) {
 		if tree.Blank(field.Value) {
-			delete(tree.Map(tree.At(converted, field.Path[:len(field.Path)-1])), field.Name())
+			tree.Delete(converted, field.Path)
 		}
 	}
 }

@@ -19,7 +19,8 @@ func references(member *kinds.Member) []kinds.Reference {
 			found = append(found, kinds.Reference{Path: path.Key("name"), To: to})
 		}
 	}
-	secrets := "spec.template.spec.bootstrap.dataSecretName" + kinds.Under(kinds.Under(kubeadmRoots, secretSources), "name")
+	sources := kinds.Under(kubeadmRoots, secretSources)
+	secrets := "spec.template.spec.bootstrap.dataSecretName" + kinds.Under(sources, "name")
 	found = append(found, member.References(member.Beside(coreGroup, clusterKind, ""), "spec.clusterName")...)
 	found = append(found, member.References(member.Beside("", "Secret", ""), strings.Fields(secrets)...)...)
 	if member.Is(coreGroup, clusterKind) {

@@ -13,7 +13,8 @@ func renames(kind string) []rename { return renamesByKind()[kind] }
 
 var renamesByKind = sync.OnceValue(func() map[string][]rename {
 	enable := rename{"machineHealthCheck.enable", "healthCheck.enabled"}
-	machine := append(under("template.spec.", timeoutRenames()), rename{"minReadySeconds", "template.spec.minReadySeconds"})
+	machine := append(under("template.spec.", timeoutRenames()),
+		rename{"minReadySeconds", "template.spec.minReadySeconds"})
 	return map[string][]rename{
 		clusterKind: under("spec.topology.", slices.Concat(
 			[]rename{{"class", "classRef.name"}, {"classNamespace", "classRef.namespace"}},

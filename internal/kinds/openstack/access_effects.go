@@ -25,7 +25,9 @@ func clusterEffects(before, after *kinds.Set) []kinds.Effect {
 		Action: kinds.DeleteCluster, Summary: "deletes the infrastructure of the cluster NAME",
 		Note: "the provider would then delete the cluster's network, load balancer and security groups",
 	})
-	add(after, before, kinds.Outcome{Action: kinds.CreateCluster, Summary: "creates the infrastructure of the cluster NAME"})
+	add(after, before, kinds.Outcome{
+		Action: kinds.CreateCluster, Summary: "creates the infrastructure of the cluster NAME",
+	})
 	return effects
 }
 

@@ -11,6 +11,7 @@ import (
 
 const (
 	balancerField   = "apiServerLoadBalancer"
+	allowlistField  = balancerField + ".allowedCIDRs"
 	floatingIPField = "apiServerFloatingIP"
 	fixedIPField    = "apiServerFixedIP"
 	noFloatingField = "disableAPIServerFloatingIP"
@@ -38,14 +39,6 @@ func (s spec) cluster() {
 	}
 }
 
-// allowlistField differs in its case between versions.
-func (s spec) allowlistField() string {
-	if s.version() == v1alpha7 {
-		return balancerField + ".allowedCidrs"
-	}
-	return balancerField + ".allowedCIDRs"
-}
-
 func (s spec) ignoredFields() {
 	managed, balanced, floating := s.has("managedSubnets"), s.enables(balancerField), !s.isOn(noFloatingField)
 	const isOpen, oneNetwork = ", so anyone can reach the API server", "keep either that or this"
@@ -56,9 +49,9 @@ func (s spec) ignoredFields() {
 		isIgnored    bool
 		reason, hint string
 	}{
-		{s.allowlistField(), balanced && s.text(balancerField+".provider") == "ovn",
+		{allowlistField, balanced && s.text(balancerField+".provider") == "ovn",
 			"with the provider ovn" + isOpen, "use the provider amphora, or limit access outside the load balancer"},
-		{s.allowlistField(), !balanced && floating,
+		{allowlistField, !balanced && floating,
 			"without a load balancer" + isOpen, "enable the load balancer, or limit access in another way"},
 		{balancerField + ".subnets", balanced && !s.has(balancerField+".network"),
 			"without the load balancer's network", "name that network too"},

@@ -61,6 +61,7 @@ func clusterFields() []field {
 		{"apiServerFixedIP", "apiServerFixedIP", "apiServer.fixedIP", immutable},
 		{"apiServerFloatingIP", "apiServerFloatingIP", "apiServer.floatingIP", immutable},
 		{balancer, balancer, balancerV2, uncompared},
+		{balancer + ".allowedCidrs", balancer + ".allowedCIDRs", balancerV2 + ".allowedCIDRs", uncompared},
 		{balancer + ".enabled", balancer + ".enabled", balancerV2 + ".enabled", immutable},
 		{balancer + ".provider", balancer + ".provider", balancerV2 + ".provider", immutable},
 		{balancer + ".additionalPorts", balancer + ".additionalPorts", balancerV2 + ".additionalPorts", immutable},

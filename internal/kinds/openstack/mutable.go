@@ -1,115 +1,77 @@
 package openstack
 
-import "github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+import (
+	"strings"
 
-// pair is the old and the new copy of one part of an object. Rules strike out of it what may change.
-type pair struct{ old, new map[string]any }
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+)
 
-func (p pair) in(keys ...string) pair {
-	return pair{tree.Map(p.old, keys...), tree.Map(p.new, keys...)}
-}
+// views are the webhook's old and new view of a spec. Rules strike out of them what may change.
+type views struct{ old, new spec }
 
-// items pairs the items of a list, unless its length has changed.
-func (p pair) items(key string) []pair {
-	old, items := tree.List(p.old, key), tree.List(p.new, key)
-	if len(old) != len(items) {
-		return nil
-	}
-	pairs := make([]pair, len(items))
-	for i := range items {
-		pairs[i] = pair{tree.Map(old[i]), tree.Map(items[i])}
-	}
-	return pairs
-}
-
-func (p pair) allow(keys ...string) {
-	for _, key := range keys {
-		delete(p.old, key)
-		delete(p.new, key)
+// allow takes the names of v1beta1, with spaces between them.
+func (v views) allow(names string) {
+	for _, view := range []spec{v.old, v.new} {
+		for name := range strings.FieldsSeq(names) {
+			own, _ := view.written(name)
+			for _, field := range view.root.Each(own) {
+				tree.Delete(view.root.Value, field.Path)
+			}
+		}
 	}
 }
 
-// allowSince015 strikes out what may change from release 0.15 of the provider. Its webhook checks v1beta1 too.
-func allowSince015(spec pair) {
-	spec.allow("primarySubnet")
-	for _, port := range spec.items("ports") {
-		port.allow("allowedAddressPairs")
+func (v views) allowClusterChanges() {
+	v.allow("identityRef bastion controlPlaneAvailabilityZones controlPlaneOmitAvailabilityZone " + allowlistField)
+	if v.new.version() == v1alpha7 {
+		v.allow("cloudName allowAllInClusterTraffic")
+	} else {
+		v.allow("managedSubnets[].dnsNameservers " + balancerField + ".monitor")
 	}
-}
-
-func allowClusterChanges(version string, spec pair) {
-	spec.allow("identityRef", "bastion", "controlPlaneAvailabilityZones", "controlPlaneOmitAvailabilityZone")
-	if tree.Text(spec.old, "controlPlaneEndpoint", "host") == "" {
-		spec.allow("controlPlaneEndpoint")
+	if v.old.text(hostField) == "" {
+		v.allow("controlPlaneEndpoint")
 	}
 	// Everything within the managed groups may change, but they cannot be given up.
-	if spec.new["managedSecurityGroups"] != nil {
-		spec.allow("managedSecurityGroups")
+	if v.new.get("managedSecurityGroups") != nil {
+		v.allow("managedSecurityGroups")
 	}
-	if version == v1alpha7 {
-		spec.allow("cloudName", "allowAllInClusterTraffic")
+	floating := !v.old.isOn(noFloatingField)
+	if !floating && !v.old.has(fixedIPField) {
+		v.allow(fixedIPField)
 	}
-	for _, subnet := range spec.items("managedSubnets") {
-		subnet.allow("dnsNameservers")
-	}
-	allowAPIServerChanges(version, spec)
-	allowPinning(version, spec)
-}
-
-func allowAPIServerChanges(version string, spec pair) {
-	server, floating := spec, spec.old["disableAPIServerFloatingIP"] != true
-	balancer, floatingIP := "apiServerLoadBalancer", "apiServerFloatingIP"
-	fixedIP, port := "apiServerFixedIP", "apiServerPort"
-	if version == v1beta2 {
-		server = spec.in("apiServer")
-		floating = server.old["enableFloatingIP"] != false
-		balancer, floatingIP, fixedIP, port = "managedLoadBalancer", "floatingIP", "fixedIP", "port"
-	}
-
-	if !floating && tree.Blank(server.old[fixedIP]) {
-		server.allow(fixedIP)
-	}
-	if !floating && server.old[port] == nil {
-		server.allow(port)
+	if !floating && v.old.get("apiServerPort") == nil {
+		v.allow("apiServerPort")
 	}
 	// The address must be the one that the load balancer has: none without floating IPs, else the one that
 	// the old spec asked for, else one that only the cluster knows.
-	if enabled(version, tree.Map(server.old, balancer)) {
-		had, has := !tree.Blank(server.old[floatingIP]), !tree.Blank(server.new[floatingIP])
-		if floating && !had && has || !floating && !has {
-			server.allow(floatingIP)
-		}
+	had, has := v.old.has(floatingIPField), v.new.has(floatingIPField)
+	if v.old.enables(balancerField) && (floating && !had && has || !floating && !has) {
+		v.allow(floatingIPField)
 	}
-	if version == v1alpha7 {
-		server.in(balancer).allow("allowedCidrs")
-	} else {
-		server.in(balancer).allow("allowedCIDRs", "monitor")
-	}
+	v.allowPinning()
 }
 
 // allowPinning lets a filter give way to an ID. The webhook wants the ID that the filter found, which only the
 // cluster knows.
-func allowPinning(version string, spec pair) {
-	network := spec.in("network")
-	if network.old == nil || network.new == nil {
+func (v views) allowPinning() {
+	if v.old.get("network") == nil || v.new.get("network") == nil {
 		return
 	}
-	if network.old["id"] == nil && network.new["id"] != nil {
-		spec.allow("network")
+	if v.old.get("network.id") == nil && v.new.get("network.id") != nil {
+		v.allow("network")
 	}
-	if tree.Blank(spec.old["subnets"]) && tree.Blank(spec.new["subnets"]) {
-		spec.allow("subnets")
+	pattern, name := "subnets[]", "filter.name"
+	if v.new.version() == v1alpha7 {
+		pattern, name = "subnet", "name"
+	} else if !v.old.has("subnets") && !v.new.has("subnets") {
+		v.allow("subnets")
 	}
-	subnets, name := spec.items("subnets"), []string{"filter", "name"}
-	if version == v1alpha7 {
-		subnets, name = []pair{spec.in("subnet")}, []string{"name"}
-	}
-	for _, subnet := range subnets {
+	for _, old := range v.old.root.Each(pattern) {
 		// Between two filters, the webhook compares the names and nothing else.
-		sameName := tree.Text(subnet.old, name...) == tree.Text(subnet.new, name...)
-		if subnet.old["id"] == nil && (subnet.new["id"] != nil || sameName) {
-			clear(subnet.old)
-			clear(subnet.new)
+		subnet := v.new.root.At(old.Path.String())
+		if !old.Has("id") && (subnet.Has("id") || old.Text(name) == subnet.Text(name)) {
+			clear(tree.Map(old.Value))
+			clear(tree.Map(subnet.Value))
 		}
 	}
 }

@@ -72,7 +72,8 @@ func (s spec) addresses() {
 	for _, subnet := range s.root.Each("managedSubnets[]") {
 		network, noNetwork := netip.ParsePrefix(subnet.Text("cidr"))
 		for _, end := range subnet.Each(poolEnds) {
-			if address, err := netip.ParseAddr(tree.Text(end.Value)); err == nil && noNetwork == nil && !network.Contains(address) {
+			address, err := netip.ParseAddr(tree.Text(end.Value))
+			if err == nil && noNetwork == nil && !network.Contains(address) {
 				s.warn(finding.NetworkOverlap, end, "lies outside the subnet's cidr", "")
 			}
 		}

@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"net/netip"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 )
 
 // site is a Cluster with the spec of its OpenStackCluster, or of the patched template for one.
@@ -196,21 +195,22 @@ func (s spec) fixedAddresses(g *clusterapi.Group) {
 	}
 }
 
-// versionInName finds the version of Kubernetes in the name of an image.
-var versionInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:kube|k8s|kubernetes)[-_]?v?(1\.\d\d)(\.\d+)?\b|\bv(1\.[2-9]\d)(\.\d+)\b`)
-})
+var (
+	versionInName = lazy.Regexp(`(?i)(?:kube|k8s|kubernetes)[-_]?v?(1\.\d\d)(\.\d+)?\b|\bv(1\.[2-9]\d)(\.\d+)\b`)
+	minorAndPatch = lazy.Regexp(`^v(1\.\d+)(\.\d+)`)
+	anyVersion    = lazy.Regexp(`\d+\.\d+\.\d+`)
+)
 
 // imageVersion compares the version of Kubernetes in an image's name with the one that its machines are to run.
 func (s spec) imageVersion(g *clusterapi.Group) {
 	const name = "image.filter.name"
 	named := versionInName().FindStringSubmatch(s.text(name))
-	wanted := regexp.MustCompile(`^v(1\.\d+)(\.\d+)`).FindStringSubmatch(g.Version())
+	wanted := minorAndPatch().FindStringSubmatch(g.Version())
 	if named == nil || wanted == nil {
 		return
 	}
 	// Where the name holds the version of something else, it may still hold the right one too.
-	if slices.Contains(regexp.MustCompile(`\d+\.\d+\.\d+`).FindAllString(s.text(name), -1), wanted[1]+wanted[2]) {
+	if slices.Contains(anyVersion().FindAllString(s.text(name), -1), wanted[1]+wanted[2]) {
 		return
 	}
 	const hint = "change the image and the version together"

@@ -75,14 +75,14 @@ func (s spec) isOn(name string) bool {
 }
 
 // enables reads the switch of the bastion or the load balancer.
-func (s spec) enables(name string) bool { return enabled(s.version(), tree.Map(s.get(name))) }
+func (s spec) enables(name string) bool { return IsEnabled(s.version(), s.get(name)) }
 
-// enabled reads the switch in such a block, whose default changed after v1alpha7.
-func enabled(version string, block map[string]any) bool {
+// IsEnabled reads the switch in the block of a bastion or a load balancer. Its default changed after v1alpha7.
+func IsEnabled(version string, block any) bool {
 	if version == v1alpha7 {
-		return block["enabled"] == true
+		return tree.Get(block, "enabled") == true
 	}
-	return block != nil && block["enabled"] != false
+	return tree.Map(block) != nil && tree.Get(block, "enabled") != false
 }
 
 // items returns the items of a list.

@@ -25,10 +25,10 @@ func refusals(kind string, before, after manifest.Object, server kinds.Server) [
 	if !c.old.isKnown() || !c.isKnown() {
 		return nil
 	}
-	views := pair{c.old.webhookView(), c.webhookView()}
+	v := views{c.old.webhookView(), c.webhookView()}
 	switch kind {
 	case clusterKind:
-		if views.new["bastion"] == nil && c.old.enables("bastion") {
+		if v.new.get("bastion") == nil && c.old.enables("bastion") {
 			c.refuse(finding.ImmutableField, c.at("bastion"), finding.Always,
 				"cannot be removed while it is enabled", "set enabled: false and sync, then remove it")
 		}
@@ -46,19 +46,20 @@ func refusals(kind string, before, after manifest.Object, server kinds.Server) [
 		}
 	}
 	if c.old.version() != c.version() {
-		c.compareAcrossVersions(views)
+		c.compareAcrossVersions(v)
 		return *c.faults
 	}
 	if kind == clusterKind {
-		allowClusterChanges(c.version(), views)
+		v.allowClusterChanges()
 	}
 	if kind == machineKind {
-		views.allow("identityRef", "cloudName", "providerID", "instanceID")
+		v.allow("identityRef cloudName providerID instanceID")
 	}
+	// These may change from release 0.15 of the provider, whose webhook checks v1beta1 too.
 	if kind != clusterTemplateKind && (c.version() == v1beta2 || slices.Contains(server.Versions, v1beta2)) {
-		allowSince015(views)
+		v.allow("primarySubnet ports[].allowedAddressPairs")
 	}
-	c.compare(c.root.Path, views.old, views.new)
+	c.compare(c.root.Path, v.old.root.Value, v.new.root.Value)
 	return *c.faults
 }
 
@@ -107,14 +108,14 @@ func orEmpty(viewed any, written manifest.Object, path manifest.Path) map[string
 
 // compareAcrossVersions refuses only a value that both sides give. What an absent one converts to depends on
 // the release that the cluster runs.
-func (c change) compareAcrossVersions(views pair) {
+func (c change) compareAcrossVersions(v views) {
 	for _, f := range c.fields {
 		oldName, wasInverse := strings.CutPrefix(f.name(c.old.version()), "!")
 		name, isInverse := strings.CutPrefix(f.name(c.version()), "!")
 		if f.mutability != immutable || oldName == "" || name == "" {
 			continue
 		}
-		old, value := tree.At(views.old, tree.Path(oldName)), tree.At(views.new, tree.Path(name))
+		old, value := v.old.root.Get(oldName), v.new.root.Get(name)
 		differs := !tree.Blank(old) && !tree.Blank(value) && !reflect.DeepEqual(old, value)
 		wasOn, wasSwitch := old.(bool)
 		if isOn, isSwitch := value.(bool); wasSwitch && isSwitch {

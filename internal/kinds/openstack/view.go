@@ -9,12 +9,12 @@ import (
 
 // webhookView returns a copy of a spec without the differences that the provider's webhook cannot see.
 // It keeps the names of the spec's own version, so that paths are the author's.
-func (s spec) webhookView() map[string]any {
+func (s spec) webhookView() spec {
 	edit := decoded
 	if s.version() == v1alpha7 {
 		edit = converted
 	}
-	return tree.Map(tree.Rewrite(tree.Place{"spec"}, tree.Map(s.root.Value), edit))
+	return s.within(tree.Node{Value: tree.Map(tree.Rewrite(tree.Place{"spec"}, tree.Map(s.root.Value), edit))}, s.fields)
 }
 
 // decoded stands for decoding a hub version into Go. Most optional fields are pointers or slices there, which

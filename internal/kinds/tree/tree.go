@@ -1,4 +1,4 @@
-// Package tree reads and compares decoded YAML. Its functions take data of any shape, and never change it.
+// Package tree reads and compares decoded YAML. Its functions take data of any shape, and only [Delete] changes it.
 package tree
 
 import "github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -16,6 +16,11 @@ func Get(value any, keys ...string) any {
 func At(value any, path manifest.Path) any {
 	found, _ := path.Get(value)
 	return found
+}
+
+// Delete removes the key at the end of a path from its map.
+func Delete(value any, path manifest.Path) {
+	delete(Map(At(value, path[:len(path)-1])), path[len(path)-1].Key)
 }
 
 // Map returns the map under the nested keys, or nil.
