@@ -23,7 +23,10 @@ const few = 16
 
 // withoutEffect returns the candidates whose change makes no difference.
 func withoutEffect(open []string, try trials) (idle []string) {
-	for len(open) > few && try(open)[0].differs {
+	for len(open) > few {
+		if !try(open)[0].differs {
+			return open
+		}
 		isUsed := provenUsed(open, try)
 		rest := lists.Filter(open, func(name string) bool { return !isUsed[name] })
 		if len(rest) == len(open) {
@@ -32,21 +35,17 @@ func withoutEffect(open []string, try trials) (idle []string) {
 		}
 		open = rest
 	}
-	lists.Bisect(open, func(group []string) bool {
-		switch {
-		case !try(group)[0].differs:
+	for group := range slices.Chunk(open, few) {
+		if !try(group)[0].differs {
 			idle = append(idle, group...)
-		case len(group) > few:
-			return true
-		default:
-			for i, result := range try(slices.Collect(slices.Chunk(group, 1))...) {
-				if !result.differs {
-					idle = append(idle, group[i])
-				}
+			continue
+		}
+		for i, result := range try(slices.Collect(slices.Chunk(group, 1))...) {
+			if !result.differs {
+				idle = append(idle, group[i])
 			}
 		}
-		return false
-	})
+	}
 	return idle
 }
 

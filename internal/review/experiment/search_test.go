@@ -67,6 +67,13 @@ func TestSearchFindsExactlyTheUnused(t *testing.T) {
 	}
 }
 
+func TestValuesInOneChecksumStayWithinTheLimit(t *testing.T) {
+	roles := slices.Concat(slices.Repeat([]role{hashed}, 200), slices.Repeat([]role{printed, printed, unused}, 15))
+	if found, want, renders := search(roles); !slices.Equal(found, want) || renders > maxTrials {
+		t.Errorf("found %d of %d in %d renders", len(found), len(want), renders)
+	}
+}
+
 func TestTwoHundredValuesCostFewRenders(t *testing.T) {
 	for _, count := range []int{0, 1, 10, 100, 200} {
 		roles := make([]role, 200)
