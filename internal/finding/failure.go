@@ -84,9 +84,26 @@ func FailureOf(err error, cause Cause) *Failure {
 // Finding returns the failure as reports list it.
 func (f *Failure) Finding() Finding {
 	if f.Cause == Skipped {
-		message := "not checked: " + f.Reason
-		return Finding{Severity: Warning, Code: CheckIncomplete, Need: f.Need, Message: message, File: f.File, Line: f.Line}
+		found := Incomplete("not checked", f.Reason)
+		found.File, found.Line = f.File, f.Line
+		return f.Explain(found, "not checked: ")
 	}
 	message := strings.TrimSpace(f.Reason + "\n" + f.Advice)
 	return Finding{Severity: Error, Code: RenderFailed, Message: message, File: f.File, Line: f.Line}
+}
+
+// Incomplete returns the warning that something was not done, and why.
+func Incomplete(what, why string) Finding {
+	return Finding{Severity: Warning, Code: CheckIncomplete, Message: what + ": " + why}
+}
+
+// Explain gives a finding the failure's Need, after some opening words.
+func (f *Failure) Explain(found Finding, opening string) Finding {
+	if f.Need != "" {
+		found.Need = opening + f.Need
+	}
+	if !strings.Contains(f.Reason, f.Need) {
+		found.Example = f.Reason
+	}
+	return found
 }

@@ -42,8 +42,8 @@ type Finding struct {
 	// Apps lists all the apps that share the finding, if a report gives it once for several. App is the first.
 	Apps []string `json:"apps,omitempty"`
 
-	// Need is what a skipped app lacks.
-	Need string `json:"-"`
+	// Need stands for the messages of all the apps that lack the same. Example is what this app's message adds to it.
+	Need, Example string `json:"-"`
 	// Origin is that of the object, until [Locate] has turned it and Path into File and Line.
 	Origin manifest.Origin `json:"-"`
 	// Other is the origin of a second object. [Locate] ends the message with its position.

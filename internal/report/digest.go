@@ -18,7 +18,7 @@ type digest struct {
 }
 
 func digestOf(r Report, style Style) digest {
-	all := merged(sorted(atValues(r.Findings), style.Max), r.Apps, !style.Verbose)
+	all := merged(sorted(atValues(r.Findings), style.Max), !style.Verbose)
 	if len(r.Apps) > 0 && !style.Verbose {
 		all = withoutEchoes(all)
 	}
@@ -74,7 +74,7 @@ func faultOf(f finding.Finding, byNeed bool) fault {
 
 // merged gives each fault once, with its apps. The findings must be sorted. With byNeed, the skips that have the same
 // Need are one fault too.
-func merged(findings []finding.Finding, apps []App, byNeed bool) []finding.Finding {
+func merged(findings []finding.Finding, byNeed bool) []finding.Finding {
 	type inApp struct {
 		fault
 		app string
@@ -96,12 +96,10 @@ func merged(findings []finding.Finding, apps []App, byNeed bool) []finding.Findi
 			continue
 		}
 		first.Apps = append(appsOf(*first), f.App)
-		if at := slices.IndexFunc(apps, func(a App) bool { return a.Name == first.App }); f.Message != first.Message &&
-			at >= 0 && apps[at].Skipped != "" {
-			first.Message = "not checked: " + f.Need
-			if f.Need == finding.NeedsHost || f.Need == finding.NeedsNetwork {
-				first.Message += "; for " + first.App + ": " + apps[at].Skipped
-			}
+		if f.Message != first.Message && first.Example != "" {
+			first.Message = first.Need + "; for " + first.App + ": " + first.Example
+		} else if f.Message != first.Message {
+			first.Message = first.Need
 		}
 	}
 	return result

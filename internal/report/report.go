@@ -109,7 +109,7 @@ func Write(w io.Writer, format Format, r Report, style Style) error {
 func write(w io.Writer, format Format, r Report, style Style) error {
 	switch format {
 	case JSON:
-		r.Findings = merged(sorted(r.Findings, 0), r.Apps, true)
+		r.Findings = merged(sorted(r.Findings, 0), true)
 		return writeJSON(w, r)
 	case GitHub:
 		return writeGitHub(w, digestOf(r, Style{Verbose: style.Verbose}))

@@ -99,9 +99,10 @@ func (r *run) try(a *review.App, searched *searches) (answers []answered) {
 		failure.Reason = "the trials of its values did not end: " + failure.Reason
 		a.Now.Failures = append(a.Now.Failures, failure)
 	case failure != nil && task.ListUsages:
-		a.Warn(incomplete("not searched for unused values and unstable output", failure.Error()))
+		a.Warn(finding.Incomplete("not searched for unused values and unstable output", failure.Error()))
 	case answer.IsIncomplete && task.Lint:
-		a.Warn(incomplete("not fully searched for unused values", "too many of its values need a render of their own"))
+		a.Warn(finding.Incomplete("not fully searched for unused values",
+			"too many of its values need a render of their own"))
 	}
 	return answers
 }

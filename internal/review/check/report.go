@@ -18,10 +18,6 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
-func incomplete(what, why string) finding.Finding {
-	return finding.Finding{Code: finding.CheckIncomplete, Message: what + ": " + why}
-}
-
 // conclude gives the verdict on the selected apps.
 func (r *run) conclude() Result {
 	snapshot.Each(r.loader, "locating", r.selected, func(a *review.App) {
@@ -137,10 +133,6 @@ func (r *run) stillFails(a *review.App, f finding.Finding) bool {
 // failuresOf returns a finding for each reason that an app was not rendered or not compared, and the gravest cause
 // that fails the run. blocks tells whether it also fails the run that the app was not looked at.
 func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause finding.Cause, blocks bool) {
-	warn := func(what, why string) {
-		findings = append(findings, incomplete(what, why))
-		findings[len(findings)-1].Severity = finding.Warning
-	}
 	switch unavailable := a.Unavailable(); {
 	case a.Now != nil && len(a.Now.Failures) > 0:
 		for _, failure := range a.Now.Failures {
@@ -163,15 +155,18 @@ func (r *run) failuresOf(a *review.App) (findings []finding.Finding, cause findi
 		return append(findings, f), finding.Unavailable, false
 	case a.Unknown != "":
 		// What hides the app fails the run, or is accepted, in its place.
-		warn("not checked", a.Unknown)
+		findings = append(findings, finding.Incomplete("not checked", a.Unknown))
 	case a.NotCompared != "":
 		// A change that fixes a broken base must be able to pass a check, though nobody knows what it destroys.
-		warn("not compared", a.NotCompared)
+		f := finding.Incomplete("not compared", a.NotCompared)
 		blocks = len(r.FailOn) > 0 || a.Now.IsRendered() && a.Base.IsRendered()
 		if !r.IsPlan && a.Base != nil && a.Base.Cause() > finding.Skipped {
 			// Not even strict holds the base's fault against the change.
-			findings[len(findings)-1].Level = finding.Enforce
+			f.Level = finding.Enforce
+		} else if a.Base != nil && a.Base.Cause() == finding.Skipped {
+			f = a.Base.Failures[0].Explain(f, "not compared: at the base, ")
 		}
+		findings = append(findings, f)
 	}
 	return findings, cause, blocks
 }

@@ -43,7 +43,7 @@ func (r *run) checkRoots() {
 	}
 	found, err := validate.Inspect(objects, validate.Options{Floor: r.loader.Operator.Validation.Levels().Floor})
 	if err != nil {
-		apps[0].Warn(incomplete("the Applications are not validated", err.Error()))
+		apps[0].Warn(finding.Incomplete("the Applications are not validated", err.Error()))
 	}
 	for _, f := range found.Findings {
 		if of, isOwn := f.Origin.(unrendered); isOwn && of.counts(f) {
