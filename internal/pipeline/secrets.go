@@ -40,10 +40,10 @@ func (h Hidden) Explains(found finding.Finding) bool {
 	for _, hidden := range h[*found.Object] {
 		switch {
 		case len(hidden) > len(found.Path):
-			if judgesContent && isPrefix(found.Path, hidden) {
+			if judgesContent && hidden.HasPrefix(found.Path) {
 				return true
 			}
-		case isPrefix(hidden, found.Path):
+		case found.Path.HasPrefix(hidden):
 			structural := []finding.Code{
 				finding.UnknownField, finding.WrongType, finding.RepeatedKey, finding.UnstableOutput,
 			}
@@ -52,8 +52,6 @@ func (h Hidden) Explains(found finding.Finding) bool {
 	}
 	return false
 }
-
-func isPrefix(prefix, path manifest.Path) bool { return slices.Equal(prefix, path[:len(prefix)]) }
 
 // without removes the findings that stand-ins explain. An object that had no other error counts as valid.
 func (h Hidden) without(in validate.Inspection, objects []manifest.Object) validate.Inspection {

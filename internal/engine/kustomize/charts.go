@@ -37,7 +37,7 @@ func (r *run) addCharts(k *kustomization) error {
 	}
 	for i, chart := range k.HelmCharts {
 		at := manifest.Keys("helmCharts").Index(i)
-		entry := chartEntry{*cmp.Or(k.HelmGlobals, &types.HelmGlobals{}), chart, below(k.doc.Origin, at)}
+		entry := chartEntry{*cmp.Or(k.HelmGlobals, &types.HelmGlobals{}), chart, manifest.Within(k.doc.Origin, at)}
 		if !r.build.ChartsAsIn57 {
 			entry.Namespace = cmp.Or(entry.Namespace, k.releaseNamespace)
 		}
@@ -86,7 +86,7 @@ func (r *run) inflate(k *kustomization, entry chartEntry, reader string) (input.
 	if len(entry.ApiVersions) > 0 {
 		release.APIVersions = entry.ApiVersions
 	}
-	inline := below(entry.origin, manifest.Keys("valuesInline"))
+	inline := manifest.Within(entry.origin, manifest.Keys("valuesInline"))
 	if release.Values, err = r.chartValues(k, entry.HelmChart, chart, inline); err != nil {
 		return input.File{}, err
 	}

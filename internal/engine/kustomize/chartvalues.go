@@ -106,8 +106,3 @@ func (r *run) valuesFile(k *kustomization, written string) (input.File, error) {
 	}
 	return r.build.openYAML(k, reference.Path)
 }
-
-// below returns the Origin of a part of a document.
-func below(whole manifest.Origin, prefix manifest.Path) manifest.OriginFunc {
-	return func(path manifest.Path) manifest.Position { return whole.Locate(slices.Concat(prefix, path)) }
-}

@@ -113,7 +113,7 @@ func index(docs []manifest.Document) map[manifest.Ref]manifest.Document {
 		byName[manifest.Object{Data: fields}.Ref()] = doc
 		items, _ := fields["items"].([]any)
 		for i, item := range items {
-			inner := manifest.Document{Value: item, Origin: below(doc.Origin, manifest.Keys("items").Index(i))}
+			inner := manifest.Document{Value: item, Origin: manifest.Within(doc.Origin, manifest.Keys("items").Index(i))}
 			maps.Copy(byName, index([]manifest.Document{inner}))
 		}
 	}

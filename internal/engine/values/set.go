@@ -98,7 +98,7 @@ func (l Layer) ReplacesLists() bool { return !strings.HasSuffix(l.Source, "-para
 
 // Get returns the value that the layer gives to a key of the set.
 func (l Layer) Get(key manifest.Path) (any, bool) {
-	if !Within(key, l.At) {
+	if !key.HasPrefix(l.At) {
 		return nil, false
 	}
 	return key[len(l.At):].Get(l.Value)
@@ -113,11 +113,6 @@ func (l Layer) Describe(key manifest.Path) string {
 		return l.Source
 	}
 	return l.Locate(key).String()
-}
-
-// Within tells whether a path is block, or lies below it.
-func Within(path, block manifest.Path) bool {
-	return len(path) >= len(block) && slices.Equal(path[:len(block)], block)
 }
 
 // Copy returns a decoded value with maps and lists of its own.

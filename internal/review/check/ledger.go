@@ -1,7 +1,9 @@
 package check
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
@@ -159,6 +161,11 @@ func (l *ledger) judge() map[written]*verdict {
 func (l *ledger) isSharedGlobal(u experiment.Usage) bool {
 	isUsed := func(other experiment.Usage) bool { return other.IsUsed }
 	return u.Setting != "" && u.Key[0].Key == "global" && slices.ContainsFunc(l.apps, func(app *snapshot.App) bool {
+		if l.stateOf(app) == open {
+			// A run over some of the apps must not say more than one over all of them.
+			spec := fmt.Sprint(app.Application().Data["spec"])
+			return strings.Contains(spec, u.Key[len(u.Key)-1].Key+":") || strings.Contains(spec, u.Key.String())
+		}
 		return slices.ContainsFunc(l.byRender[app.Render].inline[u.Key.String()], isUsed)
 	})
 }

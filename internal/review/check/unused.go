@@ -60,7 +60,7 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 		b.compare(base.verdicts)
 		// A plan tells of the values that its change has left without effect, or has set in vain.
 		isWanted := !r.Quick || !b.IsChosen && (b.hadEffect || b.newLeaves > 0)
-		return isWanted && !b.IsParked && (b.hadEffect || slices.ContainsFunc(b.apps, isConcerned))
+		return isWanted && (b.hadEffect || slices.ContainsFunc(b.apps, isConcerned))
 	})
 	// A block that was there before has the first claim to one of the base's findings.
 	slices.SortStableFunc(found, func(a, b *block) int { return a.newLeaves - b.newLeaves })

@@ -42,7 +42,7 @@ func switchNames() []string { return []string{"enabled", "enable", "create", "in
 
 // Knows tells whether the reader has a default for a key, or spells it out.
 func (r *Reader) Knows(key manifest.Path) bool {
-	isWithin := func(mention manifest.Path) bool { return values.Within(mention, key) }
+	isWithin := func(mention manifest.Path) bool { return mention.HasPrefix(key) }
 	return r.hasDefault(key) || slices.ContainsFunc(r.Mentions, isWithin)
 }
 

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -27,11 +26,11 @@ type Field struct {
 func (c Change) at(field Field) (differs, remains bool) {
 	switch {
 	case c.Object.Ref() != field.Object:
-	case values.Within(field.Path, c.Path):
+	case field.Path.HasPrefix(c.Path):
 		from, had := field.Path[len(c.Path):].Get(c.From)
 		to, has := field.Path[len(c.Path):].Get(c.To)
 		return len(c.Path) == len(field.Path) || had != has || !reflect.DeepEqual(from, to), to != nil
-	case values.Within(c.Path, field.Path):
+	case c.Path.HasPrefix(field.Path):
 		return true, true
 	}
 	return false, false

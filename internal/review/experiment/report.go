@@ -65,7 +65,9 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 	if isBlock && off != nil {
 		isUsed := func(leaf Value) bool { return !r.unused[leaf.Key.String()] && !slices.Equal(leaf.Key, off) }
 		if len(unused) > 1 || !slices.ContainsFunc(leaves, isUsed) && r.misspelling(unused[0].Key) == "" {
-			return blame(r.switchedOff(v, off, unused))
+			layer, _ := r.At(off).Winner()
+			isChosen := !layer.IsDefault() || r.inSubchart(off) && len(layer.At) == 0
+			return blame(Cause{Hint: off.String() + " switches it off", IsOff: true, IsChosen: isChosen})
 		}
 	}
 	for _, value := range v.inner() {
@@ -76,16 +78,6 @@ func (r *reporter) explain(v Value) (findings, hints int) {
 		return blame(Cause{})
 	}
 	return findings, hints
-}
-
-func (r *reporter) switchedOff(block Value, off manifest.Path, unused []Value) Cause {
-	layer, _ := r.At(off).Winner()
-	isChosen := !layer.IsDefault() || r.inSubchart(off) && len(layer.At) == 0
-	isApart := func(leaf Value) bool { return leaf.LastLayer() != r.At(off).LastLayer() }
-	return Cause{
-		Hint: off.String() + " switches it off", IsOff: true, IsChosen: isChosen,
-		IsParked: isChosen && values.Within(off, block.Key) && !slices.ContainsFunc(unused, isApart),
-	}
 }
 
 // offSwitch returns the key that turns a block off. One that has no effect itself does not.
@@ -214,5 +206,5 @@ func isOwnDefault(layer values.Layer) bool {
 }
 
 func (r *Reader) inSubchart(key manifest.Path) bool {
-	return slices.ContainsFunc(r.Subcharts, func(sub values.Subchart) bool { return values.Within(key, sub.At) })
+	return slices.ContainsFunc(r.Subcharts, func(sub values.Subchart) bool { return key.HasPrefix(sub.At) })
 }

@@ -40,8 +40,6 @@ type Cause struct {
 	Hint string
 	// IsOff tells that the block is switched off, and IsChosen that a user's value does that.
 	IsOff, IsChosen bool
-	// IsParked tells that the switch is written in the block itself, beside the values. Their author knows of it.
-	IsParked bool
 	// IsKnown tells that the chart has a default for the block, so that its name is no typo.
 	IsKnown bool
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
@@ -114,7 +113,7 @@ func MarkUnstable(a *review.App, unstable []finding.Finding) {
 	for _, f := range unstable {
 		for _, diff := range a.Diffs {
 			for i, field := range diff.Fields {
-				isHere := f.Object != nil && *f.Object == diff.Object && values.Within(f.Path, field.At)
+				isHere := f.Object != nil && *f.Object == diff.Object && f.Path.HasPrefix(field.At)
 				diff.Fields[i].Unstable = field.Unstable || isHere && diff.Action == report.Change
 			}
 		}

@@ -123,7 +123,7 @@ func gathered(handovers []experiment.Handover, isBlock bool) (all []experiment.H
 			all = append(all, next)
 			continue
 		}
-		for !values.Within(next.Key, all[i].Key) {
+		for !next.Key.HasPrefix(all[i].Key) {
 			all[i].Key = all[i].Key[:len(all[i].Key)-1]
 		}
 	}

@@ -172,7 +172,7 @@ func (t *trail) layers(all []*trail) []Layer {
 	wins, isSecret := t.IsSet(), false
 	for _, other := range all {
 		handsOn := slices.ContainsFunc(other.feeds, func(feed experiment.Feed) bool {
-			return feed.Reader == t.Reader && values.Within(feed.Key, t.Key) && feed.Layer == t.LastLayer()
+			return feed.Reader == t.Reader && feed.Key.HasPrefix(t.Key) && feed.Layer == t.LastLayer()
 		})
 		isOutdone := len(t.changes) == 0 && len(other.changes) > 0 && other.LastLayer() >= 0
 		wins = wins && !handsOn && !isOutdone

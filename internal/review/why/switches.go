@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
@@ -83,7 +82,7 @@ func namedSwitches(v experiment.Value) []experiment.Edit {
 	var edits []experiment.Edit
 	for depth := 1; depth <= len(v.Key); depth++ {
 		for _, key := range v.Reader.OffSwitches(v.Key[:depth]) {
-			if !values.Within(key, v.Key) {
+			if !key.HasPrefix(v.Key) {
 				edits = append(edits, v.Reader.At(key).Altered())
 			}
 		}
@@ -107,7 +106,7 @@ func nearbySwitches(v experiment.Value) []experiment.Edit {
 		c.rank = len(other.Key) - c.shared
 		_, isSupplied := other.Key.Get(v.Reader.Supplied)
 		switch {
-		case values.Within(other.Key, v.Key), values.Within(v.Key, other.Key), c.rank > 2:
+		case other.Key.HasPrefix(v.Key), v.Key.HasPrefix(other.Key), c.rank > 2:
 			continue
 		case other.IsSwitch():
 		case other.IsEmpty() && c.rank == 1:
