@@ -39,6 +39,7 @@ func (g *gate) run(dirs, loosened []string) (err error) {
 	if g.options.Clouds, err = g.clouds.read(g.apps, dirs); err != nil {
 		return err
 	}
+	g.options.CountsExisting = !g.verbose && (*g.format == report.Text || *g.format == report.Markdown)
 	var result check.Result
 	err = withLoader(g.command, *g.apps, dirs, func(_ context.Context, loader *snapshot.Loader) (err error) {
 		result, err = check.Run(loader, g.options)

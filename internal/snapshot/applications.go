@@ -211,11 +211,10 @@ func (a *App) deploys() []fleet.Found {
 	var all []fleet.Found
 	index := map[manifest.Ref]int{}
 	for i, object := range a.Objects {
-		at, isDeployer := a.Places[i]
-		if !isDeployer || !fleet.IsDeployer(object) || apply.Skipped(object) {
+		if !fleet.IsDeployer(object) || apply.Skipped(object) {
 			continue
 		}
-		root := a.App.Sources[a.SourceOf[i]].Root
+		at, root := a.Places[i], a.App.Sources[a.SourceOf[i]].Root
 		found := fleet.Found{Object: object, At: at, File: at.File}
 		if checkout := a.from.checkoutAt(root.Dir); checkout >= 0 {
 			found.File = a.from.loader.onDisk(location{checkout: checkout, name: strings.TrimPrefix(at.File, root.Label)})

@@ -23,7 +23,8 @@ func init() { worker.Register[renderTask]() }
 // Render is a worker's answer about one app. It is never changed.
 type Render struct {
 	pipeline.Draft
-	// Places tells where each Application, ApplicationSet and addon among the objects was written, by its index.
+	// Places tells, by an object's index, where each Application and ApplicationSet was written, and roughly where each
+	// addon and each object of a chart was.
 	Places map[int]manifest.Position
 	// SpecDirs are the directories of spec schemas that the sources have, those that they only refer to included.
 	SpecDirs []SpecDir
@@ -70,11 +71,11 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	answer.Draft, err = s.Render(ctx, answer.App)
 	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
 	for i, object := range answer.Objects {
-		// A cluster's chart has an addon in each of many templates, and a line in one would cost a render.
-		if addons.IsAddon(object) {
-			answer.Places[i] = manifest.Roughly(object.Origin, nil)
-		} else if fleet.IsDeployer(object) {
+		if fleet.IsDeployer(object) {
 			answer.Places[i] = object.Origin.Locate(nil)
+		} else if addons.IsAddon(object) || answer.Chart != "" && answer.SourceOf[i] == 0 {
+			// A line in a template would cost a render.
+			answer.Places[i] = manifest.Roughly(object.Origin, nil)
 		}
 	}
 	for _, source := range answer.App.Sources {
@@ -112,7 +113,7 @@ func (s *Snapshot) render(app *App, task renderTask) {
 	} else {
 		r, failure := worker.Ask(l.Pool, task)
 		r.IsWhole, r.failure, r.from, r.apis = failure == nil, failure, s, apis
-		if l.Pool.SetOrigins(r.Objects, r.App); failure != nil {
+		if l.Pool.SetOrigins(r.Objects, r.App, r.Places); failure != nil {
 			r.Objects = nil
 		}
 		app.Render = &r

@@ -40,6 +40,8 @@ type Options struct {
 	Quick bool
 	// IsPlan has even a quick check look for the values that lost their effect, and for those behind hidden changes.
 	IsPlan bool
+	// CountsExisting tells that the report only counts the findings that the base has too.
+	CountsExisting bool
 	// FailOn are the actions that fail a plan.
 	FailOn []string
 	Clouds Clouds

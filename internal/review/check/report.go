@@ -16,12 +16,21 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // conclude gives the verdict on the selected apps.
 func (r *run) conclude() Result {
+	// A warning that is only counted is not worth a render for its line, unless a rule may name its file.
+	hasGlob := func(a *review.App) bool { return strings.Contains(strings.Join(a.Ignore, ""), ":") }
+	isRough := r.CountsExisting && !slices.ContainsFunc(r.selected, hasGlob)
 	snapshot.Each(r.loader, "locating", r.selected, func(a *review.App) {
 		screen(a)
+		for i, f := range a.Findings {
+			if isRough && f.Existing && f.Severity == finding.Warning && f.Origin != nil {
+				a.Findings[i].Origin = manifest.Roughly(f.Origin, f.Path)
+			}
+		}
 		finding.Locate(a.Findings, finding.Budget{})
 	})
 	var result Result

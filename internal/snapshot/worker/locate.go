@@ -15,14 +15,32 @@ var serials atomic.Int64
 
 // SetOrigins gives origins to an app's objects that came from a worker. To find a line they have a worker render it
 // again, once for as long as it is asked about no other. They are safe for concurrent use until the pool is closed.
-func (p *Pool) SetOrigins(objects []manifest.Object, app argocd.App) {
+// places has what is known without that, by an object's index.
+func (p *Pool) SetOrigins(objects []manifest.Object, app argocd.App, places map[int]manifest.Position) {
 	serial := serials.Add(1)
 	for i := range objects {
-		objects[i].Origin = manifest.OriginFunc(func(path manifest.Path) manifest.Position {
-			at, _ := Ask(p, locate{app, serial, i, path}) // A finding without a line is still one.
-			return at
-		})
+		objects[i].Origin = origin{p, &app, serial, i, places[i]}
 	}
+}
+
+type origin struct {
+	pool   *Pool
+	app    *argocd.App
+	serial int64
+	object int
+	place  manifest.Position
+}
+
+func (o origin) Locate(path manifest.Path) manifest.Position {
+	at, _ := Ask(o.pool, locate{*o.app, o.serial, o.object, path}) // A finding without a line is still one.
+	return at
+}
+
+func (o origin) Roughly() manifest.Position {
+	if o.place.File == "" {
+		return o.Locate(nil)
+	}
+	return o.place
 }
 
 // locate asks where a field of an object was written.
