@@ -46,10 +46,11 @@ type setting struct {
 const boolKind = "bool"
 
 func text(name, kind, help string, field func(*render.Settings) *string) setting {
-	return setting{name: name, help: help, shape: asString, kind: kind, apply: func(a *render.Settings, p Parameter) error {
+	apply := func(a *render.Settings, p Parameter) error {
 		*field(a) = *p.String
 		return nil
-	}}
+	}
+	return setting{name: name, help: help, shape: asString, kind: kind, apply: apply}
 }
 
 func choice(name, help string, choices []string, standard string, set func(*render.Settings, string)) setting {

@@ -36,25 +36,17 @@ type SpecDir struct {
 	Files []string
 }
 
-// apisOf returns what charts are told of an app's cluster, as far as its CRDs are known.
+// apisOf returns what charts are told of an app's cluster, as far as its CRDs are known. That is nil where a flag gives
+// all of its APIs.
 func (s *Snapshot) apisOf(app *App) []string {
+	l := s.loader
 	if known := s.Clusters[app.Cluster]; known != nil {
 		return known.apis
-	}
-	return s.loader.apisWith(app, nil)
-}
-
-// apisWith returns the APIs of an app's cluster with some CRDs. They are nil where a flag gives all of them.
-func (l *Loader) apisWith(app *App, crds []manifest.Object) []string {
-	if l.Planner.KnowsAllAPIs() && !app.IsAddon() {
+	} else if l.Planner.KnowsAllAPIs() && !app.IsAddon() {
 		return nil
 	}
-	if len(crds) > 0 {
-		return catalog.APIsOf(app.kubeVersion(l), crds)
-	}
-	apis, _ := l.builtInAPIs.Get(app.kubeVersion(l), func() ([]string, error) {
-		return catalog.APIsOf(app.kubeVersion(l), nil), nil
-	})
+	version := app.kubeVersion(l)
+	apis, _ := l.builtInAPIs.Get(version, func() ([]string, error) { return catalog.APIsOf(version, nil), nil })
 	return apis
 }
 
@@ -82,8 +74,8 @@ func (s *Snapshot) gather(apps []*App) (stale []*App) {
 		for _, crd := range cluster.crds {
 			crds = append(crds, crd.object)
 		}
-		if cluster.apis = s.apisOf(cluster.first); len(crds) > 0 {
-			apis := slices.Concat(cluster.apis, s.loader.apisWith(cluster.first, crds))
+		if cluster.apis = s.apisOf(cluster.first); cluster.apis != nil && len(crds) > 0 {
+			apis := slices.Concat(cluster.apis, catalog.APIsOf(cluster.first.kubeVersion(s.loader), crds))
 			cluster.apis = slices.Compact(slices.Sorted(slices.Values(apis)))
 		}
 	}

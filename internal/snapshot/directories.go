@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
-	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 func init() { worker.Register[directoriesTask]() }
@@ -72,11 +72,7 @@ func (s *Snapshot) directory(dir location) *App {
 
 // renderDirectories renders one again if it asked for an API of its own CRDs. APIs are only ever added, so that ends.
 func (s *Snapshot) renderDirectories(apps []*App) {
-	for pending := apps; len(pending) > 0; pending = s.gather(append(slices.Clip(s.Apps), apps...)) {
-		pending = slices.DeleteFunc(slices.Clone(pending), func(app *App) bool { return app.Node != nil })
-		if len(pending) == 0 {
-			return
-		}
+	for pending := apps; len(pending) > 0; {
 		Each(s.loader, s.phase(), pending, func(app *App) {
 			planner := s.loader.Planner
 			if s.loader.HasApplications {
@@ -88,6 +84,7 @@ func (s *Snapshot) renderDirectories(apps []*App) {
 			}
 			s.render(app, renderTask{Planner: planner, Dir: app.dir.name})
 		})
+		pending = slices.DeleteFunc(s.gather(slices.Concat(s.Apps, apps)), func(app *App) bool { return app.Node != nil })
 	}
 }
 
@@ -128,13 +125,8 @@ func marksAPart(files *workspace.Workspace, name string) bool {
 	if base := path.Base(name); base != "Chart.yaml" && !detect.IsKustomization(base) {
 		return false
 	}
-	// The render reports a file that cannot be read.
-	text, _ := files.ReadText(name)
-	docs, _ := manifest.Decode(name, text)
-	return slices.ContainsFunc(docs, func(doc manifest.Document) bool {
-		fields, _ := doc.Value.(map[string]any)
-		return fields["kind"] == "Component" || fields["type"] == "library"
-	})
+	text, _ := files.ReadText(name) // The render reports a file that cannot be read.
+	return fleet.ReadBuildFile(text).IsPart()
 }
 
 // markParts marks the directories that only serve another. Of a circle of them that serve each other, one stays.

@@ -30,8 +30,8 @@ func spy() error {
 	return json.NewEncoder(os.Stdout).Encode(map[string]any{"apiVersion": "v1", "kind": "Spy", "sent": strings.Join(sent, "\n") + "\n"})
 }
 
-// TestEnviron holds the want-N.env files against the real repo-server. The tests of internal/argocd hold
-// Application.Calls against the same files: the two cannot share a module, as their k8s.io versions differ.
+// TestEnviron compares the want-N.env files with the real repo-server. The tests of internal/argocd compare
+// the planned sources with the same files: the two cannot share a module, as their k8s.io versions differ.
 func TestEnviron(t *testing.T) {
 	self, err := os.Executable()
 	check(t, err)

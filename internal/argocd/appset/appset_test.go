@@ -12,7 +12,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// test/e2e holds the Applications against Argo CD's own. These tests are about what it has no equal of:
+// test/e2e compares the Applications with Argo CD's own. These tests are about what it has no equal of:
 // lines, messages, skipping and limits.
 
 // setOf returns an ApplicationSet whose spec starts on line 5.

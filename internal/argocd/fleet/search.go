@@ -189,12 +189,10 @@ func (s *searcher) buildIn(dir string) *Start {
 		}
 		start.File, start.IsChart = path.Join(dir, entry.Name()), isChart
 		text, _ := s.files.ReadText(start.File)
-		if bytes.Contains(text, []byte("kind: Component")) || bytes.Contains(text, []byte("type: library")) {
-			// It cannot be rendered by itself.
-			s.inner[dir] = true
-		}
+		file := ReadBuildFile(text)
+		s.inner[dir] = s.inner[dir] || file.IsPart()
 		isPatched := declaresApp().Match(text) || bytes.Contains(text, []byte("replacements:"))
-		usesChart := usesChartOfApps(text)
+		usesChart := file.usesChartOfApps()
 		start.IsPlain = start.IsPlain && !isChart && !isPatched && !usesChart
 		makes = makes || usesChart || isChart && s.hasTemplates(dir)
 		for _, name := range manifestfile.MentionedBy(s.files, start.File) {
@@ -211,11 +209,23 @@ func (s *searcher) buildIn(dir string) *Start {
 	return &start
 }
 
-// usesChartOfApps tells whether a kustomization or a Chart.yaml names a chart that makes Applications.
-func usesChartOfApps(text []byte) bool {
-	var file struct{ HelmCharts, Dependencies []struct{ Name string } }
-	_ = yaml.Unmarshal(text, &file) // The render reports a file that cannot be read.
-	return slices.ContainsFunc(append(file.HelmCharts, file.Dependencies...), func(chart struct{ Name string }) bool {
+// BuildFile is what a search needs of a kustomization or a Chart.yaml.
+type BuildFile struct {
+	Kind, Type               string
+	HelmCharts, Dependencies []struct{ Name string }
+}
+
+// ReadBuildFile passes over what cannot be read, which the render reports.
+func ReadBuildFile(text []byte) (file BuildFile) {
+	_ = yaml.Unmarshal(text, &file)
+	return file
+}
+
+// IsPart tells whether it is a kustomize component or a library chart, which cannot be rendered by itself.
+func (f BuildFile) IsPart() bool { return f.Kind == "Component" || f.Type == "library" }
+
+func (f BuildFile) usesChartOfApps() bool {
+	return slices.ContainsFunc(append(f.HelmCharts, f.Dependencies...), func(chart struct{ Name string }) bool {
 		return chartOfApps().MatchString(chart.Name)
 	})
 }
