@@ -108,6 +108,16 @@ func TestAFaultHasItsLineAndCostsOnlyItsOwnApplications(t *testing.T) {
 	template: {metadata: {name: a}}
 	templatePatch: "spec: {syncPolicy: {automated: {prune: 'true'} } }"`,
 			"failed set.yaml:7: for Application/a: spec.templatePatch: spec.syncPolicy.automated.prune: expected a boolean, found a string"},
+		"a patch with a number for a label": {`
+	generators: [{list: {elements: [{name: a}]}}]
+	template: {metadata: {name: a}}
+	templatePatch: "metadata: {labels: {count: 3} }"`,
+			"failed set.yaml:7: for Application/a: spec.templatePatch: metadata.labels: found number, expected a string"},
+		"a patch with numbers where they belong": {`
+	generators: [{list: {elements: [{name: a}]}}]
+	template: {metadata: {name: a}, spec: {revisionHistoryLimit: 2}}
+	templatePatch: "spec: {syncPolicy: {retry: {limit: 5} } }"`,
+			"a"},
 		"a merge that Argo CD would crash at": {`
 	goTemplate: true
 	generators:

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -43,6 +45,10 @@ func (e *expansion) patch(application map[string]any, params parameters) (patche
 // checkTypes refuses a patched Application that Argo CD could not decode. A patch is text to the set's own schema,
 // so nothing else would notice.
 func checkTypes(application map[string]any) error {
+	// The schema says nothing of metadata.
+	if err := argocd.Recode(application, new(metav1.PartialObjectMetadata)); err != nil {
+		return err
+	}
 	found, err := validate.Inspect([]manifest.Object{{Data: application, Origin: manifest.Position{}}}, validate.Options{})
 	for _, f := range found.Findings {
 		if f.Code == finding.WrongType {
