@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
-	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -30,13 +29,12 @@ type Policy struct {
 }
 
 // PolicyOf reads an Application. It passes over fields of the wrong type, which validation reports.
-func PolicyOf(application manifest.Object) (policy *Policy) {
-	text, _ := json.Marshal(map[string]any{ // An object holds only what JSON can.
-		"syncOptions":       tree.Get(application.Data, "spec", "syncPolicy", "syncOptions"),
-		"ignoreDifferences": tree.Get(application.Data, "spec", "ignoreDifferences"),
-		"namespace":         tree.Get(application.Data, "spec", "destination", "namespace"),
-	})
-	_ = json.Unmarshal(text, &policy)
+func PolicyOf(application manifest.Object) *Policy {
+	options, _ := manifest.Keys("spec", "syncPolicy", "syncOptions").Get(application.Data)
+	ignored, _ := manifest.Keys("spec", "ignoreDifferences").Get(application.Data)
+	text, _ := json.Marshal(map[string]any{"syncOptions": options, "ignoreDifferences": ignored}) // They are JSON types.
+	policy := &Policy{Namespace: application.Text("spec", "destination", "namespace")}
+	_ = json.Unmarshal(text, policy)
 	return policy
 }
 
