@@ -67,7 +67,7 @@ func (v *verdict) within(path manifest.Path, l *limits, value any) {
 				v.refuseWritten(finding.MissingField, path.Key(key), "required field is missing", "")
 			}
 		}
-		if !v.isDefaulted(path) {
+		if isBounded := l.Min != nil || l.Max != nil; isBounded && !v.isDefaulted(path) {
 			v.size(path, l, len(value), "field")
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
@@ -91,11 +91,11 @@ func (v *verdict) within(path manifest.Path, l *limits, value any) {
 }
 
 func (v *verdict) text(path manifest.Path, l *limits, text string) {
-	switch matches, _ := regexp.MatchString(l.Pattern, text); {
+	switch {
 	case l.Enum != nil && !slices.Contains(l.Enum, text):
 		message := "must be one of " + strings.Join(l.Enum, ", ")
 		v.refuseWritten(finding.UnsupportedValue, path, message, kinds.DidYouMean(text, l.Enum))
-	case !matches:
+	case l.Pattern != "" && !regexp.MustCompile(l.Pattern).MatchString(text):
 		v.refuseWritten(finding.InvalidValue, path, "must match the pattern "+l.Pattern, "")
 	default:
 		v.size(path, l, utf8.RuneCountInString(text), "character")

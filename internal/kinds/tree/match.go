@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,17 +62,18 @@ func Path(text string) manifest.Path {
 	var path manifest.Path
 	for text != "" {
 		inner, bracketed := strings.CutPrefix(text, "[")
-		end := strings.IndexAny(text+".", ".[")
-		name, rest := text[:end], text[end:]
+		name, rest := text, ""
+		if end := strings.IndexAny(text, ".["); end >= 0 {
+			name, rest = text[:end], text[end:]
+		}
+		step := manifest.Step{Key: name}
 		if bracketed {
-			name, rest, _ = strings.Cut(inner, "]")
+			step.Key, rest, _ = strings.Cut(inner, "]")
+			if index, err := strconv.Atoi(cmp.Or(step.Key, "0")); err == nil && index >= 0 {
+				step = manifest.Step{Index: index, IsIndex: true}
+			}
 		}
-		if index, err := strconv.Atoi(cmp.Or(name, "0")); bracketed && err == nil && index >= 0 {
-			path = path.Index(index)
-		} else {
-			path = path.Key(name)
-		}
-		text = strings.TrimPrefix(rest, ".")
+		path, text = append(path, step), strings.TrimPrefix(rest, ".")
 	}
-	return path
+	return slices.Clip(path)
 }
