@@ -35,7 +35,7 @@ func checkoutOf(t *testing.T, archive string) string {
 // plannerAt has a checkout that stands for testRepo and for r.
 func plannerAt(root string) Planner {
 	checkout := NewCheckout(root)
-	checkout.Remotes = map[string]string{RepositoryKey(testRepo): "origin", RepositoryKey("r"): "origin"}
+	checkout.Remotes = map[string]string{fetch.RepositoryKey(testRepo): "origin", fetch.RepositoryKey("r"): "origin"}
 	return Planner{Repositories: Repositories{Checkouts: []Checkout{checkout}, Network: fetch.Config{Offline: true}}}
 }
 
@@ -81,7 +81,7 @@ func TestAnApplicationGivesTheSourcesThatArgoCDSends(t *testing.T) {
 			}
 			p := plannerAt(root)
 			for _, source := range apps[0].Sources() {
-				p.Checkouts[0].Remotes[RepositoryKey(source.RepoURL)] = "origin"
+				p.Checkouts[0].Remotes[fetch.RepositoryKey(source.RepoURL)] = "origin"
 			}
 			sidecar := p
 			p.KubeVersion, p.APIVersions = "v1.33.2+k3s1", []string{"v1", "apps/v1", "example.com/v1/Widget"}

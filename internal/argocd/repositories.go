@@ -31,7 +31,7 @@ type Checkout struct {
 
 	// The rest is for a checkout of the user's. Clone is its directory with git's data, and Origin that remote's URL.
 	Clone, Origin string
-	// Remotes maps the repositories that it stands for, as [RepositoryKey] gives them, to the names of their remotes.
+	// Remotes maps the repositories that it stands for, as [fetch.RepositoryKey] gives them, to the names of their remotes.
 	Remotes map[string]string
 	// Branches are the revisions beside HEAD that Root stands for. If there are none, it stands for every revision.
 	Branches []string
@@ -47,7 +47,7 @@ func NewCheckout(dir string) Checkout {
 	for _, name := range slices.Sorted(maps.Keys(remotes)) {
 		// A remote on this disk does not say which repository it is.
 		if url := remotes[name]; strings.Contains(url, ":") && !strings.HasPrefix(url, "file:") {
-			checkout.Remotes[RepositoryKey(url)] = name
+			checkout.Remotes[fetch.RepositoryKey(url)] = name
 		}
 	}
 	return checkout
@@ -55,7 +55,7 @@ func NewCheckout(dir string) Checkout {
 
 // StandsFor tells whether the checkout is one of a repository.
 func (c Checkout) StandsFor(repoURL string) bool {
-	_, found := c.Remotes[RepositoryKey(repoURL)]
+	_, found := c.Remotes[fetch.RepositoryKey(repoURL)]
 	return found
 }
 
@@ -66,23 +66,7 @@ func (c Checkout) IsAt(source SourceAddress) bool {
 		(c.Branches == nil || revision == "HEAD" || slices.Contains(c.Branches, revision))
 }
 
-// RepositoryKey is equal for two URLs of one repository. It equates what Argo CD equates: case, a final .git, and the
-// two forms of an SSH address. It also ignores credentials and the protocol, since people clone over SSH what
-// Argo CD fetches over HTTPS.
-func RepositoryKey(repoURL string) string {
-	normal := strings.ToLower(redact.URL(strings.TrimSpace(repoURL)))
-	if !strings.Contains(normal, "://") {
-		normal = "ssh://" + strings.Replace(normal, ":", "/", 1)
-	}
-	normal = strings.TrimSuffix(strings.TrimSuffix(normal, "/"), ".git")
-	parsed, err := url.Parse(normal)
-	if err != nil {
-		return normal
-	}
-	return parsed.Hostname() + path.Clean("/"+parsed.Path)
-}
-
-// NormalURL is what Argo CD compares. Unlike [RepositoryKey], it keeps the protocol and a final slash.
+// NormalURL is what Argo CD compares. Unlike [fetch.RepositoryKey], it keeps the protocol and a final slash.
 func NormalURL(written string) string {
 	written = strings.ToLower(strings.TrimSpace(written))
 	user, host, hasUser := strings.Cut(written, "@")
@@ -102,6 +86,20 @@ type Repositories struct {
 	Checkouts []Checkout
 	// Network must have a Store, unless only directories are planned.
 	Network fetch.Config
+}
+
+// OwnBases returns the user's checkouts by the [fetch.GitBase.Key] of the remote bases that they stand for. After a
+// merge, kustomize clones what such a checkout holds. A dry run has none, since it gives what kustomize gives today.
+func (r Repositories) OwnBases() map[string]workspace.Root {
+	roots := map[string]workspace.Root{}
+	for _, own := range r.Checkouts {
+		for repository := range own.Remotes {
+			for _, branch := range own.Branches {
+				roots[repository+" HEAD"], roots[repository+" "+branch] = own.Root, own.Root
+			}
+		}
+	}
+	return roots
 }
 
 // filesOf returns the checkout that holds a source, and the source's directory in it.
@@ -173,7 +171,7 @@ func fetched(files fetch.Checkout) Checkout {
 
 // pinned returns another revision of a checkout, or nothing if its clone lacks that.
 func (r Repositories) pinned(ctx context.Context, own Checkout, source SourceAddress) (Checkout, error) {
-	clone, repository := git.In(own.Clone, r.Network.Environ).Offline(), RepositoryKey(source.RepoURL)
+	clone, repository := git.In(own.Clone, r.Network.Environ).Offline(), fetch.RepositoryKey(source.RepoURL)
 	revision := source.TagPrefix + source.TargetRevision
 	return remembered(r, "pinned "+own.Clone+" "+repository+" "+revision, func() Checkout {
 		if tag, err := fetch.HighestTag(clone.Tags(ctx), source.TagPrefix, source.TargetRevision); err == nil {

@@ -68,7 +68,7 @@ func (s *site) scan() error {
 
 // source reads the tool section, for the plugin or else for Argo CD's own modes.
 func (s *site) source(ctx context.Context, isForPlugin bool) (render.Source, error) {
-	source := render.Source{Root: s.root, Dir: s.dir, Facts: s.facts}
+	source := render.Source{Root: s.root, Dir: s.dir, Facts: s.facts, OwnBases: s.planner.OwnBases()}
 	if !isForPlugin {
 		if err := s.readNative(ctx, &source); err != nil {
 			return source, err

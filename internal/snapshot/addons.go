@@ -18,6 +18,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
@@ -200,7 +201,7 @@ func (s *Snapshot) renderAddon(app *App) {
 		if err != nil {
 			failure = finding.FailureOf(err, finding.Unavailable)
 		}
-		files := argocd.Checkout{Remotes: map[string]string{argocd.RepositoryKey(addons.ManifestsURL): ""}}
+		files := argocd.Checkout{Remotes: map[string]string{fetch.RepositoryKey(addons.ManifestsURL): ""}}
 		files.Root = workspace.Root{Dir: dir, Label: child.Addon.Kind + "//"}
 		// A stand-in among the settings has the render look for others in its output.
 		planner.Checkouts, planner.Env = []argocd.Checkout{files}, []string{"live=" + sops.LiveStandIn}

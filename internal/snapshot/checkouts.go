@@ -11,6 +11,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -88,7 +89,7 @@ func (l *Loader) findCheckouts() error {
 		if physical, err := workspace.Physical(dir); err == nil {
 			dir = physical
 		}
-		checkout, key := argocd.NewCheckout(dir), argocd.RepositoryKey(url)
+		checkout, key := argocd.NewCheckout(dir), fetch.RepositoryKey(url)
 		remote := cmp.Or(checkout.Remotes[key], "origin")
 		if indexOf(dir) < 0 {
 			checkout.Remotes = map[string]string{}

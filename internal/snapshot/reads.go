@@ -12,9 +12,11 @@ import (
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/store"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -27,8 +29,7 @@ func mayRead(ctx context.Context, repositories argocd.Repositories, object manif
 		if i < 0 || ctx.Err() != nil {
 			continue
 		}
-		root := repositories.Checkouts[i].Root
-		files, err := root.Open()
+		files, err := repositories.Checkouts[i].Open()
 		if err != nil {
 			continue
 		}
@@ -43,12 +44,13 @@ func mayRead(ctx context.Context, repositories argocd.Repositories, object manif
 			}
 		})
 		files.Close()
-		mayReadBelow(root, names)
+		mayReadBelow(repositories.Checkouts[i], names)
 	}
 }
 
 // mayReadBelow reads some files and directories, and all that the kustomizations and charts among them name.
-func mayReadBelow(root workspace.Root, names []string) {
+func mayReadBelow(checkout argocd.Checkout, names []string) {
+	root := checkout.Root
 	files, err := root.Open()
 	if err != nil {
 		return
@@ -69,9 +71,25 @@ func mayReadBelow(root workspace.Root, names []string) {
 			// Nothing can name more than the whole repository.
 			if files.MayRead(name); !seen["."] {
 				names = append(names, manifestfile.MentionedBy(files, name)...)
+				names = append(names, ownBasesIn(checkout, files, name)...)
 			}
 		}
 	}
+}
+
+// ownBasesIn returns the directories that a kustomization names by the URL of its own repository.
+func ownBasesIn(checkout argocd.Checkout, files *workspace.Workspace, name string) (dirs []string) {
+	if !detect.IsKustomization(path.Base(name)) {
+		return nil
+	}
+	text, _ := files.ReadText(name) // Its render has failed already.
+	for word := range strings.FieldsSeq(string(text)) {
+		base, isGit := fetch.ParseGitBase(strings.Trim(word, `"'[],`))
+		if isGit && checkout.IsAt(argocd.SourceAddress{RepoURL: base.URL, TargetRevision: base.Ref}) {
+			dirs = append(dirs, path.Clean(base.Dir))
+		}
+	}
+	return dirs
 }
 
 // trees holds the results of namesBelow by root and name, since hundreds of sets may each read a whole repository.

@@ -53,7 +53,7 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	defer recordReads(&answer.Reads, &err)()
 	defer func() {
 		if err != nil && t.Application.Data == nil {
-			mayReadBelow(t.Planner.Checkouts[0].Root, []string{t.Dir})
+			mayReadBelow(t.Planner.Checkouts[0], []string{t.Dir})
 		} else if err != nil {
 			mayRead(ctx, t.Planner.Repositories, t.Application)
 		}

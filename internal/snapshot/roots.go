@@ -15,6 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -205,7 +206,7 @@ func (l *Loader) guessRepository(s *Snapshot, roots []fleet.Found) {
 		here = sources[:min(1, len(sources))]
 	}
 	for _, source := range here {
-		own.Remotes[argocd.RepositoryKey(source.RepoURL)] = "origin"
+		own.Remotes[fetch.RepositoryKey(source.RepoURL)] = "origin"
 	}
 }
 

@@ -229,7 +229,7 @@ func (j *job) build(ctx context.Context, chart []helm.Document) ([]manifest.Obje
 	j.renderer.Stage("kustomize")
 	build := kustomize.Build{
 		Loader: j.charts(), Workspace: j.ws, Dir: j.dir, LoadAnywhere: j.KustomizeLoadFromRepo, Chart: chart,
-		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions,
+		KubeVersion: j.Facts.KubeVersion, APIVersions: j.Facts.APIVersions, OwnBases: j.OwnBases,
 		Warn: func(warning finding.Finding) { j.result.Warnings = append(j.result.Warnings, warning) },
 	}
 	j.mode.configure(&build)

@@ -35,6 +35,8 @@ type Source struct {
 	Facts Facts
 	// Env is plugin.env.
 	Env map[string]string
+	// OwnBases holds the checkouts that stand for remote bases, by [fetch.GitBase.Key].
+	OwnBases map[string]workspace.Root
 }
 
 // Open returns the source's repository, and its directory there.

@@ -21,15 +21,24 @@ func NewRemote(client *fetch.Client) *Remote {
 	return &Remote{Client: client, clones: map[string]*workspace.Workspace{}}
 }
 
-// Checkout returns a git base's repository.
-func (r *Remote) Checkout(ctx context.Context, base fetch.GitBase) (*workspace.Workspace, error) {
-	clone, err := r.Clone(ctx, base)
-	if err != nil || r.clones[clone.Dir] != nil {
-		return r.clones[clone.Dir], err
+// Checkout returns a git base's repository: one of own, by the base's key, or else a clone.
+func (r *Remote) Checkout(
+	ctx context.Context, base fetch.GitBase, own map[string]workspace.Root,
+) (*workspace.Workspace, error) {
+	root, isOwn := own[base.Key()]
+	if !isOwn {
+		clone, err := r.Clone(ctx, base)
+		if err != nil {
+			return nil, err
+		}
+		root = workspace.Root{Dir: clone.Dir, Label: clone.Label}
 	}
-	ws, err := workspace.Root{Dir: clone.Dir, Label: clone.Label}.Open()
+	if ws := r.clones[root.Dir]; ws != nil {
+		return ws, nil
+	}
+	ws, err := root.Open()
 	if err == nil {
-		r.clones[clone.Dir] = ws
+		r.clones[root.Dir] = ws
 	}
 	return ws, err
 }

@@ -25,6 +25,8 @@ type Build struct {
 	helm.Loader
 	Workspace *workspace.Workspace
 	Dir       string
+	// OwnBases holds the checkouts that stand for remote bases, by [fetch.GitBase.Key].
+	OwnBases map[string]workspace.Root
 	// LoadAnywhere lets a kustomization read files that do not lie below it.
 	LoadAnywhere bool
 	// LoadAdvice, if set, tells how to allow such a file, in place of the plugin's own setting.

@@ -56,7 +56,7 @@ func (r *run) checkout(k *kustomization, base fetch.GitBase) (string, error) {
 	if base.Local() {
 		return "", fmt.Errorf("%s %w", base, workspace.ErrOutside)
 	}
-	clone, err := r.build.Remote.Checkout(r.ctx, base)
+	clone, err := r.build.Remote.Checkout(r.ctx, base, r.build.OwnBases)
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"strconv"
@@ -42,6 +43,27 @@ func (b GitBase) String() string {
 		name += " at " + b.Ref
 	}
 	return name
+}
+
+// Key is equal for the bases that one checkout would serve.
+func (b GitBase) Key() string {
+	return RepositoryKey(b.URL) + " " + strings.TrimPrefix(cmp.Or(b.Ref, "HEAD"), "refs/heads/")
+}
+
+// RepositoryKey is equal for two URLs of one repository. It equates what Argo CD equates: case, a final .git, and the
+// two forms of an SSH address. It also ignores credentials and the protocol, since people clone over SSH what
+// Argo CD fetches over HTTPS.
+func RepositoryKey(repoURL string) string {
+	normal := strings.ToLower(redact.URL(strings.TrimSpace(repoURL)))
+	if !strings.Contains(normal, "://") {
+		normal = "ssh://" + strings.Replace(normal, ":", "/", 1)
+	}
+	normal = strings.TrimSuffix(strings.TrimSuffix(normal, "/"), ".git")
+	parsed, err := url.Parse(normal)
+	if err != nil {
+		return normal
+	}
+	return parsed.Hostname() + path.Clean("/"+parsed.Path)
 }
 
 // ParseGitBase reports true for exactly the entries that kustomize would clone. Note that kustomize first tries
