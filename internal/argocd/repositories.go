@@ -99,6 +99,9 @@ func (r Repositories) OwnBases() map[string]workspace.Root {
 			}
 		}
 	}
+	if len(roots) == 0 {
+		return nil
+	}
 	return roots
 }
 
