@@ -70,7 +70,8 @@ func Expand(set manifest.Object, inputs Inputs) Result {
 	}
 	for i, written := range e.spec.Generators {
 		generators, err := generatorsIn(written, manifest.Keys("spec", "generators").Index(i))
-		if err != nil {
+		// Argo CD makes nothing of an empty entry. A set that only serves an operator as a template has one.
+		if err != nil && len(written) > 0 {
 			e.report(err)
 		}
 		for _, g := range generators {

@@ -13,13 +13,15 @@ type mark struct {
 	line    int
 	content [sha256.Size]byte
 	dir     string
+	// start narrows content to the trees that come from the same kustomization or chart as the root.
+	start string
 }
 
 // marks returns the signs by which a root would be known in a tree.
 func (n *Node) marks() []mark {
 	switch {
 	case n.Dir != "":
-		return []mark{{dir: n.Dir}}
+		return []mark{{dir: n.Dir}, {content: n.content, start: n.Start}}
 	case n.Failure != nil:
 		return []mark{{file: n.File, line: n.At.Line}, {file: n.File}}
 	}
@@ -27,10 +29,10 @@ func (n *Node) marks() []mark {
 }
 
 // signs returns the marks of what a node deploys. A node that is not rendered cannot stand for its own siblings.
-func (n *Node) signs() (marks []mark) {
+func (n *Node) signs(top *Node) (marks []mark) {
 	for _, child := range n.deploys {
-		marks = append(marks,
-			mark{file: child.File, line: child.At.Line}, mark{file: child.File}, mark{content: child.content})
+		marks = append(marks, mark{file: child.File, line: child.At.Line}, mark{file: child.File},
+			mark{content: child.content}, mark{content: child.content, start: top.Start})
 	}
 	for _, dir := range n.output.Dirs {
 		if n.output.IsWhole {
@@ -46,7 +48,7 @@ func withoutDeployed(tops []*Node) (roots, switchedOff []*Node) {
 	deployers, homes := map[mark][]*Node{}, map[string]bool{}
 	for _, top := range tops {
 		for _, node := range spread([]*Node{top}) {
-			for _, mark := range node.signs() {
+			for _, mark := range node.signs(top) {
 				if list := deployers[mark]; len(list) == 0 || list[len(list)-1] != top {
 					deployers[mark] = append(list, top)
 				}
