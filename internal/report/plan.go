@@ -43,7 +43,7 @@ type Effect struct {
 	Note     string   `json:"note,omitempty"`
 	// Destroys is set if something that exists is lost.
 	Destroys bool `json:"destroys,omitempty"`
-	// Uncertain is set if Git cannot tell whether it happens, and Recreates if the object is made again afterwards.
+	// Uncertain is set if Git cannot tell whether it happens, and Recreates if the object is rendered all the same.
 	// IsPlain is set for a deletion of which there is no more to say.
 	Uncertain, Recreates, IsPlain bool `json:"-"`
 	// SetBy is the value that the first reason with one comes from.

@@ -30,11 +30,14 @@ type App struct {
 	Parent *App
 	// Now and Base are nil where the app was not found.
 	Now, Base *snapshot.App
+	// Set is the ApplicationSet that generated Base, as it is now, or nil.
+	Set *snapshot.App
 	// Unknown and UnknownAtBase say why nobody can tell whether the app exists where it was not found.
 	Unknown, UnknownAtBase string
 	// hider is the app that keeps either from being known.
 	hider *snapshot.App
-	// IsTouched tells that the change adds or removes the app, or changes its Application or a file that it may read.
+	// IsTouched tells that the change adds or removes the app, or changes its Application or a file that it may read,
+	// or keeps it from being rendered.
 	IsTouched bool
 	Rules
 
@@ -107,13 +110,17 @@ func (a *App) Unavailable() *finding.Failure {
 func New(now, base *snapshot.Snapshot, rulesOf func(*snapshot.App) Rules) *Review {
 	r := &Review{Now: now, Base: base}
 	r.pairApps()
-	byName := map[string]*App{}
+	byName, current := map[string]*App{}, now.ByID()
 	for _, a := range r.Apps {
 		a.Name, a.Rules = a.Latest().Name, rulesOf(a.Latest())
 		byName[a.Name] = a
 		if base != nil {
 			a.NotCompared = a.whyNotCompared()
-			a.IsTouched = a.Now == nil || a.Base == nil || base.Touches(now, a.Now, a.Base)
+			a.IsTouched = a.Now == nil || a.Base == nil || base.Touches(now, a.Now, a.Base) ||
+				len(a.Base.Failures) == 0 && len(a.Now.Failures) > 0
+		}
+		if a.Base != nil && a.Base.ApplicationSet().Data != nil {
+			a.Set = current[a.Base.Node.Set().ID]
 		}
 		if a.Now != nil && a.Base != nil {
 			a.Rules = stricter(a.Rules, rulesOf(a.Base))
@@ -157,7 +164,8 @@ func (r *Review) pairApps() {
 		return
 	}
 	for _, app := range r.Base.Apps {
-		if current[app.ID] == nil && wasApp(app) {
+		hidesApps := app.Node != nil && app.Node.IsSet() && app.Node.Parent == nil && len(app.Failures) > 0
+		if current[app.ID] == nil && (wasApp(app) || hidesApps) {
 			a := &App{Base: app}
 			a.hider, a.Unknown = r.Now.MayHide(app, current)
 			r.Apps = append(r.Apps, a)

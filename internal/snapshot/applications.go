@@ -57,14 +57,17 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 }
 
 // dropUndeployed finds the roots that an app deploys in the other revision, and not in this one. Their files are
-// still there, but Argo CD has no such Application.
+// still there, but Argo CD has no such Application. One that the change moves under an app may have been applied by
+// hand, and so stays in the base.
 func (s *Snapshot) dropUndeployed(other *Snapshot) (hasDropped bool) {
 	rendered, deployers := map[string]bool{}, map[string]*fleet.Node{}
 	for _, node := range s.fleet.Nodes {
 		rendered[node.ID] = s.appOf(node).IsRendered()
 	}
 	for _, node := range other.fleet.Nodes {
-		deployers[node.ID] = node.Deployer()
+		if s.name == "" || s.rootFiles[node.File] {
+			deployers[node.ID] = node.Deployer()
+		}
 	}
 	for _, root := range s.fleet.Roots {
 		deployer := deployers[root.ID]

@@ -38,7 +38,7 @@ func spread(roots []*Node) []*Node {
 	nodes, seen := slices.Clone(roots), map[copyOf]bool{}
 	for i := 0; i < len(nodes); i++ {
 		node := nodes[i]
-		node.place(InCluster, nil)
+		node.place(InCluster)
 		node.Children, node.Limit = nil, nil
 		for _, child := range node.deploys {
 			key := copyOf{root: node.Root(), home: node.Cluster, content: child.content}

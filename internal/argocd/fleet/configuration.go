@@ -42,8 +42,14 @@ func (c configuration) plus(more configuration) configuration {
 
 // instance returns the one that holds some nodes. What the user has given wins.
 func (c configuration) instance(given Instance, nodes []*Node) Instance {
-	instance := Instance{distinct(slices.Concat(given.Clusters, c.clusters), given.Clusters), given.Config}
+	instance := Instance{Config: given.Config}
 	instance.Namespace = cmp.Or(given.Namespace, c.namespaceFor(nodes))
+	// Argo CD reads only the Secrets in its own namespace.
+	own := slices.DeleteFunc(slices.Clone(c.clusters), func(cluster appset.Cluster) bool {
+		isBeside := func(node *Node) bool { return node.Application.Namespace == cluster.Namespace }
+		return cmp.Or(cluster.Namespace, instance.Namespace) != instance.Namespace && !slices.ContainsFunc(nodes, isBeside)
+	})
+	instance.Clusters = distinct(slices.Concat(given.Clusters, own), given.Clusters)
 	for _, config := range c.configs {
 		// One in another namespace is a second Argo CD, such as a tenant's.
 		if cmp.Or(config.Namespace, instance.Namespace) == instance.Namespace {

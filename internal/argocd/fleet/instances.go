@@ -23,20 +23,20 @@ func Settle(fleets ...*Fleet) {
 	for _, fleet := range fleets {
 		// The first pass finds the cluster Secrets, by which the second can tell a destination's name from its server.
 		fleet.instances = nil
-		fleet.place(borders)
-		fleet.place(borders)
+		fleet.place(borders, fleets)
+		fleet.place(borders, fleets)
 	}
 	name(fleets, borders)
 }
 
-func (f *Fleet) place(borders borders) {
+func (f *Fleet) place(borders borders, revisions []*Fleet) {
 	found, held := map[string]configuration{}, map[string][]*Node{}
 	for _, node := range f.Nodes {
 		home := InCluster
 		if instance := borders.instanceOf(node.Root().StartFile()); instance != "" {
 			home += " of " + instance
 		}
-		node.place(home, f)
+		node.place(home, append([]*Fleet{f}, revisions...)...)
 		held[node.Home] = append(held[node.Home], node)
 		found[node.Home] = found[node.Home].plus(configurationIn(node.Beside, "", node.Installs))
 		found[node.Cluster] = found[node.Cluster].plus(node.configures)
@@ -50,18 +50,19 @@ func (f *Fleet) place(borders borders) {
 	}
 }
 
-// place works out a node's clusters from its parent's. A root lies in rootHome. The fleet may be nil.
-func (n *Node) place(rootHome string, fleet *Fleet) {
+// place works out a node's clusters from its parent's. A root lies in rootHome. The first fleet that
+// knows the name of its destination gives the server, so that an app stays where it is when a Secret comes or goes.
+func (n *Node) place(rootHome string, fleets ...*Fleet) {
 	n.Home = rootHome
 	if n.Parent != nil {
 		n.Home = n.Parent.Cluster
 	}
 	destination := n.Application.Destination
 	server := destination.Server
-	if server == "" && fleet != nil {
+	for _, fleet := range fleets {
 		known := fleet.InstanceIn(n.Home).Clusters
 		if i := slices.IndexFunc(known, func(c appset.Cluster) bool { return c.Name == destination.Name }); i >= 0 {
-			server = known[i].Server
+			server = cmp.Or(server, known[i].Server)
 		}
 	}
 	server = strings.TrimSuffix(strings.TrimRight(strings.ToLower(server), "/"), ":443")

@@ -58,13 +58,21 @@ func deletedClaims(before, after *kinds.Set) []kinds.Effect {
 			effect := kinds.NewEffect(kinds.DeleteData, old, "deletes "+old.ID.String()+" with its claims")
 			effect.Note = "it has whenDeleted: Delete"
 			found = append(found, effect)
-		case member != nil && deletes(member, "whenScaled") && replicasOf(member) < replicasOf(old):
+		case member != nil && deletes(member, "whenScaled") && dropsOrdinals(old, member):
 			effect := kinds.NewEffect(kinds.DeleteData, member, "deletes the claims of the last pods of "+old.ID.String())
-			effect.Reasons, effect.Note = kinds.ChangedFields(old, member, "replicas"), "it has whenScaled: Delete"
+			effect.Reasons = append(kinds.ChangedFields(old, member, "replicas"),
+				kinds.ChangedFields(old, member, "ordinals")...)
+			effect.Note = "it has whenScaled: Delete"
 			found = append(found, effect)
 		}
 	}
 	return found
+}
+
+func dropsOrdinals(old, member *kinds.Member) bool {
+	from, _ := tree.Int(old.Data, "spec", "ordinals", "start")
+	to, _ := tree.Int(member.Data, "spec", "ordinals", "start")
+	return replicasOf(old) > 0 && (to > from || to+replicasOf(member) < from+replicasOf(old))
 }
 
 func replicasOf(member *kinds.Member) int {

@@ -3,6 +3,8 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,10 +52,33 @@ func fateOf(a *review.App, member *kinds.Member) review.Fate {
 		return pruning(a.Base, member.Object)
 	case a.Now == nil:
 		return cascading(a, member.Object)
-	case !isDirectory(a.Now) && a.Now.Cluster != a.Base.Cluster:
+	case !isDirectory(a.Now) && a.Now.Cluster != a.Base.Cluster && !mayStayOnCluster(a, member):
 		return review.Fate{Kept: "the app goes to another cluster, and Argo CD deletes nothing in the one that it leaves"}
 	}
-	return pruning(a.Now, member.Object)
+	fate := pruning(a.Now, member.Object)
+	if fate.Kept != "" && len(a.Now.Objects) > 0 && pruning(a.Base, member.Object) == (review.Fate{}) &&
+		reflect.DeepEqual(withoutSyncPolicy(a.Base), withoutSyncPolicy(a.Now)) {
+		return review.Fate{Note: "the app may sync before its Application stops pruning; merge that first"}
+	}
+	return fate
+}
+
+func withoutSyncPolicy(app *snapshot.App) map[string]any {
+	spec := maps.Clone(tree.Map(app.Application().Data, "spec"))
+	delete(spec, "syncPolicy")
+	return spec
+}
+
+// mayStayOnCluster tells whether an app drops an object while its two destinations may be one cluster. Only a
+// cluster's Secret tells which name goes with which server.
+func mayStayOnCluster(a *review.App, member *kinds.Member) bool {
+	from, to := a.Base.Node, a.Now.Node
+	if from == nil || slices.ContainsFunc(a.After, func(now *kinds.Member) bool { return now.ID == member.ID }) {
+		return false
+	}
+	name := from.Application.Destination.Name
+	return name != "" && name == to.Application.Destination.Name || from.Cluster != from.Home && to.Cluster != to.Home &&
+		strings.Contains(from.Cluster, "://") != strings.Contains(to.Cluster, "://")
 }
 
 // pruning is the fate of an object whose app lives on. Of a mere directory we assume that it prunes.
@@ -131,12 +156,7 @@ func sourceOf(app *snapshot.App) manifest.Object {
 // fateOfApplication follows a removed app up to what removes it. One that no app deploys is taken for deleted.
 func fateOfApplication(a *review.App) review.Fate {
 	source := sourceOf(a.Base)
-	policy := a.Base.ApplicationSet().Text("spec", "syncPolicy", "applicationsSync")
-	for above := a.Parent; above != nil; above = above.Parent {
-		if still := find(above.After, source); still != nil {
-			policy = still.Text("spec", "syncPolicy", "applicationsSync")
-			break
-		}
+	for above := a.Parent; above != nil && find(above.After, source) == nil; above = above.Parent {
 		if gone := find(above.Before, source); gone != nil {
 			result := fateOf(above, gone)
 			if result.Kept != "" {
@@ -145,6 +165,10 @@ func fateOfApplication(a *review.App) review.Fate {
 			return result
 		}
 	}
+	if a.Set == nil {
+		return review.Fate{}
+	}
+	policy := a.Set.Node.Object.Text("spec", "syncPolicy", "applicationsSync")
 	if policy == "create-only" || policy == "create-update" {
 		return review.Fate{Kept: "the ApplicationSet has applicationsSync: " + policy}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -31,6 +32,7 @@ func (p *planner) addEffects() {
 	for _, a := range p.Apps {
 		p.addOwnApplication(a)
 		p.warnOfPrunedApplications(a)
+		p.refuseStrandedApps(a)
 	}
 }
 
@@ -44,6 +46,10 @@ func (p *planner) addClusterEffects(cl *cluster) {
 	for _, c := range cl.Changes {
 		if c.After == nil {
 			cl.removed[c.Before.ID] = c
+			// What would keep an object from being pruned does not keep it from going with its Application.
+			if r, found := p.recreated[held{c.From.Name, c.Before.ID}]; found && !r.isRace && c.Kept != "" {
+				c.Fate = review.Fate{Note: r.why}
+			}
 		}
 	}
 	before := kinds.NewSet(cl.Scopes, cl.Before...)
@@ -94,8 +100,12 @@ func (p *planner) deletions(before *kinds.Set, effects []kinds.Effect, isGone fu
 
 // deletionOf leaves the objects of an Application to its own app, if this run has followed it.
 func (p *planner) deletionOf(member *kinds.Member) kinds.Effect {
-	loss := lossWith(member)
-	if base := p.byName[member.App].Base; loss == "" || !isDirectory(base) && !base.IsAddon() {
+	loss, base := lossWith(member), p.byName[member.App].Base
+	isUnknown := func(child *snapshot.App) bool {
+		return len(child.Failures) > 0 && child.Node != nil && child.Node.Parent == base.Node &&
+			find([]*kinds.Member{member}, child.Node.Object) != nil
+	}
+	if loss == "" || !isDirectory(base) && !base.IsAddon() && !slices.ContainsFunc(p.Base.Apps, isUnknown) {
 		return owners.Deletion(member)
 	}
 	effect := kinds.NewEffect(kinds.DeleteData, member, "may delete data with "+member.ID.String())

@@ -3,6 +3,7 @@ package plan
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -23,17 +24,15 @@ type recreation struct {
 	why string
 	// isRoutine tells that each sync did so before this change too. Only a certain loss is then worth a word.
 	isRoutine bool
+	// isRace tells that it depends on which of two apps syncs first, and isFinal that no app makes the object again.
+	isRace, isFinal bool
 }
 
 func (p *planner) findRecreations() {
 	for _, a := range p.Apps {
 		for _, c := range a.Changes {
-			from := c.From
-			if from == a || from.Now != nil || isDirectory(from.Base) || from.Base.IsAddon() {
-				continue
-			}
-			if fateOf(from, c.Before).Kept == "" {
-				p.recreated[held{from.Name, c.Before.ID}] = recreation{why: "the Application " + from.Name + " is deleted"}
+			if r := handover(a, c); r.why != "" {
+				p.recreated[held{c.From.Name, c.Before.ID}] = r
 			}
 		}
 	}
@@ -50,40 +49,62 @@ func (p *planner) findRecreations() {
 			continue
 		}
 		p.findRecreationsBySync(a)
-		if why := p.whyApplicationIsRecreated(a); why != "" {
+		if r := p.recreationOfApplication(a); r.why != "" {
 			for _, member := range a.Before {
 				if withApplication(a.Base, member.Object).Kept == "" {
-					p.recreated[held{a.Name, member.ID}] = recreation{why: why}
+					p.recreated[held{a.Name, member.ID}] = r
 				}
 			}
 		}
 	}
 }
 
-// whyApplicationIsRecreated returns "" for an Application that lives on. It belongs to the set that made it, and no
-// other owner can adopt it before that set has deleted it.
-func (p *planner) whyApplicationIsRecreated(a *review.App) string {
-	if isDirectory(a.Base) || isDirectory(a.Now) {
-		return ""
+// handover is for an object that one app drops while another renders it. Apps sync by themselves, and the one that
+// applied the object last deletes it.
+func handover(a *review.App, c *review.Change) recreation {
+	from := c.From
+	if from == a && c.After != nil || isDirectory(from.Base) || from.Base.IsAddon() {
+		return recreation{}
 	}
-	former := &review.App{Base: a.Base, Parent: p.formerParent(a)}
+	switch fate := fateOf(from, c.Before); {
+	case fate.Kept != "" || from.Now != nil && fate.Note != "" || c.IsDeleted():
+		return recreation{}
+	case from == a:
+		return recreation{why: from.Name + " deletes it if that app has synced it last", isRace: true}
+	case from.Now == nil:
+		return recreation{why: "the Application " + from.Name + " is deleted"}
+	}
+	why := from.Name + " prunes " + c.Before.ID.String() + " unless " + a.Name + " syncs first"
+	return recreation{why: why, isRace: true}
+}
+
+// recreationOfApplication is empty for an Application that lives on. It belongs to the set that made it, and no other
+// owner can adopt it before that set has deleted it.
+func (p *planner) recreationOfApplication(a *review.App) recreation {
+	if isDirectory(a.Base) || isDirectory(a.Now) {
+		return recreation{}
+	}
+	former := &review.App{Base: a.Base, Parent: p.formerParent(a), Set: a.Set}
 	if former.Parent != nil {
-		if source := find(former.Parent.Before, sourceOf(a.Base)); source != nil {
+		source := find(former.Parent.Before, sourceOf(a.Base))
+		isPruned := func(c *review.Change) bool { return c.Before == source && c.IsDeleted() }
+		if source != nil && a.Now.Node.Deployer() == nil && slices.ContainsFunc(former.Parent.Changes, isPruned) {
+			return recreation{why: former.Parent.Name + " deletes " + source.ID.String() + ", whose file stays", isFinal: true}
+		} else if source != nil {
 			if above, found := p.recreated[held{former.Parent.Name, source.ID}]; found && !above.isRoutine {
-				return above.why
+				return above
 			}
 		}
 	}
 	from, to := a.Base.ApplicationSet().Ref().Name, a.Now.ApplicationSet().Ref().Name
 	switch {
 	case from == to || fateOfApplication(former).Kept != "":
-		return ""
 	case from != "":
-		return "the Application leaves the ApplicationSet " + from + ", which deletes it"
+		return recreation{why: "the Application leaves the ApplicationSet " + from + ", which deletes it"}
 	case former.Parent != nil:
-		return "the Application is pruned before the ApplicationSet " + to + " makes its own"
+		return recreation{why: "the Application is pruned before the ApplicationSet " + to + " makes its own"}
 	}
-	return ""
+	return recreation{}
 }
 
 // formerParent returns the other app that deployed an app at the base, or nil.
@@ -114,10 +135,12 @@ func (p *planner) findRecreationsBySync(a *review.App) {
 		isSame, at := reflect.DeepEqual(old.Data, member.Data), held{a.Name, member.ID}
 		switch {
 		case apply.IsHook(member.Object):
-			p.recreated[at] = recreation{"every sync deletes the hook " + member.ID.String(), apply.IsHook(old.Object)}
+			p.recreated[at] = recreation{
+				why: "every sync deletes the hook " + member.ID.String(), isRoutine: apply.IsHook(old.Object),
+			}
 		case policy.Way(member.Object) == apply.Replace:
 			if !isSame || policy.Option(member.Object, "ApplyOutOfSyncOnly") != "true" {
-				p.recreated[at] = recreation{"it has Force=true and Replace=true", isSame}
+				p.recreated[at] = recreation{why: "it has Force=true and Replace=true", isRoutine: isSame}
 			}
 		case !isSame && isRefused(old.Object, member.Object):
 			p.recreated[at] = recreation{why: "it has Force=true, and the cluster refuses the change"}
@@ -135,8 +158,10 @@ func isRefused(before, after manifest.Object) bool {
 func (p *planner) addRecreations(cl *cluster, before *kinds.Set, after []kinds.App) {
 	gone := map[manifest.ID]recreation{}
 	for _, member := range before.All() {
-		if r, found := p.recreated[held{member.App, member.ID}]; found && cl.removed[member.ID] == nil {
-			gone[member.ID] = r
+		for _, rival := range append(slices.Clip(member.Shadows), member) {
+			if r, found := p.recreated[held{rival.App, member.ID}]; found && !cl.deletes(member.ID) {
+				gone[member.ID] = r
+			}
 		}
 	}
 	if len(gone) == 0 {
@@ -155,10 +180,16 @@ func (p *planner) addRecreations(cl *cluster, before *kinds.Set, after []kinds.A
 	})
 	for _, effect := range p.deletions(before, effects, isGone) {
 		r := gone[effect.Member.ID]
-		if r.isRoutine && (effect.Uncertain || !effect.Action.Deletes()) {
+		if r.isRoutine && effect.Uncertain || (r.isRoutine || r.isRace) && !effect.Action.Deletes() {
 			continue
 		}
-		effect.Note = notes(effect.Note, "made again afterwards: "+r.why)
+		if r.isRace && !effect.Uncertain {
+			effect.Uncertain, effect.Summary = true, strings.Replace(effect.Summary, "deletes ", "may delete ", 1)
+		}
+		if !r.isFinal {
+			r.why = "made again afterwards: " + r.why
+		}
+		effect.Note = notes(effect.Note, r.why)
 		shown := p.show(effect)
 		shown.Destroys, shown.Recreates = true, true
 		p.byName[effect.Member.App].Effects = append(p.byName[effect.Member.App].Effects, shown)

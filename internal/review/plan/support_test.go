@@ -83,12 +83,16 @@ func snapshotOf(apps []versions, pick func(versions) *version) *snapshot.Snapsho
 		}
 		if parent := nodes[both.Parent]; v.Application.Data != nil {
 			if v.ApplicationSet.Data != nil {
-				parent = &fleet.Node{Found: fleet.Found{Object: v.ApplicationSet}, Parent: parent}
+				parent = &fleet.Node{Found: fleet.Found{Object: v.ApplicationSet}, Parent: parent, ID: "set"}
 			}
 			app.Node = &fleet.Node{Found: fleet.Found{Object: v.Application}, Parent: parent, ID: both.Name, Name: both.Name}
 			nodes[both.Name] = app.Node
 		}
 		s.Apps = append(s.Apps, app)
+		if i := slices.IndexFunc(v.Objects, argocd.IsApplicationSet); i >= 0 && app.Node != nil {
+			set := &fleet.Node{Found: fleet.Found{Object: v.Objects[i]}, Parent: app.Node, ID: "set"}
+			s.Apps = append(s.Apps, &snapshot.App{ID: set.ID, Node: set, Render: &snapshot.Render{}})
+		}
 	}
 	return s
 }
