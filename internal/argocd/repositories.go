@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
@@ -158,7 +159,7 @@ func (r Repositories) Checkout(ctx context.Context, source SourceAddress) (Check
 		Submodules: true, Timeout: gitTimeout,
 	}
 	if base.Local() || path.IsAbs(base.URL) {
-		return Checkout{}, fmt.Errorf("a path on this machine is never read on a repository's behalf; %s", advice)
+		return Checkout{}, finding.Skip("a path on this machine is never read on a repository's behalf; %s", advice)
 	}
 	clone, err := fetch.New(r.Network).Clone(ctx, base)
 	if err != nil {

@@ -105,19 +105,22 @@ func merged(findings []finding.Finding, byNeed bool) []finding.Finding {
 	return result
 }
 
-// withoutEchoes keeps the first of the warnings that one line of a template gives for many fields, and
-// of those about the unused files of one directory.
+// withoutEchoes keeps the first of the warnings that one line of a template gives for many fields, of those about
+// the unused files of one directory, and of those about the objects that the same two apps share.
 func withoutEchoes(findings []finding.Finding) []finding.Finding {
 	keyOf := func(f finding.Finding) fault {
 		if f.Path = f.Path[:max(len(f.Path)-1, 0)]; f.Code == finding.UnusedFile {
 			f.File, f.Line, f.Message = path.Dir(f.File), 0, ""
+		} else if f.Code == finding.SharedObject {
+			f.File, f.Line, f.Object = "", 0, nil
 		}
 		key := faultOf(f, false)
 		key.apps = strings.Join(appsOf(f), "\x00")
 		return key
 	}
 	mayEcho := func(f finding.Finding) bool {
-		return !isError(f) && (f.Object != nil && len(f.Path) > 0 || f.Code == finding.UnusedFile)
+		isOfField := f.Object != nil && len(f.Path) > 0
+		return !isError(f) && (isOfField || f.Code == finding.UnusedFile || f.Code == finding.SharedObject)
 	}
 	alike := map[fault]int{}
 	for _, f := range findings {

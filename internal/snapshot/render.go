@@ -1,19 +1,23 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/addons"
 	"github.com/argocdcmp/argocd-cmp/internal/pipeline"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -120,8 +124,29 @@ func (s *Snapshot) render(app *App, task renderTask) {
 		l.renders.Store(string(key), append(slices.Clip(earlier), &r))
 	}
 	app.Failures = nil
-	app.fail(app.failure)
+	app.fail(cmp.Or(s.misnamedCluster(app), app.failure))
 }
+
+// misnamedCluster returns a skip for an app that lacks a file named for in-cluster, if that name was only assumed.
+// A Secret outside Git may give Argo CD's own cluster another.
+func (s *Snapshot) misnamedCluster(app *App) *finding.Failure {
+	if app.failure == nil || app.failure.Cause != finding.Broken || app.Node == nil || app.Node.Set() == nil {
+		return nil
+	}
+	failures := s.appOf(app.Node.Set()).Failures
+	i := slices.IndexFunc(failures, func(failure *finding.Failure) bool { return failure.Need == appset.NeedsSecrets })
+	isLacking := func(read workspace.Read) bool {
+		name, checkout := upToInCluster().FindString(read.Name), app.from.checkoutAt(read.Root)
+		return name != "" && checkout >= 0 && path.Base(name)[0] != '.' && s.lacks(location{checkout: checkout, name: name})
+	}
+	if i < 0 || !slices.ContainsFunc(app.Reads, isLacking) {
+		return nil
+	}
+	return failures[i]
+}
+
+// upToInCluster matches a path as far as the first element that has that name in it.
+var upToInCluster = lazy.Regexp(`^.*?` + appset.InClusterName + `[^/]*`)
 
 // wouldGive tells whether this revision has all that another one's render read, and lacks all that it did not find.
 func (s *Snapshot) wouldGive(other *Render) bool {

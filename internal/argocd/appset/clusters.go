@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -20,6 +22,12 @@ const (
 	InClusterName   = "in-cluster"
 	InClusterServer = "https://kubernetes.default.svc"
 )
+
+// NeedsSecrets is the Need of a set whose clusters are not known.
+const NeedsSecrets = "no cluster Secret is among the rendered objects; name a file of them with --clusters"
+
+// readsSecret matches a template that takes a label or an annotation from a cluster's Secret.
+var readsSecret = lazy.Regexp(`\{\{[^}]*metadata\.(labels|annotations)`)
 
 // Cluster is what a cluster Secret says, without its credentials.
 type Cluster struct {
@@ -79,13 +87,13 @@ func (e *expansion) clusters(g generator) ([]parameters, error) {
 		return nil, faultAt(g.path().Key("selector"), err)
 	}
 	if e.Clusters == nil {
-		// Argo CD's own cluster is known all the same, so the generator goes on.
-		const reason = "no cluster Secret is among the rendered objects; name a file of them with --clusters"
-		e.report(faultAt(g.path(), finding.Skip(reason)))
+		e.report(faultAt(g.path(), finding.Skip(NeedsSecrets)))
 	}
+	// Argo CD's own cluster is known without a Secret, unless the set shows that there is one.
+	hasSecret := e.Clusters == nil && readsSecret().MatchString(fmt.Sprint(e.set.Data["spec"]))
 	var sets []parameters
 	isOwn := func(cluster Cluster) bool { return strings.TrimRight(cluster.Server, "/") == InClusterServer }
-	if wanted.Empty() && !slices.ContainsFunc(e.Clusters, isOwn) {
+	if wanted.Empty() && !hasSecret && !slices.ContainsFunc(e.Clusters, isOwn) {
 		sets = append(sets, Cluster{Name: InClusterName, Server: InClusterServer}.identity())
 	}
 	for _, cluster := range e.Clusters {

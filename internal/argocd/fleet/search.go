@@ -81,7 +81,7 @@ type searcher struct {
 	inFile map[string][]Found
 }
 
-// Find searches a file, or the files below a directory. It passes over examples, unless there is nothing else.
+// Find searches a file, or the files below a directory. It passes over examples, unless there is no other app.
 func Find(root workspace.Root, name string) (Search, error) {
 	files, err := root.Open()
 	if err != nil {
@@ -103,7 +103,11 @@ func Find(root workspace.Root, name string) (Search, error) {
 			s.LeftOut = append(s.LeftOut, dir)
 		}
 	}
-	if len(s.Found)+len(s.Starts) == 0 {
+	isWritten := func(found Found) bool { return !slices.Contains(root.Lacking, found.File) }
+	if s.HasOtherApps && len(s.Starts) == 0 && !slices.ContainsFunc(s.Found, isWritten) {
+		// The search for directories names a lacking submodule too.
+		s.Found = nil
+	} else if len(s.Found)+len(s.Starts) == 0 {
 		for _, dir := range s.LeftOut {
 			_, _ = s.search(dir) // It has been searched.
 		}

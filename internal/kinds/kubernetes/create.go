@@ -26,7 +26,8 @@ func create(object manifest.Object, server kinds.Server) []finding.Finding {
 		message := "the API server cannot process this object"
 		return []finding.Finding{{Code: finding.InvalidValue, Message: message, Refusal: finding.AsNew}}
 	}
-	partial := server.Policy.Way(object) == apply.ServerSide && slices.ContainsFunc(answer.Errors, isRequired)
+	mayBePatch := server.Policy.Way(object) == apply.ServerSide || onlySetsDefault(object)
+	partial := mayBePatch && slices.ContainsFunc(answer.Errors, isRequired)
 	var faults []finding.Finding
 	for _, err := range answer.Errors {
 		fault := reword(err, object)
@@ -36,7 +37,7 @@ func create(object manifest.Object, server kinds.Server) []finding.Finding {
 				continue
 			}
 			fault.Refusal = finding.Never
-			fault.Hint = "server-side apply takes this only as a patch to an object that exists; " +
+			fault.Hint = "the cluster takes this only as a patch to an object that exists; " +
 				"if it is one, add the sync option Validate=false"
 		}
 		if isTooNew(err, object, server.Release) {
@@ -61,6 +62,13 @@ func isTooNew(err *field.Error, object manifest.Object, release *version.Version
 		return strings.HasSuffix(err.Field, ".apiVersion")
 	}
 	return false
+}
+
+// onlySetsDefault tells whether a StorageClass says no more than whether it is the default. That is the usual way to
+// switch a class that came with the cluster, and client-side apply merges it too.
+func onlySetsDefault(object manifest.Object) bool {
+	const annotation = "storageclass.kubernetes.io/is-default-class"
+	return len(object.Data) == 3 && object.Text("metadata", "annotations", annotation) != ""
 }
 
 func isRequired(err *field.Error) bool { return err.Type == field.ErrorTypeRequired }

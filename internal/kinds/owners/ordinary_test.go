@@ -62,11 +62,6 @@ func TestReplicasBesideAnAutoscaler(t *testing.T) {
 		{"paused: false", "replicas: 2", conflict},
 		{"paused: false", "replicas: 0", ""},
 	})
-	settings := `apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, namespace: argocd},
-		data: {resource.customizations.ignoreDifferences.all: "jsonPointers: [/spec/replicas]"}`
-	kindstest.Rules(t, []string{deployment, autoscaler, settings}, withoutBase, [][3]string{
-		{"/spec/replicas", "/status", conflict},
-	})
 }
 
 func TestRoutes(t *testing.T) {

@@ -2,9 +2,7 @@ package workloads
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -48,11 +46,11 @@ func autoscalersOf(set *kinds.Set) autoscalers {
 }
 
 // fixedReplicas finds a count in Git that Argo CD and the autoscaler would set in turn.
-func fixedReplicas(set *kinds.Set, target *kinds.Member, scaler autoscaler) []finding.Finding {
+func fixedReplicas(target *kinds.Member, scaler autoscaler) []finding.Finding {
 	path := manifest.Keys("spec", "replicas")
 	replicas, isGiven := tree.Int(target.Data, "spec", "replicas")
 	// No replicas is how a workload is switched off, and then the autoscaler rests.
-	if !isGiven || replicas == 0 || scaler.least == replicas && scaler.most == replicas || isIgnored(set, target, path) {
+	if !isGiven || replicas == 0 || scaler.least == replicas && scaler.most == replicas || isIgnored(target, path) {
 		return nil
 	}
 	return []finding.Finding{{
@@ -62,24 +60,15 @@ func fixedReplicas(set *kinds.Set, target *kinds.Member, scaler autoscaler) []fi
 	}}
 }
 
-// isIgnored tells whether the Application or Argo CD's own settings may leave a field to the cluster.
-func isIgnored(set *kinds.Set, member *kinds.Member, path manifest.Path) bool {
+// isIgnored tells whether the Application may leave a field to the cluster.
+func isIgnored(member *kinds.Member, path manifest.Path) bool {
 	isPath := func(ignored manifest.Path) bool { return slices.Equal(ignored, path) }
 	// An entry without paths goes by a field's manager, whom only the cluster knows.
 	isByManager := func(entry apply.Ignored) bool {
 		hasPaths := len(entry.JSONPointers)+len(entry.JQPathExpressions) > 0
 		return !hasPaths && (entry.Kind == "*" || entry.Kind == member.ID.Kind)
 	}
-	if policy := member.Policy; policy != nil && (slices.ContainsFunc(policy.IgnoredPaths(member.Object), isPath) ||
-		slices.ContainsFunc(policy.IgnoreDifferences, isByManager)) {
-		return true
-	}
-	settings := set.Resolve(manifest.ID{Kind: "ConfigMap", Name: "argocd-cm"})
-	if settings == nil {
-		return false
-	}
-	const prefix = "resource.customizations.ignoreDifferences."
-	data := tree.Map(settings.Data, "data")
-	rules := fmt.Sprint(data[prefix+"all"], data[prefix+member.ID.Group+"_"+member.ID.Kind])
-	return strings.Contains(rules, "replicas") || strings.Contains(rules, "kube-controller-manager")
+	policy := member.Policy
+	return policy != nil && (slices.ContainsFunc(policy.IgnoredPaths(member.Object), isPath) ||
+		slices.ContainsFunc(policy.IgnoreDifferences, isByManager))
 }

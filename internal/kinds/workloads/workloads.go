@@ -30,7 +30,7 @@ func Between(before, after *kinds.Set) []finding.Finding {
 	}
 	for _, member := range after.All() {
 		if scaler, isScaled := scalers[member.ID]; isScaled {
-			add(member, fixedReplicas(after, member, scaler))
+			add(member, fixedReplicas(member, scaler))
 		}
 	}
 	return findings

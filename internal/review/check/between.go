@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
@@ -12,7 +13,9 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // lookBetween runs the checks over all the objects that are bound for one cluster.
@@ -35,8 +38,7 @@ func (r *run) lookBetween() {
 			if f.Target != nil && slices.ContainsFunc(after.OfKind(f.Target.Group, f.Target.Kind), hasEncryptedName) {
 				continue
 			}
-			// Argo CD does not sync what an addon installs.
-			if f.Code == finding.ReplicasConflict && byName[f.App].Latest().IsAddon() {
+			if f.Code == finding.ReplicasConflict && r.leavesReplicas(byName[f.App].Latest(), *f.Object) {
 				continue
 			}
 			if f.Code == finding.DanglingReference && c.Unknown != "" {
@@ -45,6 +47,18 @@ func (r *run) lookBetween() {
 			byName[f.App].Findings = append(byName[f.App].Findings, f)
 		}
 	}
+}
+
+// leavesReplicas tells whether the Argo CD that holds an app may leave a workload's replicas to the cluster. It does
+// not sync what an addon installs.
+func (r *run) leavesReplicas(app *snapshot.App, workload manifest.Ref) bool {
+	if app.IsAddon() || app.Node == nil {
+		return app.IsAddon()
+	}
+	const prefix = "resource.customizations.ignoreDifferences."
+	settings := r.Now.InstanceIn(app.Node.Home).Settings
+	rules := settings[prefix+"all"] + settings[prefix+workload.Group()+"_"+workload.Kind]
+	return strings.Contains(rules, "replicas") || strings.Contains(rules, "kube-controller-manager")
 }
 
 // hasEncryptedName tells whether a reference that seems to dangle may lead to the object.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -83,6 +84,9 @@ func Unstable(first, second []manifest.Object) []finding.Finding {
 	}
 	var findings []finding.Finding
 	for i, object := range first {
+		if apply.Skipped(object) {
+			continue
+		}
 		ref := object.Ref()
 		if ref.Name != second[i].Ref().Name {
 			ref.Name = ""

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/probe"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
@@ -91,7 +92,8 @@ func forgottenObjects(s *experiment.Subject, ws *workspace.Workspace, name strin
 			return object.Data["sops"] == nil
 		case ref.Group() == "argoproj.io" && strings.HasPrefix(ref.Kind, "App"):
 			// An Application often lies beside the app that it deploys.
-			return !slices.ContainsFunc(s.Objects, isRendered)
+			isHere := func(source argocd.SourceAddress) bool { return path.Clean(source.Path) == s.Source.Dir }
+			return !slices.ContainsFunc(s.Objects, isRendered) || slices.ContainsFunc(argocd.GitSourcesIn(object), isHere)
 		}
 		return false
 	})

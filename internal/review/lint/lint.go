@@ -32,11 +32,9 @@ func warning(code finding.Code, at manifest.Position, message, hint string) find
 	}
 }
 
-// ownKustomizations leaves out those of remote bases, which the user cannot fix.
+// ownKustomizations leaves out those of other repositories and revisions, which no change here can fix.
 func ownKustomizations(s *experiment.Subject) []probe.Kustomization {
-	return lists.Filter(s.Kustomizations, func(k probe.Kustomization) bool {
-		return k.Workspace == s.Kustomizations[0].Workspace
-	})
+	return lists.Filter(s.Kustomizations, func(k probe.Kustomization) bool { return !experiment.IsPulled(k.Display) })
 }
 
 // eachString visits the strings of an object.
