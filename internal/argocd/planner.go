@@ -16,6 +16,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/engine/native"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/settings"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
@@ -37,6 +38,25 @@ func (a App) Ignore() (rules []string) {
 		rules = append(rules, source.Ignore...)
 	}
 	return rules
+}
+
+// UnknownAPIs returns those of some APIs that the cluster may have from outside Git: nothing is known of their groups.
+func (a App) UnknownAPIs(apis []string) []string {
+	return lists.Filter(apis, func(api string) bool {
+		group, _, _ := strings.Cut(api, "/")
+		isOfGroup := func(known string) bool { return strings.HasPrefix(known, group+"/") }
+		return len(a.Served) == 0 && strings.Contains(group, ".") &&
+			!slices.ContainsFunc(a.Sources[0].Facts.APIVersions, isOfGroup)
+	})
+}
+
+// WithAPIs returns the app for a cluster that has some more APIs.
+func (a App) WithAPIs(apis ...string) App {
+	a.Sources = slices.Clone(a.Sources)
+	for i, source := range a.Sources {
+		a.Sources[i].Facts.APIVersions = slices.Concat(source.Facts.APIVersions, apis)
+	}
+	return a
 }
 
 // Planner turns Applications and directories into the sources that Argo CD would render. It holds what a run

@@ -106,13 +106,13 @@ func merged(findings []finding.Finding, byNeed bool) []finding.Finding {
 }
 
 // withoutEchoes keeps the first of the warnings that one line of a template gives for many fields, of those about
-// the unused files of one directory, and of those about the objects that the same two apps share.
+// the unused files of one directory, the objects that the same two apps share, or the unstable fields of one app.
 func withoutEchoes(findings []finding.Finding) []finding.Finding {
 	keyOf := func(f finding.Finding) fault {
 		if f.Path = f.Path[:max(len(f.Path)-1, 0)]; f.Code == finding.UnusedFile {
 			f.File, f.Line, f.Message = path.Dir(f.File), 0, ""
-		} else if f.Code == finding.SharedObject {
-			f.File, f.Line, f.Object = "", 0, nil
+		} else if f.Code == finding.SharedObject || f.Code == finding.UnstableOutput {
+			f.File, f.Line, f.Object, f.Path = "", 0, nil, nil
 		}
 		key := faultOf(f, false)
 		key.apps = strings.Join(appsOf(f), "\x00")

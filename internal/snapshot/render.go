@@ -72,7 +72,9 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	if err != nil || t.OnlyPlan {
 		return err
 	}
-	answer.Draft, err = s.Render(ctx, answer.App)
+	if answer.Draft, err = s.Render(ctx, answer.App); err != nil {
+		err = cmp.Or(lackingAPI(ctx, s, answer.Draft), err)
+	}
 	answer.Places, answer.SpecDirs = map[int]manifest.Position{}, specDirsOf(answer.App)
 	for i, object := range answer.Objects {
 		if fleet.IsDeployer(object) {
@@ -90,6 +92,17 @@ func (t renderTask) Run(ctx context.Context, s *worker.Session, answer *Render) 
 	s.Locate(&answer.Draft)
 	answer.Details += fmt.Sprintln("time:", s.Stages)
 	return err
+}
+
+// lackingAPI returns a skip for an app that failed only for want of an API which its cluster may well have.
+func lackingAPI(ctx context.Context, s *worker.Session, failed pipeline.Draft) error {
+	for _, api := range failed.App.UnknownAPIs(failed.Asked.APIs) {
+		if _, err := s.Render(ctx, failed.App.WithAPIs(api)); err == nil {
+			return finding.Skip("its chart fails without the API %s, and no app renders a CRD of that group; "+
+				"if the cluster has it, say so with --api-versions", api)
+		}
+	}
+	return nil
 }
 
 // recordReads notes what a task reads until stop is called. One that looked into a lacking submodule is skipped.

@@ -58,7 +58,7 @@ func (r *run) mayBeUnstable(a *review.App) bool {
 // try runs an app's experiments, and returns the answers that may lead further, to a parent's values.
 func (r *run) try(a *review.App, searched *searches) (answers []answered) {
 	task, inquiries := experimentTask{App: judged(a), Lint: r.lints(a), ListUsages: r.followsValues(a)}, r.inquiries(a)
-	if a.Base.IsRendered() {
+	if task.APIs = a.Now.Asked.APIs; a.Base.IsRendered() {
 		task.Before = a.Base.App
 	}
 	if r.mayBeUnstable(a) {
@@ -112,7 +112,7 @@ func (r *run) searchBase(a *review.App, found []finding.Finding, searched *searc
 	if !a.Base.IsRendered() {
 		return nil
 	}
-	task := experimentTask{App: a.Base.App, Lint: len(found) > 0, ListUsages: true}
+	task := experimentTask{App: a.Base.App, APIs: a.Base.Asked.APIs, Lint: len(found) > 0, ListUsages: true}
 	if a.Base.Asked.Drew && task.Lint {
 		task.Rendered = a.Base.Objects
 	}
@@ -125,7 +125,7 @@ func (r *run) searchBase(a *review.App, found []finding.Finding, searched *searc
 // search learns what an app does with its values, for the sake of another. The pool keeps a failure that fails the run.
 func (r *run) search(app *snapshot.App, searched *searches) {
 	if app.IsRendered() {
-		answer, failure := worker.Ask(r.loader.Pool, experimentTask{App: app.App, ListUsages: true})
+		answer, failure := worker.Ask(r.loader.Pool, experimentTask{App: app.App, APIs: app.Asked.APIs, ListUsages: true})
 		searched.add(app, answer.Usages, failure != nil)
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -21,6 +22,8 @@ type experimentTask struct {
 	App, Before argocd.App
 	// Lint looks for files and patches that do nothing, and ListUsages tells what becomes of each value.
 	Lint, ListUsages bool
+	// APIs are those that the app's charts ask for.
+	APIs []string
 	// Rendered, if set, are the objects of a render with another time and other random values.
 	Rendered  []manifest.Object
 	Questions []experiment.Question
@@ -67,6 +70,9 @@ func (t experimentTask) Run(ctx context.Context, s *worker.Session, answer *expe
 		answer.Usages = append(answer.Usages, subjects[i].Usages()...)
 		answer.IsIncomplete = answer.IsIncomplete || subjects[i].IsIncomplete
 	}
+	if apis := t.App.UnknownAPIs(t.APIs); len(apis) > 0 {
+		markUsed(answer.Usages, experiment.NewApp(ctx, s.Renderer, t.App.WithAPIs(apis...).Sources, s.Watch))
+	}
 	found.Screen()
 	answer.Findings, answer.SetBy = found.Findings, map[int][]finding.SetBy{}
 	for i, question := range t.Questions {
@@ -75,4 +81,22 @@ func (t experimentTask) Run(ctx context.Context, s *worker.Session, answer *expe
 		}
 	}
 	return ctx.Err()
+}
+
+// markUsed takes a value for used if another form of its app uses it, as one does whose cluster has more APIs.
+func markUsed(usages []experiment.Usage, other *experiment.App) {
+	if !slices.ContainsFunc(usages, func(u experiment.Usage) bool { return !u.IsUsed && len(u.Sent) == 0 }) {
+		return
+	}
+	idOf := func(u experiment.Usage) written { return written{u.File + u.Setting, u.Block(len(u.ID))} }
+	isUsed := map[written]bool{}
+	subjects, _ := other.Subjects() // One that does not render uses nothing.
+	for _, subject := range subjects {
+		for _, u := range subject.Usages() {
+			isUsed[idOf(u)] = isUsed[idOf(u)] || u.IsUsed
+		}
+	}
+	for i, u := range usages {
+		usages[i].IsUsed = u.IsUsed || isUsed[idOf(u)]
+	}
 }
