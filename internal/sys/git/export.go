@@ -49,7 +49,7 @@ func (r Runner) write(ctx context.Context, commit, dir, scratch string) (lacking
 	if _, err := apart.Run(ctx, "read-tree", "--no-recurse-submodules", tree); err != nil {
 		return nil, err
 	}
-	if _, err := apart.Run(ctx, "checkout-index", "--all"); err != nil {
+	if _, err := apart.asOnLinux().Run(ctx, "checkout-index", "--all"); err != nil {
 		return nil, err
 	}
 	if err := apart.fillLargeFiles(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -12,7 +13,11 @@ import (
 // Commit returns the commit that a branch, tag or other revision names.
 func (r Runner) Commit(ctx context.Context, ref string) (string, error) {
 	commit, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNoProgram) {
+	// Any other error has git's own reason, such as a checkout that belongs to another user.
+	if _, isQuiet := errors.AsType[*exec.ExitError](err); isQuiet {
+		if r.FullName(ctx, "origin/"+ref) != "" {
+			return "", fmt.Errorf("git knows no commit %q here; did you mean origin/%[1]s?", ref)
+		}
 		return "", fmt.Errorf("git knows no commit %q here; a shallow clone must fetch it first", ref)
 	}
 	return commit, err

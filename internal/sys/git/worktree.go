@@ -26,8 +26,8 @@ func (r Runner) Tracks(ctx context.Context) bool {
 }
 
 // WorkTree returns the files that a commit of the whole work tree would hold: nothing that git ignores, no empty
-// directory, what a sparse checkout leaves out, and each submodule at its recorded commit. That is the Runner's own
-// directory if the disk holds just that, and otherwise a copy in scratch.
+// directory, what a sparse checkout leaves out, each submodule at its recorded commit, and the line ends of Argo CD's
+// checkout. That is the Runner's own directory if the disk holds just that, and otherwise a copy in scratch.
 func (r Runner) WorkTree(ctx context.Context, scratch string) (Tree, error) {
 	entries, err := index(ctx, r.Run)
 	if err != nil {
@@ -49,7 +49,11 @@ func (r Runner) WorkTree(ctx context.Context, scratch string) (Tree, error) {
 			files = append(files, entry.Path)
 		}
 	}
-	if strays == "" && len(sparse)+len(submodules) == 0 {
+	convertible, err := r.convertible(ctx)
+	if err != nil {
+		return Tree{}, err
+	}
+	if strays == "" && len(sparse)+len(submodules)+len(convertible) == 0 {
 		return Tree{Dir: r.dir}, nil
 	}
 
@@ -65,6 +69,9 @@ func (r Runner) WorkTree(ctx context.Context, scratch string) (Tree, error) {
 		return Tree{}, err
 	}
 	if err := r.fillSparse(ctx, dir, sparse); err != nil {
+		return Tree{}, err
+	}
+	if err := r.convert(ctx, dir, scratch, convertible); err != nil {
 		return Tree{}, err
 	}
 	lacking, err := r.fill(ctx, submodules, dir, scratch)
@@ -84,7 +91,7 @@ func (r Runner) fillSparse(ctx context.Context, dir string, sparse []string) err
 	staged := filepath.Join(filepath.Dir(dir), "sparse-"+filepath.Base(dir))
 	for some := range slices.Chunk(sparse, 500) {
 		args := []string{"checkout-index", "--ignore-skip-worktree-bits", "--prefix=" + staged + "/", "--"}
-		if _, err := r.Run(ctx, append(args, some...)...); err != nil {
+		if _, err := r.asOnLinux().Run(ctx, append(args, some...)...); err != nil {
 			return err
 		}
 	}

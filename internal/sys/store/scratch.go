@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,7 +55,7 @@ func sweep(temp string) {
 func Make(prefix string) (string, error) {
 	dir, err := os.MkdirTemp("", prefix)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("no temporary directory can be made; set TMPDIR to a writable one: %w", err)
 	}
 	return workspace.Physical(dir)
 }
