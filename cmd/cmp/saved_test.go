@@ -106,3 +106,72 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		})
 	}
 }
+
+// Argo CD's own tools take less than the plugin does. Each failure is that of helm 3.19, helm 4.2 or kustomize 5.
+func TestUTF16InArgoCDsOwnSources(t *testing.T) {
+	t.Parallel()
+	const (
+		a        = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n"
+		b        = "{apiVersion: v1, kind: Namespace, metadata: {name: b}}\n"
+		isUTF16  = ": is UTF-16, which Argo CD's Helm cannot read"
+		losesOne = ": Argo CD would read only the first document"
+	)
+	for _, test := range []struct{ file, text, argoCD, want string }{
+		{"k/a.yaml", a, "3.5", ""},
+		{"k/a.yaml", a + "---\n" + b, "3.5", losesOne},
+		{"d/a.yaml", a + "---\n" + b, "3.5", ""},
+		{"c/templates/a.yaml", a, "3.2", isUTF16},
+		{"c/templates/NOTES.txt", "a", "3.5", ""},
+		{"c/values.schema.json", "{}", "3.2", isUTF16},
+		{"c/values.yaml", "a: b\n", "3.2", ""},
+		{"c/values.yaml", "a: b\n", "3.5", isUTF16},
+		{"c/site.yaml", "{}\n", "3.2", ""},
+		{"c/site.yaml", "{}\n", "3.5", isUTF16},
+	} {
+		tree := files{
+			".git/HEAD": "", "k/kustomization.yaml": "resources: [a.yaml]", "c/Chart.yaml": someChart,
+			"c/templates/a.yaml": a, "c/site.yaml": "", "app.yaml": applicationOf("app", test.file[:1]),
+		}
+		if test.file[0] == 'c' {
+			tree["app.yaml"] = applicationOf("app", "c, helm: {valueFiles: [site.yaml]}")
+		}
+		tree[test.file], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(test.text)
+		got := runIn(t, tree.write(t, t.TempDir()), nil, "check", "--app=app.yaml", "--argocd-version="+test.argoCD)
+		if test.want == "" {
+			got.want(t, 0, "check passed: 1 app")
+		} else {
+			got.want(t, exitRender, test.file+test.want)
+		}
+	}
+}
+
+// A revision has the line ends that Argo CD's checkout gets, and not those of the user's.
+func TestLineEndsAreThoseOfArgoCDsCheckout(t *testing.T) {
+	t.Parallel()
+	const lf, crlf, same = "a\nb\n", "a\r\nb\r\n", "plan: no changes"
+	for _, test := range []struct{ autocrlf, attributes, onDisk, want string }{
+		{"true", "", lf, same},
+		{"true", "", crlf, same},
+		{"true", "", "a\r\nc\r\n", "+   c\n"},
+		{"input", "", crlf, same},
+		{"false", "* text=auto", crlf, same},
+		{"false", "*.conf text eol=crlf", lf, same},
+		{"false", "*.conf text eol=crlf", crlf, same},
+		{"false", "", crlf, `+   b\r`},
+		{"true", "*.conf -text", crlf, `+   b\r`},
+	} {
+		dir := committed(t, files{
+			".gitattributes": test.attributes, "app.yaml": applicationOf("app", "k"), "k/a.conf": lf,
+			"k/kustomization.yaml": "configMapGenerator: [{name: a, files: [a.conf], options: {disableNameSuffixHash: true}}]",
+		})
+		files{"k/a.conf": test.onDisk}.write(t, dir)
+		environ := []string{
+			"PATH=" + os.Getenv("PATH"),
+			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.autocrlf", "GIT_CONFIG_VALUE_0=" + test.autocrlf,
+		}
+		runIn(t, dir, environ, "plan", "--base=HEAD").want(t, 0, test.want)
+		if diff := cmp.Diff(test.onDisk, readTree(t, dir)["k/a.conf"]); diff != "" {
+			t.Errorf("the checkout changed:\n%s", diff)
+		}
+	}
+}

@@ -172,11 +172,18 @@ func (c *Chart) add(files tree, inner, name string, data []byte) error {
 		return fmt.Errorf("%s: the chart and its dependencies unpack to more than %d MiB",
 			name, loader.MaxDecompressedChartSize>>20)
 	}
-	if strings.HasPrefix(inner, "templates/") || strings.HasPrefix(inner, "crds/") {
+	if err := c.loader.Version.checkSaved(inner, name, data); err != nil {
+		return err
+	}
+	if isForCluster(inner) {
 		data = workspace.Text(data)
 	}
 	files[inner] = input.File{Name: name, Text: bytes.TrimPrefix(data, []byte("\ufeff"))}
 	return nil
+}
+
+func isForCluster(inner string) bool {
+	return strings.HasPrefix(inner, "templates/") || strings.HasPrefix(inner, "crds/")
 }
 
 func (c *Chart) pull(ctx context.Context, wanted fetch.Chart) (*chart.Chart, error) {

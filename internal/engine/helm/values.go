@@ -22,6 +22,9 @@ type Values struct {
 
 // AddFile adds the documents of a values file that Helm reads.
 func (v *Values) AddFile(file input.File) error {
+	if file.WasUTF16 && v.Version.program().needsUTF8 {
+		return input.RefuseUTF16(file.Name)
+	}
 	docs, err := file.Documents()
 	if err != nil {
 		return err

@@ -10,7 +10,9 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/values"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 )
 
 // Version is that of the Helm which a release of Argo CD ships, such as 3.19.4. Empty is the linked Helm 3.
@@ -29,6 +31,8 @@ type program struct {
 	extraAPIs, lackedAPIs []string
 	// readsOneDocument is set if it ignores all but the first document of a values file.
 	readsOneDocument bool
+	// needsUTF8 is set if it fails on values in UTF-16.
+	needsUTF8 bool
 	// keepsEnd is set if it keeps the white space at the end of a template's output.
 	keepsEnd bool
 }
@@ -46,6 +50,7 @@ func (v Version) program() program {
 	}
 	if strings.HasPrefix(string(v), "4.") {
 		p = helm4()
+		p.needsUTF8 = true
 		p.extraAPIs = []string{"scheduling.k8s.io/v1alpha2"}
 	} else {
 		p.coalesce, p.readsOneDocument = coalesceDroppingNulls, true
@@ -61,6 +66,21 @@ func (v Version) program() program {
 		p.lackedAPIs = append(p.lackedAPIs, "resource.k8s.io/v1")
 	}
 	return p
+}
+
+// checkSaved refuses a chart's file that the plugin converts, and that Argo CD's Helm cannot take as it is saved.
+func (v Version) checkSaved(inner, name string, saved []byte) error {
+	if v == "" {
+		return nil
+	}
+	isManifest := isForCluster(inner) && manifestfile.HasExtension(inner)
+	if input.IsUTF16(saved) && (isManifest || inner == schemaFile || inner == ValuesFile && v.program().needsUTF8) {
+		return input.RefuseUTF16(name)
+	}
+	if isManifest {
+		return input.CheckSaved(name, saved)
+	}
+	return nil
 }
 
 // capabilities returns what templates are told of Helm and of a cluster.

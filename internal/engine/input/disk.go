@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -46,7 +47,11 @@ func (d Disk) ReadYAML(ws *workspace.Workspace, name string) (File, error) {
 
 // OpenYAML implements Opener.
 func (d Disk) OpenYAML(ws *workspace.Workspace, name string) (File, error) {
-	return unlessTemplate(d.ReadYAML(ws, name))
+	file, err := d.Open(ws, name)
+	if err := cmp.Or(err, CheckSaved(file.Name, file.Text)); err != nil {
+		return file, err
+	}
+	return unlessTemplate(d.Secrets.AsYAML(file))
 }
 
 // OpenText implements Opener.

@@ -15,6 +15,8 @@ type File struct {
 	Text []byte
 	// Origins has an entry for each document of a file that a stage made, and is nil for a file as written.
 	Origins []manifest.Origin
+	// WasUTF16 is set if AsYAML had to convert the text.
+	WasUTF16 bool
 }
 
 // Documents decodes the file. Their origins lead to what the author wrote.
@@ -52,7 +54,7 @@ func NoOrigins() []manifest.Origin { return []manifest.Origin{} }
 
 // AsYAML returns the file as UTF-8, if it is safe to parse.
 func (f File) AsYAML() (File, error) {
-	f.Text = workspace.Text(f.Text)
+	f.Text, f.WasUTF16 = workspace.Text(f.Text), IsUTF16(f.Text)
 	if f.Origins != nil {
 		return f, nil
 	}
