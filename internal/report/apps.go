@@ -25,7 +25,7 @@ type Listed struct {
 	// Skipped and NotRendered say why what it deploys is not known.
 	Skipped     string `json:"skipped,omitempty"`
 	NotRendered string `json:"notRendered,omitempty"`
-	// Application is the whole object.
+	// Application is the whole object, with its credentials masked.
 	Application map[string]any `json:"application,omitempty"`
 }
 

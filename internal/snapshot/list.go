@@ -4,6 +4,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/redact"
 )
 
 // List returns each app that is selected, after its parent. It also tells whether a file, an ApplicationSet or a limit
@@ -40,7 +41,7 @@ func (a *App) listed(depth int) report.Listed {
 	}
 	if node.IsApp() {
 		item.Sources, item.Destination = node.Application.Sources(), &node.Application.Destination
-		item.Application = node.Object.Data
+		item.Application, _ = redact.Uncover(nil, new(redact.Redactor).Cover(node.Object, nil)).To.(map[string]any)
 	}
 	return item
 }

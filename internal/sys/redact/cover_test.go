@@ -73,6 +73,29 @@ other: |
   Server=db;Password=«abc»;Port=1
   TOKEN=$(cat /run/token)
   curl -H "Authorization: Bearer «abc123def»" -u "me:«abc»" --password «abc» https://example.com
+idioms: |
+  $config['password'] = '«abc»';
+  define('DB_PASSWORD', '«abc»'); getenv('TOKEN', fallback);
+  <add key="ApiKey" value="«abc»" /><add key="Host" value="db" />
+  ["--token", "«abc»", "--no-token", "--verbose"]
+  - --password
+  - «abc»
+  - --no-password
+  - --verbose
+  curl -H "Authorization: «token» «abc»" -H "Authorization: Bearer $TOKEN" https://api.telegram.org/bot«1:abc»/getMe
+  app:«abc»@tcp(db:3306)/app jdbc:oracle:thin:app/«abc»@db:1521/app
+  CREATE USER a WITH PASSWORD '«a b»'; CREATE USER b IDENTIFIED BY '«abc»';
+  machine git.example.com login me password «abc»
+  neighbor 10.0.0.1 password «abc»
+  user admin insecure-password «abc»
+  stats auth admin:«abc»
+  proxy_set_header X-Api-Key «abc»; proxy_set_header X-Auth-Token $http_x_auth_token;
+  echo "root:«abc»" | chpasswd
+  mysql -uroot -p«abc» --port 1; mysql -p"$MYSQL_PWD"; mkdir -p /var/lib/mysql
+  sshpass -p «abc» ssh -p 22 host; docker login -u me -p «abc» example.com
+  ipmitool -U admin -P «abc» power on; redis-cli -h db -a «abc» ping; ls -a b
+  GITHUB_PAT=«abc»
+  web --basic-auth=«me:abc»
 `
 
 func TestCoverMasksOnlyCredentials(t *testing.T) {

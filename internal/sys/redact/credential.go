@@ -14,8 +14,8 @@ import (
 // The patterns for keys see them as snakeCase writes them.
 var (
 	// passwordKey holds a credential whatever its value looks like.
-	passwordKey = lazy.Regexp(`(pass_?(word|wd|phrase|code)|(^|_)(pass|pwd?|psk|salt|dsn|authorization)|` +
-		`(require|root|db|admin|bind)(pass|pw)|masterauth|token|secret|cred(ential)?s?|key_base|` +
+	passwordKey = lazy.Regexp(`(pass_?(word|wd|phrase|code)|(^|_)(pass|pwd?|pat|psk|salt|dsn|authorization)|` +
+		`(require|root|db|admin|bind)(pass|pw)|(master|basic_|neo4j_)auth|token|secret|cred(ential)?s?|key_base|` +
 		`(api|access|private|secret|client|encryption|signing|master|shared|auth|account|app|admin|session|` +
 		`licen[cs]e|certificate|hmac|service)_?key)(_?(value|hash|data|string|plain|b64|base64|\d+))?$|` +
 		`^pass(word|wd)_|_pass(word|wd)_`)

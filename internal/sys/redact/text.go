@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,23 +17,50 @@ var (
 		`(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|\.office\.com/webhook\w*)/([\w/@-]+)|` +
 		`(\b(?:AKIA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox.-|hvs\.|AGE-SECRET-KEY-)[\w-]{10,}|` +
 		`eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+)|\$(?:2[aby]|[156y]|apr1|argon2\w+)\$[\w$./=,+]{12,})`)
-	// assignment is a key with what parts it from its value: in a flag, in an XML element, or in any
+	// assignment is a key with what parts it from its value: in a flag, in an XML element, in a call, or in any
 	// other kind of settings. Argo CD's $secret:key is none.
-	assignment = lazy.Regexp(`(?m)(?:^|\s)--?([\w.-]+) +|<([\w.-]+)>|\$[\w.-]+:\w|` +
-		`([\w.-]+)\\?["']?[ \t]*(?:=>|:[=-]?|=)[ \t]*`)
+	assignment = lazy.Regexp(`(?m)(?:^|[\s"])--?([\w.-]+)(?:", *| *\n *- +| +)|<([\w.-]+)>|\$[\w.-]+:\w|` +
+		`\(["']([\w.-]+)["'], *|([\w.-]+)\\?(?:["']\]?)?[ \t]*(?:=>|:[=-]?|=)[ \t]*`)
 	assigned  = lazy.Regexp(`^(?:\\?"((?:[^"\\\n]|\\[^"])*)|'([^'\n]*)|(\{\{|[^\s"'&;,<]+))`)
 	directive = lazy.Regexp(`^([\w.-]+)[ \t]+([^\s=:]\S*)$`)
 )
+
+const (
+	// argument is a word of a command or a directive, and laterFlag leads from a program's name to one of its flags.
+	argument  = `["']?([^\s"';]+)`
+	laterFlag = `\b(?:[^\n|;&]|\\\n)*? -`
+)
+
+// idioms are the ways in which well-known programs take a password without a key. A text has one of the hints.
+var idioms = []struct {
+	hints []string
+	form  func() *regexp.Regexp
+}{
+	{[]string{"uthorization"}, lazy.Regexp(`(?i)authorization\W{1,4}(?:bearer|basic|token|apikey) ` + argument)},
+	{[]string{"@tcp(", "@unix("}, lazy.Regexp(`\w:([^\s:]+)@(?:tcp|unix)\(`)},
+	{[]string{"jdbc:oracle"}, lazy.Regexp(`jdbc:oracle:\w+:\w+/([^\s@]+)@`)},
+	{[]string{"api.telegram.org"}, lazy.Regexp(`api\.telegram\.org/bot(\d+:[\w-]+)`)},
+	{[]string{"PASSWORD '", "password '"}, lazy.Regexp(`(?i)\bpassword '([^'\n]+)'`)},
+	{[]string{"IDENTIFIED ", "identified "}, lazy.Regexp(`(?i)identified (?:with \w+ )?by '([^'\n]+)'`)},
+	{[]string{"password "}, lazy.Regexp(`(?:\b(?:login|neighbor) \S+\s+|insecure-)password ` + argument)},
+	{[]string{"stats auth"}, lazy.Regexp(`stats auth +\w+:` + argument)},
+	{[]string{"_header "}, lazy.Regexp(`(?i)_header +[\w-]+-(?:key|token|secret) +` + argument)},
+	{[]string{"chpasswd"}, lazy.Regexp(`\w:([^\s"']+)["']? *\| *(?:sudo )?chpasswd|chpasswd:\s+list: \|\s+\w+:(\S+)`)},
+	{[]string{"mysql", "mariadb"}, lazy.Regexp(`\b(?:mysql(?:admin|dump)?|mariadb) (?:[^\n|;&]*? )?-p` + argument)},
+	{[]string{"sshpass", " login "}, lazy.Regexp(`sshpass -p ?` + argument + `|\w login` + laterFlag + `p ` + argument)},
+	{[]string{"ipmitool"}, lazy.Regexp(`ipmitool` + laterFlag + `P ` + argument)},
+	{[]string{"redis-cli"}, lazy.Regexp(`redis-cli` + laterFlag + `a ` + argument)},
+}
 
 // findCredentials looks for credentials inside a text, such as an argument, a script or a file of settings.
 func findCredentials(text string) []match {
 	if !strings.ContainsAny(text, ":= \n$_-.<") {
 		return nil
 	}
-	var found []match
-	for _, groups := range telltale().FindAllStringSubmatchIndex(text, -1) {
-		if m := groupOf(groups); !placeholder().MatchString(text[m.start:m.end]) {
-			found = append(found, m)
+	found := findForm(telltale(), text)
+	for _, idiom := range idioms {
+		if slices.ContainsFunc(idiom.hints, func(hint string) bool { return strings.Contains(text, hint) }) {
+			found = append(found, findForm(idiom.form(), text)...)
 		}
 	}
 	name := ""
@@ -47,14 +75,27 @@ func findCredentials(text string) []match {
 		}
 		valueGroups := assigned().FindStringSubmatchIndex(rest)
 		switch value := groupOf(valueGroups); {
-		case valueGroups == nil || groups[2] >= 0 && rest[0] == '-':
+		case valueGroups == nil || groups[2] >= 0 && (rest[0] == '-' || strings.HasPrefix(rest, `"--`)):
+		case groups[6] >= 0 && rest[0] != '"' && rest[0] != '\'':
+			// In a call, what has no quotes is code.
 		case key == "name":
 			name = rest[value.start:value.end]
 		case key == "sig" || isPassword(manifest.Keys(key), rest[value.start:value.end]):
 			found = append(found, match{start: groups[1] + value.start, end: groups[1] + value.end})
+		case key == "key":
+			name = rest[value.start:value.end]
 		}
 	}
 	return append(found, findInLines(text)...)
+}
+
+func findForm(form *regexp.Regexp, text string) (found []match) {
+	for _, groups := range form.FindAllStringSubmatchIndex(text, -1) {
+		if m := groupOf(groups); !placeholder().MatchString(text[m.start:m.end]) {
+			found = append(found, m)
+		}
+	}
+	return found
 }
 
 // findInLines finds what only the layout gives away: a value with spaces, a block, and what lies below a key.
