@@ -105,18 +105,6 @@ func lackingAPI(ctx context.Context, s *worker.Session, failed pipeline.Draft) e
 	return nil
 }
 
-// recordReads notes what a task reads until stop is called. One that looked into a lacking submodule is skipped.
-func recordReads(reads *[]workspace.Read, err *error) (stop func()) {
-	recorded := workspace.Record()
-	return func() {
-		*reads = recorded()
-		if i := slices.IndexFunc(*reads, func(read workspace.Read) bool { return read.Lacking != "" }); i >= 0 {
-			*err = finding.Skip("the checkout lacks the recorded commit of the submodule %s; "+
-				"check it out with its history", (*reads)[i].Lacking)
-		}
-	}
-}
-
 // render gives an app its render. That is an earlier one, of either revision, if none of its inputs differs.
 func (s *Snapshot) render(app *App, task renderTask) {
 	l, apis := s.loader, s.apisOf(app)

@@ -64,6 +64,9 @@ func (j nativeMode) manifests() ([]manifest.Object, error) {
 		if manifestfile.IsSkipped(file.Text) {
 			continue
 		}
+		if err := input.RefusePointer(j.ws.Display(name), file.Text); err != nil {
+			return nil, err
+		}
 		if path.Ext(name) == ".jsonnet" {
 			objects, err := j.evaluate(name, j.Native.Jsonnet[evaluated])
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/fetch"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -41,3 +42,12 @@ type OutputError struct {
 
 func (e *OutputError) Error() string { return e.Err.Error() }
 func (e *OutputError) Unwrap() error { return e.Err }
+
+// RefusePointer returns an error for a file that is only a Git LFS pointer.
+func RefusePointer(file string, text []byte) error {
+	if !manifestfile.IsLFSPointer(text) {
+		return nil
+	}
+	const reason = "this is a Git LFS pointer and not the file itself; enable LFS for the repository"
+	return &manifest.Error{Position: manifest.Position{File: file}, Reason: reason}
+}

@@ -90,8 +90,8 @@ func (l *Layer) objectsOf(m *member) ([]manifest.Object, error) {
 		}
 		return nil, input.Errorf(at, "a JSON array is not a manifest; make its objects the items of a List")
 	}
-	if manifestfile.IsLFSPointer(m.text()) {
-		return nil, input.Errorf(at, "this is a Git LFS pointer and not the file itself; enable LFS for the repository")
+	if err := input.RefusePointer(at.File, m.text()); err != nil {
+		return nil, err
 	}
 	file, err := l.file(m)
 	if err != nil {
