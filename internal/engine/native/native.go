@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/argocdcmp/argocd-cmp/internal/engine/helm"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/jsonnet"
 	"github.com/argocdcmp/argocd-cmp/internal/engine/kustomize"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -97,7 +98,10 @@ func (o BuildOptions) Configure(build *kustomize.Build) {
 		build.LoadAnywhere = true
 	}
 	build.LoadAdvice = "Argo CD allows that only if " + o.From + " has --load-restrictor LoadRestrictionsNone"
-	if !o.EnableHelm {
+	if !o.EnableHelm && o.Plugins.Alpha {
+		// kustomize turns Helm on with its plugins, but Argo CD then tells it nothing of the cluster.
+		build.KubeVersion, build.APIVersions = helm.DefaultKubeVersion, nil
+	} else if !o.EnableHelm {
 		build.RefuseCharts = "Argo CD refuses a chart unless " + o.From + " has --enable-helm, and it has not"
 	}
 }
