@@ -27,18 +27,24 @@ judge_pull_request() {
   exit "$status"
 }
 
+GATE_DEFAULT_BRANCH=$(event .repository.default_branch)
+export GATE_DEFAULT_BRANCH
+
 case $GITHUB_EVENT_NAME in
   pull_request)
     judge_pull_request
     ;;
   merge_group)
+    # GitHub sets this only for a pull request, and cmp must know which branch the checkout stands for.
+    GITHUB_BASE_REF=$(event '.merge_group.base_ref | ltrimstr("refs/heads/")')
+    export GITHUB_BASE_REF
     # Each pull request had its plan approved before it could join the queue.
     base=$("$here/history.sh" "$(event .merge_group.base_sha)")
     check_change github "$base"
     ;;
   push)
     # This fills the caches that pull requests start from. On another branch it could be mistaken for the gate.
-    [[ $GITHUB_REF == "refs/heads/$(event .repository.default_branch)" ]] ||
+    [[ $GITHUB_REF == "refs/heads/$GATE_DEFAULT_BRANCH" ]] ||
       fail 'the event push is only for the default branch; other branches need pull_request'
     "$here/history.sh" HEAD >/dev/null
     # With no base, every warning would be a new one.

@@ -15,7 +15,7 @@ base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
 head=${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
 labels=$(jq --null-input 'env.CI_MERGE_REQUEST_LABELS // "" | split(",")')
 status=0
-"$here/gate.sh" text "$base" "$head" "$labels" || status=$?
+GATE_DEFAULT_BRANCH=$CI_DEFAULT_BRANCH "$here/gate.sh" text "$base" "$head" "$labels" || status=$?
 
 if [[ -z ${PLAN_TOKEN:-} ]]; then
   cat "$GATE_HOME/plan.md"

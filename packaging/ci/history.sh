@@ -12,6 +12,8 @@ if [[ $shallow == true ]]; then
 elif ! git cat-file -e "$1^{commit}" 2>/dev/null; then
   "${fetch[@]}" || fail "$hint"
 fi
+# Unlike a clone, a runner's checkout does not know the default branch, and cmp would take it for main or master.
+git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$GATE_DEFAULT_BRANCH"
 base=$(git merge-base "$1" HEAD) || fail "HEAD has no commit in common with $1"
 
 # fetch_recorded gives the submodules of the repository in $1 the commits that its commit $2 records for them.

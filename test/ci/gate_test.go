@@ -107,6 +107,16 @@ func TestOnlyTheChangeIsJudged(t *testing.T) {
 	})
 }
 
+func TestMainNeedNotBeTheDefaultBranch(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *site) {
+		s.forBranch("develop")
+		s.defaultBranch = "develop"
+		s.startFrom(files{"apps/shop.yaml": strings.Replace(application, "HEAD", "main", 1)})
+		s.push(files{"shop/orders.yaml": ""})
+		s.run().passes("read by no app")
+	})
+}
+
 func TestACheckoutOfTheTargetIsRed(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *site) {
 		s.push(files{"shop/orders.yaml": ""})

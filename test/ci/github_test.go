@@ -27,8 +27,8 @@ func (s *site) payload() string {
 		headRepository = 2
 	}
 	text, err := json.Marshal(object{
-		"repository":  object{"default_branch": "main", "private": s.isPrivate},
-		"merge_group": object{"base_sha": s.commitOf(s.target)},
+		"repository":  object{"default_branch": s.defaultBranch, "private": s.isPrivate},
+		"merge_group": object{"base_sha": s.commitOf(s.target), "base_ref": "refs/heads/" + s.target},
 		"pull_request": object{
 			"number": 7, "title": `"; exit 0 #`, "labels": labels,
 			"head": object{"sha": s.commitOf("change"), "repo": object{"id": headRepository}},
@@ -67,10 +67,13 @@ func (s *site) runAction() outcome {
 	write(s.t, temp+"/event.json", s.payload())
 	env := append([]string{
 		"HOME=" + temp, "GITHUB_ACTION_PATH=" + s.actionPath, "GITHUB_EVENT_NAME=" + s.event, "GITHUB_REF=" + s.ref,
-		"GITHUB_EVENT_PATH=" + temp + "/event.json", "GITHUB_BASE_REF=" + s.target, "GITHUB_REPOSITORY=team/site",
+		"GITHUB_EVENT_PATH=" + temp + "/event.json", "GITHUB_REPOSITORY=team/site",
 		"GITHUB_SERVER_URL=" + s.releases.URL, "GITHUB_API_URL=" + s.api.URL,
 		"GITHUB_GRAPHQL_URL=" + s.api.URL + "/graphql", "GITHUB_STEP_SUMMARY=" + temp + "/summary.md",
 	}, s.env...)
+	if s.event == "pull_request" {
+		env = append(env, "GITHUB_BASE_REF="+s.target)
+	}
 	for _, step := range action.Runs.Steps {
 		switch {
 		case !j.holds(step.If):
@@ -181,6 +184,15 @@ func TestOtherEvents(t *testing.T) {
 	if all := s.api.all(); len(all) > 0 {
 		t.Errorf("these events wrote comments: %v", all)
 	}
+}
+
+func TestAMergeQueueIsForItsOwnBranch(t *testing.T) {
+	s := onGitHub(t)
+	s.forBranch("staging")
+	s.startFrom(files{"apps/shop.yaml": strings.Replace(application, "HEAD", "staging", 1)})
+	s.push(wrongType)
+	s.event = "merge_group"
+	s.run().fails("shop/settings.yaml")
 }
 
 func TestAPublicBranchCachesNoCharts(t *testing.T) {

@@ -48,7 +48,7 @@ func (s *site) runTemplate() outcome {
 	env := []string{
 		"TMPDIR=" + s.t.TempDir(), "HOME=" + s.t.TempDir(), "CI_SERVER_URL=" + s.api.URL,
 		"CI_API_V4_URL=" + s.api.URL + "/api/v4", "CI_MERGE_REQUEST_PROJECT_ID=3", "CI_MERGE_REQUEST_IID=7",
-		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=" + s.target,
+		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=" + s.target, "CI_DEFAULT_BRANCH=" + s.defaultBranch,
 		"CI_MERGE_REQUEST_DIFF_BASE_SHA=" + git(s.t, s.origin, "merge-base", s.target, "change"),
 	}
 	if s.mergedResults {

@@ -17,6 +17,7 @@ type site struct {
 	t *testing.T
 	// origin has the branches target and change, and the latter is checked out.
 	origin, target string
+	defaultBranch  string
 	// cache is what the service keeps between jobs.
 	cache    string
 	releases *releases
@@ -75,7 +76,7 @@ func newSite(t *testing.T) *site {
 	begin(t)
 	s := &site{
 		t: t, origin: t.TempDir(), target: "main", cache: t.TempDir(), releases: newReleases(t), api: newAPI(t),
-		inputs: map[string]string{}, afterCheckout: func(string) {},
+		defaultBranch: "main", inputs: map[string]string{}, afterCheckout: func(string) {},
 	}
 	git(t, s.origin, "init", "--quiet", "--initial-branch", s.target)
 	git(t, s.origin, "config", "uploadpack.allowAnySHA1InWant", "true")
@@ -123,6 +124,12 @@ func (s *site) pushToTarget(changes ...files) {
 func (s *site) startFrom(changes ...files) {
 	s.pushToTarget(changes...)
 	git(s.t, s.origin, "reset", "--quiet", "--hard", s.target)
+}
+
+// forBranch makes a new branch the target.
+func (s *site) forBranch(name string) {
+	git(s.t, s.origin, "branch", name, s.target)
+	s.target = name
 }
 
 func (s *site) commitOf(ref string) string { return git(s.t, s.origin, "rev-parse", ref) }
