@@ -175,3 +175,33 @@ func TestLineEndsAreThoseOfArgoCDsCheckout(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeToAnOddFileIsSeen(t *testing.T) {
+	t.Parallel()
+	const (
+		object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"
+		addon  = "{apiVersion: addons.stackhpc.com/v1alpha1, kind: Manifests, metadata: {name: m}, spec: {clusterName: c, " +
+			"releaseName: m, targetNamespace: m, manifestSources: [{configMap: {name: m}}]}}\n---\n" +
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m}\ndata:\n  a.yaml: |\n    "
+	)
+	for _, test := range []struct {
+		file, text string
+		status     int
+		want       string
+	}{
+		{"my base/a.yaml", "", exitRender, "the change touches this app"},
+		{"d/b.YAML", object, 0, "read by no app ==\nd/b.YAML"},
+		{"d/a.yaml", object + "# Z\xfcrich\n", exitRender, "d/a.yaml:2: invalid YAML: the file is not UTF-8"},
+		{"d/a.yaml", "apiVersion: v1\nkind: A\nmetadata:\n\tname: a\n", exitRender, "indent with spaces and not tabs"},
+		{"d/addon.yaml", addon, 0, "d/m\n  deletes ConfigMap/a"},
+	} {
+		dir := committed(t, files{
+			"apps.yaml": applicationOf("d", "d") + "---\n" + applicationOf("k", "k"),
+			"d/a.yaml":  object, "d/addon.yaml": addon + object,
+			"k/kustomization.yaml":       "resources: ['https://git.example.com/other//a?ref=v1', ../my base]",
+			"my base/kustomization.yaml": "resources: [a.yaml]", "my base/a.yaml": object,
+		})
+		files{test.file: test.text}.write(t, dir)
+		runIn(t, dir, []string{"PATH=" + os.Getenv("PATH")}, "plan", "--base=HEAD").want(t, test.status, test.want)
+	}
+}

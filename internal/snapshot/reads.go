@@ -172,10 +172,11 @@ func (s *Snapshot) isInput(name string) bool {
 	if strings.Contains("/"+name, "/.") || s.lacks(location{name: name}) {
 		return false
 	}
-	switch ext := path.Ext(name); {
+	// Argo CD passes over a.YAML, which its author does not expect.
+	switch ext := strings.ToLower(path.Ext(name)); {
 	case slices.Contains([]string{".tpl", ".star", ".jsonnet", ".libsonnet"}, ext):
 		return true
-	case !manifestfile.HasExtension(name):
+	case !manifestfile.HasExtension(ext):
 		return false
 	case ext != ".json" && (strings.Contains(name, "/") || strings.Contains(name, "values")):
 		return true

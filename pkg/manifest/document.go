@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	goyaml "go.yaml.in/yaml/v2"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -161,6 +162,13 @@ func (s *span) syntaxError(err error) error {
 		reason = "an anchor's value contains itself"
 	case strings.HasPrefix(reason, "cannot decode"):
 		reason = "a value does not fit its tag"
+	case strings.Contains(reason, "UTF-8"):
+		reason = "the file is not UTF-8; save it as that"
+		if i := bytes.IndexRune(s.text, utf8.RuneError); i >= 0 {
+			at.Line = s.firstLine + bytes.Count(s.text[:i], []byte("\n"))
+		}
+	case strings.HasSuffix(reason, "cannot start any token"):
+		reason += "; indent with spaces and not tabs, and put a value that starts with @, ` or % in quotes"
 	case strings.HasSuffix(reason, "<document start>"):
 		reason = "the document has ended before this line; check the indentation, or put --- before it"
 	}

@@ -189,7 +189,8 @@ func (c *Child) installChart(namespace, release string, source, values map[strin
 const ManifestsURL = "https://manifests.invalid/addon"
 
 func (c *Child) installManifests(namespace string, documents []string) {
-	c.Manifests = []byte(strings.Join(documents, "\n---\n"))
+	// No text at all would come back from a worker as nil, which stands for a chart.
+	c.Manifests = []byte(cmp.Or(strings.Join(documents, "\n---\n"), "\n"))
 	digest := fmt.Sprintf("%x", sha256.Sum256(c.Manifests))
 	c.install(namespace, map[string]any{"repoURL": ManifestsURL, "path": ".", "name": digest})
 }

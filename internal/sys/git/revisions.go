@@ -18,7 +18,7 @@ func (r Runner) Commit(ctx context.Context, ref string) (string, error) {
 		if r.FullName(ctx, "origin/"+ref) != "" {
 			return "", fmt.Errorf("git knows no commit %q here; did you mean origin/%[1]s?", ref)
 		}
-		return "", fmt.Errorf("git knows no commit %q here; a shallow clone must fetch it first", ref)
+		return "", fmt.Errorf("git knows no commit %q here; name another, or fetch it first", ref)
 	}
 	return commit, err
 }

@@ -18,7 +18,12 @@ func Mentions(files *workspace.Workspace, dir string, value any) (names []string
 		if strings.Contains(text, "\n") {
 			return
 		}
-		for _, word := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("=,? ", r) }) {
+		words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("=,? ", r) })
+		if len(words) > 1 {
+			// A path may have spaces and commas of its own, also after the KEY= of a generator's file.
+			words = append(words, text[strings.IndexByte(text, '=')+1:])
+		}
+		for _, word := range words {
 			if _, rest, found := strings.Cut(word, "://"); found {
 				word = rest
 			}
