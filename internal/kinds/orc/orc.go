@@ -2,8 +2,12 @@
 package orc
 
 import (
+	"slices"
+
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // Group is the API group of all these kinds.
@@ -11,7 +15,33 @@ const Group = "openstack.k-orc.cloud"
 
 // Owner returns what we know about these kinds, as of release 2.6.
 func Owner() kinds.Owner {
-	return kinds.Owner{Owns: func(group string) bool { return group == Group }, Effects: effects}
+	return kinds.Owner{Owns: func(group string) bool { return group == Group }, Update: update, Effects: effects}
+}
+
+// immutableFields are below spec.resource. The CRDs' own rules guard them, but Git seldom has those.
+func immutableFields(kind string) string {
+	return map[string]string{
+		"Flavor":     "name id vcpus ram disk swap ephemeral",
+		"FloatingIP": "floatingIP fixedIP floatingNetworkRef floatingSubnetRef portRef projectRef",
+		"Image":      "content properties",
+		"Network":    "availabilityZoneHints dnsDomain projectRef",
+		"Port":       "addresses networkRef projectRef",
+		"Router":     "availabilityZoneHints distributed externalGateways projectRef",
+		"Server":     "availabilityZone bootVolume configDrive flavorRef imageRef keypairRef schedulerHints userData",
+		"Subnet":     "cidr ipVersion ipv6 networkRef projectRef routerRef",
+		"Volume":     "availabilityZone imageRef metadata size volumeTypeRef",
+	}[kind]
+}
+
+// update refuses only a value that both revisions give, since an absent one may have a default.
+func update(before, after manifest.Object, _ kinds.Server) (faults []finding.Finding) {
+	changes := func(d manifest.Difference) bool { return d.From != nil && d.To != nil }
+	for _, field := range (tree.Node{Value: after.Data}).At("spec.resource").Each(immutableFields(after.Ref().Kind)) {
+		if slices.ContainsFunc(manifest.Differences(nil, tree.At(before.Data, field.Path), field.Value), changes) {
+			faults = append(faults, kinds.Immutable(before, after, field.Path, "undo the change, or make it in a new object"))
+		}
+	}
+	return faults
 }
 
 func effects(before, after *kinds.Set) []kinds.Effect {
