@@ -74,7 +74,7 @@ func Compare(first, second []manifest.Object) []Change {
 	return changes
 }
 
-const unstableHint = "Argo CD will find the app out of sync after each render; give a fixed value"
+const unstableHint = "each render then changes what is deployed; give a fixed value"
 
 // Unstable reports the fields in which two renders of one app differ.
 func Unstable(first, second []manifest.Object) []finding.Finding {
