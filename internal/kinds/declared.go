@@ -9,15 +9,16 @@ import (
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
-// Declaration says what each change to an object of one kind does. A test compares its fields with the schema.
+// Declaration marks a kind as known, and gives the effects that follow from a field alone. A test in package owners
+// accounts for every other field of its schema.
 type Declaration struct {
 	Group, Kind string
-	// Deleted is for the object's deletion, and has no fields.
+	// Deleted is for the object's deletion, and has no fields. Without an Action, it is for the owner's Effects to say.
 	Deleted Outcome
 	Changed []Outcome
 }
 
-// Outcome is what a change to some fields does. Without an Action it gives no effect, and Note says why not.
+// Outcome is what a change to some fields does.
 type Outcome struct {
 	// Fields are patterns of [tree.Match] below spec, with spaces between them. Each covers all that lies within it.
 	Fields string
@@ -25,16 +26,9 @@ type Outcome struct {
 	// Summary has NAME in place of the object's name.
 	Summary, Note string
 	Uncertain     bool
+	// Unless, if set, tells that a change to the fields does not have the effect after all.
+	Unless func(old, member *Member) bool
 }
-
-// Harmless declares that nothing which runs is lost or disturbed by a change to the fields.
-func Harmless(fields, why string) Outcome { return Outcome{Fields: fields, Note: why} }
-
-// Computed declares that the owner's Effects works out what a change does, since that depends on more than a field.
-func Computed(fields string) Outcome { return Outcome{Fields: fields, Note: "the owner works it out"} }
-
-// Refused declares that the cluster refuses a change to the fields, which the owner's Update reports.
-func Refused(fields string) Outcome { return Outcome{Fields: fields, Note: "the cluster refuses it"} }
 
 // Under returns fields with each of some prefixes before them.
 func Under(prefixes, fields string) string {
@@ -56,16 +50,18 @@ func (o Outcome) On(member *Member, reasons []Reason) Effect {
 
 // Effects returns the declared effects of what becomes of an object. member is nil if it is deleted.
 func (d Declaration) Effects(old, member *Member) []Effect {
-	if member == nil && d.Deleted.Action != "" {
+	switch {
+	case member == nil && d.Deleted.Action != "":
 		return []Effect{d.Deleted.On(old, nil)}
+	case member == nil:
+		return nil
 	}
 	var effects []Effect
 	for _, outcome := range d.Changed {
-		if member == nil || outcome.Action == "" {
-			continue
-		}
 		if reasons := ChangedFields(old, member, outcome.Fields); len(reasons) > 0 {
-			effects = append(effects, outcome.On(member, reasons))
+			if outcome.Unless == nil || !outcome.Unless(old, member) {
+				effects = append(effects, outcome.On(member, reasons))
+			}
 		}
 	}
 	return effects
@@ -82,7 +78,7 @@ func ChangedFields(old, member *Member, fields string) []Reason {
 		for _, r := range FieldReasons(member.Ref(), path, outer, tree.At(old.Data, path), tree.At(member.Data, path)) {
 			if IsWithin(r.Path, field) && (!isEmpty(r.From) || !isEmpty(r.To)) {
 				reasons = append(reasons, r)
-				from, to = append(from, leaves(r.From)...), append(to, leaves(r.To)...)
+				from, to = append(from, leaves(r.Path, r.From)...), append(to, leaves(r.Path, r.To)...)
 			}
 		}
 	}
@@ -103,10 +99,13 @@ func isEmpty(value any) bool {
 	return value == nil || value == "" || tree.List(value) != nil && tree.Blank(value)
 }
 
-func leaves(value any) []string {
+// leaves gives a switch with its name, since under another name it may have the opposite meaning.
+func leaves(path manifest.Path, value any) []string {
 	var found []string
-	tree.Rewrite(nil, value, func(_ tree.Place, leaf any) any {
-		if !tree.Blank(leaf) && tree.Map(leaf) == nil && tree.List(leaf) == nil {
+	tree.Rewrite(tree.Place{path[len(path)-1].Key}, value, func(at tree.Place, leaf any) any {
+		if isOn, isSwitch := leaf.(bool); isSwitch {
+			found = append(found, fmt.Sprint(at.Up(0), isOn))
+		} else if !tree.Blank(leaf) && tree.Map(leaf) == nil && tree.List(leaf) == nil {
 			found = append(found, fmt.Sprint(leaf))
 		}
 		return leaf

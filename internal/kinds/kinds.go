@@ -36,7 +36,7 @@ type Owner struct {
 	Between func(before, after *Set) []finding.Finding
 	// Effects returns what the change from one set to the other does. It takes an object that after lacks for deleted.
 	Effects func(before, after *Set) []Effect
-	// Declared accounts for the deletion of each kind, and for all its fields. Its effects come on top of those above.
+	// Declared lists the kinds whose deletion and fields are accounted for. Its effects come on top of those above.
 	Declared []Declaration
 }
 

@@ -54,10 +54,10 @@ func chartSources() []installer {
 
 func declared() []kinds.Declaration {
 	all := []kinds.Declaration{
-		{Group: clusterAPIGroup, Kind: "ClusterResourceSet", Deleted: kinds.Harmless("", "what it applied stays")},
+		{Group: clusterAPIGroup, Kind: "ClusterResourceSet"},
 	}
 	for _, i := range installers() {
-		all = append(all, kinds.Declaration{Group: i.group, Kind: i.kind, Deleted: kinds.Computed("")})
+		all = append(all, kinds.Declaration{Group: i.group, Kind: i.kind})
 	}
 	return all
 }

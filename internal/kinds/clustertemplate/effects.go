@@ -15,7 +15,6 @@ func declared() []kinds.Declaration {
 			Summary: "changes only future clusters of the template NAME",
 			Note:    "an instance is deleted by what its template then names, so an older one may leave its parts behind",
 		},
-		kinds.Harmless("cost", "it counts only when an instance is ordered"),
 	}
 	gone := kinds.Outcome{
 		Action: kinds.DeleteObject, Summary: "deletes the template NAME",
@@ -24,16 +23,8 @@ func declared() []kinds.Declaration {
 	return []kinds.Declaration{
 		{Group: group, Kind: templateKind, Deleted: gone, Changed: recipe},
 		{Group: group, Kind: setupKind, Deleted: gone, Changed: recipe},
-		{Group: group, Kind: instanceKind, Deleted: kinds.Computed(""), Changed: []kinds.Outcome{
-			kinds.Refused("clusterTemplateRef kubeconfigSecretRef parameters"),
-		}},
-		{Group: group, Kind: quotaKind, Deleted: kinds.Harmless("", "the clusters stay"), Changed: []kinds.Outcome{
-			kinds.Computed("allowedTemplates[].deleteAfter"),
-			kinds.Harmless("budget allowedTemplates[].name allowedTemplates[].count", "they limit only new orders"),
-		}},
-		{Group: group, Kind: "Config", Deleted: kinds.Harmless("", "the operator makes another"), Changed: []kinds.Outcome{
-			kinds.Harmless("argoCDNamespace uiEnabled uiImage loginAttemptTimeoutOverride", "no cluster is touched"),
-		}},
+		{Group: group, Kind: instanceKind},
+		{Group: group, Kind: quotaKind},
 	}
 }
 

@@ -34,19 +34,10 @@ func declared() []kinds.Declaration {
 			Fields: kinds.Under("security.config", "securityConfigSecret adminSecret adminCredentialsSecret"),
 			Action: kinds.ChangeAccess, Summary: "changes the users and roles of the OpenSearch cluster NAME",
 		},
-		kinds.Computed("nodePools[].component nodePools[].replicas"),
-		kinds.Harmless("nodePools[].diskSize nodePools[].persistence.pvc", "the claims are kept, and may grow"),
-		kinds.Harmless("bootstrap", "it serves only until the cluster has formed"),
-		kinds.Harmless("confMgmt nodePools[].pdb"+
-			kinds.Under("general", "annotations drainDataNodes snapshotRepositories operatorClusterURL")+
-			kinds.Under("general.monitoring", "monitoringUserSecret scrapeInterval tlsConfig labels relabelings "+
-				"metricRelabelings")+
-			kinds.Under("security.config", "operatorClientCert operatorClientServerName updateJob"),
-			"no node is restarted"),
 	}
 	return []kinds.Declaration{
-		{Group: group, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed},
-		{Group: oldGroup, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed},
+		{Group: group, Kind: clusterKind, Changed: changed},
+		{Group: oldGroup, Kind: clusterKind, Changed: changed},
 	}
 }
 

@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"net/netip"
 	"reflect"
 	"slices"
@@ -63,6 +64,14 @@ func (s site) derivedEffects(before *kinds.Set) []kinds.Effect {
 	return effects
 }
 
+func hasSameIdentity(old, member *kinds.Member) bool {
+	identity := func(s spec) [4]string {
+		kind := cmp.Or(s.text("identityRef.type"), "Secret")
+		return [4]string{kind, s.text("identityRef.name"), s.text("identityRef.cloudName"), s.text("identityRef.region")}
+	}
+	return identity(specOf(old.Object)) == identity(specOf(member.Object))
+}
+
 // allowlist returns who may reach the API server. The provider drops all but IPv4, and an empty list lets anyone in.
 func (s spec) allowlist() []netip.Prefix {
 	entries := s.root.Each(allowlistEntries)
@@ -120,7 +129,10 @@ func bastionEffects(old, member *kinds.Member) []kinds.Effect {
 		return []kinds.Effect{outcome.On(member, reasons)}
 	case has:
 		// The cluster's credentials are part of the bastion's server.
-		if reasons = kinds.ChangedFields(old, member, bastionFields+" "+identityFields); len(reasons) == 0 {
+		if reasons = kinds.ChangedFields(old, member, bastionFields); !hasSameIdentity(old, member) {
+			reasons = append(reasons, kinds.ChangedFields(old, member, identityFields)...)
+		}
+		if len(reasons) == 0 {
 			return nil
 		}
 		outcome.Action, outcome.Summary = kinds.ReplaceMachines, "rebuilds the bastion of NAME"
@@ -166,7 +178,7 @@ func credentialEffects(before, after *kinds.Set) []kinds.Effect {
 				told[holder] = true
 				effect := kinds.NewEffect(kinds.ChangeAccess, holder,
 					"deletes "+holder.ID.String()+", which the running machines of "+cluster.ID.Name+" still need")
-				effect.Note = "without it none of them can be deleted or replaced, so keep it until they are gone"
+				effect.Note = "no machine that was made with it can then be deleted or replaced, so keep it until they are gone"
 				effects = append(effects, effect)
 			}
 		}

@@ -11,20 +11,11 @@ const (
 )
 
 func declared() []kinds.Declaration {
-	unused := kinds.Harmless("", "what exists was copied from it, and a reference to it is an error")
-	templates := []kinds.Outcome{kinds.Computed("template")}
-	return []kinds.Declaration{
-		clusterDeclaration(),
-		{Group: providerGroup, Kind: clusterTemplateKind, Deleted: unused, Changed: templates},
-		{Group: providerGroup, Kind: machineTemplateKind, Deleted: unused, Changed: templates},
-		{Group: providerGroup, Kind: identityKind, Deleted: kinds.Computed("")},
-	}
+	return []kinds.Declaration{clusterDeclaration(), {Group: providerGroup, Kind: identityKind}}
 }
 
 func clusterDeclaration() kinds.Declaration {
-	const balancers = "apiServerLoadBalancer apiServer.managedLoadBalancer"
 	changed := []kinds.Outcome{
-		kinds.Computed(allowlistFields + " bastion.enabled " + bastionFields),
 		{
 			Fields: "managedSecurityGroups allowAllInClusterTraffic", Action: kinds.ChangeAccess,
 			Summary: "changes the security group rules of the cluster NAME",
@@ -36,7 +27,7 @@ func clusterDeclaration() kinds.Declaration {
 		},
 		{
 			Fields: identityFields, Action: kinds.ChangeAccess, Summary: "gives the cluster NAME other credentials",
-			Note: "the machines that exist go on using the old ones",
+			Note: "the machines that exist go on using the old ones", Unless: hasSameIdentity,
 		},
 		{
 			Fields: "controlPlaneAvailabilityZones controlPlaneOmitAvailabilityZone", Action: kinds.NoRollout,
@@ -49,16 +40,9 @@ func clusterDeclaration() kinds.Declaration {
 		},
 		{Fields: "primarySubnet", Action: kinds.ChangeNetwork, Summary: "changes the primary subnet of the cluster NAME"},
 		{
-			Fields: kinds.Under(balancers, "monitor"), Action: kinds.ChangeOpenStack,
+			Fields: "apiServerLoadBalancer.monitor apiServer.managedLoadBalancer.monitor", Action: kinds.ChangeOpenStack,
 			Summary: "changes how the load balancer of NAME checks its API servers",
 		},
-		// The webhook lets some of these be filled in with what the cluster has already.
-		kinds.Refused(`nodeCidr dnsNameservers managedSubnets[].cidr managedSubnets[].allocationPools network subnet
-			subnets router managedRouter managedNetwork networkMtu networkMTU externalRouterIPs externalNetwork
-			externalNetworkId disableExternalNetwork enableExternalNetwork disablePortSecurity tags controlPlaneEndpoint
-			disableAPIServerFloatingIP apiServerFloatingIP apiServerFixedIP apiServerPort` +
-			kinds.Under("apiServer", "port fixedIP floatingIP enableFloatingIP") +
-			kinds.Under(balancers, "enabled additionalPorts provider network subnets availabilityZone flavor")),
 	}
-	return kinds.Declaration{Group: providerGroup, Kind: clusterKind, Deleted: kinds.Computed(""), Changed: changed}
+	return kinds.Declaration{Group: providerGroup, Kind: clusterKind, Changed: changed}
 }

@@ -101,20 +101,18 @@ func TestEveryFieldHasADeclaredEffect(t *testing.T) {
 	for _, owner := range owners.All() {
 		for _, d := range owner.Declared {
 			declared[groupKind{d.Group, d.Kind}] = d
-			if d.Deleted.Action == "" && d.Deleted.Note == "" {
-				t.Errorf("the deletion of a %s has no declared effect", d.Kind)
-			}
 		}
 	}
 	for kind, fields := range schemaFields(t) {
+		other := undeclaredFields()[kind.kind]
 		for _, path := range fields {
 			covers := func(field string) bool { return kinds.IsWithin(path, field) }
-			isDeclared := false
+			isDeclared := slices.ContainsFunc(strings.Fields(other.computed+" "+other.refused+" "+other.harmless), covers)
 			for _, outcome := range declared[kind].Changed {
 				if !slices.ContainsFunc(strings.Fields(outcome.Fields), covers) {
 					continue
 				}
-				if isDeclared = true; outcome.Action == "" {
+				if isDeclared = true; outcome.Unless != nil {
 					continue
 				}
 				got := kindstest.Describe(owners.Effects(withValue(kind, path, "old"), withValue(kind, path, "new")))
