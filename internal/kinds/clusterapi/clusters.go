@@ -19,6 +19,8 @@ type Cluster struct {
 	set           *kinds.Set
 	hub, topology tree.Node
 	class         clusterClass
+	// infrastructure is a topology's copy, of which Infrastructure is the member.
+	infrastructure templateCopy
 }
 
 // clusterClass is the zero value if the set lacks the ClusterClass, or if that does not decode.
@@ -27,6 +29,8 @@ type clusterClass struct {
 	spec   tree.Node
 	// definitions holds the variables by name. One with a broken schema is nil.
 	definitions map[string]*definition
+	// isExtended tells that an extension may define more variables.
+	isExtended bool
 }
 
 // Clusters returns the Clusters of a set.
@@ -52,7 +56,8 @@ func Find(set *kinds.Set, cluster *kinds.Member) *Cluster {
 			c.class = kinds.Cached(set, class, func() clusterClass { return readClass(class) })
 		}
 		if c.class.member != nil {
-			c.Infrastructure, _ = c.patched(c.class.spec.At("infrastructure"), clusterPart{name: infrastructurePart})
+			c.infrastructure = c.patched(c.class.spec.At("infrastructure"), clusterPart{name: infrastructurePart})
+			c.Infrastructure = c.infrastructure.member
 		}
 		return c
 	})
@@ -63,7 +68,8 @@ func readClass(member *kinds.Member) clusterClass {
 	if root.Value == nil {
 		return clusterClass{}
 	}
-	class := clusterClass{member, root.At("spec"), map[string]*definition{}}
+	isExtended := root.Each("spec.patches[].external.discoverVariablesExtension") != nil
+	class := clusterClass{member, root.At("spec"), map[string]*definition{}, isExtended}
 	for _, variable := range class.spec.Each("variables[]") {
 		class.definitions[variable.Text("name")] = define(variable.Get(variableSchema))
 	}

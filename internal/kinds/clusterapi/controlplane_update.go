@@ -12,6 +12,14 @@ import (
 
 func (v *verdict) controlPlaneUpdate(before manifest.Object, old, root tree.Node) {
 	v.minorStep(old.Text("spec.version"), root.At("spec.version"))
+	from, to := parseVersion(old.Text("spec.version")), parseVersion(root.Text("spec.version"))
+	if from != nil && to != nil && to.Major() == from.Major() && to.Minor() < from.Minor() {
+		v.faults = append(v.faults, finding.Finding{
+			Code: finding.VersionSkew, Path: root.At("spec.version").Path, Refusal: finding.Never,
+			Message: "goes back to an older minor version, which kubeadm and Kubernetes do not support",
+			Hint:    "do so only to undo an upgrade that no machine has completed",
+		})
+	}
 	v.kubeadmUpdate(before, old.At("spec.kubeadmConfigSpec"), root.At("spec.kubeadmConfigSpec"))
 	v.coreDNSUpdate(old.At("spec.kubeadmConfigSpec"), root.At("spec.kubeadmConfigSpec"), root)
 }

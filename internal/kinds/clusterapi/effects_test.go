@@ -83,6 +83,7 @@ func TestGroupsAreResized(t *testing.T) {
 			"delete-machines: deletes 1 machine of md-0 [replicas 5 <nil>] [minimum <nil> 2] [maximum <nil> 4]"},
 		{"handed to the autoscaler, within its range", nil, pairs("replicas: 5, ", "", "annotations: {}", autoscaled("1",
 			"9")), ""},
+		{"taken from the autoscaler, without a count", ranged, pairs(autoscaled("2", "4"), "annotations: {}"), ""},
 		{"a wider range", ranged, pairs(`"4"`, `"8"`), "add-machines: may add machines of md-0 [maximum 4 8]" + scaled},
 		{"a higher range", ranged, pairs(`"4"`, `"8"`, `"2"`, `"6"`),
 			"add-machines: adds 2 to 6 machines of md-0 [minimum 2 6] [maximum 4 8]" + scaled},

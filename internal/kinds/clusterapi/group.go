@@ -44,6 +44,7 @@ type Group struct {
 	// unknown says why the templates of a topology cannot be worked out. inputs are all that they are made from.
 	unknown string
 	inputs  []field
+	copies  []templateCopy
 
 	strategy tree.Node
 	// hold says what keeps Cluster API waiting, for an effect's note.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -26,41 +28,54 @@ func (c *Cluster) templateID(block tree.Node) manifest.ID {
 	return target(block.Get("templateRef"), c.class.member.ID.Namespace)
 }
 
-// patched returns the template of a block of the class with the class's patches applied, as one part of the cluster
-// gets it. The error says why that cannot be known.
-func (c *Cluster) patched(block tree.Node, p clusterPart) (*kinds.Member, error) {
+// templateCopy is a template with the patches of its class applied, as one part of a cluster gets it.
+type templateCopy struct {
+	// member is nil if the copy cannot be known, and err then says why.
+	member *kinds.Member
+	err    error
+	// isConverted tells that the class names another API version than Git has, so its patches meet other fields.
+	isConverted bool
+	// faults has the patch that fails, if one does.
+	faults []finding.Finding
+}
+
+// patched returns the copy of the template that a block of the class names.
+func (c *Cluster) patched(block tree.Node, p clusterPart) templateCopy {
 	member, class := c.set.Resolve(c.templateID(block)), c.class.member.ID
 	if member == nil {
-		return nil, fmt.Errorf("%s is not among the objects", c.templateID(block))
+		return templateCopy{err: fmt.Errorf("%s is not among the objects", c.templateID(block))}
 	}
-	document, err := json.Marshal(member.Data)
-	if err != nil {
-		return nil, err
-	}
+	document, _ := json.Marshal(member.Data) // It was decoded from YAML.
+	result := templateCopy{isConverted: member.Ref().APIVersion != block.Text("templateRef.apiVersion")}
+	isExact := !result.isConverted && isStoredAsWritten(member)
 	variables := c.variables(p)
 	for _, patch := range c.class.spec.Each("patches[]") {
 		if patch.Has("external.generatePatchesExtension") {
-			return nil, fmt.Errorf("the patch %s of %s calls an extension", patch.Text("name"), class)
+			return templateCopy{err: fmt.Errorf("the patch %s of %s calls an extension", patch.Text("name"), class)}
 		}
 		for _, definition := range patch.Each("definitions[]") {
 			if selector := definition.At("selector"); !selectsKind(selector, block) || !selectsPart(selector, p) {
 				continue
 			}
-			// The cause is left out, since it may quote a value.
-			if document, err = applyPatch(document, patch.Text("enabledIf"), definition, variables); err != nil {
-				return nil, fmt.Errorf("the patch %s of %s does not apply to %s", patch.Text("name"), class, member.ID)
+			var err error
+			if document, err = applyPatch(document, patch.Text("enabledIf"), definition, variables, isExact); err != nil {
+				result.err = fmt.Errorf("the patch %s of %s does not apply to %s", patch.Text("name"), class, member.ID)
+				result.faults = []finding.Finding{c.patchFault(p, result.err, err, isExact)}
+				return result
 			}
 		}
 	}
-	result := *member
-	result.Data = nil
-	if err := utiljson.Unmarshal(document, &result.Data); err != nil {
-		return nil, err
+	patched := *member
+	patched.Data = nil
+	if result.err = utiljson.Unmarshal(document, &patched.Data); result.err == nil {
+		result.member = &patched
 	}
-	return &result, nil
+	return result
 }
 
-func applyPatch(document []byte, condition string, definition tree.Node, variables map[string]any) ([]byte, error) {
+func applyPatch(
+	document []byte, condition string, definition tree.Node, variables map[string]any, isExact bool,
+) ([]byte, error) {
 	if condition != "" {
 		if enabled, err := evaluate(condition, variables); err != nil || enabled != true {
 			return document, err
@@ -72,7 +87,12 @@ func applyPatch(document []byte, condition string, definition tree.Node, variabl
 		if err != nil {
 			return nil, err
 		}
-		operations = append(operations, map[string]any{"op": step.Text("op"), "path": step.Text("path"), "value": value})
+		op, at := step.Text("op"), step.Text("path")
+		// Our release of the library replaces an absent field, and Cluster API's does not. Neither removes one.
+		if op == "replace" && isExact && !slices.Contains(strings.Fields(fieldsWithDefaults), path.Base(at)) {
+			operations, op = append(operations, map[string]any{"op": "remove", "path": at}), "add"
+		}
+		operations = append(operations, map[string]any{"op": op, "path": at, "value": value})
 	}
 	text, err := json.Marshal(operations)
 	if err != nil {

@@ -173,7 +173,12 @@ func templateReasons(old, member *kinds.Member) (reasons []kinds.Reason, compara
 		// Providers select an image or a flavor by a filter's name or by an ID.
 		reasons[i].Label = strings.TrimSuffix(strings.TrimSuffix(reason.Label, ".filter.name"), ".id")
 	}
-	return reasons, old.Ref().APIVersion == member.Ref().APIVersion
+	comparable = old.Ref().APIVersion == member.Ref().APIVersion
+	// A migration may only give the same values their new names.
+	if !comparable && isTemplate(member) && kinds.ChangedFields(old, member, "template.spec") == nil {
+		return nil, true
+	}
+	return reasons, comparable
 }
 
 // content returns what a template gives to a machine, or the spec of any other object.

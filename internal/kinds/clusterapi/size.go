@@ -128,6 +128,9 @@ func resize(old, g *Group) (effects []kinds.Effect, staying Size) {
 		}
 	case from == to:
 		return nil, to
+	case to.absent && from.Autoscaled && !hadCount:
+		// The count stays where the autoscaler has left it.
+		return nil, from
 	case to.absent && from.count() != nil:
 		// The webhook fills in its default for a count that is taken away.
 		to = exactly(1)

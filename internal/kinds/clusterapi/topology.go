@@ -128,11 +128,11 @@ func (c *Cluster) copyOf(g *Group, role string, p clusterPart, block tree.Node) 
 		input = newField(role, source, content(source))
 	}
 	g.inputs = append(g.inputs, input)
-	member, err := c.patched(block, p)
-	if err != nil {
-		g.unknown = cmp.Or(g.unknown, err.Error())
+	patched := c.patched(block, p)
+	if g.copies = append(g.copies, patched); patched.err != nil {
+		g.unknown = cmp.Or(g.unknown, patched.err.Error())
 	}
-	return machineTemplate{reference: reference, member: member}
+	return machineTemplate{reference: reference, member: patched.member}
 }
 
 // setKubeadmTemplate takes the patched template of a topology's control plane, which may be nil.

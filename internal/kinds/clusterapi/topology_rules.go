@@ -45,13 +45,32 @@ func (v *verdict) topologyUpdate(old, c *Cluster) {
 	if !plansUpgrades && !forcesVersion(c.hub) {
 		v.minorStep(old.topology.Text("version"), c.topology.At("version"))
 	}
-	if old.class.member == nil || c.class.member == nil || old.class.member.ID == c.class.member.ID {
+	if old.class.member == nil || c.class.member == nil {
+		return
+	}
+	if old.class.member.ID == c.class.member.ID {
+		// Each of the two webhooks compares its object with the other one as the cluster has it.
+		if dropped, added := old.classMissingIn(c), c.classMissingIn(old); dropped.Value != nil && added.Value != nil {
+			v.refuse(finding.WebhookTopology, added, "is new in "+c.class.member.ID.String()+", which also drops the class "+
+				tree.Text(dropped.Value)+" that this Cluster still uses, so each of the two updates is refused before the other",
+				"keep the old class of workers in this change, and remove it in the next")
+		}
 		return
 	}
 	for _, ref := range changedKinds(old.class.spec, c.class.spec) {
 		message := "cannot change to a class that has another kind in " + authored(c.class.member.Object, ref.Path).String()
 		v.refuse(finding.WebhookTopology, c.topology.At("classRef.name"), message, "make the change in a new cluster")
 	}
+}
+
+// classMissingIn returns a class of workers that the topology names, and that another revision's ClusterClass lacks.
+func (c *Cluster) classMissingIn(other *Cluster) tree.Node {
+	for _, p := range c.groupParts()[1:] {
+		if p.class.Value != nil && workerClass(other.class.spec, p.name, p.own.Text("class")).Value == nil {
+			return p.own.At("class")
+		}
+	}
+	return tree.Node{}
 }
 
 // againstClass compares the control plane, or a group of workers, with what its class has for it.
@@ -84,13 +103,11 @@ func (v *verdict) againstClass(p clusterPart, class clusterClass) {
 }
 
 func (v *verdict) values(variables []tree.Node, class clusterClass) {
-	// An extension may define more variables than the class itself shows.
-	isExtended := class.spec.Each("patches[].external.discoverVariablesExtension") != nil
 	for _, variable := range variables {
 		switch d, isDefined := class.definitions[variable.Text("name")]; {
 		case d != nil:
 			v.value(finding.WebhookTopology, variable.At("value"), d)
-		case !isDefined && !isExtended:
+		case !isDefined && !class.isExtended:
 			hint := kinds.DidYouMean(variable.Text("name"), slices.Sorted(maps.Keys(class.definitions)))
 			v.refuse(finding.WebhookTopology, variable.At("name"), "names no variable of "+class.member.ID.String(), hint)
 		}

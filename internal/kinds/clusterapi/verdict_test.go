@@ -45,6 +45,8 @@ func TestUpdates(t *testing.T) {
 	for _, test := range []struct{ object, edit, want string }{
 		{samplePlane, "spec: {version: v1.33.9}", ""},
 		{samplePlane, "spec: {version: v1.34.0}", "spec.version"},
+		{samplePlane, "spec: {version: v1.32.1}", ""},
+		{samplePlane, "spec: {version: v1.31.9}", "spec.version"},
 		{samplePlane, "spec: {kubeadmConfigSpec: {joinConfiguration: null}}", config + "joinConfiguration"},
 		{samplePlane, "spec: {kubeadmConfigSpec: {clusterConfiguration: {certificatesDir: /a}}}",
 			config + "clusterConfiguration.certificatesDir"},

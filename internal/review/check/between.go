@@ -34,7 +34,8 @@ func (r *run) lookBetween() {
 			c.After[i].Policy = byName[part.Name].Latest().App.Policy
 		}
 		after := kinds.NewSet(c.Scopes, c.After...)
-		for _, f := range slices.Concat(owners.Between(before, after), sharedObjects(after), plainData(after)) {
+		found := slices.Concat(owners.Between(before, after), topologies(after), sharedObjects(after), plainData(after))
+		for _, f := range found {
 			if f.Target != nil && slices.ContainsFunc(after.OfKind(f.Target.Group, f.Target.Kind), hasEncryptedName) {
 				continue
 			}
