@@ -161,7 +161,7 @@ func flagValues(node yaml.Node, flag *pflag.Flag) ([]string, error) {
 		pairs map[string]string
 	)
 	switch {
-	case node.Tag == "!!null":
+	case node.IsZero() || node.Tag == "!!null":
 		return nil, nil
 	case node.Decode(&one) == nil:
 		return []string{one}, nil

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/settings"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/git"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -70,8 +72,13 @@ func (d defaults) stricter(now, base entries, request *snapshot.Request) (merged
 			}
 		case "output", "verbose", "base":
 			continue
+		case "repo-base":
+			merged[key], loosened = base[key], append(loosened, key+" in "+defaultsFile)
+			continue
 		default:
-			loosened = append(loosened, key+" in "+defaultsFile+" has changed, and holds for both revisions")
+			if !d.keepForBase(key, base[key], request) {
+				loosened = append(loosened, key+" in "+defaultsFile+" has changed, and holds for both revisions")
+			}
 			continue
 		}
 		if len(union(own, both)) != len(union(own)) || len(union(both)) != len(union(own)) {
@@ -80,6 +87,21 @@ func (d defaults) stricter(now, base entries, request *snapshot.Request) (merged
 		merged[key] = listOf(both)
 	}
 	return merged, loosened
+}
+
+// keepForBase gives the base its own value of a key that says what is deployed, and tells whether it did.
+func (d defaults) keepForBase(key string, node yaml.Node, request *snapshot.Request) bool {
+	if node.IsZero() || key != "clusters" && !strings.HasPrefix(key, "helm-") && !strings.HasPrefix(key, "ytt-") {
+		return false
+	}
+	values, _ := flagValues(node, d.command.Flags().Lookup(key)) // What cannot be read has set nothing.
+	if key == "clusters" {
+		request.BaseClusters = values
+		return true
+	}
+	earlier := &cobra.Command{}
+	settings.AddFlags(earlier, &request.BaseParameters)
+	return !slices.ContainsFunc(values, func(value string) bool { return earlier.Flags().Set(key, value) != nil })
 }
 
 func union(lists ...[]string) []string {

@@ -155,6 +155,14 @@ func (r *Review) pairMoves() {
 // settleUpdates fills in Earlier, and gives each updated object the fields that Argo CD leaves as they are.
 func (a *App) settleUpdates(scopes kinds.Scopes) {
 	before := map[manifest.ID]manifest.Object{}
+	for _, member := range a.Before {
+		// Once an app replaces its objects, its next sync sends even those that have not changed.
+		if a.Now != nil && a.Now.Cluster == a.Base.Cluster && a.Now.App.Policy.Way(member.Object) == apply.Replace &&
+			a.Base.App.Policy.Way(member.Object) != apply.Replace &&
+			a.Now.App.Policy.Option(member.Object, "ApplyOutOfSyncOnly") != "true" {
+			before[member.ID] = member.Object
+		}
+	}
 	for _, c := range a.Changes {
 		if c.Before != nil && c.After != nil {
 			before[c.After.ID] = c.Before.Object

@@ -34,9 +34,6 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 		return l.followAll(enough, all...)
 	}
 	fleet.Settle(fleets...)
-	if len(all) == 2 && slices.Contains([]bool{all[0].dropUndeployed(all[1]), all[1].dropUndeployed(all[0])}, true) {
-		return l.followAll(enough, all...)
-	}
 	for _, s := range all {
 		s.Apps = s.appsOf(s.fleet)
 		for _, app := range s.Apps {
@@ -45,6 +42,9 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 			app.fail(app.Node.Limit)
 		}
 		s.gather(s.Apps)
+	}
+	for i, s := range all {
+		s.dropShelved(all[len(all)-1-i].ByID())
 	}
 	if off := all[0].fleet.SwitchedOff; len(off) > 0 {
 		where := off[0].At.File
@@ -56,27 +56,12 @@ func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) err
 	return nil
 }
 
-// dropUndeployed finds the roots that an app deploys in the other revision, and not in this one. Their files are
-// still there, but Argo CD has no such Application. One that the change moves under an app may have been applied by
-// hand, and so stays in the base.
-func (s *Snapshot) dropUndeployed(other *Snapshot) (hasDropped bool) {
-	rendered, deployers := map[string]bool{}, map[string]*fleet.Node{}
-	for _, node := range s.fleet.Nodes {
-		rendered[node.ID] = s.appOf(node).IsRendered()
-	}
-	for _, node := range other.fleet.Nodes {
-		if s.name == "" || s.rootFiles[node.File] {
-			deployers[node.ID] = node.Deployer()
-		}
-	}
-	for _, root := range s.fleet.Roots {
-		deployer := deployers[root.ID]
-		if deployer != nil && rendered[deployer.ID] && deployer.ID != root.ID &&
-			len(root.Children) == 0 && !s.removed[root.File] {
-			s.removed[root.File], hasDropped = true, true
-		}
-	}
-	return hasDropped
+// dropShelved leaves out the broken roots that an app deploys in the other revision. Such a file has been put aside.
+func (s *Snapshot) dropShelved(others map[string]*App) {
+	s.Apps = slices.DeleteFunc(s.Apps, func(app *App) bool {
+		return app.Node.Parent == nil && app.IsApp() && !app.Node.IsNamed && app.Cause() == finding.Broken &&
+			others[app.ID] != nil && others[app.ID].Parent() != ""
+	})
 }
 
 // walk follows the roots that are written in files, and then also those of the kustomizations and charts that no app
@@ -90,7 +75,7 @@ func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
 		s.givesRootValues = slices.ContainsFunc(s.starts, func(at start) bool { return at.isNamed && at.IsChart })
 	}
 	walk := fleet.Walk{
-		Follow: s.follow, Enough: enough, Removed: s.removed, Given: fleet.Instance{Config: l.Planner.ArgoCD},
+		Follow: s.follow, Enough: enough, Given: fleet.Instance{Config: l.Planner.ArgoCD},
 		Planned: func(calls int) { l.progress.expect(s.phase(), calls) },
 		Stale: func(all *fleet.Fleet) (nodes []*fleet.Node) {
 			for _, app := range s.gather(s.appsOf(all)) {
@@ -176,7 +161,7 @@ func (s *Snapshot) follow(node *fleet.Node, instance fleet.Instance) fleet.Outpu
 
 // plannerOf takes away the flags that are meant for one app, and would break the apps above and below it.
 func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.Planner {
-	planner := s.loader.Planner
+	planner := s.planner()
 	planner.Checkouts, planner.ArgoCD = s.checkouts, instance.Config
 	if node.Parent != nil {
 		planner.Name = ""
@@ -185,6 +170,17 @@ func (s *Snapshot) plannerOf(node *fleet.Node, instance fleet.Instance) argocd.P
 		return planner
 	}
 	return withoutValues(planner)
+}
+
+// planner returns the flags as they hold for this revision.
+func (s *Snapshot) planner() argocd.Planner {
+	planner, own := s.loader.Planner, s.loader.BaseParameters
+	if s.name != "" {
+		planner.Parameters = append(slices.DeleteFunc(slices.Clone(planner.Parameters), func(p settings.Parameter) bool {
+			return slices.ContainsFunc(own, func(earlier settings.Parameter) bool { return earlier.Name == p.Name })
+		}), own...)
+	}
+	return planner
 }
 
 func hasValues(planner argocd.Planner) bool {

@@ -136,7 +136,7 @@ func (l *Loader) git(checkout argocd.Checkout) git.Runner {
 func (l *Loader) newSnapshot(name string) *Snapshot {
 	return &Snapshot{
 		loader: l, name: name, checkouts: slices.Clone(l.checkouts),
-		Clusters: map[string]*Cluster{}, removed: map[string]bool{}, failedStarts: map[string]*Render{},
+		Clusters: map[string]*Cluster{}, failedStarts: map[string]*Render{},
 	}
 }
 

@@ -74,7 +74,7 @@ func (s *Snapshot) directory(dir location) *App {
 func (s *Snapshot) renderDirectories(apps []*App) {
 	for pending := apps; len(pending) > 0; {
 		Each(s.loader, s.phase(), pending, func(app *App) {
-			planner := s.loader.Planner
+			planner := s.planner()
 			if s.loader.HasApplications {
 				planner = withoutValues(planner)
 			}

@@ -44,6 +44,9 @@ type Request struct {
 	// Base is a git revision to compare with, or empty. RepoBases gives other ones for Repos, as URL=REF.
 	Base      string
 	RepoBases []string
+	// BaseParameters replace the flags of their names at the base, and BaseClusters the files of cluster Secrets.
+	BaseParameters []settings.Parameter
+	BaseClusters   []string
 
 	// OnDisk takes the files on the disk for every revision, as a dry run does.
 	OnDisk bool

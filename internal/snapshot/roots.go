@@ -102,7 +102,7 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 	var varied []start
 	for _, next := range starts {
 		// Each values file of a chart is taken for an environment of its own, unless the user has given the values.
-		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.loader.Planner) {
+		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.planner()) {
 			next.ValuesFiles = []string{""}
 		} else if s.name == "" {
 			varied = append(varied, next)
@@ -156,7 +156,7 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 
 // plannerOfStart renders as `kustomize build` or `helm install` would, in Argo CD's namespace.
 func (s *Snapshot) plannerOfStart(at start, valuesFile string) argocd.Planner {
-	planner := s.loader.Planner
+	planner := s.planner()
 	if !at.isNamed || !at.IsChart {
 		planner = withoutValues(planner)
 	}
@@ -221,7 +221,14 @@ func (l *Loader) guessRepository(s *Snapshot, roots []fleet.Found) {
 // givenClusters returns those of --clusters. A fault of the base is no reason to refuse the change that fixes it.
 func (s *Snapshot) givenClusters() ([]appset.Cluster, error) {
 	var all []appset.Cluster
-	for _, at := range s.loader.clusters {
+	files := s.loader.clusters
+	if s.name != "" && s.loader.BaseClusters != nil {
+		files = nil
+		for _, name := range s.loader.BaseClusters {
+			files = append(files, location{name: path.Clean(name)})
+		}
+	}
+	for _, at := range files {
 		search, failure := worker.Ask(s.loader.Pool, findTask{s.root(at), at.name})
 		if all = append(all, search.Clusters...); failure == nil && len(search.Clusters) == 0 {
 			reason := s.root(at).Label + at.name + " holds no Secret with the label argocd.argoproj.io/secret-type: cluster"

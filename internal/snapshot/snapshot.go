@@ -40,8 +40,8 @@ type Snapshot struct {
 	// roots are where the walk starts, and starts are the kustomizations and charts that are yet to add to them.
 	roots  []fleet.Found
 	starts []start
-	// rootFiles holds the paths that the search for them has found, and removed those that are no longer deployed.
-	rootFiles, removed map[string]bool
+	// rootFiles holds the paths that the search for them has found.
+	rootFiles map[string]bool
 	// startReads is what the renders of starts have read. failedStarts has those that failed, by their files.
 	startReads   []workspace.Read
 	failedStarts map[string]*Render

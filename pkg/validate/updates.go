@@ -26,7 +26,7 @@ func (s *subject) update() []finding.Finding {
 		return nil
 	}
 	old, data := s.old.Data, s.opts.Policy.Applied(s.old.Object, s.Object).Data
-	if reflect.DeepEqual(old, data) {
+	if reflect.DeepEqual(old, data) && s.opts.Policy.Way(s.Object) != apply.Replace {
 		return nil
 	}
 	var faults []finding.Finding

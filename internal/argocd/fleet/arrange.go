@@ -15,10 +15,9 @@ const (
 )
 
 // arrange builds the fleet from what has been followed so far.
-func arrange(tops []*Node, removed map[string]bool) *Fleet {
-	isRemoved := func(top *Node) bool { return removed[top.File] && top.Dir == "" && !top.IsNamed }
+func arrange(tops []*Node) *Fleet {
 	fleet := &Fleet{}
-	fleet.Roots, fleet.SwitchedOff = withoutDeployed(slices.DeleteFunc(slices.Clone(tops), isRemoved))
+	fleet.Roots, fleet.SwitchedOff = withoutDeployed(tops)
 	// The roots share one queue, so that a tree without end cannot use up the limit before the others are reached.
 	fleet.Nodes = spread(fleet.Roots)
 	fleet.clashes = clashesIn(fleet)

@@ -104,6 +104,9 @@ func (n *Node) digest() [sha256.Size]byte {
 	return sha256.Sum256(text)
 }
 
+// IsLike tells whether two Applications have the same name, sources and destination.
+func (n *Node) IsLike(other *Node) bool { return n.content == other.content }
+
 // IsApp tells whether the node is an Application.
 func (n *Node) IsApp() bool { return argocd.IsApplication(n.Object) }
 

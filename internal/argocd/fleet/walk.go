@@ -23,8 +23,6 @@ type Walk struct {
 	Given Instance
 	// Planned, if set, is told how many calls of Follow come next.
 	Planned func(calls int)
-	// Removed holds the files of roots that are no longer deployed, although the files remain.
-	Removed map[string]bool
 	// Stale, if set, is asked when nothing is left to follow. It returns the nodes to follow again.
 	Stale func(*Fleet) []*Node
 	// Enough, if set, sees the fleet as far as it is known, and may end the walk.
@@ -69,7 +67,7 @@ func (w Walk) Run(roots []Found) (*Fleet, error) {
 		for i, top := range tops {
 			tops[i] = top.asDeployed()
 		}
-		fleet := arrange(tops, w.Removed)
+		fleet := arrange(tops)
 		fleet.given = w.Given
 		Settle(fleet)
 		pending := fleet.pending()

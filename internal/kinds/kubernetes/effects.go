@@ -60,9 +60,7 @@ func deletedClaims(before, after *kinds.Set) []kinds.Effect {
 			found = append(found, effect)
 		case member != nil && deletes(member, "whenScaled") && dropsOrdinals(old, member):
 			effect := kinds.NewEffect(kinds.DeleteData, member, "deletes the claims of the last pods of "+old.ID.String())
-			effect.Reasons = append(kinds.ChangedFields(old, member, "replicas"),
-				kinds.ChangedFields(old, member, "ordinals")...)
-			effect.Note = "it has whenScaled: Delete"
+			effect.Reasons, effect.Note = kinds.ChangedFields(old, member, "replicas ordinals"), "it has whenScaled: Delete"
 			found = append(found, effect)
 		}
 	}

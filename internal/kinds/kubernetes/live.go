@@ -18,6 +18,7 @@ func settle(live map[string]any, after manifest.Object) {
 	switch after.Text("kind") {
 	case "PersistentVolumeClaim":
 		live["status"] = map[string]any{"phase": "Bound", "capacity": tree.Get(spec, "resources", "requests")}
+		spec["volumeName"] = cmp.Or(spec["volumeName"], wanted["volumeName"], "bound")
 	case "Service":
 		address := tree.Text(wanted, "clusterIP")
 		if apiserver.IsChosen(tree.Text(spec, "clusterIP")) && address != "" && address != "None" {
@@ -45,6 +46,8 @@ func hintFor(object manifest.Object, path manifest.Path) string {
 	case kind == "StatefulSet" && top != "spec.selector":
 		return "undo the change, or delete the StatefulSet with kubectl delete --cascade=orphan before the sync, " +
 			"which keeps its pods and claims"
+	case top == "spec.volumeName" && tree.Get(object.Data, "spec", "volumeName") == nil:
+		return "a bound claim keeps the name of its volume, which Replace=true drops too; do not replace a claim"
 	case kind == "PersistentVolumeClaim" || kind == "PersistentVolume":
 		return "undo the change, or add another under a new name and copy the data over"
 	case kind == "ConfigMap" || kind == "Secret" && top != "type":

@@ -23,7 +23,7 @@ const maxTrials = 64
 type change struct {
 	endpoint      apiserver.Endpoint
 	before, after manifest.Object
-	way           apply.Way
+	policy        *apply.Policy
 	// live is what the cluster holds, and next what it would hold if it took the update.
 	live, next map[string]any
 }
@@ -42,7 +42,7 @@ func update(before, after manifest.Object, server kinds.Server) []finding.Findin
 	if oldErr != nil || newErr != nil {
 		return nil
 	}
-	c := &change{endpoint: endpoint, before: before, after: after, way: server.Policy.Way(after)}
+	c := &change{endpoint: endpoint, before: before, after: after, policy: server.Policy}
 	errs, err := c.send(old)
 	if err != nil {
 		return nil
@@ -74,7 +74,8 @@ func (c *change) send(old apiserver.Answer) (errs field.ErrorList, err error) {
 		return nil, err
 	}
 	settle(c.live, c.after)
-	merged, err := c.endpoint.Merge(c.live, c.before.Data, c.after.Data, c.way)
+	applied := c.policy.Applied(manifest.Object{Data: c.live}, c.after)
+	merged, err := c.endpoint.Merge(c.live, c.before.Data, applied.Data, c.policy.Way(c.after))
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +98,10 @@ func (c *change) explain(err *field.Error) []finding.Finding {
 	refusal := finding.Always
 	if err.Field == "roleRef" {
 		// Otherwise Argo CD first runs kubectl auth reconcile, which makes the binding afresh.
-		if refusal = finding.ServerSide; c.way == apply.ClientSide || c.way == apply.Replace {
+		if way := c.policy.Way(c.after); way == apply.ClientSide || way == apply.Replace {
 			return nil
 		}
+		refusal = finding.ServerSide
 	}
 	var faults []finding.Finding
 	for _, path := range c.culprits(err) {

@@ -3,8 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -39,7 +37,6 @@ func decideDeletions(apps []*review.App) {
 				c.Fate = review.Fate{Kept: rendered[review.PlaceOf(a.Base, c.Before)] + " still renders it"}
 			}
 		}
-		addCautions(a)
 	}
 }
 
@@ -57,28 +54,26 @@ func fateOf(a *review.App, member *kinds.Member) review.Fate {
 	}
 	fate := pruning(a.Now, member.Object)
 	if fate.Kept != "" && len(a.Now.Objects) > 0 && pruning(a.Base, member.Object) == (review.Fate{}) &&
-		reflect.DeepEqual(withoutSyncPolicy(a.Base), withoutSyncPolicy(a.Now)) {
+		!isDirectory(a.Base) && a.Base.Node.IsLike(a.Now.Node) {
 		return review.Fate{Note: "the app may sync before its Application stops pruning; merge that first"}
 	}
 	return fate
-}
-
-func withoutSyncPolicy(app *snapshot.App) map[string]any {
-	spec := maps.Clone(tree.Map(app.Application().Data, "spec"))
-	delete(spec, "syncPolicy")
-	return spec
 }
 
 // mayStayOnCluster tells whether an app drops an object while its two destinations may be one cluster. Only a
 // cluster's Secret tells which name goes with which server.
 func mayStayOnCluster(a *review.App, member *kinds.Member) bool {
 	from, to := a.Base.Node, a.Now.Node
-	if from == nil || slices.ContainsFunc(a.After, func(now *kinds.Member) bool { return now.ID == member.ID }) {
+	if from == nil || from.Cluster == from.Home || to.Cluster == to.Home || renders(a, member.ID) {
 		return false
 	}
 	name := from.Application.Destination.Name
-	return name != "" && name == to.Application.Destination.Name || from.Cluster != from.Home && to.Cluster != to.Home &&
+	return name != "" && name == to.Application.Destination.Name ||
 		strings.Contains(from.Cluster, "://") != strings.Contains(to.Cluster, "://")
+}
+
+func renders(a *review.App, id manifest.ID) bool {
+	return slices.ContainsFunc(a.After, func(member *kinds.Member) bool { return member.ID == id })
 }
 
 // pruning is the fate of an object whose app lives on. Of a mere directory we assume that it prunes.
@@ -204,23 +199,4 @@ func setCascades(set manifest.Object) bool {
 
 func preserves(set manifest.Object) bool {
 	return tree.Get(set.Data, "spec", "syncPolicy", "preserveResourcesOnDeletion") == true
-}
-
-// addCautions warns of a race: apps sync by themselves, so one may delete an object before the next has taken it.
-func addCautions(a *review.App) {
-	for _, c := range a.Changes {
-		if c.From == a || isDirectory(c.From.Base) || c.From.Base.IsAddon() ||
-			fateOf(c.From, c.Before) != (review.Fate{}) {
-			continue
-		}
-		caution := c.From.Name + " may prune the objects that move here before this app has synced; " +
-			"give them Prune=false first"
-		if c.From.Now == nil {
-			caution = "deleting the Application " + c.From.Name +
-				" deletes the objects that move here; take off its resources finalizer first"
-		}
-		if !slices.Contains(a.Cautions, caution) {
-			a.Cautions = append(a.Cautions, caution)
-		}
-	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/owners"
-	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -31,15 +30,8 @@ func (p *planner) addEffects() {
 	}
 	for _, a := range p.Apps {
 		p.addOwnApplication(a)
-		p.warnOfPrunedApplications(a)
-		p.refuseStrandedApps(a)
+		p.reportAffectedApps(a)
 	}
-}
-
-func sortEffects(effects []report.Effect) {
-	slices.SortStableFunc(effects, func(x, y report.Effect) int {
-		return slices.Index(kinds.Actions(), x.Action) - slices.Index(kinds.Actions(), y.Action)
-	})
 }
 
 func (p *planner) addClusterEffects(cl *cluster) {

@@ -28,9 +28,7 @@ type planner struct {
 	redactor *redact.Redactor
 	// contents holds the objects that change, with their secret values covered.
 	contents map[*kinds.Member]map[string]any
-	// byName has the apps, and byBase has them by what they were at the base.
-	byName map[string]*review.App
-	byBase map[*snapshot.App]*review.App
+	byName   map[string]*review.App
 	// replaced pairs a removed object with the added one that takes its place, both ways.
 	replaced  map[*review.Change]*review.Change
 	recreated map[held]recreation
@@ -42,12 +40,12 @@ type planner struct {
 func Make(r *review.Review) {
 	p := &planner{
 		Review: r, redactor: &redact.Redactor{}, contents: map[*kinds.Member]map[string]any{},
-		byName: map[string]*review.App{}, byBase: map[*snapshot.App]*review.App{},
+		byName:   map[string]*review.App{},
 		replaced: map[*review.Change]*review.Change{}, recreated: map[held]recreation{}, frozen: map[*review.App]bool{},
 	}
 	apps := slices.DeleteFunc(slices.Clone(r.Apps), func(a *review.App) bool { return a.NotCompared != "" })
 	for _, a := range r.Apps {
-		p.byName[a.Name], p.byBase[a.Base] = a, a
+		p.byName[a.Name] = a
 		// Git shows that an app is gone, even if nobody knows what it held.
 		if a.Now == nil && a.Unknown == "" && a.NotCompared != "" {
 			a.Action = report.Remove
@@ -75,7 +73,9 @@ func Make(r *review.Review) {
 		}
 	}
 	for _, a := range apps {
-		sortEffects(a.Effects)
+		slices.SortStableFunc(a.Effects, func(x, y report.Effect) int {
+			return slices.Index(kinds.Actions(), x.Action) - slices.Index(kinds.Actions(), y.Action)
+		})
 		p.addDiffs(a)
 	}
 }

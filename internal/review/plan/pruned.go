@@ -2,7 +2,9 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
@@ -35,11 +37,15 @@ func (p *planner) warnOfPruning(a *review.App, removal *review.Change, loss stri
 	})
 }
 
-// warnOfPrunedApplications is for the apps that go with an object, which this run need not know of.
-func (p *planner) warnOfPrunedApplications(a *review.App) {
+// reportAffectedApps is for the apps that go with an object, which this run need not know of, or that cannot do
+// without it.
+func (p *planner) reportAffectedApps(a *review.App) {
 	for _, c := range a.Changes {
 		if c.IsDeleted() && lossWith(c.Before) != "" {
 			p.warnOfPruning(a, c, lossWith(c.Before))
+		}
+		if c.Before != nil && c.Kept == "" && !isDirectory(c.From.Base) {
+			p.refuseStrandedApps(c)
 		}
 	}
 }
@@ -63,4 +69,41 @@ func warnOfUnknownLoss(a *review.App) {
 			Message: "is removed, so Argo CD would delete all that it deploys",
 		})
 	}
+}
+
+// refuseStrandedApps fails the apps that still name a project or a cluster which a change takes away.
+func (p *planner) refuseStrandedApps(c *review.Change) {
+	for field, value := range offers(c.Before) {
+		// An ExternalSecret or the like may make the Secret from now on.
+		standsIn := func(member *kinds.Member) bool {
+			makesSecret := field != "spec.project" && member.ID.Group != "" && strings.HasSuffix(member.ID.Kind, "Secret")
+			return member.ID.Namespace == c.Before.ID.Namespace && (makesSecret || offers(member)[field] == value)
+		}
+		home, path := c.From.Base.Cluster, strings.Split(field, ".")
+		keeps := func(a *review.App) bool { return a.Latest().Cluster == home && slices.ContainsFunc(a.After, standsIn) }
+		if slices.Contains([]string{"", appset.InClusterName, appset.InClusterServer}, value) ||
+			c.Before.ID.Namespace != p.Now.InstanceIn(home).Namespace || slices.ContainsFunc(p.Apps, keeps) {
+			continue
+		}
+		for _, a := range p.Apps {
+			if a.Now != nil && a.Now.Application().Text(path...) == value && a.Now.Node.Home == home {
+				a.Findings = append(a.Findings, finding.Finding{
+					Code: finding.SyncRefused, Severity: finding.Error, Path: manifest.Keys(path...),
+					Object: new(a.Now.Application().Ref()), Origin: a.Now.Application().Origin,
+					Message: "this change takes it from Argo CD with " + c.Before.ID.String() + ", so the app cannot sync",
+					Hint:    "keep that object as it was, or change the Application too",
+				})
+			}
+		}
+	}
+}
+
+// offers returns the values by which Applications name a project or a cluster's Secret, by their fields.
+func offers(member *kinds.Member) map[string]string {
+	if cluster, isCluster := appset.ClusterOf(member.Object); isCluster {
+		return map[string]string{"spec.destination.name": cluster.Name, "spec.destination.server": cluster.Server}
+	} else if member.Is(argoGroup, "AppProject") {
+		return map[string]string{"spec.project": member.ID.Name}
+	}
+	return nil
 }

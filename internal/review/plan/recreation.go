@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -31,15 +32,14 @@ type recreation struct {
 func (p *planner) findRecreations() {
 	for _, a := range p.Apps {
 		for _, c := range a.Changes {
-			if r := handover(a, c); r.why != "" {
-				p.recreated[held{c.From.Name, c.Before.ID}] = r
-			}
+			p.findHandover(a, c)
 		}
+		p.findTakeover(a)
 	}
 	// The base has each app after its parent, whose deletion may take the app's Application with it.
 	for _, base := range p.Base.Apps {
-		a := p.byBase[base]
-		if a == nil || a.NotCompared != "" {
+		a := p.byName[base.Name]
+		if a == nil || a.Base != base || a.NotCompared != "" {
 			continue
 		}
 		if base.IsAddon() {
@@ -59,23 +59,44 @@ func (p *planner) findRecreations() {
 	}
 }
 
-// handover is for an object that one app drops while another renders it. Apps sync by themselves, and the one that
-// applied the object last deletes it.
-func handover(a *review.App, c *review.Change) recreation {
+// findHandover is for an object that one app drops while another renders it. Apps sync by themselves, and the one
+// that applied the object last deletes it.
+func (p *planner) findHandover(a *review.App, c *review.Change) {
 	from := c.From
-	if from == a && c.After != nil || isDirectory(from.Base) || from.Base.IsAddon() {
-		return recreation{}
+	if from == a && c.After != nil || c.IsDeleted() || isDirectory(from.Base) || from.Base.IsAddon() {
+		return
 	}
+	caution := from.Name + " may prune the objects that move here before this app has synced; give them Prune=false first"
+	r := recreation{isRace: true}
+	r.why = from.Name + " prunes " + c.Before.ID.String() + " unless " + a.Name + " syncs first"
 	switch fate := fateOf(from, c.Before); {
-	case fate.Kept != "" || from.Now != nil && fate.Note != "" || c.IsDeleted():
-		return recreation{}
+	case fate.Kept != "" || from.Now != nil && fate.Note != "":
+		return
 	case from == a:
-		return recreation{why: from.Name + " deletes it if that app has synced it last", isRace: true}
+		r.why = from.Name + " deletes it if that app has synced it last"
 	case from.Now == nil:
-		return recreation{why: "the Application " + from.Name + " is deleted"}
+		r = recreation{why: "the Application " + from.Name + " is deleted"}
+		caution = "deleting the Application " + from.Name +
+			" deletes the objects that move here; take off its resources finalizer first"
 	}
-	why := from.Name + " prunes " + c.Before.ID.String() + " unless " + a.Name + " syncs first"
-	return recreation{why: why, isRace: true}
+	if p.recreated[held{from.Name, c.Before.ID}] = r; from != a && !slices.Contains(a.Cautions, caution) {
+		a.Cautions = append(a.Cautions, caution)
+	}
+}
+
+// findTakeover is for a new Application with the name of another. It overwrites that one, and prunes its objects.
+func (p *planner) findTakeover(a *review.App) {
+	if a.Base != nil || a.Now.Application().Data == nil || a.Now.Node.Twin == nil {
+		return
+	}
+	if twin := p.byName[a.Now.Node.Twin.Name]; twin != nil && twin.Latest().Cluster == a.Now.Cluster {
+		for _, member := range twin.Before {
+			if !renders(a, member.ID) && pruning(a.Now, member.Object).Kept == "" {
+				why := "the Application " + a.Name + " overwrites " + twin.Name + ", since both have one name"
+				p.recreated[held{twin.Name, member.ID}] = recreation{why: why, isRace: true, isFinal: true}
+			}
+		}
+	}
 }
 
 // recreationOfApplication is empty for an Application that lives on. It belongs to the set that made it, and no other
@@ -84,38 +105,26 @@ func (p *planner) recreationOfApplication(a *review.App) recreation {
 	if isDirectory(a.Base) || isDirectory(a.Now) {
 		return recreation{}
 	}
-	former := &review.App{Base: a.Base, Parent: p.formerParent(a), Set: a.Set}
-	if former.Parent != nil {
-		source := find(former.Parent.Before, sourceOf(a.Base))
-		isPruned := func(c *review.Change) bool { return c.Before == source && c.IsDeleted() }
-		if source != nil && a.Now.Node.Deployer() == nil && slices.ContainsFunc(former.Parent.Changes, isPruned) {
-			return recreation{why: former.Parent.Name + " deletes " + source.ID.String() + ", whose file stays", isFinal: true}
-		} else if source != nil {
-			if above, found := p.recreated[held{former.Parent.Name, source.ID}]; found && !above.isRoutine {
-				return above
-			}
+	former := &review.App{Base: a.Base, Parent: p.byName[a.Base.Parent()], Set: a.Set}
+	// A root may have deployed itself.
+	holder := cmp.Or(former.Parent, a)
+	source := find(holder.Before, sourceOf(a.Base))
+	if source != nil && holder != a {
+		if above, found := p.recreated[held{holder.Name, source.ID}]; found && !above.isRoutine {
+			return above
 		}
 	}
-	from, to := a.Base.ApplicationSet().Ref().Name, a.Now.ApplicationSet().Ref().Name
-	switch {
+	isPruned := func(c *review.Change) bool { return c.Before == source && c.IsDeleted() }
+	switch from, to := a.Base.ApplicationSet().Ref().Name, a.Now.ApplicationSet().Ref().Name; {
+	case from == to && slices.ContainsFunc(holder.Changes, isPruned):
+		return recreation{why: holder.Name + " deletes " + source.ID.String() + ", whose file stays", isFinal: true}
 	case from == to || fateOfApplication(former).Kept != "":
 	case from != "":
 		return recreation{why: "the Application leaves the ApplicationSet " + from + ", which deletes it"}
-	case former.Parent != nil:
+	case holder != a:
 		return recreation{why: "the Application is pruned before the ApplicationSet " + to + " makes its own"}
 	}
 	return recreation{}
-}
-
-// formerParent returns the other app that deployed an app at the base, or nil.
-func (p *planner) formerParent(a *review.App) *review.App {
-	deployer := a.Base.Node.Deployer()
-	for _, other := range p.Apps {
-		if other != a && deployer != nil && other.Base != nil && other.Base.Node == deployer {
-			return other
-		}
-	}
-	return nil
 }
 
 // findRecreationsBySync finds the hooks and the forced objects of an app that this change has Argo CD sync.
