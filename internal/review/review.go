@@ -154,8 +154,9 @@ func (r *Review) pairApps() {
 		a := &App{Now: app, Base: earlier[app.ID]}
 		if r.Base != nil && a.Base == nil {
 			a.hider, a.UnknownAtBase = r.Base.MayHide(app, earlier)
-			if parent := parentOfAddon(app, earlier); parent != nil && !parent.IsRendered() {
-				a.hider, a.UnknownAtBase = parent, "it is installed by "+parent.Name+", which is not rendered"
+			if app.IsAddon() && earlier[app.Addon.Of.ID] != nil && !earlier[app.Addon.Of.ID].IsRendered() {
+				a.hider = earlier[app.Addon.Of.ID]
+				a.UnknownAtBase = "it is installed by " + a.hider.Name + ", which is not rendered"
 			}
 		}
 		r.Apps = append(r.Apps, a)
@@ -171,14 +172,6 @@ func (r *Review) pairApps() {
 			r.Apps = append(r.Apps, a)
 		}
 	}
-}
-
-// parentOfAddon returns another revision of the app that asks for an addon, or nil.
-func parentOfAddon(app *snapshot.App, others map[string]*snapshot.App) *snapshot.App {
-	if !app.IsAddon() {
-		return nil
-	}
-	return others[app.Addon.Of.ID]
 }
 
 func (a *App) descendsFrom(other *App) bool {

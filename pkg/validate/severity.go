@@ -26,7 +26,7 @@ func (s *subject) severity(f finding.Finding) finding.Severity {
 		return finding.Warning
 	case f.Refusal == finding.Never && forSync:
 		return ""
-	case f.Refusal == finding.ClientSide && (way == apply.ServerSide || way == apply.Replace):
+	case f.Refusal == finding.ClientSide && way != apply.ClientSide && way != apply.Unknown:
 		return ""
 	case f.Refusal == finding.Always && (!forSync || !apply.OnlyOnDeletion(s.Object)):
 		return finding.Error

@@ -83,12 +83,19 @@ const (
 	ServerSide
 	// Replace is kubectl create or replace.
 	Replace
+	// Helm is a release's own patch, which keeps no copy of the object in an annotation.
+	Helm
 )
+
+// ByHelm is the sync option of the Application that stands for an addon. Argo CD has no such option.
+const ByHelm = "cmp-ytt/Helm=true"
 
 // Way returns the way in which the object is sent.
 func (p *Policy) Way(object manifest.Object) Way {
 	serverSide := p.Option(object, "ServerSideApply")
 	switch {
+	case p != nil && slices.Contains(p.SyncOptions, ByHelm):
+		return Helm
 	case p.Option(object, "Replace") == "true" || p != nil && slices.Contains(p.SyncOptions, "Replace=true"):
 		// Argo CD does not read Replace=false.
 		return Replace

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
@@ -164,8 +165,7 @@ func (c *Child) install(namespace string, source map[string]any) {
 		"spec": map[string]any{
 			"project": "default", "source": source,
 			"destination": map[string]any{"name": c.Cluster, "namespace": cmp.Or(namespace, "default")},
-			// Helm keeps no copy of an object in its annotations, and that is all that Replace changes for validation.
-			"syncPolicy": map[string]any{"syncOptions": []any{"Replace=true"}},
+			"syncPolicy":  map[string]any{"syncOptions": []any{apply.ByHelm}},
 		},
 	}}
 }

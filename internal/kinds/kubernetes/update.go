@@ -98,7 +98,7 @@ func (c *change) explain(err *field.Error) []finding.Finding {
 	refusal := finding.Always
 	if err.Field == "roleRef" {
 		// Otherwise Argo CD first runs kubectl auth reconcile, which makes the binding afresh.
-		if way := c.policy.Way(c.after); way == apply.ClientSide || way == apply.Replace {
+		if way := c.policy.Way(c.after); way != apply.ServerSide && way != apply.Unknown {
 			return nil
 		}
 		refusal = finding.ServerSide

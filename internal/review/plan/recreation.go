@@ -106,8 +106,7 @@ func (p *planner) recreationOfApplication(a *review.App) recreation {
 		return recreation{}
 	}
 	former := &review.App{Base: a.Base, Parent: p.byName[a.Base.Parent()], Set: a.Set}
-	// A root may have deployed itself.
-	holder := cmp.Or(former.Parent, a)
+	holder := cmp.Or(former.Parent, a) // A root may have deployed itself.
 	source := find(holder.Before, sourceOf(a.Base))
 	if source != nil && holder != a {
 		if above, found := p.recreated[held{holder.Name, source.ID}]; found && !above.isRoutine {
