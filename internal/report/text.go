@@ -148,7 +148,7 @@ func objectsAtFault(r Report) int {
 }
 
 func appsAtFault(findings []finding.Finding) int {
-	return len(appsWith(findings, func(finding.Finding) bool { return true }))
+	return len(appsWith(findings, func(f finding.Finding) bool { return appsOf(f)[0] != "" }))
 }
 
 // brokenApps counts the apps that do not render, and that fail nothing since the change does not touch them.

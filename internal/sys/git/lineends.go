@@ -15,7 +15,9 @@ func (r Runner) asOnLinux() Runner {
 
 // convertible lists the files whose line ends may be others after a commit and a checkout than on the disk.
 func (r Runner) convertible(ctx context.Context) (files []string, err error) {
-	listing, err := r.Run(ctx, "ls-files", "--eol", "--cached", "--others", "--exclude-standard", "-z")
+	// git reads each file that it lists, and those that are marked as binary may be huge.
+	listing, err := r.Run(ctx, "ls-files", "--eol", "--cached", "--others", "--exclude-standard", "-z",
+		"--", ":(exclude,attr:-text)")
 	for _, line := range names(listing) {
 		// A line is "i/ENDS w/ENDS attr/ATTRIBUTES\tPATH", for the index and the work tree.
 		facts, name, _ := strings.Cut(line, "\t")
@@ -23,8 +25,7 @@ func (r Runner) convertible(ctx context.Context) (files []string, err error) {
 			return slices.ContainsFunc(strings.Fields(facts), func(fact string) bool { return slices.Contains(some, fact) })
 		}
 		// git leaves a file alone once the index has it with carriage returns.
-		mayConvert := has("i/", "i/lf", "i/none") && !has("attr/-text")
-		if mayConvert && (has("w/crlf", "w/mixed") || has("w/lf") && has("eol=crlf")) {
+		if has("i/", "i/lf", "i/none") && (has("w/crlf", "w/mixed") || has("w/lf") && has("eol=crlf")) {
 			files = append(files, name)
 		}
 	}
