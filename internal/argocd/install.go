@@ -3,15 +3,14 @@ package argocd
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/release"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -153,9 +152,7 @@ func (in installation) readUmbrella(source appSource) {
 }
 
 // stockManifests matches the URL of a release's own manifests, and captures its version.
-var stockManifests = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`argoproj/argo-cd\b.*[/=](v\d+\.\d+\.\d+)`)
-})
+var stockManifests = lazy.Regexp(`argoproj/argo-cd\b.*[/=](v\d+\.\d+\.\d+)`)
 
 func (in installation) readKustomization(dir string, seen map[string]bool) {
 	if dir = path.Clean(dir); seen[dir] {

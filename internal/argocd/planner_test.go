@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
@@ -100,7 +101,7 @@ func TestAnApplicationGivesTheSourcesThatArgoCDSends(t *testing.T) {
 				}
 				want = append(want, sent.Sources...)
 			}
-			if diff := cmp.Diff(want, app.Sources); diff != "" || len(want) == 0 {
+			if diff := cmp.Diff(want, app.Sources, cmpopts.EquateEmpty()); diff != "" || len(want) == 0 {
 				t.Errorf("%v, -Argo CD +ours:\n%s", err, diff)
 			}
 		})

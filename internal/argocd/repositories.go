@@ -32,7 +32,7 @@ type Checkout struct {
 
 	// The rest is for a checkout of the user's. Clone is its directory with git's data, and Origin that remote's URL.
 	Clone, Origin string
-	// Remotes maps the repositories that it stands for, as [fetch.RepositoryKey] gives them, to the names of their remotes.
+	// Remotes maps the repositories that it stands for, by [fetch.RepositoryKey], to the names of their remotes.
 	Remotes map[string]string
 	// Branches are the revisions beside HEAD that Root stands for. If there are none, it stands for every revision.
 	Branches []string
@@ -99,9 +99,6 @@ func (r Repositories) OwnBases() map[string]workspace.Root {
 				roots[repository+" HEAD"], roots[repository+" "+branch] = own.Root, own.Root
 			}
 		}
-	}
-	if len(roots) == 0 {
-		return nil
 	}
 	return roots
 }

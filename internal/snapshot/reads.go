@@ -50,8 +50,7 @@ func mayRead(ctx context.Context, repositories argocd.Repositories, object manif
 
 // mayReadBelow reads some files and directories, and all that the kustomizations and charts among them name.
 func mayReadBelow(checkout argocd.Checkout, names []string) {
-	root := checkout.Root
-	files, err := root.Open()
+	files, err := checkout.Open()
 	if err != nil {
 		return
 	}
@@ -60,8 +59,8 @@ func mayReadBelow(checkout argocd.Checkout, names []string) {
 		if seen[names[0]] {
 			continue
 		}
-		below, _ := trees.Get([2]string{root.Dir, names[0]}, func() ([]string, error) {
-			return namesBelow(files, root, names[0]), nil
+		below, _ := trees.Get([2]string{checkout.Dir, names[0]}, func() ([]string, error) {
+			return namesBelow(files, checkout.Root, names[0]), nil
 		})
 		for _, name := range below {
 			if seen[name] {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -26,9 +26,7 @@ const (
 )
 
 // declaresApp matches a file that is meant to hold an Application or an ApplicationSet, even if it is no YAML.
-var declaresApp = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
-})
+var declaresApp = lazy.Regexp(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
 
 // SetOrigins gives origins to what another process has found. A file is read again when a line of it is first needed.
 func (s Search) SetOrigins(root workspace.Root) {

@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/argocdcmp/argocd-cmp/internal/argocd"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/detect"
@@ -56,16 +55,10 @@ var exampleDirs = []string{
 
 var (
 	// makesApps matches a template of an Application.
-	makesApps = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s?\s?kind:\s*["']?Application(Set)?["']?\s*$`)
-	})
+	makesApps = lazy.Regexp(`(?m)^\s?\s?kind:\s*["']?Application(Set)?["']?\s*$`)
 	// chartOfApps matches the name of a chart that makes Applications from its values.
-	chartOfApps = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^argo-?(cd-)?app(s|lications?|licationsets?|sets?)$|app-of-apps?$`)
-	})
-	valuesFile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(values[-._/].+|.+[-._]values)\.ya?ml$`)
-	})
+	chartOfApps = lazy.Regexp(`^argo-?(cd-)?app(s|lications?|licationsets?|sets?)$|app-of-apps?$`)
+	valuesFile  = lazy.Regexp(`^(values[-._/].+|.+[-._]values)\.ya?ml$`)
 )
 
 // searcher is a search under way.

@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v3/pkg/strvals"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -17,6 +15,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -24,7 +23,7 @@ import (
 const fluxSources = "source.toolkit.fluxcd.io"
 
 // fluxVariable is what a Kustomization of Flux fills in from the live cluster.
-var fluxVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][^}]*\}`) })
+var fluxVariable = lazy.Regexp(`\$\{[A-Za-z_][^}]*\}`)
 
 // fluxSourceOf returns the object from which a HelmRelease takes its chart, or nil.
 func fluxSourceOf(set *kinds.Set, addon *kinds.Member) *kinds.Member {

@@ -5,10 +5,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nikolalohinski/gonja/v2/builtins"
 	"github.com/nikolalohinski/gonja/v2/config"
@@ -19,6 +17,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 )
 
@@ -112,11 +111,9 @@ func mergeAndConcat(under, over any) any {
 }
 
 var (
-	rawBlock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)\{%[-+]?\s*raw\b.*?\bendraw\s*[-+]?%\}`)
-	})
+	rawBlock = lazy.Regexp(`(?s)\{%[-+]?\s*raw\b.*?\bendraw\s*[-+]?%\}`)
 	// goTemplate is how Prometheus' and Grafana's templates begin. No Jinja expression does.
-	goTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{-?\s*(\$|\.[A-Za-z])`) })
+	goTemplate = lazy.Regexp(`\{\{-?\s*(\$|\.[A-Za-z])`)
 )
 
 // fillIn runs a Jinja template. The library that does is not Python's, so what it cannot run is only skipped.

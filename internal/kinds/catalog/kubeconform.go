@@ -3,18 +3,17 @@ package catalog
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kinds "k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 )
 
-var kubeconformName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([A-Za-z][A-Za-z0-9]*)_(v\d+(?:(?:alpha|beta)\d+)?)\.json$`)
-})
+var kubeconformName = lazy.Regexp(`^([A-Za-z][A-Za-z0-9]*)_(v\d+(?:(?:alpha|beta)\d+)?)\.json$`)
 
 // addKubeconform indexes a file that is named group/kind_version.json, without reading it. A directory that is
 // not named as a group is, with a dot, stands for the group of any custom resource.

@@ -1,17 +1,17 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 )
 
 // selection matches each use of self with the fields that follow it. It also matches inside strings, which only keeps
 // more.
-var selection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\bhas\()?\bself\b([\w.]*)(\)?)`) })
+var selection = lazy.Regexp(`(\bhas\()?\bself\b([\w.]*)(\)?)`)
 
 // use is a chain of fields that a rule selects.
 type use struct {

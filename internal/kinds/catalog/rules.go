@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lazy"
 )
 
 // RulesOf returns the validator for the CEL rules that one field has itself and that apply on create, or nil. s is
@@ -52,9 +53,7 @@ func needsOldObject(rule apiextensionsv1.ValidationRule) bool {
 }
 
 // celToken matches a string, a comment or a dotted name.
-var celToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//.*|[\w.]+`)
-})
+var celToken = lazy.Regexp(`'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//.*|[\w.]+`)
 
 func usesOldSelf(rule apiextensionsv1.ValidationRule) bool {
 	return strings.Contains(rule.Rule, cel.OldScopedVarName) &&

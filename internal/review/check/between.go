@@ -50,8 +50,7 @@ func (r *run) lookBetween() {
 	}
 }
 
-// leavesReplicas tells whether the Argo CD that holds an app may leave a workload's replicas to the cluster. It does
-// not sync what an addon installs.
+// leavesReplicas tells whether an app's Argo CD may leave a workload's replicas alone, as it does an addon's.
 func (r *run) leavesReplicas(app *snapshot.App, workload manifest.Ref) bool {
 	if app.IsAddon() || app.Node == nil {
 		return app.IsAddon()

@@ -70,8 +70,14 @@ func (t experimentTask) Run(ctx context.Context, s *worker.Session, answer *expe
 		answer.Usages = append(answer.Usages, subjects[i].Usages()...)
 		answer.IsIncomplete = answer.IsIncomplete || subjects[i].IsIncomplete
 	}
-	if apis := t.App.UnknownAPIs(t.APIs); len(apis) > 0 {
-		markUsed(answer.Usages, experiment.NewApp(ctx, s.Renderer, t.App.WithAPIs(apis...).Sources, s.Watch))
+	isUnused := func(u experiment.Usage) bool { return !u.IsUsed && len(u.Sent) == 0 }
+	if apis := t.App.UnknownAPIs(t.APIs); len(apis) > 0 && slices.ContainsFunc(answer.Usages, isUnused) {
+		// A value may count only on a cluster with those APIs. An app that does not render there uses none.
+		var other experimentAnswer
+		_ = experimentTask{App: t.App.WithAPIs(apis...), ListUsages: true}.Run(ctx, s, &other)
+		for i := 0; i < len(other.Usages) && len(other.Usages) == len(answer.Usages); i++ {
+			answer.Usages[i].IsUsed = answer.Usages[i].IsUsed || other.Usages[i].IsUsed
+		}
 	}
 	found.Screen()
 	answer.Findings, answer.SetBy = found.Findings, map[int][]finding.SetBy{}
@@ -81,22 +87,4 @@ func (t experimentTask) Run(ctx context.Context, s *worker.Session, answer *expe
 		}
 	}
 	return ctx.Err()
-}
-
-// markUsed takes a value for used if another form of its app uses it, as one does whose cluster has more APIs.
-func markUsed(usages []experiment.Usage, other *experiment.App) {
-	if !slices.ContainsFunc(usages, func(u experiment.Usage) bool { return !u.IsUsed && len(u.Sent) == 0 }) {
-		return
-	}
-	idOf := func(u experiment.Usage) written { return written{u.File + u.Setting, u.Block(len(u.ID))} }
-	isUsed := map[written]bool{}
-	subjects, _ := other.Subjects() // One that does not render uses nothing.
-	for _, subject := range subjects {
-		for _, u := range subject.Usages() {
-			isUsed[idOf(u)] = isUsed[idOf(u)] || u.IsUsed
-		}
-	}
-	for i, u := range usages {
-		usages[i].IsUsed = u.IsUsed || isUsed[idOf(u)]
-	}
 }
