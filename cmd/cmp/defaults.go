@@ -20,6 +20,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/suggest"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
+	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
 // defaultsFile lies at a repository's root. The sidecar never reads it.
@@ -58,12 +59,18 @@ func applyDefaults(command *cobra.Command, request *snapshot.Request, dirs []str
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if _, absent := files.Stat(".cmp.yml"); err != nil && absent == nil {
+		return nil, errors.New(".cmp.yml is not read; rename it to " + defaultsFile)
+	}
 	own, err := d.read(text)
 	if err != nil {
 		return nil, err
 	}
+	// Directories are checked beside the Applications. Only the root itself takes their place.
 	isOpen := func(file entries) bool {
-		return len(dirs)+len(request.Applications)+len(request.Directories) == 0 && file.lacks("app") && file.lacks("dir")
+		isRoot := func(dir string) bool { return filepath.Clean(dir) == "." }
+		return len(dirs)+len(request.Applications) == 0 && file.lacks("app") &&
+			!slices.ContainsFunc(slices.Concat(request.Directories, file.list("dir")), isRoot)
 	}
 	request.Discover = isOpen(own)
 	if earlier, isKnown := d.atBase(cmp.Or(request.Base, own["base"].Value)); isKnown {
@@ -83,6 +90,9 @@ func (d defaults) read(text []byte) (entries, error) {
 	all, own := entries{}, entries{}
 	if err := yaml.Unmarshal(text, (*map[string]yaml.Node)(&all)); err != nil {
 		return nil, fmt.Errorf("%s must be a map from the names of flags to their values: %w", defaultsFile, err)
+	}
+	if docs, _ := manifest.Decode(defaultsFile, text); len(docs) > 1 {
+		return nil, fmt.Errorf("%s: only one document is read; remove the --- above", docs[1].Origin.Locate(nil))
 	}
 	name := d.command.Name()
 	section, found := all[name]

@@ -54,6 +54,10 @@ func (s *Snapshot) findDirectories(tops []location) error {
 		}
 	}
 	s.renderDirectories(apps)
+	deploys := func(app *App) bool { return len(app.deploys()) > 0 }
+	if i := slices.IndexFunc(apps, deploys); i >= 0 && !l.HasApplications && s.name == "" {
+		l.Notes = append(l.Notes, "the Applications in "+apps[i].Name+" are not followed; --app follows them")
+	}
 	s.markParts(apps, named)
 	s.Apps = append(s.Apps, apps...)
 	s.gather(s.Apps)
