@@ -99,18 +99,26 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		app    *App
 	}
 	var attempts []attempt
+	var varied []start
 	for _, next := range starts {
 		// Each values file of a chart is taken for an environment of its own, unless the user has given the values.
 		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.planner()) {
 			next.ValuesFiles = []string{""}
 		} else if s.name == "" {
-			const note = "the chart %s is rendered once with each of its values files, such as %s; " +
-				"--app %[1]s -f FILE gives other values"
-			s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, next.Dir(), path.Base(next.ValuesFiles[0])))
+			varied = append(varied, next)
 		}
 		for _, file := range next.ValuesFiles {
 			attempts = append(attempts, attempt{next, file, s.directory(next.dir)})
 		}
+	}
+	if len(varied) > 0 {
+		const note = "the chart %s%s is rendered once with each of its values files, such as %s; " +
+			"--app %[1]s -f FILE gives other values"
+		first, more := varied[0], ""
+		if len(varied) > 1 {
+			more = fmt.Sprintf(" (like %d more)", len(varied)-1)
+		}
+		s.loader.Notes = append(s.loader.Notes, fmt.Sprintf(note, first.Dir(), more, path.Base(first.ValuesFiles[0])))
 	}
 	Each(s.loader, s.phase(), attempts, func(a attempt) {
 		s.render(a.app, renderTask{Planner: s.plannerOfStart(a.start, a.values), Dir: a.dir.name})

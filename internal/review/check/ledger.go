@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -70,6 +71,8 @@ type ledger struct {
 	readers  map[string][]*snapshot.App
 	siblings map[manifest.Position][]*snapshot.App
 	verdicts map[written]*verdict
+	// given holds the inline values of the apps that a root kustomization or chart makes.
+	given map[*snapshot.App]map[string]any
 }
 
 // written is a value where it is written: in a file, or in the lines of an Application.
@@ -93,6 +96,7 @@ func newLedger(s *snapshot.Snapshot, searched *searches) *ledger {
 		return l
 	}
 	l.readers, l.siblings = map[string][]*snapshot.App{}, map[manifest.Position][]*snapshot.App{}
+	l.given = map[*snapshot.App]map[string]any{}
 	l.apps, l.family = those(s.Apps, func(app *snapshot.App) bool { return !app.IsPart }), experiment.FamilyOf(s)
 	for _, app := range l.apps {
 		// A set that was expanded has left the reading to its apps.
@@ -106,6 +110,9 @@ func newLedger(s *snapshot.Snapshot, searched *searches) *ledger {
 		}
 		if app.Node != nil {
 			l.siblings[app.At()] = append(l.siblings[app.At()], app)
+		}
+		if app.Node != nil && l.family.Parent(app) == nil && app.Node.Root().Start != "" {
+			l.given[app] = experiment.Inline(app.Application())
 		}
 	}
 	return l
@@ -145,7 +152,7 @@ func (l *ledger) judge() map[written]*verdict {
 			if l.follow(v, app, u); u.Setting != "" && parent != nil {
 				l.consult(v, parent)
 			}
-			if v.state == unused && l.isSharedGlobal(u) {
+			if v.state == unused && (l.isSharedGlobal(u) || l.isHandedRound(app, u)) {
 				v.state = unknown
 			}
 			for i := 0; isNew && v.state < unknown && i < len(others); i++ {
@@ -167,6 +174,17 @@ func (l *ledger) isSharedGlobal(u experiment.Usage) bool {
 			return strings.Contains(spec, u.Key[len(u.Key)-1].Key+":") || strings.Contains(spec, u.Key.String())
 		}
 		return slices.ContainsFunc(l.byRender[app.Render].inline[u.Key.String()], isUsed)
+	})
+}
+
+// isHandedRound tells whether a root gives a whole block to the apps of several templates alike. It is then the
+// fleet's configuration, of which each app takes what it needs.
+func (l *ledger) isHandedRound(app *snapshot.App, u experiment.Usage) bool {
+	block, isGiven := l.given[app][u.Key[0].Key]
+	return isGiven && u.Setting != "" && slices.ContainsFunc(l.apps, func(other *snapshot.App) bool {
+		same, gets := l.given[other][u.Key[0].Key]
+		return gets && other.At() != app.At() && other.Node.Root().Start == app.Node.Root().Start &&
+			reflect.DeepEqual(same, block)
 	})
 }
 

@@ -77,6 +77,15 @@ func inlineValues(object manifest.Object) (all []inline) {
 	return all
 }
 
+// Inline returns the values that an Application or an ApplicationSet holds itself.
+func Inline(application manifest.Object) map[string]any {
+	merged := map[string]any{}
+	for _, one := range inlineValues(application) {
+		values.Merge(merged, one.values)
+	}
+	return merged
+}
+
 // Locator returns what finds the line at which an Application itself sets a key. That is empty if it does not.
 func Locator(application manifest.Object) func(key manifest.Path) manifest.Position {
 	all := inlineValues(application)
@@ -97,12 +106,9 @@ func Locator(application manifest.Object) func(key manifest.Path) manifest.Posit
 // handed returns an object for each child that some objects deploy, with the child's values under "values".
 func handed(objects []manifest.Object, namespace string) (children []manifest.Object) {
 	add := func(kind, name string, application manifest.Object) {
-		merged := map[string]any{}
-		for _, one := range inlineValues(application) {
-			values.Merge(merged, one.values)
-		}
 		children = append(children, manifest.Object{Origin: manifest.Position{}, Data: map[string]any{
-			"apiVersion": handedVersion, "kind": kind, "metadata": map[string]any{"name": name}, "values": merged,
+			"apiVersion": handedVersion, "kind": kind, "metadata": map[string]any{"name": name},
+			"values": Inline(application),
 		}})
 	}
 	for _, object := range objects {
