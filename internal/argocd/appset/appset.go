@@ -47,6 +47,8 @@ type expansion struct {
 	// names and reported hold the names of the Applications, and the reasons of the failures, in result.
 	names, reported map[string]bool
 	result          Result
+	// firstCost has the name of the first Application that each fault has cost.
+	firstCost map[string]string
 }
 
 // setSpec is the part of an ApplicationSet's spec that decides which Applications there are.
@@ -63,7 +65,9 @@ type setSpec struct {
 
 // Expand returns the Applications of a set.
 func Expand(set manifest.Object, inputs Inputs) Result {
-	e := &expansion{Inputs: inputs, set: set, names: map[string]bool{}, reported: map[string]bool{}}
+	e := &expansion{
+		Inputs: inputs, set: set, names: map[string]bool{}, reported: map[string]bool{}, firstCost: map[string]string{},
+	}
 	if err := e.readSpec(); err != nil {
 		e.report(err)
 		return e.result

@@ -85,11 +85,7 @@ func (e *expansion) application(t appTemplate, params parameters) (Generated, er
 		err = faultAt(patchPath(), err)
 	}
 	if err != nil {
-		// The fault names the Application that it cost, if that much can be filled in.
-		if name, _ := e.filler.text(tree.Text(t.merged, "metadata", "name"), params); name != "" {
-			err = fmt.Errorf("for Application/%s: %w", name, err)
-		}
-		return Generated{}, err
+		return Generated{}, e.costing(t, params, err)
 	}
 	metadata := tree.Map(data, "metadata")
 	if tree.Text(metadata, "name") == "" {
@@ -125,4 +121,15 @@ func (e *expansion) fillTemplate(t appTemplate, params parameters) (map[string]a
 	return map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": filled["spec"],
 	}, nil
+}
+
+// costing names the first Application that a fault of the template has cost, if that much can be filled in.
+func (e *expansion) costing(t appTemplate, params parameters, err error) error {
+	if e.firstCost[err.Error()] == "" {
+		e.firstCost[err.Error()], _ = e.filler.text(tree.Text(t.merged, "metadata", "name"), params)
+	}
+	if name := e.firstCost[err.Error()]; name != "" {
+		return fmt.Errorf("for Application/%s: %w", name, err)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"path"
 	"slices"
 	"strings"
@@ -133,9 +134,14 @@ func (c *Chart) checkEnabled(of *chart.Chart) error {
 		if holds(of, dependency.Name) || keepsOwnName(of, dependency) {
 			continue
 		}
-		return input.Errorf(c.at(of, chartFile),
+		err := input.Errorf(c.at(of, chartFile),
 			"dependency %s %s is missing from charts/; run `helm dependency build`",
 			dependency.Name, dependency.Version)
+		if c.loader.Version == "" {
+			return err
+		}
+		// Argo CD's own Helm syncs the app all the same.
+		log.Print("Helm leaves out a subchart: ", err)
 	}
 	for _, sub := range of.Dependencies() {
 		if err := c.checkEnabled(sub); err != nil {
