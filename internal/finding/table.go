@@ -100,7 +100,7 @@ func reviewCodes() []Entry {
 		{NetworkOverlap, Warning, "Networks overlap", "Two of a cluster's pod, service and node networks share addresses.",
 			"Give each network a range of its own."},
 		{VersionSkew, Warning, "Kubernetes versions too far apart",
-			"Workers are newer than their control plane or too far behind it, or their image names another version.",
+			"Workers are ahead of their control plane or far behind it, or an image has another version. Or it is a downgrade.",
 			"Upgrade the control plane first, one minor version at a time, and keep the workers close."},
 		{SharedObject, Warning, "Object in two apps",
 			"Two apps that are bound for one cluster render the same object, and would overwrite each other.",

@@ -50,18 +50,16 @@ func (o Outcome) On(member *Member, reasons []Reason) Effect {
 
 // Effects returns the declared effects of what becomes of an object. member is nil if it is deleted.
 func (d Declaration) Effects(old, member *Member) []Effect {
-	switch {
-	case member == nil && d.Deleted.Action != "":
+	if member == nil && d.Deleted.Action != "" {
 		return []Effect{d.Deleted.On(old, nil)}
-	case member == nil:
+	} else if member == nil {
 		return nil
 	}
 	var effects []Effect
 	for _, outcome := range d.Changed {
-		if reasons := ChangedFields(old, member, outcome.Fields); len(reasons) > 0 {
-			if outcome.Unless == nil || !outcome.Unless(old, member) {
-				effects = append(effects, outcome.On(member, reasons))
-			}
+		reasons := ChangedFields(old, member, outcome.Fields)
+		if len(reasons) > 0 && (outcome.Unless == nil || !outcome.Unless(old, member)) {
+			effects = append(effects, outcome.On(member, reasons))
 		}
 	}
 	return effects
@@ -76,7 +74,7 @@ func ChangedFields(old, member *Member, fields string) []Reason {
 		outer, _, _ := strings.Cut(field, "[]")
 		path := tree.Path("spec." + outer)
 		for _, r := range FieldReasons(member.Ref(), path, outer, tree.At(old.Data, path), tree.At(member.Data, path)) {
-			if IsWithin(r.Path, field) && (!isEmpty(r.From) || !isEmpty(r.To)) {
+			if tree.IsWithin(tree.Pattern(r.Path), "spec."+field) && (!isEmpty(r.From) || !isEmpty(r.To)) {
 				reasons = append(reasons, r)
 				from, to = append(from, leaves(r.Path, r.From)...), append(to, leaves(r.Path, r.To)...)
 			}
@@ -88,11 +86,6 @@ func ChangedFields(old, member *Member, fields string) []Reason {
 		return nil
 	}
 	return reasons
-}
-
-// IsWithin tells whether a path leads to one field of an [Outcome], or to something in it.
-func IsWithin(path manifest.Path, field string) bool {
-	return tree.IsWithin(tree.Pattern(path), "spec."+field)
 }
 
 func isEmpty(value any) bool {

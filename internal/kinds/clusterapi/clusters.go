@@ -16,10 +16,9 @@ type Cluster struct {
 	// It is nil if it is not known.
 	Infrastructure *kinds.Member
 
-	set           *kinds.Set
-	hub, topology tree.Node
-	class         clusterClass
-	// infrastructure is a topology's copy, of which Infrastructure is the member.
+	set            *kinds.Set
+	hub, topology  tree.Node
+	class          clusterClass
 	infrastructure templateCopy
 }
 
@@ -29,8 +28,7 @@ type clusterClass struct {
 	spec   tree.Node
 	// definitions holds the variables by name. One with a broken schema is nil.
 	definitions map[string]*definition
-	// isExtended tells that an extension may define more variables.
-	isExtended bool
+	isExtended  bool // An extension may define more variables.
 }
 
 // Clusters returns the Clusters of a set.

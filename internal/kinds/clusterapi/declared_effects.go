@@ -47,7 +47,7 @@ func declared() []kinds.Declaration {
 		Fields: "kubeadmConfigSpec.clusterConfiguration.dns", Action: kinds.UpgradeAddon,
 		Summary: "upgrades CoreDNS in the cluster of NAME",
 	}
-	return []kinds.Declaration{
+	all := []kinds.Declaration{
 		{Group: coreGroup, Kind: clusterKind,
 			Changed: append(clusterOutcomes(), taintOutcome(kinds.Under("topology", groupBlocks)))},
 		{Group: coreGroup, Kind: classKind, Changed: []kinds.Outcome{taintOutcome(groupBlocks)}},
@@ -59,6 +59,19 @@ func declared() []kinds.Declaration {
 		{Group: coreGroup, Kind: "MachineSet", Deleted: machines},
 		{Group: coreGroup, Kind: "Machine", Deleted: machines},
 	}
+	// Other providers' control planes are no groups, but Cluster API's contract gives them this field.
+	shrinks := []kinds.Outcome{{
+		Fields: "replicas", Action: kinds.DeleteMachines, Summary: "deletes control plane machines of NAME",
+		Unless: func(old, member *kinds.Member) bool { return replicasOf(member) >= replicasOf(old) },
+	}}
+	for _, kind := range []string{"K0sControlPlane", "KThreesControlPlane", "RKE2ControlPlane", "TalosControlPlane"} {
+		all = append(all, kinds.Declaration{Group: controlPlaneGroup, Kind: kind, Deleted: machines, Changed: shrinks})
+	}
+	return all
+}
+
+func replicasOf(plane *kinds.Member) int {
+	return max(1, tree.Node{Value: plane.Data}.Int("spec.replicas"))
 }
 
 // clusterOutcomes are for the fields of a Cluster outside its topology. No webhook guards them.

@@ -35,8 +35,7 @@ type templateCopy struct {
 	err    error
 	// isConverted tells that the class names another API version than Git has, so its patches meet other fields.
 	isConverted bool
-	// faults has the patch that fails, if one does.
-	faults []finding.Finding
+	faults      []finding.Finding
 }
 
 // patched returns the copy of the template that a block of the class names.

@@ -106,7 +106,7 @@ func TestEveryFieldHasADeclaredEffect(t *testing.T) {
 	for kind, fields := range schemaFields(t) {
 		other := undeclaredFields()[kind.kind]
 		for _, path := range fields {
-			covers := func(field string) bool { return kinds.IsWithin(path, field) }
+			covers := func(field string) bool { return tree.IsWithin(tree.Pattern(path), "spec."+field) }
 			isDeclared := slices.ContainsFunc(strings.Fields(other.computed+" "+other.refused+" "+other.harmless), covers)
 			for _, outcome := range declared[kind].Changed {
 				if !slices.ContainsFunc(strings.Fields(outcome.Fields), covers) {

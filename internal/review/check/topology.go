@@ -20,8 +20,7 @@ func topologies(set *kinds.Set) (findings []finding.Finding) {
 }
 
 func templateFaults(template manifest.Object) []finding.Finding {
-	// Only a supplied schema can fail to load.
-	found, _ := validate.Inspect([]manifest.Object{{Data: template.Data}}, validate.Options{})
+	found, _ := validate.Inspect([]manifest.Object{{Data: template.Data}}, validate.Options{}) // Built-ins never fail.
 	// The owners apply their own rules to these templates.
 	faults := slices.DeleteFunc(found.Findings, func(f finding.Finding) bool { return f.Schema == "" })
 	for i, f := range faults {
@@ -33,9 +32,8 @@ func templateFaults(template manifest.Object) []finding.Finding {
 	}
 	manifest.Walk(template.Data, func(at manifest.Path, value any) {
 		if text, _ := value.(string); strings.Contains(text, "<no value>") {
-			const message = "holds <no value>, since a patch prints a variable that is not set"
-			faults = append(faults,
-				finding.Finding{Code: finding.SuspiciousValue, Path: at, Message: message, Refusal: finding.Never})
+			faults = append(faults, finding.Finding{Code: finding.SuspiciousValue, Path: at, Refusal: finding.Never,
+				Message: "holds <no value>, since a patch prints a variable that is not set"})
 		}
 	})
 	return faults
