@@ -30,8 +30,8 @@ type App struct {
 	Parent *App
 	// Now and Base are nil where the app was not found.
 	Now, Base *snapshot.App
-	// Set is the ApplicationSet that generated Base, as it is now, or nil.
-	Set *snapshot.App
+	// Set is the ApplicationSet that generated Base, as it is now. It has no Data if there is none.
+	Set manifest.Object
 	// Unknown and UnknownAtBase say why nobody can tell whether the app exists where it was not found.
 	Unknown, UnknownAtBase string
 	// hider is the app that keeps either from being known.
@@ -119,8 +119,8 @@ func New(now, base *snapshot.Snapshot, rulesOf func(*snapshot.App) Rules) *Revie
 			a.IsTouched = a.Now == nil || a.Base == nil || base.Touches(now, a.Now, a.Base) ||
 				len(a.Base.Failures) == 0 && len(a.Now.Failures) > 0
 		}
-		if a.Base != nil && a.Base.ApplicationSet().Data != nil {
-			a.Set = current[a.Base.Node.Set().ID]
+		if a.Base != nil && a.Base.ApplicationSet().Data != nil && current[a.Base.Node.Set().ID] != nil {
+			a.Set = current[a.Base.Node.Set().ID].Node.Object
 		}
 		if a.Now != nil && a.Base != nil {
 			a.Rules = stricter(a.Rules, rulesOf(a.Base))

@@ -70,8 +70,9 @@ func (n *Node) place(rootHome string, fleets ...*Fleet) {
 	switch {
 	case isOwn || server == "" && cmp.Or(destination.Name, InCluster) == InCluster:
 		n.Cluster = n.Home
-	case n.Root().DeploysItself && n.Home == n.Root().Home && sameDestination(n, n.Root()):
-		// Whatever a root that deploys itself calls its destination, that is where it lies.
+	case n.Root().DeploysItself && n.Home == n.Root().Home && sameDestination(n, n.Root()),
+		n.Deployer() != nil && sameDestination(n, n.Deployer()):
+		// Whatever an app's deployer calls its destination, that is where the app lies. A root may be its own deployer.
 		n.Cluster = n.Home
 	case server != "":
 		n.Cluster = server

@@ -160,10 +160,7 @@ func fateOfApplication(a *review.App) review.Fate {
 			return result
 		}
 	}
-	if a.Set == nil {
-		return review.Fate{}
-	}
-	policy := a.Set.Node.Object.Text("spec", "syncPolicy", "applicationsSync")
+	policy := a.Set.Text("spec", "syncPolicy", "applicationsSync")
 	if policy == "create-only" || policy == "create-update" {
 		return review.Fate{Kept: "the ApplicationSet has applicationsSync: " + policy}
 	}

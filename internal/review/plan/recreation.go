@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -67,8 +68,7 @@ func (p *planner) findHandover(a *review.App, c *review.Change) {
 		return
 	}
 	caution := from.Name + " may prune the objects that move here before this app has synced; give them Prune=false first"
-	r := recreation{isRace: true}
-	r.why = from.Name + " prunes " + c.Before.ID.String() + " unless " + a.Name + " syncs first"
+	r := recreation{why: fmt.Sprintf("%s prunes %s unless %s syncs first", from.Name, c.Before.ID, a.Name), isRace: true}
 	switch fate := fateOf(from, c.Before); {
 	case fate.Kept != "" || from.Now != nil && fate.Note != "":
 		return
