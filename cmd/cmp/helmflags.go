@@ -13,6 +13,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/engine/input"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 )
 
@@ -64,7 +65,7 @@ func fromRoot(file, repoRoot string, args []string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, os.ErrNotExist)
 	}
-	dirs := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !workspace.IsDir(arg) })
+	dirs := lists.Filter(args, func(arg string) bool { return workspace.IsDir(arg) })
 	root, err := workspace.RootOf(directory(dirs), repoRoot)
 	if err != nil {
 		return "", err

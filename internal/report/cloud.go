@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 // Cloud is what a change needs of one OpenStack project.
@@ -72,7 +73,7 @@ func (c Cloud) Shortfall(otherParts int) string {
 	if otherParts > 0 {
 		subject = "with " + count(otherParts, "other group") + ", the change"
 	}
-	short := slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return !n.IsShort() })
+	short := lists.Filter(c.Needs, func(n Need) bool { return n.IsShort() })
 	return subject + " " + needsOf(short) + " in " + c.File
 }
 

@@ -108,7 +108,7 @@ func TestOnlyTheChangeIsJudged(t *testing.T) {
 }
 
 func TestMainNeedNotBeTheDefaultBranch(t *testing.T) {
-	onBoth(t, func(t *testing.T, s *site) {
+	onBoth(t, func(_ *testing.T, s *site) {
 		s.forBranch("develop")
 		s.defaultBranch = "develop"
 		s.startFrom(files{"apps/shop.yaml": strings.Replace(application, "HEAD", "main", 1)})

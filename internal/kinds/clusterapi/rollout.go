@@ -63,7 +63,7 @@ func rollout(old, g *Group, staying Size) []kinds.Effect {
 		effect = g.noRollout(slices.Concat(all, c.later), "its strategy is OnDelete, so delete each machine to replace it")
 	case staying.Max == 0 && !staying.absent:
 		// The machines that this change adds, if any, have it from the start.
-		if g.Size.Max > 0 || old.Size.Max > 0 {
+		if g.Max > 0 || old.Max > 0 {
 			return nil
 		}
 		effect = g.noRollout(slices.Concat(all, c.later), "the group has no machines")

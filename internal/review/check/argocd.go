@@ -17,6 +17,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/catalog"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/render"
 	"github.com/argocdcmp/argocd-cmp/schema"
@@ -24,7 +25,7 @@ import (
 
 // checkArgoCD finds what Argo CD itself refuses, or never syncs.
 func (r *run) checkArgoCD() {
-	apps := those(r.selected, func(a *review.App) bool { return hasApplication(a) && a.Now.Node.Failure == nil })
+	apps := lists.Filter(r.selected, func(a *review.App) bool { return hasApplication(a) && a.Now.Node.Failure == nil })
 	if len(apps) == 0 {
 		return
 	}
@@ -50,7 +51,7 @@ func (r *run) checkArgoCD() {
 			}
 		}
 	}
-	r.checkLinks(those(apps, func(a *review.App) bool {
+	r.checkLinks(lists.Filter(apps, func(a *review.App) bool {
 		return a.Now.IsRendered() && !instances[a.Now.Node.Home].IsOn(argocd.AllowOutsideLinks)
 	}))
 	r.noteRelease(apps, instances)
@@ -85,7 +86,7 @@ func (r *run) clustersByName() func(name string) *cluster {
 		if a.Now != nil {
 			parts[a.Now.Cluster] = append(parts[a.Now.Cluster], a.Part(a.Now, a.After...))
 		}
-		for _, member := range those(a.Before, func(member *kinds.Member) bool { return apply.Stays(member.Object) }) {
+		for _, member := range lists.Filter(a.Before, func(member *kinds.Member) bool { return apply.Stays(member.Object) }) {
 			if earlier[a.Base.Cluster] == nil {
 				earlier[a.Base.Cluster] = map[manifest.ID]bool{}
 			}
@@ -152,7 +153,7 @@ func (r *run) noteRelease(apps []*review.App, instances map[string]*controller.I
 		return
 	}
 	assumed := map[string]bool{}
-	for _, a := range those(apps, dependsOnRelease) {
+	for _, a := range lists.Filter(apps, dependsOnRelease) {
 		config := instances[a.Now.Node.Home].Config
 		if config.Release.IsGuess() {
 			config.Evidence = "the newest that cmp knows"

@@ -14,6 +14,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -89,7 +90,7 @@ func sharedObjects(set *kinds.Set) []finding.Finding {
 	var findings []finding.Finding
 	for _, member := range set.All() {
 		// Argo CD does not track hooks, so apps do not fight over them.
-		rivals := those(append(member.Shadows, member), func(m *kinds.Member) bool { return !apply.IsHook(m.Object) })
+		rivals := lists.Filter(append(member.Shadows, member), func(m *kinds.Member) bool { return !apply.IsHook(m.Object) })
 		for i, rival := range rivals {
 			if len(rivals) == 1 {
 				break

@@ -23,6 +23,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 // Result is the outcome of a run.
@@ -68,7 +69,7 @@ func Run(loader *snapshot.Loader, options Options) (Result, error) {
 	}
 	r := &run{Options: options, loader: loader}
 	r.Review = review.New(now, base, r.rulesOf)
-	r.selected = those(r.Apps, func(a *review.App) bool { return loader.Selects(a.Latest()) })
+	r.selected = lists.Filter(r.Apps, func(a *review.App) bool { return loader.Selects(a.Latest()) })
 	r.inspect(r.selected)
 	if base != nil {
 		r.markExisting()
@@ -115,9 +116,4 @@ func judged(a *review.App) argocd.App {
 		}
 	}
 	return app
-}
-
-// those returns the items that pass a test, in a list of their own.
-func those[Item any](items []Item, test func(Item) bool) []Item {
-	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !test(item) })
 }

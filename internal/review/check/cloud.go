@@ -13,6 +13,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/review/clusters"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/cloudfile"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 // Clouds are the cloud files of a run.
@@ -43,7 +44,7 @@ func (r *run) checkCloud() {
 		case project != nil:
 			byProject[project] = append(byProject[project], pair)
 		case slices.Contains(r.selected, pair.App):
-			unbound = append(unbound, clusters.Shown(pair.After.Cluster.ID.Name))
+			unbound = append(unbound, clusters.Shown(pair.After.ID.Name))
 		}
 	}
 	for _, binding := range r.Clouds.Bindings {
@@ -65,7 +66,7 @@ func (r *run) checkProject(project *cloud.Project, pairs []clusters.Pair) report
 	}
 	var needs []cloud.Need
 	for _, pair := range pairs {
-		total.Clusters = append(total.Clusters, clusters.Shown(pair.After.Cluster.ID.Name))
+		total.Clusters = append(total.Clusters, clusters.Shown(pair.After.ID.Name))
 		for _, fault := range project.Faults(pair.Change) {
 			// A class's template may come from another app, and differs for each cluster that patches it.
 			if pair.After.HasTopology() || !r.isSelected(fault.App) {
@@ -126,8 +127,8 @@ func sum(project *cloud.Project, needs []cloud.Need) (sums []report.Need) {
 // warnOfQuota gives one finding for a project, on the selected object that needs the most of what is short.
 func (r *run) warnOfQuota(total report.Cloud, needs []cloud.Need) {
 	slices.SortStableFunc(needs, func(a, b cloud.Need) int { return cmp.Compare(b.Most, a.Most) })
-	for _, short := range those(total.Needs, report.Need.IsShort) {
-		parts := those(needs, func(need cloud.Need) bool { return need.Resource == short.Resource })
+	for _, short := range lists.Filter(total.Needs, report.Need.IsShort) {
+		parts := lists.Filter(needs, func(need cloud.Need) bool { return need.Resource == short.Resource })
 		for _, part := range parts {
 			if r.isSelected(part.Member.App) {
 				r.warnOnce(part.Member.Attach(finding.Finding{

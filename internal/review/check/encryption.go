@@ -11,6 +11,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/manifestfile"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/sops"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
@@ -22,7 +23,7 @@ func init() { worker.Register[encryptionTask]() }
 func (r *run) checkEncryption() {
 	tasks, readers := map[string]*encryptionTask{}, map[[2]string][]*review.App{}
 	var dirs []string
-	for _, a := range those(r.selected, func(a *review.App) bool { return a.Now != nil }) {
+	for _, a := range lists.Filter(r.selected, func(a *review.App) bool { return a.Now != nil }) {
 		for _, read := range a.Now.Reads {
 			root, isOwn := r.Now.RootOf(a.Now, read)
 			if !isOwn || !read.Whole || !manifestfile.HasExtension(read.Name) || path.Base(read.Name) == sops.ConfigName {
@@ -57,7 +58,7 @@ func (r *run) checkEncryption() {
 // addEncryptionFinding gives a finding to those of its file's readers that decrypt the file. If none does, the file
 // only lies in their chart or is left to an operator, and fails no sync.
 func addEncryptionFinding(readers []*review.App, f finding.Finding) {
-	apps := those(readers, func(a *review.App) bool { return slices.Contains(a.Now.StoodIn, f.File) })
+	apps := lists.Filter(readers, func(a *review.App) bool { return slices.Contains(a.Now.StoodIn, f.File) })
 	if len(apps) == 0 {
 		apps, f.Severity = readers, finding.Warning
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/review/plan"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 )
 
 // experiment has apps rendered again: the new and changed ones to find what no schema can, and any to find the values
@@ -23,7 +24,7 @@ func (r *run) experiment() {
 		return a.Now == nil && r.followsValues(a) ||
 			isSound && (r.lints(a) || r.followsValues(a) || r.mayBeUnstable(a) || len(r.inquiries(a)) > 0)
 	}
-	tried := those(r.selected, isWorthTrying)
+	tried := lists.Filter(r.selected, isWorthTrying)
 	snapshot.Each(r.loader, "trying values", tried, func(a *review.App) {
 		if a.Now == nil {
 			r.search(a.Base, searched)
@@ -38,7 +39,7 @@ func (r *run) experiment() {
 	for _, a := range tried {
 		sumUpEffects(a)
 	}
-	if concerned := those(tried, r.followsValues); len(concerned) > 0 {
+	if concerned := lists.Filter(tried, r.followsValues); len(concerned) > 0 {
 		r.reportUnused(concerned, searched)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -97,7 +98,7 @@ func newLedger(s *snapshot.Snapshot, searched *searches) *ledger {
 	}
 	l.readers, l.siblings = map[string][]*snapshot.App{}, map[manifest.Position][]*snapshot.App{}
 	l.given = map[*snapshot.App]map[string]any{}
-	l.apps, l.family = those(s.Apps, func(app *snapshot.App) bool { return !app.IsPart }), experiment.FamilyOf(s)
+	l.apps, l.family = lists.Filter(s.Apps, func(app *snapshot.App) bool { return !app.IsPart }), experiment.FamilyOf(s)
 	for _, app := range l.apps {
 		// A set that was expanded has left the reading to its apps.
 		if !app.IsApp() && len(app.Failures) == 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/review/experiment"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
 
@@ -47,7 +48,7 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 				}
 			}
 		}
-		pending := those(slices.Collect(maps.Keys(needed)), func(app *snapshot.App) bool {
+		pending := lists.Filter(slices.Collect(maps.Keys(needed)), func(app *snapshot.App) bool {
 			return searched.stateOf(app) == open
 		})
 		if len(pending) == 0 {
@@ -56,7 +57,7 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 		snapshot.Each(r.loader, "following values", pending, func(app *snapshot.App) { r.search(app, searched) })
 	}
 	found, earlier := now.blocks(), base.blocks()
-	found = those(found, func(b *block) bool {
+	found = lists.Filter(found, func(b *block) bool {
 		b.compare(base.verdicts)
 		// A plan tells of the values that its change has left without effect, or has set in vain.
 		isWanted := !r.Quick || !b.IsChosen && (b.hadEffect || b.newLeaves > 0)
@@ -77,7 +78,7 @@ func (r *run) reportUnused(apps []*review.App, searched *searches) {
 			continue
 		}
 		// The app whose change matters comes first, and then the one that has the value at its line.
-		candidates := slices.Concat(those(b.apps, isConcerned), b.apps)
+		candidates := slices.Concat(lists.Filter(b.apps, isConcerned), b.apps)
 		if j := slices.IndexFunc(candidates, func(app *snapshot.App) bool { return owners[app] != nil }); j >= 0 {
 			owners[candidates[j]].Warn(findings[i])
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot"
 	"github.com/argocdcmp/argocd-cmp/internal/snapshot/worker"
+	"github.com/argocdcmp/argocd-cmp/internal/sys/lists"
 	"github.com/argocdcmp/argocd-cmp/internal/sys/workspace"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 	"github.com/argocdcmp/argocd-cmp/pkg/validate"
@@ -20,7 +21,7 @@ func init() { worker.Register[validateTask]() }
 
 // validate runs once all apps have rendered, since any of them may define the kinds of another.
 func (r *run) validate(apps []*review.App) {
-	rendered := those(apps, func(a *review.App) bool { return a.Now.IsRendered() })
+	rendered := lists.Filter(apps, func(a *review.App) bool { return a.Now.IsRendered() })
 	snapshot.Each(r.loader, "validating", rendered, func(a *review.App) {
 		task := validateTask{Draft: a.Now.Draft, Earlier: a.Earlier, Definitions: r.Now.DefinitionsFor(a.Now)}
 		task.Draft.App, task.Draft.Objects = judged(a), withEarlierAnnotations(a)

@@ -94,6 +94,13 @@ idioms: |
   mysql -uroot -p«abc» --port 1; mysql -p"$MYSQL_PWD"; mkdir -p /var/lib/mysql
   sshpass -p «abc» ssh -p 22 host; docker login -u me -p «abc» example.com
   ipmitool -U admin -P «abc» power on; redis-cli -h db -a «abc» ping; ls -a b
+  db.example.com:5432:*:app:«abc»
+  tokens = ["«abc", "def»"]
+  hosts = ["a", "b"]
+  [{"value": "web", "name": "DB_USER"}, {"value": "«abc»", "name": "DB_PASSWORD"}]
+  password = """
+  «abc»
+  """
   GITHUB_PAT=«abc»
   web --basic-auth=«me:abc»
 `

@@ -29,6 +29,8 @@ const (
 	// argument is a word of a command or a directive, and laterFlag leads from a program's name to one of its flags.
 	argument  = `["']?([^\s"';]+)`
 	laterFlag = `\b(?:[^\n|;&]|\\\n)*? -`
+	// setsPassword is what TOML has before a password.
+	setsPassword = `(?i)(?:password|token|api_?key)s?[ \t]*=[ \t]*`
 )
 
 // idioms are the ways in which well-known programs take a password without a key. A text has one of the hints.
@@ -49,6 +51,11 @@ var idioms = []struct {
 	{[]string{"mysql", "mariadb"}, lazy.Regexp(`\b(?:mysql(?:admin|dump)?|mariadb) (?:[^\n|;&]*? )?-p` + argument)},
 	{[]string{"sshpass", " login "}, lazy.Regexp(`sshpass -p ?` + argument + `|\w login` + laterFlag + `p ` + argument)},
 	{[]string{"ipmitool"}, lazy.Regexp(`ipmitool` + laterFlag + `P ` + argument)},
+	{[]string{":5432:", ":*:"}, lazy.Regexp(`(?:^|["'\s])[\w.*-]+:(?:5432|\*):[\w*-]+:[a-z_*][\w-]*:` + argument)},
+	{[]string{`"""`, "'''"}, lazy.Regexp(setsPassword + `(?:"""|''')\s*((?s:.+?))\s*(?:"""|''')`)},
+	{[]string{"= [", "=["}, lazy.Regexp(setsPassword + `\[\s*["']([^\]]+)["'],?\s*\]`)},
+	{[]string{"value:", `"value"`}, lazy.Regexp(`\bvalue"?: *` + argument + `["']?,?\s+"?name"?: *["']?\w*` +
+		`(?:PASSWORD|TOKEN|SECRET|API_KEY)\b`)},
 	{[]string{"redis-cli"}, lazy.Regexp(`redis-cli` + laterFlag + `a ` + argument)},
 }
 
