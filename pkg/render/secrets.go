@@ -45,7 +45,9 @@ func noteSupplied(redactor *redact.Redactor, source Source) {
 // conclude is the one exit of a render: whatever it has to say is masked here.
 func (j *job) conclude(err error) (Result, error) {
 	redactor := j.secrets.Redactor
-	result := Result{Pipeline: j.result.Pipeline, Uses: j.result.Uses, Asked: j.result.Asked, BuildFlags: j.result.BuildFlags}
+	result := Result{
+		Pipeline: j.result.Pipeline, Uses: j.result.Uses, Asked: j.result.Asked, BuildFlags: j.result.BuildFlags,
+	}
 	if err == nil {
 		j.warnIfArgoCDCannotDecrypt()
 		result = j.result

@@ -119,7 +119,8 @@ func keepsIdentity(patch []byte) bool {
 }
 
 // suspects returns the pieces that could be tied, which are the only ones worth parsing before their build. A kind or
-// an annotation stands in the text as it is spelt, unless it has an escape or lies in a list, which the library decodes.
+// an annotation stands in the text as it is spelt, unless it has an escape or lies in a list, which the library
+// decodes.
 func (t *tree) suspects() []*piece {
 	if t.drops {
 		return t.pieces
