@@ -20,6 +20,7 @@ func clusterDeclaration() kinds.Declaration {
 			Fields: "managedSecurityGroups allowAllInClusterTraffic", Action: kinds.ChangeAccess,
 			Summary: "changes the security group rules of the cluster NAME",
 			Note:    "running machines get each new rule at once, and lose each that is no longer given",
+			Unless:  hasSameRules,
 		},
 		{
 			Fields: "bastion.floatingIP", Action: kinds.ChangeAccess,

@@ -3,6 +3,7 @@ package openstack
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,21 +54,51 @@ func (s spec) securityGroups() {
 	s.ruleList(s.items(workerRules), shared)
 }
 
+// traffic returns a text for each rule that the provider makes of one. Neutron cannot tell two with one text apart.
+func traffic(rule tree.Node) []string {
+	text := fmt.Sprintln(rule.Int("portRangeMin"), rule.Int("portRangeMax"))
+	for key := range strings.FieldsSeq("direction etherType protocol remoteGroupID remoteIPPrefix") {
+		text += fmt.Sprintln(cmp.Or(rule.Get(key), any("")))
+	}
+	var texts []string
+	for _, group := range rule.Each("remoteManagedGroups[]") {
+		texts = append(texts, text+tree.Text(group.Value))
+	}
+	if texts == nil {
+		return []string{text}
+	}
+	return texts
+}
+
+// hasSameRules compares as the provider does: neither a rule's place, nor its name, nor its description counts.
+func hasSameRules(old, member *kinds.Member) bool {
+	from, to := specOf(old.Object), specOf(member.Object)
+	return from.isKnown() && to.isKnown() && maps.Equal(from.allowedTraffic(), to.allowedTraffic())
+}
+
+// allowedTraffic returns the switches of the managed groups, and the rules of each.
+func (s spec) allowedTraffic() map[string]bool {
+	const managed, open = "managedSecurityGroups", "managedSecurityGroups.allowAllInClusterTraffic"
+	allowed := map[string]bool{managed: tree.Map(s.get(managed)) != nil || s.isOn(managed), open: s.isOn(open)}
+	for _, list := range []string{controlPlaneRules, workerRules} {
+		for _, rule := range slices.Concat(s.items(allNodesRules), s.items(list)) {
+			for _, text := range traffic(rule) {
+				allowed[list+text] = true
+			}
+		}
+	}
+	return allowed
+}
+
 // ruleList checks the rules of one list, which come after those that their group has already.
 func (s spec) ruleList(rules, earlier []tree.Node) {
-	// content returns a text that is the same for two rules which Neutron cannot tell apart.
-	content := func(rule tree.Node) (text string) {
-		for key := range strings.FieldsSeq(`direction etherType protocol portRangeMin portRangeMax
-			remoteGroupID remoteIPPrefix remoteManagedGroups`) {
-			text += fmt.Sprintln(tree.Get(rule.Value, key))
-		}
-		return text
-	}
 	for _, rule := range rules {
 		s.securityRule(rule)
 		// The provider takes a rule with the same description for one that it has made.
-		own, description := content(rule), rule.Text("description")
-		clashes := func(other tree.Node) bool { return other.Text("description") != description && content(other) == own }
+		own, description := traffic(rule), rule.Text("description")
+		clashes := func(other tree.Node) bool {
+			return other.Text("description") != description && slices.Equal(traffic(other), own)
+		}
 		if i := slices.IndexFunc(earlier, clashes); i >= 0 {
 			s.never(rule, "is "+earlier[i].Path.String()+" with another description, so Neutron refuses it", "remove it")
 		}
