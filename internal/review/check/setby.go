@@ -83,12 +83,13 @@ func into(setBy **finding.SetBy) func([]finding.SetBy) {
 const maxHidden = 20
 
 // inquiries returns the questions that an app's findings and effects raise. A warning is not worth the renders in
-// a quick check, and no finding is that will not be listed.
+// a quick check that is no plan, and no finding is that will not be listed.
 func (r *run) inquiries(a *review.App) []inquiry {
 	var all []inquiry
+	tracesWarnings := r.lints(a) || r.IsPlan && !a.IsUnchanged()
 	for i := range a.Findings {
 		f := &a.Findings[i]
-		isWorthIt := f.Severity == finding.Error && (!f.Existing || a.IsTouched) || r.lints(a) && !f.Existing
+		isWorthIt := f.Severity == finding.Error && (!f.Existing || a.IsTouched) || tracesWarnings && !f.Existing
 		if question, isRaised := experiment.QuestionOf(*f); isRaised && isWorthIt {
 			all = append(all, inquiry{question, into(&f.SetBy)})
 		}
