@@ -11,7 +11,7 @@ func cloudCodes() []Entry {
 	return []Entry{
 		{CloudReference, Warning, "Not in the cloud",
 			"In the cloud file, a flavor, image, network or other name is absent, ambiguous or not active, " +
-				"or an image does not fit its flavor. Or a glob of `--cloud` matches no cluster.",
+				"or a flavor is too small for its image or for kubeadm. Or a glob of `--cloud` matches no cluster.",
 			"Fix the name. If the cloud has changed, refresh the file with `cmp cloud`."},
 		{CloudQuota, Warning, "Not enough quota",
 			"At its peak, the change needs more than the cloud file has free. " +

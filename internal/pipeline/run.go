@@ -53,8 +53,8 @@ type Draft struct {
 	Asked     helm.Asked
 	// Uses lists the directories that served the app as bases, components, charts or ytt inputs.
 	Uses []string
-	// Chart is the name of the first source's Helm chart.
-	Chart string
+	// Chart and ChartVersion are those of the first source's Helm chart.
+	Chart, ChartVersion string
 	// AssumedFlags are the flags that the app needs in a kustomize.buildOptions that is not known.
 	AssumedFlags []string
 	// Details tells which pipelines and values were used.
@@ -83,7 +83,7 @@ func (r Runner) Render(ctx context.Context, app argocd.App) (Draft, error) {
 			draft.Objects = nil
 			return draft, RenderError{err}
 		}
-		draft.Chart = renders[0].Chart
+		draft.Chart, draft.ChartVersion = renders[0].Chart, renders[0].ChartVersion
 		hidden := r.Hidden(ctx, source, rendered)
 		draft.Hidden = draft.Hidden.Plus(hidden.Guessed).Plus(hidden.Flipped)
 		draft.Guessed, draft.Encrypted = draft.Guessed.Plus(hidden.Guessed), append(draft.Encrypted, hidden.Values...)

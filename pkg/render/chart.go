@@ -26,7 +26,7 @@ func (j *job) renderChart(ctx context.Context) ([]helm.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.result.Chart = chart.OwnName()
+	j.result.Chart, j.result.ChartVersion = chart.OwnName(), chart.OwnVersion()
 	if j.renderer.Expect != nil {
 		j.renderer.Expect(chart.LikelyKinds())
 	}

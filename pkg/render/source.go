@@ -96,8 +96,8 @@ type Result struct {
 	// Uses lists the directories, relative to Root, that served as bases, components, charts or ytt inputs.
 	// It is filled as far as the render got, even if that failed.
 	Uses []string
-	// Chart is the name of the Helm chart, if the source is one.
-	Chart string
+	// Chart and ChartVersion are those of the Helm chart, if the source is one.
+	Chart, ChartVersion string
 	// BuildFlags are those that kustomize build would need, as far as the render got.
 	BuildFlags []string
 	// ValuesFiles lists the files that Helm's values came from.

@@ -70,6 +70,9 @@ type Chart struct {
 // OwnName returns the name in Chart.yaml.
 func (c *Chart) OwnName() string { return c.root.Name() }
 
+// OwnVersion returns the version in Chart.yaml.
+func (c *Chart) OwnVersion() string { return c.root.Metadata.Version }
+
 // Dir loads the chart in a directory, and fetches the dependencies that it lacks.
 func (l Loader) Dir(ctx context.Context, ws *workspace.Workspace, dir string) (*Chart, error) {
 	c := l.newChart()

@@ -65,6 +65,13 @@ func fluxRename(before, after *kinds.Set, old, member *kinds.Member) []kinds.Rea
 	return []kinds.Reason{{Label: ChartLabel, Object: member.Ref(), Path: at, From: from, To: to}}
 }
 
+// WaitsForVersion tells whether Flux keeps the chart that it has built from Git until that gets another version.
+func WaitsForVersion(old, member *kinds.Member) bool {
+	chart := tree.Map(member.Data, "spec", "chart", "spec")
+	return member.ID.Group == fluxGroup && tree.Text(chart, "sourceRef", "kind") == "GitRepository" &&
+		chart["reconcileStrategy"] != "Revision" && kinds.ChangedFields(old, member, "chart") == nil
+}
+
 // likelyChartName is empty where the address does not tell.
 func likelyChartName(set *kinds.Set, addon *kinds.Member) string {
 	source := fluxSourceOf(set, addon)

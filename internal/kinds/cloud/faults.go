@@ -135,7 +135,7 @@ func (p *Project) infrastructureFaults(c *Cluster) []finding.Finding {
 func (p *Project) groupFaults(c *Cluster, g *clusterapi.Group) []finding.Finding {
 	r := &resolver{Project: p}
 	if m, isKnown := c.machineOf(g); isKnown {
-		r.machine(m)
+		r.preflight(g, m, r.machine(m))
 	} else {
 		_, unknown := g.Template()
 		p.Skip(fmt.Sprintf("machines of %s (%s)", c.ID.Name, cmp.Or(unknown, "no "+templateKind)))
@@ -144,7 +144,8 @@ func (p *Project) groupFaults(c *Cluster, g *clusterapi.Group) []finding.Finding
 	return r.faults
 }
 
-func (r *resolver) machine(m machine) {
+// machine returns the flavor, or nil if that is not known.
+func (r *resolver) machine(m machine) *cloudfile.Item {
 	flavor, image := r.resolve(scope{}, m.flavor()), r.resolve(scope{}, m.image())
 	r.fit(m, flavor, image)
 	r.resolve(scope{}, m.serverGroups()...)
@@ -156,6 +157,22 @@ func (r *resolver) machine(m machine) {
 	for _, v := range m.volumes() {
 		r.resolve(scope{}, v.types...)
 	}
+	return flavor
+}
+
+// preflight applies kubeadm's minimum for a control plane. A size of 0 is one that the file does not tell.
+func (r *resolver) preflight(g *clusterapi.Group, m machine, flavor *cloudfile.Item) {
+	if flavor == nil {
+		return
+	}
+	require := func(check, unit string, least, has int) {
+		if has > 0 && has < least && g.MustPass(check) {
+			r.warn(m.flavor().block, "choose a larger flavor, or list "+check+" under ignorePreflightErrors",
+				"kubeadm needs %d %s for a control plane, and the flavor %q has %d", least, unit, flavor.Name, has)
+		}
+	}
+	require("NumCPU", "CPUs", 2, flavor.VCPUs)
+	require("Mem", "MiB of RAM", 1700, flavor.RAMMiB)
 }
 
 // fit applies Nova's and Cinder's rules for an image on a flavor or a root volume. Either item may be nil.

@@ -22,6 +22,7 @@ func between(before, after *kinds.Set) []finding.Finding {
 		if !g.ControlPlane && g.Member != g.cluster {
 			findings = append(findings, g.Member.AttachAll(versionSkew(Find(after, g.cluster), g))...)
 		}
+		findings = append(findings, g.Member.AttachAll(g.sizeFaults)...)
 	}
 	return append(findings, nodeFaults(after)...)
 }

@@ -1,6 +1,7 @@
 package clusterapi
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -113,7 +114,12 @@ func (g *Group) effect(action kinds.Action, verb string, s Size, reasons []kinds
 	if !g.ControlPlane {
 		effect.Group = g.Name
 	}
-	effect.Machines, effect.Reasons, effect.Note = s.count(), reasons, notes(s.note(), g.hold)
+	hold := g.hold
+	// A paused MachineDeployment scales the MachineSets that it has, but makes none. A new group has no reasons.
+	if action == kinds.ReplaceMachines || action == kinds.AddMachines && reasons == nil {
+		hold = cmp.Or(hold, g.rolloutHold)
+	}
+	effect.Machines, effect.Reasons, effect.Note = s.count(), reasons, notes(s.note(), hold)
 	return effect
 }
 

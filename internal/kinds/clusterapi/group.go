@@ -6,6 +6,7 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -32,6 +33,7 @@ type Group struct {
 	// refuses it then, so it has no effects.
 	unreadable bool
 
+	sizeFaults []finding.Finding
 	// sizeFields give the size. A change of the version, or of one of the fields, replaces the machines.
 	sizeFields, fields    []field
 	version, rolloutAfter field
@@ -47,8 +49,8 @@ type Group struct {
 	copies  []templateCopy
 
 	strategy tree.Node
-	// hold says what keeps Cluster API waiting, for an effect's note.
-	hold string
+	// hold says what keeps Cluster API waiting, for an effect's note. rolloutHold does not stop scaling.
+	hold, rolloutHold string
 }
 
 // field is one value in Git that bears on a group. Two revisions of it have the same label.
@@ -123,6 +125,9 @@ func groupsIn(set *kinds.Set, member *kinds.Member) []*Group {
 func newGroup(set *kinds.Set, member *kinds.Member) *Group {
 	g := &Group{Member: member, set: set, cluster: ClusterOf(set, member), sources: []manifest.ID{member.ID}}
 	g.hold = pause(member, g.cluster)
+	if member.ID.Kind == deploymentKind && tree.Get(member.Data, "spec", "paused") == true {
+		g.rolloutHold = untilUnpaused(member)
+	}
 	return g
 }
 
@@ -216,9 +221,13 @@ func pause(members ...*kinds.Member) string {
 			continue
 		}
 		_, annotated := tree.Map(member.Data, "metadata", "annotations")[clusterv1.PausedAnnotation]
-		if annotated || tree.Get(member.Data, "spec", "paused") == true {
-			return "not before " + member.ID.String() + " is unpaused"
+		if annotated || member.ID.Kind == clusterKind && tree.Get(member.Data, "spec", "paused") == true {
+			return untilUnpaused(member)
 		}
 	}
 	return ""
+}
+
+func untilUnpaused(member *kinds.Member) string {
+	return "not before " + member.ID.String() + " is unpaused"
 }

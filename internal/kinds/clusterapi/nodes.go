@@ -37,6 +37,18 @@ func nodeFaults(set *kinds.Set) []finding.Finding {
 	return kinds.Distinct(findings)
 }
 
+// MustPass tells whether the group is a control plane on whose machines kubeadm insists on a preflight check.
+func (g *Group) MustPass(check string) bool {
+	ignores := func(role string) bool {
+		names := g.kubeadm.config().Each(role + ".nodeRegistration.ignorePreflightErrors[]")
+		return slices.ContainsFunc(names, func(name tree.Node) bool {
+			return strings.EqualFold(tree.Text(name.Value), check) || strings.EqualFold(tree.Text(name.Value), "all")
+		})
+	}
+	// Every machine but a cluster's first joins.
+	return g.kubeadm != nil && !ignores("joinConfiguration") && (g.Max > 1 || !ignores("initConfiguration"))
+}
+
 // argument is one flag that kubeadm hands to a component.
 type argument struct {
 	path        manifest.Path

@@ -66,6 +66,19 @@ func classID(cluster *kinds.Member) manifest.ID {
 	return id
 }
 
+// UsersOf returns the Clusters of a set that name a ClusterClass. Cluster API refuses to delete one that has any.
+func UsersOf(set *kinds.Set, class manifest.ID) (users []*kinds.Member) {
+	if class.Group != coreGroup || class.Kind != classKind {
+		return nil
+	}
+	for _, cluster := range set.OfKind(coreGroup, clusterKind) {
+		if classID(cluster) == class {
+			users = append(users, cluster)
+		}
+	}
+	return users
+}
+
 // target names the object that a reference of either version leads to.
 func target(ref any, namespace string) manifest.ID {
 	group := cmp.Or(tree.Text(ref, "apiGroup"), manifest.Ref{APIVersion: tree.Text(ref, "apiVersion")}.Group())

@@ -9,6 +9,7 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds/tree"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
@@ -46,8 +47,16 @@ func (g *Group) setSize(replicas tree.Node, blocks ...tree.Node) {
 	minimum, low, lowErr := end("minimum", clusterv1.AutoscalerMinSizeAnnotation)
 	maximum, high, highErr := end("maximum", clusterv1.AutoscalerMaxSizeAnnotation)
 	g.sizeFields = []field{newField("replicas", g.Member, replicas)}
+	hasRange := lowErr == nil && highErr == nil && !g.ControlPlane
+	if hasRange && low > high {
+		g.sizeFaults = []finding.Finding{{
+			Code: finding.NeverWorks, Path: maximum.path, Refusal: finding.Never,
+			Message: fmt.Sprintf("is %d, below the minimum of %d, so the autoscaler refuses the group", high, low),
+			Hint:    "raise the maximum, or lower the minimum",
+		}}
+	}
 	switch count, hasCount := tree.Int(replicas.Value); {
-	case lowErr == nil && highErr == nil && !g.ControlPlane:
+	case hasRange && low <= high:
 		g.Size = Size{Min: low, Max: high, Autoscaled: true}
 		g.sizeFields = append(g.sizeFields, minimum, maximum)
 	case hasCount:

@@ -66,7 +66,7 @@ func (c *Cluster) topologyGroup(p clusterPart) *Group {
 		clusterv1.ClusterTopologyDeferUpgradeAnnotation, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation,
 	} {
 		if annotation(p.own, key).Value != nil && !g.ControlPlane {
-			g.hold = cmp.Or(g.hold, "a new version waits while the group has the annotation "+key)
+			g.rolloutHold = cmp.Or(g.rolloutHold, "a new version waits while the group has the annotation "+key)
 		}
 	}
 	switch {

@@ -37,6 +37,22 @@ func (cl *cluster) deleteDependents(before *kinds.Set) {
 	}
 }
 
+// recreateDependents has the parts of a Cluster that is deleted and made again go with it, whatever would keep them.
+func (p *planner) recreateDependents(before *kinds.Set) {
+	isRecreated := func(c *clusterapi.Cluster) bool { return p.recreated[held{c.App, c.ID}].why != "" }
+	if len(p.recreated) == 0 || !slices.ContainsFunc(clusterapi.Clusters(before), isRecreated) {
+		return
+	}
+	for _, member := range before.All() {
+		_, isKnown := p.recreated[held{member.App, member.ID}]
+		if owner := clusterapi.ClusterOf(before, member); owner != nil && !isKnown {
+			if r, found := p.recreated[held{owner.App, owner.ID}]; found {
+				p.recreated[held{member.App, member.ID}] = r
+			}
+		}
+	}
+}
+
 func (cl *cluster) deletes(id manifest.ID) bool {
 	return cl.removed[id] != nil && cl.removed[id].IsDeleted()
 }

@@ -31,10 +31,13 @@ func (p *planner) addEffects() {
 	for _, a := range p.Apps {
 		p.addOwnApplication(a)
 		p.reportAffectedApps(a)
+		p.doubtChartEdits(a)
 	}
 }
 
 func (p *planner) addClusterEffects(cl *cluster) {
+	before := kinds.NewSet(cl.Scopes, cl.Before...)
+	p.recreateDependents(before)
 	for _, c := range cl.Changes {
 		if c.After == nil {
 			cl.removed[c.Before.ID] = c
@@ -44,11 +47,12 @@ func (p *planner) addClusterEffects(cl *cluster) {
 			}
 		}
 	}
-	before := kinds.NewSet(cl.Scopes, cl.Before...)
 	cl.deleteDependents(before)
 	kept := cl.kept(before)
 	after := slices.Concat(kept, cl.After)
-	effects := owners.Effects(before, kinds.NewSet(cl.Scopes, after...))
+	remaining := kinds.NewSet(cl.Scopes, after...)
+	p.refuseClassesInUse(cl, before, remaining)
+	effects := owners.Effects(before, remaining)
 	for _, effect := range effects {
 		if !cl.deletes(effect.Member.ID) {
 			shown := p.show(effect)

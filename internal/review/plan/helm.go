@@ -107,6 +107,25 @@ func (p *planner) findRecreationsByHelm(a *review.App) {
 	}
 }
 
+// doubtChartEdits is for a chart that is edited under its old version, which Flux may not deploy for a long time.
+func (p *planner) doubtChartEdits(a *review.App) {
+	if a.Base == nil || a.Now == nil || !a.Base.IsAddon() || len(a.Changes) == 0 ||
+		a.Base.Chart != a.Now.Chart || a.Base.ChartVersion != a.Now.ChartVersion {
+		return
+	}
+	old, member := releaseOf(a)
+	if member == nil || !addons.WaitsForVersion(old, member) || p.Base.ReadsAlike(p.Now, a.Now.Reads) {
+		return
+	}
+	a.Cautions = append(a.Cautions, "Flux deploys edits to this chart and its valuesFiles only with the next version in "+
+		"Chart.yaml; raise that, or set reconcileStrategy: Revision")
+	for i := range a.Effects {
+		effect := &a.Effects[i]
+		effect.Uncertain, effect.IsPlain = true, false
+		effect.Note = notes(effect.Note, "this may wait for the chart's next version")
+	}
+}
+
 func isFromCRDs(object manifest.Object) bool {
 	// To find an object's file takes a render.
 	if object.Text("kind") != definitionKind {

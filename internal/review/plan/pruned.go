@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/apply"
 	"github.com/argocdcmp/argocd-cmp/internal/argocd/appset"
 	"github.com/argocdcmp/argocd-cmp/internal/finding"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
+	"github.com/argocdcmp/argocd-cmp/internal/kinds/clusterapi"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
 	"github.com/argocdcmp/argocd-cmp/pkg/manifest"
 )
@@ -96,6 +98,47 @@ func (p *planner) refuseStrandedApps(c *review.Change) {
 			}
 		}
 	}
+}
+
+// refuseClassesInUse fails an app that deletes a ClusterClass while a Cluster that stays still names it.
+func (p *planner) refuseClassesInUse(cl *cluster, before, after *kinds.Set) {
+	for _, c := range cl.Changes {
+		if !c.IsDeleted() {
+			continue
+		}
+		refuse := func(user *kinds.Member, when, hint string) {
+			c.From.Findings = append(c.From.Findings, finding.Finding{
+				Code: finding.WebhookClusterClass, Severity: finding.Error, Object: new(p.refOf(c.Before)), Hint: hint,
+				Message: "is no longer rendered, but Cluster API refuses to delete it while " + user.ID.String() + when,
+				File:    c.Before.Origin.Locate(nil).File,
+			})
+		}
+		stays := func(user *kinds.Member) bool { return user.App == c.From.Name && after.Get(user.ID) != nil }
+		former := clusterapi.UsersOf(before, c.Before.ID)
+		if users := clusterapi.UsersOf(after, c.Before.ID); users != nil {
+			refuse(users[0], " uses it", "keep it until no Cluster names it")
+			isRepeat := func(f finding.Finding) bool { return f.Target != nil && *f.Target == c.Before.ID }
+			for _, user := range users {
+				p.byName[user.App].Findings = slices.DeleteFunc(p.byName[user.App].Findings, isRepeat)
+			}
+		} else if i := slices.IndexFunc(former, stays); i >= 0 && prunesFirst(c) {
+			refuse(former[i], " uses it, and Argo CD prunes before it applies",
+				"remove it in a later change, or give the Application the sync option PruneLast=true")
+		}
+	}
+}
+
+// prunesFirst tells whether a sync is sure to prune an object before it applies any other. Waves may change that,
+// and so may whoever syncs by hand.
+func prunesFirst(c *review.Change) bool {
+	hasWave := func(member *kinds.Member) bool {
+		step, isApplied := apply.FirstStep(member.Object)
+		return isApplied && step.Wave != 0 && !apply.IsHook(member.Object)
+	}
+	now := c.From.Now
+	return now != nil && !now.IsAddon() && !isDirectory(now) && c.Note == "" &&
+		policyOf(now).Option(c.Before.Object, "PruneLast") != "true" &&
+		!slices.ContainsFunc(slices.Concat(c.From.Before, c.From.After), hasWave)
 }
 
 // offers returns the values by which Applications name a project or a cluster's Secret, by their fields.
