@@ -23,6 +23,9 @@ func init() { worker.Register[expandTask]() }
 
 // followAll follows the Applications of each revision, or as many as enough asks for. enough may be nil.
 func (l *Loader) followAll(enough func(*fleet.Fleet) bool, all ...*Snapshot) error {
+	if err := findRoots(all); err != nil {
+		return err
+	}
 	var fleets []*fleet.Fleet
 	for _, s := range all {
 		if err := s.walk(enough); err != nil {
@@ -68,12 +71,6 @@ func (s *Snapshot) dropShelved(others map[string]*App) {
 // has turned out to render.
 func (s *Snapshot) walk(enough func(*fleet.Fleet) bool) (err error) {
 	l := s.loader
-	if s.rootFiles == nil {
-		if s.roots, s.starts, err = s.search(); err != nil {
-			return err
-		}
-		s.givesRootValues = slices.ContainsFunc(s.starts, func(at start) bool { return at.isNamed && at.IsChart })
-	}
 	walk := fleet.Walk{
 		Follow: s.follow, Enough: enough, Given: fleet.Instance{Config: l.Planner.ArgoCD},
 		Planned: func(calls int) { l.progress.expect(s.phase(), calls) },
@@ -125,6 +122,11 @@ func (s *Snapshot) dirsOf(app *App) (dirs []string) {
 		}
 	}
 	return dirs
+}
+
+// BuildsOn tells whether an Application names a directory, or uses it.
+func (a *App) BuildsOn(dir *App) bool {
+	return a.from != nil && slices.Contains(a.from.dirsOf(a), dir.ID)
 }
 
 // appsOf returns the app of each node, with the node's present names.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -22,6 +23,13 @@ func init() { worker.Register[directoriesTask]() }
 func (s *Snapshot) findDirectories(tops []location) error {
 	l, named := s.loader, map[string]bool{}
 	seen, _ := s.dirsOfApps(s.Apps)
+	// Beside a first or a last Application, the directories that it accounts for are there only to be compared. So are
+	// those that do not render, and the whole repository as one app.
+	isMixed, served := l.comparesDirectories && len(s.Apps) > 0, map[string]bool{}
+	if isMixed {
+		served, seen = seen, served
+		maps.Copy(served, s.rootFiles)
+	}
 	var apps []*App
 	search := func(top location, onlyYtt bool) error {
 		found, failure := worker.Ask(l.Pool, directoriesTask{s.root(top), top.name})
@@ -29,6 +37,7 @@ func (s *Snapshot) findDirectories(tops []location) error {
 			return failure
 		}
 		if named[l.onDisk(top)] = !onlyYtt; len(found) == 0 && !onlyYtt {
+			served[l.onDisk(top)] = isMixed && top.name == "."
 			if found = []string{top.name}; l.Discover && !l.HasApplications && s.name == "" {
 				l.Notes = append(l.Notes, "no Application, kustomization, chart or .ytt was found, so all files are one app")
 			}
@@ -59,9 +68,29 @@ func (s *Snapshot) findDirectories(tops []location) error {
 		l.Notes = append(l.Notes, "the Applications in "+apps[i].Name+" are not followed; --app follows them")
 	}
 	s.markParts(apps, named)
+	for _, app := range apps {
+		app.IsPart = app.IsPart || served[app.ID] || isMixed && !app.IsRendered() && !s.hasMarker(app)
+	}
 	s.Apps = append(s.Apps, apps...)
 	s.gather(s.Apps)
 	return nil
+}
+
+// nameDirectories tells a directory from an Application of the same name, in any revision.
+func nameDirectories(all []*Snapshot) {
+	taken := map[string]bool{}
+	for _, s := range all {
+		for _, app := range s.Apps {
+			taken[app.Name] = taken[app.Name] || app.Node != nil
+		}
+	}
+	for _, s := range all {
+		for _, app := range s.Apps {
+			if app.Node == nil && taken[app.Name] {
+				app.Name += " (directory)"
+			}
+		}
+	}
 }
 
 // hasMarker tells whether a directory asks for the plugin, which no mere base needs to do.
@@ -79,7 +108,7 @@ func (s *Snapshot) renderDirectories(apps []*App) {
 	for pending := apps; len(pending) > 0; {
 		Each(s.loader, s.phase(), pending, func(app *App) {
 			planner := s.planner()
-			if s.loader.HasApplications {
+			if s.loader.HasApplications && !s.loader.comparesDirectories {
 				planner = withoutValues(planner)
 			}
 			planner.Checkouts = []argocd.Checkout{{Root: app.dir.outside}}

@@ -71,6 +71,8 @@ type Loader struct {
 	Notes []string
 
 	ctx context.Context
+	// comparesDirectories tells that some revision has no Applications, so that its directories are its apps.
+	comparesDirectories bool
 	// checkouts are as the disk has them.
 	checkouts                                 []argocd.Checkout
 	dirs, directories, applications, clusters []location
@@ -175,6 +177,8 @@ func (l *Loader) Load() (now, base *Snapshot, err error) {
 // addOtherApps adds the directories that are apps beside the Applications or for want of any, and then the addons.
 func (l *Loader) addOtherApps(all ...*Snapshot) error {
 	l.HasApplications = slices.ContainsFunc(all, func(s *Snapshot) bool { return len(s.Apps) > 0 })
+	l.comparesDirectories = !l.HasApplications ||
+		l.Discover && slices.ContainsFunc(all, func(s *Snapshot) bool { return len(s.Apps) == 0 })
 	if l.HasApplications {
 		if err := all[0].requireOwnSources(); err != nil {
 			return err
@@ -182,15 +186,16 @@ func (l *Loader) addOtherApps(all ...*Snapshot) error {
 	} else {
 		l.rename()
 	}
+	tops := l.directories
+	if l.comparesDirectories && len(tops) == 0 && (l.Discover || len(l.Applications) == 0) {
+		tops = l.dirs
+	}
 	for _, s := range all {
-		tops := l.directories
-		if !l.HasApplications && len(l.Applications)+len(tops) == 0 {
-			tops = l.dirs
-		}
 		if err := s.findDirectories(tops); err != nil {
 			return err
 		}
 	}
+	nameDirectories(all)
 	if !l.NoAddons {
 		l.addAddons(all...)
 	}
@@ -200,7 +205,7 @@ func (l *Loader) addOtherApps(all ...*Snapshot) error {
 // requireOwnSources refuses to pass a repository whose charts and kustomizations no Application in it deploys.
 func (s *Snapshot) requireOwnSources() error {
 	l, urls := s.loader, map[string]bool{}
-	if len(l.Applications)+len(l.directories) > 0 || !s.hasOtherApps || l.NoRender {
+	if len(l.Applications)+len(l.directories) > 0 || len(s.Apps) == 0 || !s.hasOtherApps || l.NoRender {
 		return nil
 	}
 	for _, app := range s.Apps {

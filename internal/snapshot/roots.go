@@ -41,8 +41,29 @@ type start struct {
 	dir location
 	// isNamed is set for the very directory that --app names.
 	isNamed bool
+	// hadNoValuesFiles is set for a chart that the base renders with its own values alone.
+	hadNoValuesFiles bool
 	// inputs are its Applications as their files have them.
 	inputs []fleet.Found
+}
+
+// findRoots searches each revision, once. The last is the base.
+func findRoots(all []*Snapshot) (err error) {
+	for _, s := range all {
+		if s.rootFiles != nil {
+			continue
+		}
+		if s.roots, s.starts, err = s.search(); err != nil {
+			return err
+		}
+		s.givesRootValues = slices.ContainsFunc(s.starts, func(at start) bool { return at.isNamed && at.IsChart })
+	}
+	for i, at := range all[0].starts {
+		all[0].starts[i].hadNoValuesFiles = slices.ContainsFunc(all[len(all)-1].starts, func(earlier start) bool {
+			return earlier.File == at.File && len(earlier.ValuesFiles) == 0
+		})
+	}
+	return nil
 }
 
 // search returns what the named paths hold, or else the whole repository.
@@ -105,7 +126,10 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		if len(next.ValuesFiles) == 0 || next.isNamed && hasValues(s.planner()) {
 			next.ValuesFiles = []string{""}
 		} else if s.name == "" {
-			varied = append(varied, next)
+			if varied = append(varied, next); next.hadNoValuesFiles {
+				// A first values file does not take away what was installed without one.
+				next.ValuesFiles = append(slices.Clip(next.ValuesFiles), "")
+			}
 		}
 		for _, file := range next.ValuesFiles {
 			attempts = append(attempts, attempt{next, file, s.directory(next.dir)})
@@ -129,6 +153,9 @@ func (s *Snapshot) renderStarts(starts []start) (roots []fleet.Found) {
 		shown := s.root(a.dir).Label + cmp.Or(a.values, a.File)
 		found := a.app.deploys()
 		switch {
+		case !a.app.IsRendered() && a.values == "" && len(a.ValuesFiles) > 1 && a.app.Cause() != finding.Unavailable:
+			// The values that the chart needs have moved to its new files.
+			continue
 		case !a.app.IsRendered() && a.IsPlain && len(a.inputs) > 0 && a.app.Cause() != finding.Unavailable:
 			// What fails is most often the remote base that installs Argo CD, beside a root Application.
 			fresh := slices.DeleteFunc(slices.Clone(a.inputs), func(input fleet.Found) bool { return taken[input.File] })

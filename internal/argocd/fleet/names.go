@@ -7,7 +7,7 @@ import (
 )
 
 // name gives each node its ID and its Name. A Name is the node's own, unless another node has that too.
-func name(fleets []*Fleet, borders borders) {
+func name(fleets []*Fleet) {
 	// homes holds, for each kind and name, the instances that use it in any revision.
 	homes := map[[2]string]map[string]bool{}
 	// A node without a namespace has not moved if one revision tells more about Argo CD's than another.
@@ -37,7 +37,7 @@ func name(fleets []*Fleet, borders borders) {
 
 			var notes []string
 			if len(homes[[2]string{kind, node.OwnName()}]) > 1 {
-				notes = append(notes, node.instanceName(borders))
+				notes = append(notes, node.instanceName())
 			}
 			key := [3]string{node.Home, kind, node.OwnName()}
 			if namespaces[key] = cmp.Or(namespaces[key], namespace); namespaces[key] != namespace {
@@ -59,10 +59,10 @@ func name(fleets []*Fleet, borders borders) {
 }
 
 // instanceName is the directory of the node's instance, or the cluster that another instance deployed it to.
-func (n *Node) instanceName(borders borders) string {
+func (n *Node) instanceName() string {
 	root := n.Root()
 	if n.Home != root.Home {
 		return n.Home
 	}
-	return cmp.Or(borders.instanceOf(root.StartFile()), InCluster)
+	return cmp.Or(root.instance, InCluster)
 }

@@ -64,12 +64,14 @@ type Node struct {
 	known   Instance
 	// deploys has a node for all that the last call returned. Children leaves out the repeated ones.
 	deploys []*Node
-	// output is what the last call returned, without the objects.
+	// output is what the last call returned.
 	output Output
 	// configures is what the node's objects say about the Argo CD instance that they are bound for.
 	configures configuration
 	// controlPlane is the namespace of the instance that holds the node.
 	controlPlane string
+	// instance is the file or directory that stands for a root's instance, or "" for the common one.
+	instance string
 }
 
 func newNode(found Found, parent *Node) *Node {

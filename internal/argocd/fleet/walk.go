@@ -136,7 +136,7 @@ func (n *Node) take(output Output) {
 		earlier[child.key()] = append(earlier[child.key()], child)
 	}
 	n.deploys, n.configures = nil, configurationIn(output.Objects, n.Application.Destination.Namespace, output.Installs)
-	n.output = Output{Dirs: output.Dirs, IsWhole: output.IsWhole, IsSkipped: output.IsSkipped}
+	n.output = output
 	for _, found := range output.Deploys {
 		child := newNode(found, n)
 		namesakes := earlier[child.key()]

@@ -33,11 +33,27 @@ func decideDeletions(apps []*review.App) {
 			if c.After != nil {
 				continue
 			}
-			if c.Fate = fateOf(a, c.Before); rendered[review.PlaceOf(a.Base, c.Before)] != "" {
-				c.Fate = review.Fate{Kept: rendered[review.PlaceOf(a.Base, c.Before)] + " still renders it"}
+			keeper := cmp.Or(rendered[review.PlaceOf(a.Base, c.Before)], adopterOf(a, c.Before, apps))
+			if c.Fate = fateOf(a, c.Before); keeper != "" {
+				c.Fate = review.Fate{Kept: keeper + " still renders it"}
 			}
 		}
 	}
+}
+
+// adopterOf names a new Application that renders an object of a directory which stops being an app by itself.
+func adopterOf(a *review.App, member *kinds.Member, apps []*review.App) string {
+	if !isDirectory(a.Base) || a.Now != nil && !a.Now.IsPart {
+		return ""
+	}
+	for _, other := range apps {
+		// A directory that is still there tells which Applications build on it.
+		isHeir := other.Base == nil && !isDirectory(other.Now) && (a.Now == nil || other.Now.BuildsOn(a.Now))
+		if isHeir && find(other.After, member.Object) != nil {
+			return other.Name
+		}
+	}
+	return ""
 }
 
 // fateOf judges an object of the app's base. Its annotations there are those that the cluster holds.
@@ -115,7 +131,10 @@ func keptBy(object manifest.Object, option string) string {
 // cascading is the fate of an object whose Application is no longer rendered.
 func cascading(a *review.App, object manifest.Object) review.Fate {
 	own := fateOfApplication(a)
-	if own.Kept != "" {
+	if own.Kept != "" && a.Copy != nil && a.Copy.Now.IsRendered() && object.Data != nil &&
+		find(a.Copy.After, object) == nil && pruning(a.Copy.Now, object).Kept == "" {
+		return review.Fate{Note: "its Application is left in place, and goes on syncing"}
+	} else if own.Kept != "" {
 		return own
 	}
 	return cmp.Or(withApplication(a.Base, object), own)
@@ -151,7 +170,12 @@ func sourceOf(app *snapshot.App) manifest.Object {
 // fateOfApplication follows a removed app up to what removes it. One that no app deploys is taken for deleted.
 func fateOfApplication(a *review.App) review.Fate {
 	source := sourceOf(a.Base)
-	for above := a.Parent; above != nil && find(above.After, source) == nil; above = above.Parent {
+	holds := func(above *review.App) bool {
+		return find(above.After, source) != nil && (above.Base == nil || above.Base.Cluster == above.Now.Cluster)
+	}
+	// A set that is left in place deletes what its copy does not generate.
+	isDropped := a.HasSetCopy && a.Copy == nil
+	for above := a.Parent; above != nil && !isDropped && !holds(above); above = above.Parent {
 		if gone := find(above.Before, source); gone != nil {
 			result := fateOf(above, gone)
 			if result.Kept != "" {
@@ -167,7 +191,7 @@ func fateOfApplication(a *review.App) review.Fate {
 	return review.Fate{}
 }
 
-// find returns the member that is an Application or an ApplicationSet, or nil.
+// find returns the member that has the kind and the name of an object, or nil.
 func find(members []*kinds.Member, wanted manifest.Object) *kinds.Member {
 	ref := wanted.Ref()
 	for _, member := range members {
