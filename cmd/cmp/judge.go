@@ -75,8 +75,16 @@ func (d defaults) stricter(now, base entries, request *snapshot.Request) (merged
 		case "repo-base":
 			merged[key], loosened = base[key], append(loosened, key+" in "+defaultsFile)
 			continue
+		case "schemas":
+			if request.BaseSchemas = earlier; len(union(own, earlier)) > len(union(own)) {
+				loosened = append(loosened, key+" in "+defaultsFile)
+			}
+			continue
 		default:
-			if !d.keepForBase(key, base[key], request) {
+			// Another version may be an upgrade. Without any, errors that depend on it would become warnings.
+			if (key == "kube-version" || key == "argocd-version") && len(union(own)) == 0 {
+				merged[key], loosened = base[key], append(loosened, key+" in "+defaultsFile)
+			} else if !d.keepForBase(key, base[key], request) {
 				loosened = append(loosened, key+" in "+defaultsFile+" has changed, and holds for both revisions")
 			}
 			continue

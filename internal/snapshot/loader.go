@@ -47,6 +47,8 @@ type Request struct {
 	// BaseParameters replace the flags of their names at the base, and BaseClusters the files of cluster Secrets.
 	BaseParameters []settings.Parameter
 	BaseClusters   []string
+	// BaseSchemas are what the flag schemas was at the base, if that differs.
+	BaseSchemas []string
 
 	// OnDisk takes the files on the disk for every revision, as a dry run does.
 	OnDisk bool

@@ -29,12 +29,34 @@ func (r *run) validate(apps []*review.App) {
 		for i, source := range task.Draft.App.Sources {
 			task.Draft.App.Sources[i].Root = r.Now.Relocate(a.Now, source.Root)
 		}
-		answer, failure := worker.Ask(r.loader.Pool, task)
+		answer, failure := r.askWithEarlierSchemas(a, task)
 		r.validated.Store(a, answer)
 		if a.Add(answer.Inspection); failure != nil {
 			a.Now.Failures = append(a.Now.Failures, failure)
 		}
 	})
+}
+
+// askWithEarlierSchemas has the schemas that a change drops judge the apps that it touches, wherever its own say
+// nothing. It does without them if the change has moved or deleted their files.
+func (r *run) askWithEarlierSchemas(a *review.App, task validateTask) (validation, *finding.Failure) {
+	wider, hasMore := task, false
+	wider.Draft.App.Sources = slices.Clone(task.Draft.App.Sources)
+	for i, source := range task.Draft.App.Sources {
+		earlier := r.loader.BaseSchemas
+		if a.Base != nil && i < len(a.Base.App.Sources) {
+			earlier = slices.Concat(earlier, a.Base.App.Sources[i].Schemas)
+		}
+		dropped := lists.Filter(earlier, func(name string) bool { return !slices.Contains(source.Schemas, name) })
+		wider.Draft.App.Sources[i].Schemas = slices.Concat(source.Schemas, dropped)
+		hasMore = hasMore || len(dropped) > 0
+	}
+	if hasMore && a.IsTouched {
+		if answer, failure := worker.Ask(r.loader.Pool, wider); failure == nil || failure.Cause == finding.Unavailable {
+			return answer, failure
+		}
+	}
+	return worker.Ask(r.loader.Pool, task)
 }
 
 // withEarlierAnnotations returns an app's objects without the annotations by which the change would relax their level.
