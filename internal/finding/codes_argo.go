@@ -20,7 +20,7 @@ func argoCodes() []Entry {
 			"Fix what the message names."},
 		{NeverSynced, Warning, "Never synced",
 			"Argo CD passes over the object, since its kind is excluded or its hook is misspelt; or over the app, " +
-				"since its project is misspelt.",
+				"since its project or cluster is misspelt.",
 			"Fix the spelling, or take the kind out of `resource.exclusions` in `argocd-cm`."},
 		{IgnoredOption, Warning, "Ignored option",
 			"Argo CD ignores a sync option, a wave or an annotation that is misspelt or newer than its release, " +

@@ -73,6 +73,7 @@ func (in *Instance) Check(app App) []finding.Finding {
 	i := &inspection{App: app, instance: in, policy: apply.PolicyOf(app.Object), cluster: in.clusterAt(app.Destination)}
 	i.Members = slices.DeleteFunc(slices.Clone(i.Members), i.isExcluded)
 	if i.checkDestination() {
+		i.checkClusterName()
 		i.checkProject()
 	}
 	i.checkIdentities()
@@ -131,6 +132,26 @@ func (i *inspection) checkDestination() bool {
 	}
 	i.add(i.Object, f)
 	return false
+}
+
+// checkClusterName warns of a cluster that Git does not have, if its name is a typo for one that exists.
+func (i *inspection) checkClusterName() {
+	written, names := i.Destination.Name, []string{appset.InClusterName}
+	for _, known := range i.instance.Clusters {
+		if known.Name == written || sops.IsStandIn(known.Name) {
+			return
+		} else if !i.instance.IsPartial {
+			names = append(names, known.Name)
+		}
+	}
+	meant := slices.IndexFunc(names, func(name string) bool { return isTypo(written, name) })
+	if meant >= 0 && written != "" && written != appset.InClusterName {
+		i.add(i.Object, finding.Finding{
+			Code: finding.NeverSynced, Path: manifest.Keys("spec", "destination", "name"),
+			Message: "no app renders a Secret for the cluster " + written + ", and Argo CD does not sync without it",
+			Hint:    "did you mean " + names[meant] + "?",
+		})
+	}
 }
 
 // checkIdentities finds the objects that lack a name or a namespace. Argo CD minds neither in a hook.
