@@ -64,6 +64,11 @@ func holdsOnlySettings(member *kinds.Member) bool {
 		Task.tekton.dev`
 	inGroup := func(group string) bool { return strings.HasSuffix("."+member.ID.Group, "."+group) }
 	endsIn := func(word string) bool { return strings.HasSuffix(member.ID.Kind, word) }
+	// Most such kinds make a Secret in the cluster. A cloud provider's stands for the only copy of a value.
+	const clouds = "azure.com cnrm.cloud.google.com crossplane.io services.k8s.aws upbound.io"
+	if member.ID.Kind == "Secret" || endsIn("Secret") && slices.ContainsFunc(strings.Fields(clouds), inGroup) {
+		return false
+	}
 	return slices.ContainsFunc(strings.Fields(groups), inGroup) || slices.ContainsFunc(strings.Fields(endings), endsIn) ||
 		slices.Contains(strings.Fields(names), member.ID.Kind+"."+member.ID.Group)
 }
