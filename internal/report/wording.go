@@ -45,7 +45,11 @@ func rowsOf(plan Plan) (destroyed, others []row) {
 		} else {
 			others = append(others, effectRow(effect))
 		}
-		told[effect.Object] = true
+		// An object that is deleted may orphan others, which does not tell of its own end.
+		isDeleted := func(diff Diff) bool { return diff.Object == effect.Object && diff.Kept == "" }
+		if effect.Action != kinds.Orphan || !slices.ContainsFunc(plan.Diffs, isDeleted) {
+			told[effect.Object] = true
+		}
 		for _, reason := range effect.Reasons {
 			told[reason.Object] = true
 		}

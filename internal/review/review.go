@@ -32,11 +32,10 @@ type App struct {
 	Now, Base *snapshot.App
 	// Set is the ApplicationSet that generated Base, as it is now. It has no Data if there is none.
 	Set manifest.Object
-	// Copy is set for a removed app whose Application another Argo CD instance gets. It shows what the removed one
-	// renders from now on, if it is left in place.
-	Copy *App
-	// HasSetCopy tells that Set is such a copy of the app's own.
-	HasSetCopy bool
+	// Orphan is set by a plan if the Application leaves Git and stays in the cluster. LeavesOrphanedSet tells that its
+	// set does so, and no longer generates it.
+	Orphan            *snapshot.Orphan
+	LeavesOrphanedSet bool
 	// Unknown and UnknownAtBase say why nobody can tell whether the app exists where it was not found.
 	Unknown, UnknownAtBase string
 	// hider is the app that keeps either from being known.
@@ -127,9 +126,6 @@ func New(now, base *snapshot.Snapshot, rulesOf func(*snapshot.App) Rules) *Revie
 		if a.Base != nil && a.Base.ApplicationSet().Data != nil && current[a.Base.Node.Set().ID] != nil {
 			a.Set = current[a.Base.Node.Set().ID].Node.Object
 		}
-		if a.Now == nil && a.Base.Application().Data != nil {
-			r.findCopy(a)
-		}
 		if a.Now != nil && a.Base != nil {
 			a.Rules = stricter(a.Rules, rulesOf(a.Base))
 		}
@@ -178,20 +174,6 @@ func (r *Review) pairApps() {
 			a := &App{Base: app}
 			a.hider, a.Unknown = r.Now.MayHide(app, current)
 			r.Apps = append(r.Apps, a)
-		}
-	}
-}
-
-func (r *Review) findCopy(a *App) {
-	for _, other := range r.Apps {
-		if other.Base == nil && other.Now.Application().Data != nil && other.Now.Node.IsLike(a.Base.Node) {
-			a.Copy = other
-		}
-	}
-	for _, app := range r.Now.Apps {
-		isSet := app.Node != nil && app.Node.IsSet()
-		if set := a.Base.Node.Set(); isSet && set != nil && a.Set.Data == nil && app.Node.IsLike(set) {
-			a.Set, a.HasSetCopy = app.Node.Object, true
 		}
 	}
 }

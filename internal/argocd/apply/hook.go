@@ -55,7 +55,12 @@ func deletedBetweenSyncs(hook manifest.Object) bool {
 		listsAny(hook, helmDeletePolicy, "before-hook-creation", "hook-succeeded") {
 		return true
 	}
-	return !listsAny(hook, DeletePolicyAnnotation, "HookFailed") && !listsAny(hook, helmDeletePolicy, "hook-failed")
+	return !DeletedOnFailure(hook)
+}
+
+// DeletedOnFailure tells whether a sync that fails deletes the hook, whichever of its objects is at fault.
+func DeletedOnFailure(hook manifest.Object) bool {
+	return listsAny(hook, DeletePolicyAnnotation, "HookFailed") || listsAny(hook, helmDeletePolicy, "hook-failed")
 }
 
 func hasAnnotation(object manifest.Object, key string) bool {

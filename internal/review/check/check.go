@@ -73,7 +73,7 @@ func Run(loader *snapshot.Loader, options Options) (Result, error) {
 	r.inspect(r.selected)
 	if base != nil {
 		r.markExisting()
-		plan.Make(r.Review)
+		plan.Make(r.Review, now.FollowOrphan)
 	}
 	r.checkCloud()
 	r.experiment()

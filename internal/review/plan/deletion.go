@@ -131,11 +131,8 @@ func keptBy(object manifest.Object, option string) string {
 // cascading is the fate of an object whose Application is no longer rendered.
 func cascading(a *review.App, object manifest.Object) review.Fate {
 	own := fateOfApplication(a)
-	if own.Kept != "" && a.Copy != nil && a.Copy.Now.IsRendered() && object.Data != nil &&
-		find(a.Copy.After, object) == nil && pruning(a.Copy.Now, object).Kept == "" {
-		return review.Fate{Note: "its Application is left in place, and goes on syncing"}
-	} else if own.Kept != "" {
-		return own
+	if own.Kept != "" {
+		return underOrphan(a.Orphan, object, own)
 	}
 	return cmp.Or(withApplication(a.Base, object), own)
 }
@@ -173,9 +170,7 @@ func fateOfApplication(a *review.App) review.Fate {
 	holds := func(above *review.App) bool {
 		return find(above.After, source) != nil && (above.Base == nil || above.Base.Cluster == above.Now.Cluster)
 	}
-	// A set that is left in place deletes what its copy does not generate.
-	isDropped := a.HasSetCopy && a.Copy == nil
-	for above := a.Parent; above != nil && !isDropped && !holds(above); above = above.Parent {
+	for above := a.Parent; above != nil && !a.LeavesOrphanedSet && !holds(above); above = above.Parent {
 		if gone := find(above.Before, source); gone != nil {
 			result := fateOf(above, gone)
 			if result.Kept != "" {

@@ -6,7 +6,7 @@
 //     its objects.
 //  2. deletion.go and helm.go decide whether an object that is no longer rendered is deleted, and
 //     dependents.go whether it goes with another all the same. recreation.go finds the objects that are
-//     deleted and made again.
+//     deleted and made again. orphans.go follows the Applications and claims that stay behind.
 //  3. effects.go asks the owners of kinds what that means for each cluster.
 //  4. diff.go lists the fields that differ, after show.go has covered those that are secret.
 package plan
@@ -15,6 +15,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/argocdcmp/argocd-cmp/internal/argocd/fleet"
 	"github.com/argocdcmp/argocd-cmp/internal/kinds"
 	"github.com/argocdcmp/argocd-cmp/internal/report"
 	"github.com/argocdcmp/argocd-cmp/internal/review"
@@ -37,7 +38,8 @@ type planner struct {
 }
 
 // Make fills in the plan of each app that can be compared, and warns of what is pruned and costly to lose.
-func Make(r *review.Review) {
+// follow gives what an Application or an ApplicationSet of the base makes of the work tree.
+func Make(r *review.Review, follow func(*fleet.Node) *snapshot.Orphan) {
 	p := &planner{
 		Review: r, redactor: &redact.Redactor{}, contents: map[*kinds.Member]map[string]any{},
 		byName:   map[string]*review.App{},
@@ -62,9 +64,13 @@ func Make(r *review.Review) {
 		maps.Copy(p.replaced, replacements(changes))
 	}
 	p.coverChanges()
+	p.followOrphans(follow)
 	decideDeletions(apps)
 	p.findRecreations()
 	p.addEffects()
+	for _, cl := range r.Clusters {
+		p.addOrphanedClaims(cl)
+	}
 	for _, a := range apps {
 		// What is said of a renamed app's dropped objects goes to its successor, so that the two read as one app.
 		if next := successors[a]; next != nil {

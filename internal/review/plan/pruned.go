@@ -25,7 +25,7 @@ func (p *planner) warnOfPruning(a *review.App, removal *review.Change, loss stri
 	message := kinds.MessagePruned
 	if a.Base.IsAddon() {
 		message = "is no longer rendered, so Helm would delete it"
-	} else if a.Now == nil && !isDirectory(a.Base) {
+	} else if a.Now == nil && a.Orphan == nil && !isDirectory(a.Base) {
 		message = "is no longer rendered, so Argo CD would prune it along with its Application"
 	}
 	a.Findings = append(a.Findings, finding.Finding{
@@ -81,19 +81,27 @@ func (p *planner) refuseStrandedApps(c *review.Change) {
 			makesSecret := field != "spec.project" && member.ID.Group != "" && strings.HasSuffix(member.ID.Kind, "Secret")
 			return member.ID.Namespace == c.Before.ID.Namespace && (makesSecret || offers(member)[field] == value)
 		}
-		home, path := c.From.Base.Cluster, strings.Split(field, ".")
+		home := c.From.Base.Cluster
 		keeps := func(a *review.App) bool { return a.Latest().Cluster == home && slices.ContainsFunc(a.After, standsIn) }
 		if slices.Contains([]string{"", appset.InClusterName, appset.InClusterServer}, value) ||
 			c.Before.ID.Namespace != p.Now.InstanceIn(home).Namespace || slices.ContainsFunc(p.Apps, keeps) {
 			continue
 		}
 		for _, a := range p.Apps {
-			if a.Now != nil && a.Now.Application().Text(path...) == value && a.Now.Node.Home == home {
+			if a.Now == nil || isDirectory(a.Now) || a.Now.IsAddon() || a.Now.Node.Home != home {
+				continue
+			}
+			user, path := a.Now.Node.Object, strings.Split(field, ".")
+			if a.Now.Node.IsSet() {
+				// A set is among the apps only if some of its Applications are not known.
+				path = append([]string{"spec", "template"}, path...)
+			}
+			if user.Text(path...) == value {
 				a.Findings = append(a.Findings, finding.Finding{
 					Code: finding.SyncRefused, Severity: finding.Error, Path: manifest.Keys(path...),
-					Object: new(a.Now.Application().Ref()), Origin: a.Now.Application().Origin,
+					Object: new(user.Ref()), Origin: user.Origin,
 					Message: "this change takes it from Argo CD with " + c.Before.ID.String() + ", so the app cannot sync",
-					Hint:    "keep that object as it was, or change the Application too",
+					Hint:    "keep that object as it was, or change the " + user.Text("kind") + " too",
 				})
 			}
 		}

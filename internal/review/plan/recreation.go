@@ -26,7 +26,7 @@ type recreation struct {
 	why string
 	// isRoutine tells that each sync did so before this change too. Only a certain loss is then worth a word.
 	isRoutine bool
-	// isRace tells that it depends on which of two apps syncs first, and isFinal that no app makes the object again.
+	// isRace tells that it depends on how the syncs go, and isFinal that no app makes the object again.
 	isRace, isFinal bool
 }
 
@@ -74,7 +74,7 @@ func (p *planner) findHandover(a *review.App, c *review.Change) {
 		return
 	case from == a:
 		r.why = from.Name + " deletes it if that app has synced it last"
-	case from.Now == nil:
+	case from.Now == nil && from.Orphan == nil:
 		r = recreation{why: "the Application " + from.Name + " is deleted"}
 		caution = "deleting the Application " + from.Name +
 			" deletes the objects that move here; take off its resources finalizer first"
@@ -137,11 +137,21 @@ func (p *planner) findRecreationsBySync(a *review.App) {
 	}
 	for _, member := range a.After {
 		old := earlier[member.ID]
-		if old == nil || !policy.Recreates(member.Object) || apply.OnlyOnDeletion(member.Object) {
+		if old == nil {
 			continue
 		}
 		isSame, at := reflect.DeepEqual(old.Data, member.Data), held{a.Name, member.ID}
 		switch {
+		case apply.OnlyOnDeletion(member.Object):
+			// The live object is no hook yet, and the sync has nothing to apply in its place.
+			if pruning(a.Now, old.Object).Kept == "" {
+				why := "Argo CD prunes it, since it becomes a hook that no sync applies"
+				p.recreated[at] = recreation{why: why, isFinal: true}
+			}
+		case !policy.Recreates(member.Object):
+			if apply.IsHook(member.Object) && apply.DeletedOnFailure(member.Object) && !apply.IsHook(old.Object) {
+				p.recreated[at] = recreation{why: "any sync that fails deletes the hook " + member.ID.String(), isRace: true}
+			}
 		case apply.IsHook(member.Object):
 			p.recreated[at] = recreation{
 				why: "every sync deletes the hook " + member.ID.String(), isRoutine: apply.IsHook(old.Object),

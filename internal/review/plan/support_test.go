@@ -102,7 +102,10 @@ func planned(apps []versions) map[string]*review.App {
 	now := snapshotOf(apps, func(both versions) *version { return both.Now })
 	base := snapshotOf(apps, func(both versions) *version { return both.Base })
 	paired := review.New(now, base, func(*snapshot.App) review.Rules { return review.Rules{} })
-	plan.Make(paired)
+	plan.Make(paired, func(node *fleet.Node) *snapshot.Orphan {
+		gone := []*finding.Failure{{Reason: "its path is gone", Cause: finding.Broken}}
+		return &snapshot.Orphan{App: &snapshot.App{Node: node, Render: &snapshot.Render{}, Failures: gone}}
+	})
 	byName := map[string]*review.App{}
 	for _, app := range paired.Apps {
 		byName[app.Name] = app
