@@ -65,7 +65,7 @@ func fromRoot(file, repoRoot string, args []string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, os.ErrNotExist)
 	}
-	dirs := lists.Filter(args, func(arg string) bool { return workspace.IsDir(arg) })
+	dirs := lists.Filter(args, workspace.IsDir)
 	root, err := workspace.RootOf(directory(dirs), repoRoot)
 	if err != nil {
 		return "", err
